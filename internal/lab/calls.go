@@ -1,0 +1,61 @@
+package lab
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Calls is a record of what tfsplit and its generated files ask of the engine.
+type Calls struct {
+	dir string
+}
+
+// The engine replaces the script wherever nothing is left to do after it, so
+// that signals reach it directly. A saved plan's apply names no targets, so the
+// plan leaves a mark, and the next call keeps the state that the apply wrote.
+const watcher = `calls=%s
+verb=
+for word; do case $word in -*) ;; *) verb=$word; break ;; esac; done
+echo "$verb" >>"$calls/verbs"
+if [ -f "$calls/applied" ]; then cp %s "$calls/early.tfstate"; rm "$calls/applied"; fi
+case "$verb $*" in
+*" -target"*) : >"$calls/targeted" ;;
+plan*) rm -f "$calls/targeted" ;;
+esac
+if [ "$verb" = apply ] && [ -f "$calls/targeted" ]; then mv "$calls/targeted" "$calls/applied"; fi
+exec %s "$@"
+`
+
+// Watch records each later call of the engine through PATH.
+func (e *Env) Watch() (*Calls, error) {
+	dir, err := os.MkdirTemp(e.Root, "calls")
+	if err != nil {
+		return nil, err
+	}
+	state := filepath.Join(e.Dir, "terraform.tfstate")
+	return &Calls{dir}, e.Script(e.Engine, fmt.Sprintf(watcher, quote(dir), quote(state), quote(e.EnginePath)))
+}
+
+// Count returns how often a subcommand, such as "plan", was called.
+func (c *Calls) Count(verb string) int {
+	verbs, _ := os.ReadFile(filepath.Join(c.dir, "verbs")) // Absent before the first call.
+	count := 0
+	for called := range strings.FieldsSeq(string(verbs)) {
+		if called == verb {
+			count++
+		}
+	}
+	return count
+}
+
+// Early returns the local state as it was between the last targeted apply and
+// the next call. It is nil where there was no such moment.
+func (c *Calls) Early() (State, error) {
+	path := filepath.Join(c.dir, "early.tfstate")
+	if !exists(path) {
+		return nil, nil //nolint:nilnil // A nil State is the documented answer.
+	}
+	return readState(path)
+}

@@ -1,0 +1,140 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Env is a scratch folder and the whole environment of the commands run in it:
+// its own HOME, TMPDIR, PATH, kubeconfig and CLI configuration.
+type Env struct {
+	// Root holds everything. Dir, inside it, is the root module, where commands run.
+	Root, Dir string
+	// Engine is the name under which PATH holds the engine. It holds no other.
+	Engine string
+	// EnginePath is the engine's real program.
+	EnginePath string
+
+	versions Versions
+	vars     map[string]string
+	cleanups []func() error
+}
+
+// onPath are the pinned programs that an Env's PATH holds, where they are installed.
+var onPath = []string{"kubectl", "helm", "dash", "busybox", "shellcheck", "node", "rsync", "gitlab-ci-local"}
+
+// NewEnv sets an environment up in an empty folder. Close it to stop what is started in it.
+func NewEnv(root string, versions Versions) (*Env, error) {
+	enginePath, err := versions.EnginePath()
+	if err != nil {
+		return nil, err
+	}
+	in := func(name string) string { return filepath.Join(root, name) }
+	e := &Env{Root: root, Dir: in("work"), Engine: versions.engine(), EnginePath: enginePath, versions: versions}
+	e.vars = map[string]string{
+		"PATH":               in("path") + ":/usr/bin:/bin",
+		"HOME":               in("home"),
+		"TMPDIR":             in("tmp"),
+		"LANG":               "C.UTF-8",
+		"KUBECONFIG":         in("kubeconfig"),
+		"TF_CLI_CONFIG_FILE": in("terraformrc"),
+		"CHECKPOINT_DISABLE": "1",
+		// A provider's socket goes here, and its path must stay under about 100 bytes.
+		"PLUGIN_UNIX_SOCKET_DIR": os.TempDir(),
+		// Engines and providers live for a second or so: memory is cheaper than collecting it.
+		"GOGC": "400",
+	}
+	for _, name := range []string{"work", "path", "home", "tmp"} {
+		if err := os.MkdirAll(in(name), 0o755); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range onPath {
+		if path, err := Tool(name); err == nil {
+			if err := e.Link(name, path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	config := fmt.Sprintf("disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", in("mirror"))
+	return e, errors.Join(
+		e.Link(e.Engine, enginePath),
+		linkMirror(in("mirror"), versions.Providers),
+		os.WriteFile(in("terraformrc"), []byte(config), 0o644),
+		os.WriteFile(in("kubeconfig"), []byte("apiVersion: v1\nkind: Config\n"), 0o600),
+	)
+}
+
+// Close stops the servers that were started through the environment. It leaves the folder.
+func (e *Env) Close() error {
+	var errs []error
+	for _, cleanup := range slices.Backward(e.cleanups) {
+		errs = append(errs, cleanup())
+	}
+	e.cleanups = nil
+	return errors.Join(errs...)
+}
+
+// Setenv sets a variable for later commands.
+func (e *Env) Setenv(name, value string) { e.vars[name] = value }
+
+// Unsetenv removes a variable.
+func (e *Env) Unsetenv(name string) { delete(e.vars, name) }
+
+// Getenv returns a variable's value.
+func (e *Env) Getenv(name string) string { return e.vars[name] }
+
+// Environ returns the variables as NAME=value, sorted.
+func (e *Env) Environ() []string {
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(e.vars)) {
+		list = append(list, name+"="+e.vars[name])
+	}
+	return list
+}
+
+// Link puts a program on PATH, in place of any of that name.
+func (e *Env) Link(name, program string) error {
+	link := filepath.Join(e.Root, "path", name)
+	if err := os.RemoveAll(link); err != nil {
+		return err
+	}
+	return os.Symlink(program, link)
+}
+
+// LinkTfsplit puts the built tfsplit on PATH.
+func (e *Env) LinkTfsplit() error {
+	path, err := Binary()
+	if err != nil {
+		return err
+	}
+	return e.Link("tfsplit", path)
+}
+
+// Script puts a shell script on PATH, in place of any program of that name.
+func (e *Env) Script(name, body string) error {
+	path := filepath.Join(e.Root, "path", name)
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return writeProgram(path, "#!/bin/sh\n"+body)
+}
+
+// Write writes a file below Dir.
+func (e *Env) Write(name, content string) error {
+	path := filepath.Join(e.Dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o644)
+}
+
+// Read returns a file below Dir.
+func (e *Env) Read(name string) (string, error) {
+	content, err := os.ReadFile(filepath.Join(e.Dir, name))
+	return string(content), err
+}
