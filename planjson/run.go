@@ -26,6 +26,10 @@ type Run struct {
 	Variables Values
 	// HasValues is set when the plan's JSON was read, and not only its log.
 	HasValues bool
+	// Targeted is set when the log says that -target or -exclude narrowed the plan.
+	Targeted bool
+	// Lacks holds a sentence for each thing that saved output leaves out, for a reviewer to know.
+	Lacks []string
 }
 
 // Values is a decoded JSON object. Its numbers are json.Number.
@@ -96,6 +100,9 @@ type Diagnostic struct {
 	Code     string
 	CodeLine int
 	Class    Class
+
+	// provider is Provider in the engine's spelling, with its registry.
+	provider string
 }
 
 // Range is a place in a file. From the engine's human output only File and Line are known.

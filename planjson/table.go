@@ -1,0 +1,223 @@
+package planjson
+
+const (
+	movedExcluded = "Moved resource instances excluded by targeting"
+	interrupted   = "An interrupted run"
+)
+
+var repetitions = []string{
+	"Invalid for_each argument", "Invalid for_each set argument", "Invalid count argument", "Invalid enabled argument",
+	"Invalid provider instance key", "Invalid import id argument", "Invalid import identity argument",
+}
+
+// table holds every diagnostic that tfsplit knows. The first row that matches
+// decides. To add a wording, add it here, provoke it in fixtures/diagnostics,
+// and write docs/errors.md again: the tests say how.
+var table = []row{
+	// What the state holds comes first, since it shares wordings with a missing kind.
+	{
+		name:     "An API version that the cluster has dropped",
+		cause:    Mistake,
+		wordings: []string{"current release manifest contains removed kubernetes api(s)", "unable to build kubernetes objects from current release manifest"},
+		remedy:   "The stored release uses an API version that the cluster no longer serves. Rewrite it with the helm-mapkubeapis plugin, then upgrade the chart.",
+	},
+
+	// An earlier stage can mend these.
+	{
+		name:     "A kind that the cluster lacks",
+		cause:    MissingKind,
+		wordings: []string{"no matches for kind", "isn't valid for cluster"},
+		remedy:   "Install the CRD in an earlier stage, or correct the apiVersion and kind. If something in this configuration installs it, name that under supplies in .tfsplit.yaml.",
+	},
+	{
+		name:     "A version that the CRD lacks",
+		cause:    MissingKind,
+		wordings: []string{"cannot select exact GV from REST mapper"},
+		remedy:   "The cluster has this kind, but not in this version. Upgrade the CRD in an earlier stage, or correct the apiVersion. If the version is gone and the state still has it, remove the object from the state and import it with the new version.",
+	},
+	{
+		name:     "A namespace that the cluster lacks",
+		cause:    MissingNamespace,
+		wordings: []string{`namespaces "`},
+		ending:   `" not found`,
+		remedy:   "Create the namespace in an earlier stage, or correct its name. If something in this configuration creates it, name that under supplies in .tfsplit.yaml.",
+	},
+	{
+		name:     "A manifest that is not known yet",
+		cause:    UnknownValue,
+		wordings: []string{"unmarshaling unknown values is not supported"},
+		remedy:   "Apply what the manifest is made from in an earlier stage, or write its apiVersion and kind out in the configuration.",
+	},
+	{
+		name:      "Keys, a count or an import id that are not known yet",
+		cause:     UnknownValue,
+		summaries: repetitions,
+		wordings:  []string{"cannot be determined until apply", "known only after apply", "only be known after apply", "known only at apply", "not known until apply"},
+		remedy:    "Apply what the value comes from in an earlier stage, or make it from values that the configuration sets.",
+	},
+	{
+		name:  "A provider with no cluster",
+		cause: ProviderUnconfigured,
+		wordings: []string{
+			"cannot load Kubernetes client config", "default cluster has no server defined", "no client config",
+			"failed to create kubernetes rest client", "Kubernetes cluster unreachable", "invalid provider configuration",
+			"no configuration has been provided", `"http://localhost/`,
+		},
+		remedy: "If this configuration creates the cluster, apply that in an earlier stage. Otherwise check the provider's host, config_path and config_context, and that the cluster is up.",
+	},
+	{
+		name:      "A kubeconfig that is not there",
+		cause:     ProviderUnconfigured,
+		summaries: []string{"Invalid attribute in provider configuration"},
+		wordings:  []string{"refers to an invalid path"},
+		remedy:    "If this configuration writes the file, apply that in an earlier stage. Otherwise correct config_path.",
+	},
+	{
+		name:      "A file that a function reads",
+		cause:     MissingFile,
+		summaries: []string{"Invalid function argument", "Error in function call"},
+		wordings:  []string{"no file exists at", "no such file or directory", "cannot find the file specified", "cannot find the path specified"},
+		remedy:    "If this configuration writes the file, apply that in an earlier stage, or use the attribute that holds its content. Otherwise correct the path.",
+	},
+	{
+		name:      "A file that a data source reads",
+		cause:     MissingFile,
+		summaries: []string{"Read local file data source error", "Read local sensitive file data source error", "open "},
+		wordings:  []string{"no such file or directory", "cannot find the file specified", "cannot find the path specified"},
+		remedy:    "If this configuration writes the file, give the data source a depends_on on what writes it. Otherwise correct the path.",
+	},
+
+	// No staging mends these.
+	{
+		name:      "A sensitive for_each or count",
+		cause:     Mistake,
+		summaries: repetitions,
+		wordings:  []string{"Sensitive values", "sensitive"},
+		remedy:    "Keys show in addresses, so they cannot be secret. Take them from a value that is not sensitive, or wrap only the keys in nonsensitive().",
+	},
+	{
+		name:      "A for_each or count that is null or of the wrong type",
+		cause:     Mistake,
+		summaries: repetitions,
+		remedy:    "Correct the value: for_each takes a map or a set of strings (use toset() on a list), count a whole number, enabled a bool, and an import id a string. None may be null or ephemeral.",
+	},
+	{
+		name:      "A namespaced object with no namespace",
+		cause:     Mistake,
+		summaries: []string{"Namespace required"},
+		remedy:    "Set metadata.namespace in the manifest. Unlike kubectl, the provider does not fall back to a default.",
+	},
+	{
+		name:      "A cluster-wide object with a namespace",
+		cause:     Mistake,
+		summaries: []string{"Cluster level resource cannot take namespace"},
+		remedy:    "Remove metadata.namespace from the manifest.",
+	},
+	{
+		name:      "A status in a manifest",
+		cause:     Mistake,
+		summaries: []string{"Forbidden attribute key in"},
+		remedy:    `Remove the status key from the manifest, for example with { for k, v in yamldecode(...) : k => v if k != "status" }.`,
+	},
+	{
+		name:      "Credentials that the cluster refuses",
+		cause:     Mistake,
+		summaries: []string{"Invalid credentials", "Unauthorized"},
+		remedy:    "Log in again, or correct the provider's token, certificate or exec block.",
+	},
+	{
+		name:      "A cycle",
+		cause:     Mistake,
+		summaries: []string{"Cycle:"},
+		remedy:    "Remove one of the references or depends_on entries between the blocks named. A provider cannot be configured from a resource that uses it.",
+	},
+	{
+		name:      "A provider block that was removed too early",
+		cause:     Mistake,
+		summaries: []string{"Provider configuration not present"},
+		remedy:    "Put the provider block back, apply to destroy its objects, and then remove it.",
+	},
+	{
+		name:      "A move that a targeted plan leaves out",
+		cause:     Mistake,
+		summaries: []string{movedExcluded},
+		remedy:    `The stages are older than this move. Work them out again, or make the move first with "terraform state mv".`,
+	},
+
+	// These show at apply.
+	{
+		name:     "A webhook that is not up",
+		cause:    WebhookDown,
+		wordings: []string{"failed calling webhook"},
+		remedy:   "Wait until the webhook's pods are ready, and run again. If they never are, look at the pods behind the service that the message names.",
+	},
+	{
+		name:     "A release name that is in use",
+		cause:    Mistake,
+		wordings: []string{"cannot re-use a name that is still in use"},
+		remedy:   `The cluster has a release of this name that is not in the state, often from an install that failed. Import it as NAMESPACE/NAME, or remove it with "helm uninstall". Waiting does not help.`,
+	},
+	{
+		name:      "A kubectl_manifest whose name changed",
+		cause:     Mistake,
+		summaries: []string{"Provider produced inconsistent final plan"},
+		wordings:  []string{"kubectl_manifest."},
+		remedy:    "The manifest was not known at plan time, and now names another object. Set force_new = true on it, or apply once with -replace=ADDRESS.",
+	},
+
+	// These keep a plan from starting or ending.
+	{
+		name:      "A variable with no value",
+		cause:     MissingVariable,
+		summaries: []string{"No value for required variable"},
+		remedy:    "Give it with --var NAME=VALUE, --var-file FILE or the environment variable TF_VAR_NAME.",
+	},
+	{
+		name:      "A state lock that is held",
+		cause:     Locked,
+		summaries: []string{"Error acquiring the state lock", "Error locking state"},
+		remedy:    `Wait for the other run, or set --lock-timeout. If you are sure that it has died, release its lock with "terraform force-unlock ID".`,
+	},
+	{
+		name:      "A backend that has changed",
+		cause:     NeedsInit,
+		summaries: []string{"Backend configuration changed", "Backend configuration block has changed"},
+		remedy:    `Run "terraform init -migrate-state" to take the state along, or "terraform init -reconfigure" to leave it where it is.`,
+	},
+	{
+		name:      "A backend that is not initialized",
+		cause:     NeedsInit,
+		summaries: []string{"Backend initialization required", "HCP Terraform or Terraform Enterprise initialization required", "HCP Terraform initialization required", "Terraform Cloud initialization required", "Cloud backend initialization required"},
+		remedy:    `Run "terraform init", with -backend-config if the backend needs it.`,
+	},
+	{
+		name:      "A module that is not installed",
+		cause:     NeedsInit,
+		summaries: []string{"Module not installed", "Module source has changed", "Module version requirements have changed"},
+		remedy:    `Run "terraform init".`,
+	},
+	{
+		name:      "A provider that is not installed",
+		cause:     NeedsInit,
+		summaries: []string{"Required plugins are not installed", "Missing required provider"},
+		remedy:    `Run "terraform init".`,
+	},
+	{
+		name:      "A lock file that is out of date",
+		cause:     NeedsInit,
+		summaries: []string{"Inconsistent dependency lock file"},
+		remedy:    `Run "terraform init", with -upgrade if a version constraint has changed.`,
+	},
+	{
+		name:      "A backend that plans remotely",
+		cause:     RemoteExecution,
+		summaries: []string{"Saving a generated plan is currently not supported", "Run variables are currently not supported", "Saved plans not allowed for workspaces with a VCS connection", "Apply not allowed for workspaces with a VCS connection", "Custom parallelism values are currently not supported"},
+		remedy:    `Stages need plans that are made and saved locally. Set the workspace's execution mode to Local, or split the log of a remote plan with "tfsplit plan --from-log".`,
+	},
+	{
+		name:     interrupted,
+		cause:    Unrecognized,
+		wordings: []string{"execution halted", "Operation cancelled", "operation canceled", "Request cancelled"},
+		remedy:   "Run it again, and let it finish.",
+	},
+}
