@@ -1,0 +1,210 @@
+package splitter
+
+import (
+	"slices"
+
+	"tfsplit/internal/addrs"
+)
+
+// providerWaits returns the barriers by which, under Safe, all that uses a
+// provider waits for a supplier that configures it.
+func (g *Graph) providerWaits() []Barrier {
+	type pair struct{ supplier, consumer Node }
+	isSupplier, exists := map[Node]bool{}, map[pair]bool{}
+	for _, barrier := range g.barriers {
+		isSupplier[barrier.Supplier], exists[pair{barrier.Supplier, barrier.Consumer}] = true, true
+	}
+	var waits []Barrier
+	for _, p := range g.providers {
+		for _, supplier := range p.configuredBy {
+			if isSupplier[supplier] && !exists[pair{supplier, p.node}] && len(g.nodes[p.node].dependents) > 0 {
+				waits = append(waits, Barrier{Supplier: supplier, Consumer: p.node, Reason: Reason{
+					Kind: BarrierProvider, Evidence: Proven, Detail: "is configured from it, so all that uses this provider waits",
+				}})
+			}
+		}
+	}
+	return waits
+}
+
+// widener adds to a stage what its scope asks for.
+type widener struct {
+	*selection
+	// harmful is what would pull in a delete or trigger that the stage cannot
+	// hold a tie for. The scope is a convenience, and never does that.
+	harmful map[Node]bool
+	islands map[Node]bool
+	modules map[addrs.Module]bool
+	// searched holds, for each module, the nodes already searched from its blocks.
+	searched map[addrs.Module]map[Node]bool
+	widened  int
+}
+
+func newWidener(stage *selection) *widener {
+	w := &widener{
+		selection: stage, harmful: map[Node]bool{}, islands: map[Node]bool{},
+		modules: map[addrs.Module]bool{}, searched: map[addrs.Module]map[Node]bool{},
+	}
+	w.findHarmful()
+	return w
+}
+
+func (w *widener) findHarmful() {
+	g := w.graph
+	sourcesOf := map[Node][]Node{}
+	var unsafe []Node
+	for _, tie := range g.ties {
+		if tie.Kind == ScopeReadiness {
+			continue
+		}
+		if slices.ContainsFunc(tie.Followers, w.blocked) {
+			unsafe = append(unsafe, tie.Sources...)
+		}
+	}
+	unsafe = slices.DeleteFunc(unsafe, func(source Node) bool { return w.blocked(source) || !w.waiting(source) })
+	if len(unsafe) == 0 {
+		return
+	}
+	for _, tie := range g.ties {
+		for _, follower := range tie.Followers {
+			sourcesOf[follower] = append(sourcesOf[follower], tie.Sources...)
+		}
+	}
+	seen := map[Node]bool{}
+	for ; len(unsafe) > 0; unsafe = unsafe[1:] {
+		instance := unsafe[0]
+		if w.harmful[instance] || w.has(instance) {
+			continue
+		}
+		w.harmful[instance] = true
+		unsafe = append(unsafe, slices.DeleteFunc(slices.Clone(sourcesOf[instance]), func(n Node) bool { return !w.waiting(n) })...)
+		walk(g.nodes[instance].block, g.dependentsOf, seen, func(dependent Node) bool {
+			unsafe = append(unsafe, g.nodes[dependent].instances...)
+			return true
+		})
+	}
+}
+
+// offer takes the changes of a block that the stage can apply without harm.
+func (w *widener) offer(block Node, why cause) {
+	for _, instance := range w.graph.nodes[block].instances {
+		if w.waiting(instance) && !w.blocked(instance) && !w.harmful[instance] && w.graph.nodes[instance].Address.Module.IsKnown() {
+			w.take(instance, why)
+		}
+	}
+}
+
+func (w *widener) widen() {
+	switch w.scope {
+	case Safe:
+		for _, p := range w.graph.providers {
+			w.takeIsland(p)
+		}
+		for ; w.widened < len(w.changes); w.widened++ {
+			w.takeModulesBehind(w.changes[w.widened])
+		}
+	case Eager:
+		for n := range w.graph.nodes {
+			w.offer(Node(n), cause{kind: eager})
+		}
+	case Minimal:
+	}
+	w.takeUnnamedModules()
+}
+
+// takeIsland takes all that is connected to what configures a provider, once
+// the stage supplies that provider or uses it.
+func (w *widener) takeIsland(p provider) {
+	g := w.graph
+	supplied := slices.ContainsFunc(p.configuredBy, func(n Node) bool { return len(w.supplies[n]) > 0 && w.has(n) && !w.applied(n) })
+	if w.islands[p.node] || !supplied && !w.has(p.node) {
+		return
+	}
+	w.islands[p.node] = true
+	inside := map[Node]bool{}
+	for _, other := range g.providers {
+		if slices.ContainsFunc(other.configuredBy, func(n Node) bool { return slices.Contains(p.configuredBy, n) }) {
+			walk(other.node, g.dependentsOf, inside, func(Node) bool { return true })
+		}
+	}
+	// Each direction has its own seen set, so that two blocks that merely read
+	// the same value are not connected by it.
+	up, down := map[Node]bool{}, map[Node]bool{}
+	for _, cluster := range p.configuredBy {
+		why := cause{kind: added, by: cluster, addition: ScopeIsland}
+		for queue := []Node{g.nodes[cluster].block}; len(queue) > 0; queue = queue[1:] {
+			visit := func(n Node) bool {
+				if !g.managedBlock(n) {
+					return true
+				}
+				if !inside[n] && slices.ContainsFunc(g.nodes[n].instances, func(i Node) bool { return g.pending(i) && !w.blocked(i) }) {
+					w.offer(n, why)
+					queue = append(queue, n)
+				}
+				return false
+			}
+			walk(queue[0], g.dependentsOf, up, visit)
+			walk(queue[0], g.dependenciesOf, down, visit)
+		}
+	}
+}
+
+// takeModulesBehind takes the rest of each module that a change depends on from outside.
+func (w *widener) takeModulesBehind(change Node) {
+	g := w.graph
+	block := g.nodes[change].block
+	home := g.nodes[block].address.Module
+	if w.searched[home] == nil {
+		w.searched[home] = map[Node]bool{}
+	}
+	walk(block, g.dependenciesOf, w.searched[home], func(n Node) bool {
+		if !g.managedBlock(n) {
+			return true
+		}
+		module := g.nodes[n].address.Module
+		if module.Contains(home) {
+			return false
+		}
+		for !module.Parent().Contains(home) {
+			module = module.Parent()
+		}
+		if !w.modules[module] {
+			w.modules[module] = true
+			for _, other := range w.byModule[module] {
+				w.offer(other, cause{kind: added, by: change, addition: ScopeModule})
+			}
+		}
+		return false
+	})
+}
+
+// takeUnnamedModules takes all of a module call whose keys are not known, when
+// the stage needs part of it and none of it is blocked. The call can then be the target.
+func (w *widener) takeUnnamedModules() {
+	g := w.graph
+	tried := map[addrs.Module]bool{}
+	for _, root := range slices.Clone(w.roots) {
+		call := g.nodes[root].Address.Module
+		if call.IsKnown() || w.pulled[g.nodes[root].block] {
+			continue
+		}
+		for !call.Parent().IsKnown() {
+			call = call.Parent()
+		}
+		if tried[call.Module()] {
+			continue
+		}
+		tried[call.Module()] = true
+		var instances []Node
+		for _, block := range w.byModule[call.Module()] {
+			instances = append(instances, g.nodes[block].instances...)
+		}
+		if slices.ContainsFunc(w.byModule[call.Module()], w.blocked) ||
+			slices.ContainsFunc(instances, func(i Node) bool { return w.blocked(i) || w.harmful[i] }) {
+			continue
+		}
+		for _, instance := range instances {
+			w.take(instance, cause{kind: added, by: root, addition: ScopeModule})
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package splitter
+
+import (
+	"maps"
+	"slices"
+
+	"tfsplit/internal/addrs"
+)
+
+// targets returns the shortest list that makes the engine plan the selection.
+//
+// One rule of the engine shapes it: a block that any target names is planned
+// only in the instances that targets name, even when another target depends on
+// all of it. So a pulled block is either named in full or not at all.
+func (s *selection) targets() []addrs.Target {
+	g := s.graph
+	named := map[Node]bool{}
+	for _, root := range s.roots {
+		if !s.pulled[g.nodes[root].block] {
+			named[root] = true
+		}
+	}
+	targets := map[addrs.Target]bool{}
+	if s.number == 1 {
+		whole := map[Node]bool{}
+		for _, move := range s.moves {
+			named[move] = true
+			from := g.nodes[move].MovedFrom
+			targets[from.Target()] = true
+			whole[g.nodes[move].block] = true
+			if origin, configured := g.blocks[from.Block()]; configured {
+				whole[origin] = true
+			}
+		}
+		for block := range whole {
+			if s.pulled[block] {
+				for _, instance := range g.nodes[block].instances {
+					named[instance] = true
+				}
+			}
+		}
+	}
+
+	partial := s.partial()
+	for instance := range named {
+		target := g.nodes[instance].Address.Target()
+		if resource := withoutKey(target); !partial[resource] {
+			target = resource
+		}
+		targets[target] = true
+	}
+	list := slices.DeleteFunc(slices.Collect(maps.Keys(targets)), func(t addrs.Target) bool {
+		return !t.Key.IsZero() && targets[withoutKey(t)]
+	})
+	list = newCollapser(s, partial).collapse(list)
+	slices.SortFunc(list, addrs.Target.Compare)
+	return slices.Compact(list)
+}
+
+func withoutKey(t addrs.Target) addrs.Target {
+	t.Key = addrs.Key{}
+	return t
+}
+
+// enclosing returns the module targets that hold a module instance, outermost
+// first: each call with all of its instances, then that one instance.
+func enclosing(module addrs.ModuleInstance) []addrs.Target {
+	if module.IsRoot() {
+		return nil
+	}
+	targets := append(enclosing(module.Parent()), addrs.Target{Module: module.Parent().Child(module.Name(), addrs.Key{})})
+	if !module.Key().IsZero() {
+		targets = append(targets, addrs.Target{Module: module})
+	}
+	return targets
+}
+
+// stray reports whether planning an instance would fail, or would apply more than was selected.
+func (s *selection) stray(instance Node) bool { return s.blocked(instance) || s.waiting(instance) }
+
+// partial returns the resources and modules that hold a stray instance.
+func (s *selection) partial() map[addrs.Target]bool {
+	partial := map[addrs.Target]bool{}
+	modules := map[addrs.ModuleInstance]bool{}
+	for n := range s.graph.nodes {
+		node := &s.graph.nodes[n]
+		if node.kind != instanceNode || !s.stray(Node(n)) {
+			continue
+		}
+		if s.has(node.block) {
+			partial[withoutKey(node.Address.Target())] = true
+		}
+		if !modules[node.Address.Module] {
+			modules[node.Address.Module] = true
+			for _, module := range enclosing(node.Address.Module) {
+				partial[module] = true
+			}
+		}
+	}
+	return partial
+}
