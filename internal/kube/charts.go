@@ -1,0 +1,208 @@
+package kube
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+)
+
+// Contents is what a release would install. Its slices are shared between
+// callers, who must not change them.
+type Contents struct {
+	Readable bool
+	// Why says why the chart is not readable. It never holds a value.
+	Why string
+	// Objects are rendered from the templates: hooks too, but not tests. A
+	// namespace that the template does not give is empty.
+	Objects []Object
+	// CRDs come from the crds folders of the chart and its enabled subcharts,
+	// unless the release skips them. Helm installs these on install only, never
+	// on upgrade. They are given even where the templates then fail.
+	CRDs []Object
+	// Withheld are the CRDs whose text the chart holds somewhere, but which this
+	// release does not install.
+	Withheld []Definition
+	// Unsure is set where values are not known yet or a post-renderer has the
+	// last word, so that what is withheld may be installed after all.
+	Unsure bool
+	// RunsCode is set where Objects holds a workload or a Job.
+	RunsCode bool
+}
+
+// Charts reads the charts of one root module, without the network or a cluster.
+// It is safe for concurrent use.
+type Charts struct {
+	dir       string
+	loaded    memo[string, *loadedChart]
+	releases  memo[digest, Contents]
+	manifests memo[digest, []Object]
+}
+
+type digest = [sha256.Size]byte
+
+// A loadedChart is the work on a chart that does not depend on the release.
+type loadedChart struct {
+	// chart has its templates metered.
+	chart *chart.Chart
+	held  []Definition
+}
+
+// NewCharts returns a reader for which relative paths start at dir.
+//
+// It silences the standard logger, to which Helm writes warnings that quote
+// values, and which Helm offers no way to replace.
+func NewCharts(dir string) *Charts {
+	log.SetOutput(io.Discard)
+	return &Charts{dir: dir}
+}
+
+// Read returns what the release would install.
+func (c *Charts) Read(ctx context.Context, r Release) Contents {
+	contents, err := c.read(ctx, r)
+	contents.Readable, contents.Unsure = err == nil, r.unsure
+	if err != nil {
+		why := errRender
+		errors.As(err, &why)
+		contents.Why = string(why)
+	}
+	return contents
+}
+
+func (c *Charts) read(ctx context.Context, r Release) (Contents, error) {
+	if ctx.Err() != nil {
+		return Contents{}, errInterrupted
+	}
+	location, err := c.locate(r)
+	if err != nil {
+		return Contents{}, err
+	}
+	type result struct {
+		contents Contents
+		err      error
+	}
+	// The work is shared and bounded, so a caller who gives up leaves it to end by itself.
+	done := make(chan result, 1)
+	go func() {
+		key := sha256.Sum256(fmt.Appendf(nil, "%q %#v", location, r))
+		contents, err := c.releases.get(key, func() (Contents, error) { return c.install(location, r) })
+		done <- result{contents, err}
+	}()
+	select {
+	case result := <-done:
+		return result.contents, result.err
+	case <-ctx.Done():
+		return Contents{}, errInterrupted
+	}
+}
+
+func (c *Charts) install(location string, r Release) (Contents, error) {
+	loaded, err := c.loaded.get(location, func() (*loadedChart, error) {
+		source, err := loadChart(location)
+		if err != nil {
+			return nil, err
+		}
+		held := c.heldDefinitions(source)
+		meterChart(source)
+		return &loadedChart{source, held}, nil
+	})
+	if err != nil {
+		return Contents{}, err
+	}
+	values, err := r.mergedValues()
+	if err != nil {
+		return Contents{}, err
+	}
+	contents, err := c.contents(loaded, r, values)
+	if err != nil && !errors.Is(err, errRenderLimit) && holdsUnknown(values) {
+		// A template may choke on a Placeholder where it wants a number or a map.
+		dropUnknown(values)
+		return c.contents(loaded, r, values)
+	}
+	return contents, err
+}
+
+func (c *Charts) contents(loaded *loadedChart, r Release, values map[string]any) (Contents, error) {
+	enabled, err := enabledCharts(loaded.chart, values)
+	if err != nil {
+		return Contents{}, err
+	}
+	var contents Contents
+	if !r.SkipCRDs {
+		for _, file := range enabled.CRDObjects() {
+			objects, err := c.objectsIn(string(file.File.Data))
+			if err != nil {
+				return Contents{}, err
+			}
+			contents.CRDs = append(contents.CRDs, objects...)
+		}
+	}
+	rendered, err := render(enabled, r, values, contents.CRDs)
+	if err != nil {
+		return contents, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(rendered)) {
+		if strings.HasSuffix(path.Base(name), "NOTES.txt") {
+			continue
+		}
+		objects, err := c.objectsIn(rendered[name])
+		if err != nil {
+			return Contents{CRDs: contents.CRDs}, err
+		}
+		contents.Objects = append(contents.Objects, objects...)
+	}
+	contents.RunsCode = slices.ContainsFunc(contents.Objects, runsCode)
+	contents.Withheld = withheld(loaded.held, slices.Concat(contents.CRDs, contents.Objects))
+	return contents, nil
+}
+
+// objectsIn reads a YAML stream, and parses no document twice.
+func (c *Charts) objectsIn(stream string) ([]Object, error) {
+	var all []Object
+	for document := range documents(stream) {
+		objects, err := c.manifests.get(sha256.Sum256([]byte(outline(document))), func() ([]Object, error) {
+			manifest, err := decode(document)
+			return installed(manifest), err
+		})
+		if err != nil {
+			return nil, errRendered
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}
+
+// installed returns the objects that Helm makes of a manifest: the items of a
+// list, and none of a test.
+func installed(manifest any) []Object {
+	kind := rawText(manifest, "kind")
+	if kind == "" || isTest(rawText(manifest, "metadata", "annotations", "helm.sh/hook")) {
+		return nil
+	}
+	list, isList := field(manifest, "items").([]any)
+	if !isList || !strings.HasSuffix(kind, "List") {
+		return []Object{objectOf(manifest)}
+	}
+	var objects []Object
+	for _, item := range list {
+		objects = append(objects, installed(item)...)
+	}
+	return objects
+}
+
+func isTest(hooks string) bool {
+	for hook := range strings.SplitSeq(hooks, ",") {
+		if !strings.HasPrefix(strings.TrimSpace(hook), "test") {
+			return false
+		}
+	}
+	return true
+}
