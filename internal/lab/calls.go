@@ -25,7 +25,14 @@ case "$verb $*" in
 plan*) rm -f "$calls/targeted" ;;
 esac
 if [ "$verb" = apply ] && [ -f "$calls/targeted" ]; then mv "$calls/targeted" "$calls/applied"; fi
-exec %s "$@"
+engine=%s
+if [ -d "$calls/saved" ] && [ ! -e "$calls/saved/$verb" ]; then
+	"$engine" "$@" >"$calls/saved/$verb"
+	status=$?
+	cat "$calls/saved/$verb"
+	exit $status
+fi
+exec "$engine" "$@"
 `
 
 // Watch records each later call of the engine through PATH.
@@ -36,6 +43,13 @@ func (e *Env) Watch() (*Calls, error) {
 	}
 	state := filepath.Join(e.Dir, "terraform.tfstate")
 	return &Calls{dir}, e.Script(e.Engine, fmt.Sprintf(watcher, quote(dir), quote(state), quote(e.EnginePath)))
+}
+
+// Save keeps the standard output of the next call of each subcommand, in a file
+// named for it, in the folder that it returns.
+func (c *Calls) Save() (string, error) {
+	dir := filepath.Join(c.dir, "saved")
+	return dir, os.Mkdir(dir, 0o700)
 }
 
 // Count returns how often a subcommand, such as "plan", was called.
@@ -55,7 +69,7 @@ func (c *Calls) Count(verb string) int {
 func (c *Calls) Early() (State, error) {
 	path := filepath.Join(c.dir, "early.tfstate")
 	if !exists(path) {
-		return nil, nil //nolint:nilnil // A nil State is the documented answer.
+		return nil, nil
 	}
 	return readState(path)
 }

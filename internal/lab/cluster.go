@@ -47,7 +47,7 @@ func StartCluster(dir string) (*Cluster, error) {
 	c := &Cluster{dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	c.client = &http.Client{
 		Timeout:   30 * time.Second,
-		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}, //nolint:gosec // The lab's own server.
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}, // The lab's own server.
 	}
 	if err := c.start(); err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -169,8 +169,8 @@ func (c *Cluster) Has(path string) bool {
 
 // StartCluster starts a cluster that is closed with the environment, and sets
 // the variables server, kubeconfig and token. Those of a second cluster are
-// server_b and kubeconfig_b, and KUBECONFIG then names it: a provider that falls
-// back to the environment reaches the wrong cluster, but one of the lab's.
+// server_b and kubeconfig_b. KUBECONFIG names the latest, so that whatever falls
+// back to the environment reaches a cluster of the lab's, if the wrong one.
 func (e *Env) StartCluster() (*Cluster, error) {
 	suffix := ""
 	if e.vars["TF_VAR_server"] != "" {
@@ -185,8 +185,6 @@ func (e *Env) StartCluster() (*Cluster, error) {
 	e.Setenv("TF_VAR_kubeconfig"+suffix, c.Kubeconfig)
 	e.Setenv("TF_VAR_token", Token)
 	e.Setenv("TF_VAR_kubectl", filepath.Join(e.Root, "path", "kubectl"))
-	if suffix != "" {
-		e.Setenv("KUBECONFIG", c.Kubeconfig)
-	}
+	e.Setenv("KUBECONFIG", c.Kubeconfig)
 	return c, nil
 }

@@ -24,6 +24,8 @@ type Scenario struct {
 	Mentions   []string          `json:"mentions"`
 	Variables  map[string]string `json:"variables"`
 	Secrets    []string          `json:"secrets"`
+	// EngineShows are those of Secrets that the engine prints in its own plans.
+	EngineShows []string `json:"engine_shows"`
 	// Before is nil for a scenario that starts empty.
 	Before          [][]string `json:"before"`
 	Clusters        int        `json:"clusters"`

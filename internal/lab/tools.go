@@ -15,48 +15,6 @@ import (
 	"sync"
 )
 
-// The engines, by the name of their command.
-const (
-	Terraform = "terraform"
-	Tofu      = "tofu"
-)
-
-// TooOld is a version of Terraform that tfsplit refuses. `make tools` installs it.
-const TooOld = "1.3.9"
-
-// Versions chooses an engine and providers. The zero value is the pinned
-// Terraform with the pinned providers.
-type Versions struct {
-	// Engine is Terraform or Tofu.
-	Engine        string
-	EngineVersion string
-	// Providers maps a provider's type, such as "helm", to its version.
-	Providers map[string]string
-}
-
-func (v Versions) engine() string {
-	if v.Engine == "" {
-		return Terraform
-	}
-	return v.Engine
-}
-
-// EnginePath returns the chosen engine's program.
-func (v Versions) EnginePath() (string, error) {
-	if v.EngineVersion == "" {
-		return Tool(v.engine())
-	}
-	pkg := "terraform"
-	if v.engine() == Tofu {
-		pkg = "opentofu"
-	}
-	prefix, err := prefixOf(pkg, v.EngineVersion)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(prefix, "bin", v.engine()), nil
-}
-
 // Path returns the absolute path of a file in the repository.
 func Path(elem ...string) string {
 	return filepath.Join(append([]string{repository()}, elem...)...)
@@ -104,6 +62,9 @@ var binary = sync.OnceValues(func() (string, error) {
 	if path := os.Getenv("TFSPLIT_BINARY"); path != "" {
 		return filepath.Abs(path)
 	}
+	if err := noteSources(); err != nil {
+		return "", err
+	}
 	// At a fixed path, go build does not link again what is up to date.
 	path := Path(".tools", "build", "tfsplit")
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./cmd/tfsplit")
@@ -113,6 +74,17 @@ var binary = sync.OnceValues(func() (string, error) {
 	}
 	return path, nil
 })
+
+// noteSources lists the source folders. go test keeps a result until a folder
+// that the test read changes, and does not see what a child process reads.
+func noteSources() error {
+	for _, dir := range []string{"go.mod", "cmd", "internal", "planjson", "render", "splitter"} {
+		if err := filepath.Walk(Path(dir), func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

@@ -49,8 +49,8 @@ func (e *Env) Prepare(s *Scenario) (*Trial, error) {
 }
 
 func (t *Trial) startServers() error {
-	charts := filepath.Join(t.Root, "charts")
-	if err := os.CopyFS(charts, os.DirFS(Path("fixtures", "scenarios", "charts"))); err != nil {
+	charts, err := copyCharts(t.Root)
+	if err != nil {
 		return err
 	}
 	for range t.Scenario.Clusters {
@@ -71,6 +71,12 @@ func (t *Trial) startServers() error {
 	return nil
 }
 
+// copyCharts puts the charts beside the root module, where scenarios look for them.
+func copyCharts(root string) (string, error) {
+	charts := filepath.Join(root, "charts")
+	return charts, os.CopyFS(charts, os.DirFS(Path("fixtures", "scenarios", "charts")))
+}
+
 // layOut replaces the configuration in Dir, and keeps the state.
 func (t *Trial) layOut(source string) error {
 	old, _ := filepath.Glob(filepath.Join(t.Dir, "*.tf"))
@@ -87,12 +93,11 @@ func (t *Trial) layOut(source string) error {
 
 // CopyModule copies a root module into Dir, without a scenario's expect.json and before/.
 func (e *Env) CopyModule(source string) error {
-	return CopyModule(e.Dir, source, e.versions)
+	return copyModule(e.Dir, source, e.versions)
 }
 
-// CopyModule copies a root module, without a scenario's expect.json and
-// before/, in the syntax that the chosen providers take.
-func CopyModule(dir, source string, versions Versions) error {
+// copyModule writes the configuration in the syntax that the chosen providers take.
+func copyModule(dir, source string, versions Versions) error {
 	return filepath.WalkDir(source, func(path string, entry os.DirEntry, err error) error {
 		name, relErr := filepath.Rel(source, path)
 		switch {
@@ -119,19 +124,27 @@ func CopyModule(dir, source string, versions Versions) error {
 // ApplyStages applies these stages and then the rest, with the engine alone.
 func (t *Trial) ApplyStages(stages [][]string) error {
 	for _, stage := range stages {
-		state, err := t.LocalState()
-		if err != nil {
+		if err := t.ApplyStage(stage); err != nil {
 			return err
 		}
-		key := indexOf(json.RawMessage(state[t.Scenario.KeyFrom].ID))
-		var targets []string
-		for _, target := range stage {
-			targets = append(targets, strings.ReplaceAll(target, "[*]", key))
-		}
-		if err := t.Apply(targets, t.Scenario.Flags()...); err != nil {
-			return err
-		}
-		time.Sleep(time.Duration(t.Scenario.SettleSeconds) * time.Second)
 	}
-	return t.Apply(nil, t.Scenario.Flags()...)
+	return t.ApplyStage(nil)
+}
+
+// ApplyStage applies one of the scenario's stages, or the rest, with the engine alone.
+func (t *Trial) ApplyStage(stage []string) error {
+	state, err := t.LocalState()
+	if err != nil {
+		return err
+	}
+	key := indexOf(json.RawMessage(state[t.Scenario.KeyFrom].ID))
+	var targets []string
+	for _, target := range stage {
+		targets = append(targets, strings.ReplaceAll(target, "[*]", key))
+	}
+	if err := t.Apply(targets, t.Scenario.Flags()...); err != nil || len(stage) == 0 {
+		return err
+	}
+	time.Sleep(time.Duration(t.Scenario.SettleSeconds) * time.Second)
+	return nil
 }

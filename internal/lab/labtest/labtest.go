@@ -14,7 +14,7 @@ import (
 func Env(t testing.TB, versions lab.Versions) *lab.Env {
 	t.Helper()
 	// The path of t.TempDir holds the test's name, and can be too long for a provider's socket.
-	root, err := os.MkdirTemp("", "tfsplit-lab") //nolint:usetesting // See above.
+	root, err := os.MkdirTemp("", "tfsplit-lab")
 	Check(t, err)
 	t.Cleanup(func() {
 		if t.Failed() && os.Getenv("TFSPLIT_KEEP") != "" {
