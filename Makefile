@@ -1,0 +1,54 @@
+# docs/development.md describes each target.
+
+TOOLS := .tools/env/bin
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+# More arguments for go test, such as TESTFLAGS='-v -run Scenarios/helm-crd'.
+TESTFLAGS :=
+# Most end-to-end tests wait part of the time, so more run than there are cores.
+E2E := go test -tags e2e -count=1 -parallel 4
+
+.PHONY: build tools demo test test-full lint record versions differential bench release-check clean
+
+build:
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/tfsplit ./cmd/tfsplit
+
+tools:
+	@scripts/install-tools test
+
+# install-tools exits 3 where there is nothing to install with.
+demo: build
+	@scripts/install-tools demo; status=$$?; \
+	case $$status in 0) mode= ;; 3) mode=-recorded ;; *) exit $$status ;; esac; \
+	TFSPLIT_BINARY=bin/tfsplit go run ./internal/lab/cmd/demo $$mode
+
+test: tools
+	$(E2E) -timeout 30m $(TESTFLAGS) ./...
+
+test-full: tools
+	$(E2E) -timeout 0 -run Scenarios $(TESTFLAGS) ./e2e -args -drivers=all -pairings=terraform-1.15.5,tofu-1.11.5
+
+lint:
+	@scripts/install-tools lint
+	go vet -tags e2e ./...
+	$(TOOLS)/golangci-lint run ./...
+	$(TOOLS)/shellcheck scripts/* .ci/run
+
+record: tools
+	go run ./internal/lab/cmd/record $(SCENARIOS)
+
+versions: tools
+	$(E2E) -timeout 0 -v -run Scenarios $(TESTFLAGS) ./e2e -args -pairings=all
+
+differential: tools
+	go test -tags e2e -count=1 -timeout 0 -v ./internal/difftest -args -seeds=1000
+
+bench: tools
+	go test -tags e2e -timeout 0 -run '^$$' -bench . -benchtime 1x ./internal/bench
+
+release-check:
+	@scripts/install-tools demo release
+	scripts/release-check
+
+clean:
+	rm -rf bin dist .tools
