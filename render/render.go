@@ -80,16 +80,34 @@ func FormatFor(filename string) (Format, bool) {
 // Write writes the plans in one format, and nothing at all if one is invalid.
 // Several plans are independent root modules or environments.
 func Write(w io.Writer, format Format, opts Options, plans ...*splitter.Plan) error {
+	write, known := writers[format]
+	switch {
+	case !known:
+		return fmt.Errorf("there is no format %q: choose one of %v", format, Formats())
+	case len(plans) == 0:
+		return errors.New("there is no stage plan to write")
+	case len(plans) > 1 && !format.HoldsSeveral():
+		return fmt.Errorf("the format %s holds one stage plan, and there are %d: write a file for each root module or environment, or a GitLab pipeline for all", format, len(plans))
+	}
+	for _, plan := range plans {
+		if err := validate(plan); err != nil {
+			return fmt.Errorf("the stage plan is not valid: %w", err)
+		}
+	}
 	var out bytes.Buffer
-	_ = out
-	return errors.New(fmt.Sprint("the format ", format, " is not written yet"))
+	if err := write(&out, opts, plans); err != nil {
+		return err
+	}
+	_, err := out.WriteTo(w)
+	return err
 }
 
-// ReadPlan reads a stage plan that was written as JSON.
-func ReadPlan(r io.Reader) (*splitter.Plan, error) { return nil, errors.New("not written yet") }
-
-// Generated reports whether content is a file that Write wrote.
-func Generated(content []byte) bool { return false }
-
-// PipelineWarnings says what would keep a plan's GitLab pipeline from working.
-func PipelineWarnings(plan *splitter.Plan) []string { return nil }
+var writers = map[Format]func(*bytes.Buffer, Options, []*splitter.Plan) error{
+	Text:     writeText,
+	Shell:    writeShell,
+	Make:     writeMake,
+	GitLab:   writeGitLab,
+	JSON:     writeJSON,
+	Markdown: writeMarkdown,
+	Mermaid:  writeMermaid,
+}

@@ -1,0 +1,78 @@
+package render_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tfsplit/render"
+	"tfsplit/splitter"
+)
+
+var update = flag.Bool("update", false, "write the golden files again")
+
+// versionOne reads a plan that has every field. The file is never changed:
+// every later tfsplit must go on reading it.
+func versionOne(t testing.TB) *splitter.Plan {
+	t.Helper()
+	plan, err := render.ReadPlan(strings.NewReader(readFile(t, "testdata/version-1.json")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// withoutRuntime leaves out the shell code that is the same for every plan,
+// which the tests that run it cover.
+func withoutRuntime(text string) string {
+	before, rest, found := strings.Cut(text, "# The functions that plan and apply a stage.")
+	if !found {
+		return text
+	}
+	_, after, _ := strings.Cut(rest, "END_OF_RUNTIME\n")
+	return before + "...\n" + after
+}
+
+func TestGolden(t *testing.T) {
+	check := planOf()
+	check.Basis = splitter.FromConfiguration
+	check.Stages[0].Changes = changes(splitter.Create, "terraform_data.a")
+	reviews := []render.Format{render.Text, render.Markdown}
+	for name, test := range map[string]struct {
+		plans   []*splitter.Plan
+		formats []render.Format
+	}{
+		"operator":    {[]*splitter.Plan{operatorPlan()}, render.Formats()},
+		"every-field": {[]*splitter.Plan{versionOne(t)}, append(reviews, render.Shell, render.GitLab)},
+		"awkward":     {[]*splitter.Plan{awkwardPlan()}, reviews},
+		"destroy":     {[]*splitter.Plan{destroyPlan()}, reviews},
+		"one-stage":   {[]*splitter.Plan{planOf(), check}, reviews},
+		"huge":        {[]*splitter.Plan{hugePlan(10_000)}, reviews[:1]},
+	} {
+		for _, format := range test.formats {
+			path := filepath.Join("testdata", "golden", name+"."+string(format))
+			got := withoutRuntime(written(t, format, test.plans...))
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := cmp.Diff(readFile(t, path), got); diff != "" {
+				t.Errorf("%s (-want +got; go test ./render -update writes it again):\n%s", path, diff)
+			}
+		}
+	}
+}
