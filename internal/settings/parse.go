@@ -1,14 +1,10 @@
 package settings
 
 import (
-	"bytes"
-	"errors"
-	"io"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -33,6 +29,11 @@ func parse(path string, text []byte) (*File, error) {
 			r.fail(v, "the file is of version %s, and this tfsplit reads up to version %d: upgrade tfsplit", r.text(v), Version)
 		}
 	})
+	r.entries(top, func(key, _ value) {
+		if r.defaultFields(&Defaults{})[key.name] != nil {
+			r.fail(key, "%q belongs under defaults", key.name)
+		}
+	})
 	r.mapping(top, fields{
 		"version": func(value) {},
 		"supplies": func(v value) {
@@ -41,7 +42,7 @@ func parse(path string, text []byte) (*File, error) {
 		"order": func(v value) {
 			r.list(v, func(v value) { file.Hints.Order = append(file.Hints.Order, r.order(v)) })
 		},
-		"defaults": func(v value) { file.Defaults = r.defaults(v) },
+		"defaults": func(v value) { r.mapping(v, r.defaultFields(&file.Defaults)) },
 		"gitlab":   func(v value) { file.GitLab = r.pipeline(v) },
 		"environments": func(v value) {
 			r.entries(v, func(name, v value) { file.Environments = append(file.Environments, r.environment(name, v)) })
@@ -53,51 +54,8 @@ func parse(path string, text []byte) (*File, error) {
 	return file, nil
 }
 
-// parseYAML returns nil for a file that holds only comments.
-func parseYAML(path string, text []byte) (*yaml.Node, error) {
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
-			return nil, &Error{path, number, "this line is not UTF-8: save the file as UTF-8"}
-		}
-	}
-	var root *yaml.Node
-	for dec := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var doc yaml.Node
-		switch err := dec.Decode(&doc); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, syntaxError(path, err)
-		case len(doc.Content) == 0 || doc.Content[0].ShortTag() == "!!null":
-		case root != nil:
-			return nil, &Error{path, doc.Line, `a second YAML document starts here: remove the "---"`}
-		default:
-			root = doc.Content[0]
-		}
-	}
-}
-
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
-func syntaxError(path string, err error) error {
-	match := yamlError.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(match[1])
-	message := "this is not valid YAML: " + match[2]
-	switch {
-	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "tab character"):
-		message += " (indent with spaces, not tabs)"
-	case strings.Contains(message, "alphabetic or numeric"), strings.Contains(message, "did not find expected ','"):
-		message += ` (put single quotes around a kind that starts with *, and around an address with a key)`
-	case strings.Contains(message, "escape"), strings.Contains(message, "hexdecimal"):
-		message += " (write a path with forward slashes)"
-	}
-	return &Error{path, line, message}
-}
-
-func (r *reader) defaults(v value) Defaults {
-	var d Defaults
-	r.mapping(v, fields{
+func (r *reader) defaultFields(d *Defaults) fields {
+	return fields{
 		"scope":          func(v value) { d.Scope = oneOf(r, v, splitter.Safe, splitter.Minimal, splitter.Eager) },
 		"terraform":      func(v value) { d.Terraform = r.text(v) },
 		"var_files":      func(v value) { d.VarFiles = r.texts(v) },
@@ -112,8 +70,7 @@ func (r *reader) defaults(v value) Defaults {
 		"allow": func(v value) {
 			r.list(v, func(v value) { d.Allow = append(d.Allow, oneOf(r, v, guard.Names()...)) })
 		},
-	})
-	return d
+	}
 }
 
 // environmentName is safe in a job's name, a file's name and a shell.

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	kindPattern   = regexp.MustCompile(`^(\*|[A-Za-z][A-Za-z0-9-]*)\.([a-z0-9][a-z0-9-]*(?:\.[a-z0-9-]+)*)$`)
+	kindPattern   = regexp.MustCompile(`^(\*|[A-Za-z][A-Za-z0-9-]*)\.([a-z0-9-]+(?:\.[a-z0-9-]+)*)$`)
 	namespaceName = regexp.MustCompile(`^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$`)
 )
 
@@ -41,7 +41,8 @@ func (r *reader) supply(v value) Supply {
 func (r *reader) kind(v value) KindPattern {
 	text := r.text(v)
 	match := kindPattern.FindStringSubmatch(text)
-	if match == nil {
+	// A bare group such as cert-manager.io must not pass for a kind in the group "io".
+	if match == nil || match[1] != "*" && text == strings.ToLower(text) && !strings.Contains(match[2], ".") {
 		r.fail(v, `%q is not a kind: write KIND.GROUP with no version, such as Certificate.cert-manager.io, or "*.cert-manager.io" for a whole group`, text)
 		return KindPattern{}
 	}
