@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tfsplit/internal/addrs"
+	"tfsplit/internal/planner"
+)
+
+func newExplain() *cobra.Command {
+	var (
+		input  inputFlags
+		source sourceFlags
+		empty  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "explain ADDRESS [DIR]",
+		Short: "Say why an address is in its stage",
+		Long: `Works the stages out as plan does, and says why a resource, an instance or a
+module is in its stage, as a chain of files and lines.`,
+		Example: `  tfsplit explain kubernetes_manifest.issuer
+  tfsplit explain 'module.app["eu"].helm_release.this' infra --var-file prod.tfvars
+  tfsplit explain module.eks --check`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usageError(cmd, "name the address to explain, such as helm_release.operator")
+			}
+			c, err := input.chain(cmd, args[1:])
+			if err != nil {
+				return err
+			}
+			if _, err := addrs.ParseTarget(args[0]); err != nil {
+				return usageError(cmd, "%v", err)
+			}
+			if err := source.validate(cmd, 1); err != nil {
+				return err
+			}
+			var analysis *planner.Analysis
+			switch {
+			case empty && (source.isSaved(cmd) || source.destroy):
+				return usageError(cmd, "--check reads no plan, so it goes with none of --from-log, --from-plan and --destroy")
+			case empty:
+				analysis, err = planner.Check(cmd.Context(), c.Request)
+			default:
+				analysis, err = source.analyze(cmd, c.Request)
+			}
+			if err != nil {
+				return err
+			}
+			text, err := analysis.Explain(args[0])
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.TrimRight(text, "\n"))
+			return err
+		},
+	}
+	input.register(cmd)
+	source.register(cmd)
+	cmd.Flags().BoolVar(&empty, "check", false, "explain the stages that check forecasts, and run no engine")
+	return cmd
+}

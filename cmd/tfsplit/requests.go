@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tfsplit/internal/guard"
+	"tfsplit/internal/planner"
+	"tfsplit/internal/settings"
+	"tfsplit/splitter"
+)
+
+// chain is one root module in one environment: it has a state, and stages, of its own.
+type chain struct {
+	planner.Request
+	defaults settings.Defaults
+}
+
+func (c chain) String() string {
+	if qualifiers := slices.DeleteFunc([]string{c.Environment, c.Workspace}, func(s string) bool { return s == "" }); len(qualifiers) > 0 {
+		return fmt.Sprintf("%s (%s)", c.Dir, strings.Join(slices.Compact(qualifiers), ", "))
+	}
+	return c.Dir
+}
+
+// chains returns one for each folder, environment and workspace that was named.
+func (f *inputFlags) chains(cmd *cobra.Command, args []string) ([]chain, error) {
+	if err := f.validate(cmd); err != nil {
+		return nil, err
+	}
+	dirs, err := rootModules(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	var chains []chain
+	for _, dir := range dirs {
+		file, err := settings.Load(dir)
+		if err != nil {
+			return nil, err
+		}
+		environments, err := chooseEnvironments(dir, file, f.environments)
+		if err != nil {
+			return nil, err
+		}
+		first := len(chains)
+		for _, environment := range environments {
+			for _, workspace := range orElse(f.workspaces, environment.Workspace) {
+				c := chain{Request: f.request(cmd, dir, file, environment), defaults: file.Defaults}
+				c.Workspace = workspace
+				// A setting that this environment leaves out must not stay from the one before.
+				c.Reconfigure = len(chains) > first && !slices.Equal(chains[len(chains)-1].BackendConfig, c.BackendConfig)
+				if slices.ContainsFunc(chains, func(other chain) bool { return other.String() == c.String() }) {
+					return nil, usageError(cmd, "%s is named twice", c)
+				}
+				chains = append(chains, c)
+			}
+		}
+	}
+	return chains, nil
+}
+
+// chain is chains for a command that works on one state.
+func (f *inputFlags) chain(cmd *cobra.Command, args []string) (chain, error) {
+	chains, err := f.chains(cmd, args)
+	if err != nil {
+		return chain{}, err
+	}
+	if len(chains) > 1 {
+		return chain{}, usageError(cmd, "%s takes one folder, environment and workspace at a time", cmd.Name())
+	}
+	return chains[0], nil
+}
+
+// request lays the flags over the file. Where the last argument wins, the flags come last.
+func (f *inputFlags) request(cmd *cobra.Command, dir string, file *settings.File, environment settings.Environment) planner.Request {
+	defaults, given := file.Defaults, cmd.Flags().Changed
+	r := planner.Request{
+		Dir: dir, Environment: environment.Name, Hints: file.Hints, Pipeline: file.GitLab,
+		Engine:        cmp.Or(f.engine, engineIn(dir, defaults.Terraform)),
+		BackendConfig: slices.Concat(defaults.BackendConfig, environment.BackendConfig, f.backendConfig),
+		Parallelism:   cmp.Or(f.parallelism, defaults.Parallelism),
+		LockTimeout:   cmp.Or(f.lockTimeout, defaults.LockTimeout),
+		Scope:         splitter.Scope(f.scope), Wait: f.wait,
+	}
+	for _, name := range slices.Concat(defaults.VarFiles, environment.VarFiles) {
+		r.Variables = append(r.Variables, planner.Variable{File: name})
+	}
+	for _, argument := range f.variables {
+		r.Variables = append(r.Variables, argument.variable())
+	}
+	if !given("scope") {
+		r.Scope = cmp.Or(defaults.Scope, r.Scope)
+	}
+	if !given("wait-timeout") && defaults.WaitTimeout != nil {
+		r.Wait = *defaults.WaitTimeout
+	}
+	if !given("allow") {
+		r.Allow = defaults.Allow
+	}
+	for _, name := range f.allow {
+		r.Allow = append(r.Allow, guard.Name(name))
+	}
+	return r
+}
+
+// engineIn resolves the engine that .tfsplit.yaml names: a bare name is looked up on PATH.
+func engineIn(dir, name string) string {
+	if filepath.IsAbs(name) || filepath.Base(name) == name || name == "" {
+		return name
+	}
+	return dir + string(filepath.Separator) + name
+}
+
+func rootModules(cmd *cobra.Command, args []string) ([]string, error) {
+	if chdir, _ := cmd.Flags().GetString("chdir"); chdir != "" {
+		if len(args) > 0 {
+			return nil, usageError(cmd, "name the root module either with --chdir or as an argument")
+		}
+		args = []string{chdir}
+	}
+	var dirs []string
+	for _, arg := range orElse(args, ".") {
+		if _, err := os.Stat(arg); err != nil && strings.Contains(arg, "=") {
+			return nil, usageError(cmd, "an argument looks like NAME=VALUE and is no folder; give each variable its own --var")
+		} else if arg == "" {
+			return nil, usageError(cmd, "the root module's name is empty")
+		}
+		dirs = append(dirs, filepath.Clean(arg))
+	}
+	return dirs, nil
+}
+
+func chooseEnvironments(dir string, file *settings.File, names []string) ([]settings.Environment, error) {
+	var known []string
+	for _, environment := range file.Environments {
+		known = append(known, environment.Name)
+	}
+	var chosen []settings.Environment
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if path := filepath.Join(dir, settings.FileName); len(known) == 0 {
+			return nil, fmt.Errorf("--environment %s: no environments are declared in %s\nDeclare it there, or use --workspace and --var-file.", name, path)
+		} else if i < 0 {
+			return nil, fmt.Errorf("--environment %s: %s has no such environment\nChoose %s.", name, path, oneOf(known))
+		}
+		chosen = append(chosen, file.Environments[i])
+	}
+	return orElse(chosen, settings.Environment{}), nil
+}
+
+func orElse[T any](values []T, fallback T) []T {
+	if len(values) == 0 {
+		return []T{fallback}
+	}
+	return values
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// backend is what the last init recorded. Its Type is empty if there is none.
+type backend struct {
+	Type   string
+	Config map[string]ctyjson.SimpleJSONValue
+}
+
+func readBackend(dir string) backend {
+	var record struct{ Backend backend }
+	content, err := os.ReadFile(filepath.Join(dataDir(dir), "terraform.tfstate"))
+	if err != nil || json.Unmarshal(content, &record) != nil {
+		return backend{}
+	}
+	return record.Backend
+}
+
+// holds reports whether the record already has what these -backend-config
+// arguments set. What cannot be read is left to init, which says why.
+func (b backend) holds(dir string, arguments []string) bool {
+	wanted := map[string]cty.Value{}
+	for _, argument := range arguments {
+		settings, ok := readSettings(dir, argument, b)
+		if !ok {
+			return false
+		}
+		maps.Copy(wanted, settings)
+	}
+	for name, value := range wanted {
+		if recorded, ok := b.Config[name]; !ok || !sameSetting(value, recorded.Value) {
+			return false
+		}
+	}
+	return true
+}
+
+func readSettings(dir, argument string, recorded backend) (map[string]cty.Value, bool) {
+	if name, text, ok := BackendSetting(argument); ok {
+		// As for -var, the text is an expression only where the type is a complex one.
+		if old := recorded.Config[name].Value; old.IsNull() || old.Type().IsPrimitiveType() {
+			return map[string]cty.Value{name: cty.StringVal(text)}, true
+		}
+		expr, diags := hclsyntax.ParseExpression([]byte(text), name, hcl.InitialPos)
+		if diags.HasErrors() {
+			return nil, false
+		}
+		value, diags := expr.Value(nil)
+		return map[string]cty.Value{name: value}, !diags.HasErrors()
+	}
+	body := parseFile(inDir(dir, argument))
+	if body == nil {
+		return nil, false
+	}
+	attributes, diags := body.JustAttributes()
+	settings := map[string]cty.Value{}
+	for name, attribute := range attributes {
+		value, more := attribute.Expr.Value(nil)
+		settings[name], diags = value, diags.Extend(more)
+	}
+	return settings, !diags.HasErrors()
+}
+
+// sameSetting compares a value as the user wrote it with its record, which has
+// the schema's type and a null for each attribute that was left out.
+func sameSetting(given, recorded cty.Value) bool {
+	switch {
+	case given.IsNull() || recorded.IsNull():
+		return given.IsNull() == recorded.IsNull()
+	case recorded.Type().IsPrimitiveType():
+		converted, err := convert.Convert(given, recorded.Type())
+		return err == nil && converted.RawEquals(recorded)
+	case given.Type().IsObjectType() && recorded.Type().IsObjectType():
+		for name, value := range given.AsValueMap() {
+			if !recorded.Type().HasAttribute(name) || !sameSetting(value, recorded.GetAttr(name)) {
+				return false
+			}
+		}
+		return true
+	}
+	return given.RawEquals(recorded)
+}

@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"tfsplit/planjson"
+)
+
+// Failure is a call of the engine that ended in an error.
+type Failure struct {
+	// Command is the engine and its subcommand, such as "terraform init".
+	Command string
+	// Output is what the engine wrote to standard error. It may quote a variable's value.
+	Output string
+	// Errors are the error diagnostics in Output.
+	Errors []planjson.Diagnostic
+	// Interrupted is set when the engine had been asked to stop.
+	Interrupted bool
+	status      string
+}
+
+func (f *Failure) Error() string {
+	head := fmt.Sprintf("%s failed (%s)", f.Command, f.status)
+	if f.Interrupted {
+		head = fmt.Sprintf("interrupted: %s has stopped", f.Command)
+	}
+	parts := []string{head}
+	if f.Output != "" {
+		parts = append(parts, f.Output)
+	}
+	told := map[string]bool{"": true}
+	for _, d := range f.Errors {
+		if remedy := d.Class.Remedy; !told[remedy] {
+			told[remedy] = true
+			parts = append(parts, remedy)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Is makes an interrupted call match ErrInterrupted.
+func (f *Failure) Is(target error) bool { return f.Interrupted && target == ErrInterrupted }
+
+// invocation is what one call needs beyond terraform-exec's options.
+type invocation struct {
+	// verb is the subcommand, as in the name of its TF_CLI_ARGS variable.
+	verb string
+	// words come before terraform-exec's own arguments.
+	words  []string
+	env    map[string]string
+	stdout io.Writer
+}
+
+// connect prepares terraform-exec to run the engine at path.
+func (e *Engine) connect(path string) error {
+	program, err := programFor(path, e.forcedWorkspace())
+	if err != nil {
+		return err
+	}
+	if e.tf, err = tfexec.NewTerraform(e.cfg.Dir, program.path); err != nil {
+		return err
+	}
+	if runtime.GOOS != "windows" {
+		// By default an engine that takes a minute to stop is killed, state unsaved.
+		if err := e.tf.SetWaitDelay(0); err != nil {
+			return err
+		}
+	}
+	// SetEnv refuses TF_VAR_ and TF_CLI_ARGS variables, but keeps the map that
+	// it is given, so they go in afterwards.
+	e.env = map[string]string{}
+	if err := e.tf.SetEnv(e.env); err != nil {
+		return err
+	}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); name != "" && !strings.HasPrefix(name, cliArgs) {
+			e.env[name] = value
+		}
+	}
+	maps.Copy(e.env, program.env)
+	return nil
+}
+
+// forcedWorkspace is the workspace that must reach the engine as TF_WORKSPACE.
+func (e *Engine) forcedWorkspace() string {
+	if e.cfg.Workspace != "" {
+		return e.cfg.Workspace
+	}
+	return os.Getenv(workspaceVariable)
+}
+
+// call runs do, which makes one call of terraform-exec. Once ctx is cancelled
+// the engine gets one interrupt, and all the time that it needs.
+func (e *Engine) call(ctx context.Context, in invocation, do func(context.Context) error) error {
+	if ctx.Err() != nil {
+		return ErrInterrupted
+	}
+	// Linux kills the engine when the thread that started it ends.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	before := maps.Clone(e.env)
+	maps.Copy(e.env, in.env)
+	if len(in.words) > 0 {
+		e.env[cliArgs+"_"+in.verb] = joinWords(in.words)
+	}
+	var stderr bytes.Buffer
+	e.tf.SetStdout(in.stdout)
+	e.tf.SetStderr(&stderr)
+	defer func() {
+		// terraform-exec would send the next command's output, secrets and all, to the same writer.
+		e.tf.SetStdout(nil)
+		clear(e.env)
+		maps.Copy(e.env, before)
+	}()
+
+	err := do(engineContext(ctx))
+	if err == nil {
+		return nil
+	}
+	f := &Failure{
+		Command:     e.name + " " + strings.ReplaceAll(in.verb, "_", " "),
+		Output:      strings.TrimSpace(stderr.String()),
+		Interrupted: ctx.Err() != nil,
+		status:      describe(err),
+	}
+	for _, d := range planjson.ReadDiagnostics(f.Output) {
+		if !d.Warning {
+			f.Errors = append(f.Errors, d)
+		}
+	}
+	return f
+}
+
+// describe says how a call ended, without the output that terraform-exec adds.
+func describe(err error) string {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.String()
+	}
+	if errors.Is(err, syscall.E2BIG) {
+		return "the arguments are longer than this system allows; move long --var values to a --var-file"
+	}
+	return err.Error()
+}
+
+// steadyWriter never fails. terraform-exec stops reading the engine's output
+// at the first error, and the engine would then block with its state unsaved.
+type steadyWriter struct {
+	w      io.Writer
+	failed bool
+}
+
+func (s *steadyWriter) Write(p []byte) (int, error) {
+	if !s.failed {
+		_, err := s.w.Write(p)
+		s.failed = err != nil
+	}
+	return len(p), nil
+}
+
+// program is what terraform-exec starts, with the variables that it needs.
+type program struct {
+	path string
+	env  map[string]string
+}

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+// Prepare runs init if the folder shows that a plan would ask for it.
+func (e *Engine) Prepare(ctx context.Context) error {
+	needs := scanNeeds(e.cfg.Dir, e.name == tofu)
+	// Only a backend of the same type is pointed elsewhere, and only by
+	// arguments. For any other change the state may have to move, which init
+	// then refuses to do unasked.
+	recorded := readBackend(e.cfg.Dir)
+	if recorded.Type != "" && recorded.Type == needs.backend && (e.cfg.Reconfigure || !recorded.holds(e.cfg.Dir, e.args.backendConfig)) {
+		fmt.Fprintf(e.cfg.Progress, "The backend's settings differ from those of the last init. %s now uses the new ones; no state is moved.\n", describeDir(e.cfg.Dir))
+		return e.init(ctx, tfexec.Reconfigure(true))
+	}
+	if recorded.Type != needs.backend || needs.unmet {
+		return e.init(ctx)
+	}
+	return nil
+}
+
+// Init runs init. It neither upgrades anything nor migrates a state.
+func (e *Engine) Init(ctx context.Context) error { return e.init(ctx) }
+
+func (e *Engine) init(ctx context.Context, options ...tfexec.InitOption) error {
+	status := e.startProgress("Initializing")
+	defer status.stop()
+	for _, setting := range e.args.backendConfig {
+		options = append(options, tfexec.BackendConfig(setting))
+	}
+	in := invocation{verb: "init", words: slices.Concat(e.staticWords(), e.args.other["init"])}
+	err := e.call(ctx, in, func(ctx context.Context) error { return e.tf.Init(ctx, options...) })
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w\n\ntfsplit never upgrades a provider or migrates a state. If that is what it takes, run `%s init` yourself first.", err, e.name)
+	}
+	return err
+}
+
+// BackendSetting splits an argument of -backend-config that is no file's name.
+func BackendSetting(argument string) (name, value string, ok bool) {
+	name, value, ok = strings.Cut(argument, "=")
+	return strings.TrimSpace(name), value, ok
+}

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"tfsplit/planjson"
+)
+
+// Request says what to plan.
+type Request struct {
+	Targets   []string
+	Destroy   bool
+	NoRefresh bool
+}
+
+// Plan is the outcome of a plan, whether or not it failed.
+type Plan struct {
+	Run *planjson.Run
+	// HasChanges is the engine's own word on whether applying would do anything.
+	HasChanges bool
+	path       string
+}
+
+// Failed reports whether the plan has errors, and so cannot be applied.
+func (p *Plan) Failed() bool { return len(p.Run.Errors()) > 0 }
+
+// Discard removes the saved plan. Engine.Close does so too, and reports a failure.
+func (p *Plan) Discard() {
+	if p != nil {
+		_ = os.Remove(p.path)
+	}
+}
+
+// ErrRemote says that the backend ran the plan on another machine.
+var ErrRemote = errors.New("this workspace runs its plans remotely, where tfsplit can neither read them nor apply them in stages\n" +
+	"Set its execution mode to local, or set TF_FORCE_LOCAL_BACKEND=1 for this run. `tfsplit check` needs no backend.")
+
+// Plan runs one plan and reads it. Errors that the engine reports as
+// diagnostics are in the Plan, and are no error here.
+func (e *Engine) Plan(ctx context.Context, req Request) (*Plan, error) {
+	path, err := e.planPath()
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{path: path}
+	if err := e.runPlan(ctx, req, plan); err != nil {
+		plan.Discard()
+		return nil, err
+	}
+	return plan, nil
+}
+
+func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
+	status := e.startProgress("Planning")
+	defer status.stop()
+
+	words, options := e.planOptions(req, plan.path)
+	var log bytes.Buffer
+	failure := e.call(ctx, invocation{verb: "plan", words: words}, func(ctx context.Context) (err error) {
+		plan.HasChanges, err = e.tf.PlanJSON(ctx, io.MultiWriter(&log, status), options...)
+		return err
+	})
+	if errors.Is(failure, ErrInterrupted) {
+		return ErrInterrupted
+	}
+	saved := savedAs(plan.path)
+	if saved == bookmark {
+		return ErrRemote
+	}
+	run, err := planjson.ReadStream(&log)
+	if f, ok := errors.AsType[*Failure](failure); ok && (err != nil || len(run.Errors()) == 0) {
+		// Some errors come before the stream starts, as text. A crash has no diagnostics at all.
+		if len(f.Errors) == 0 {
+			return f
+		}
+		run, err = &planjson.Run{Diagnostics: f.Errors}, nil
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the output of %s plan: %w", e.name, err)
+	}
+	plan.Run = run
+	if run.Engine != "" {
+		e.name = run.Engine
+	}
+	if saved == nothing {
+		return nil
+	}
+	status.rename("Reading the plan")
+	return e.call(ctx, invocation{verb: "show", words: e.showWords()}, func(ctx context.Context) error {
+		values, err := e.tf.ShowPlanFile(ctx, plan.path, tfexec.JSONNumber(true))
+		if err != nil {
+			return err
+		}
+		return run.AddPlan(values)
+	})
+}
+
+func (e *Engine) planOptions(req Request, path string) ([]string, []tfexec.PlanOption) {
+	options := []tfexec.PlanOption{
+		tfexec.Out(path), tfexec.Destroy(req.Destroy), tfexec.Refresh(e.args.refresh && !req.NoRefresh),
+		tfexec.Lock(e.args.lock), tfexec.LockTimeout(e.args.lockTimeout), tfexec.Parallelism(e.args.parallelism),
+	}
+	for _, target := range req.Targets {
+		options = append(options, tfexec.Target(target))
+	}
+	words, assignments := splitVariables(e.args.variables)
+	for _, assignment := range assignments {
+		options = append(options, tfexec.Var(assignment))
+	}
+	return append(words, e.args.other["plan"]...), options
+}
+
+// showWords are the variables that OpenTofu needs to decrypt a saved plan.
+func (e *Engine) showWords() []string {
+	if e.name == tofu {
+		return e.staticWords()
+	}
+	return nil
+}
+
+// content is what the engine left at the path of a saved plan.
+type content int
+
+const (
+	nothing content = iota
+	planFile
+	// bookmark points at a run on HCP Terraform.
+	bookmark
+)
+
+func savedAs(path string) content {
+	file, err := os.Open(path)
+	if err != nil {
+		return nothing
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 64))
+	switch {
+	case len(head) == 0:
+		return nothing
+	case bytes.Contains(head, []byte(`"remote_plan_format"`)):
+		return bookmark
+	}
+	return planFile
+}
+
+// Show returns a saved plan as the engine shows it to people.
+func (e *Engine) Show(ctx context.Context, plan *Plan) (text string, err error) {
+	err = e.call(ctx, invocation{verb: "show", words: e.showWords()}, func(ctx context.Context) (err error) {
+		text, err = e.tf.ShowPlanFileRaw(ctx, plan.path)
+		return err
+	})
+	return strings.Trim(text, "\n"), err
+}
+
+// State returns the state as the backend holds it.
+func (e *Engine) State(ctx context.Context) ([]planjson.Object, error) {
+	var state string
+	err := e.call(ctx, invocation{verb: "state_pull", words: e.staticWords()}, func(ctx context.Context) (err error) {
+		state, err = e.tf.StatePull(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return planjson.ReadState(strings.NewReader(state))
+}

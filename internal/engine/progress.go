@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+)
+
+// How often progress is told: a terminal's line is rewritten, a log only grows.
+const (
+	terminalInterval = 250 * time.Millisecond
+	logInterval      = 15 * time.Second
+)
+
+const clearLine = "\r\x1b[K"
+
+// progress tells what a long call is doing. Written the lines of a plan's
+// stream, it counts them.
+type progress struct {
+	out      io.Writer
+	terminal bool
+	began    time.Time
+	quit     chan struct{}
+	done     sync.WaitGroup
+
+	mu            sync.Mutex
+	title         string
+	read, changes int
+}
+
+func (e *Engine) startProgress(title string) *progress {
+	p := &progress{out: e.cfg.Progress, terminal: e.cfg.Terminal, began: time.Now(), quit: make(chan struct{}), title: title}
+	interval := terminalInterval
+	if !p.terminal {
+		interval = logInterval
+		fmt.Fprintf(p.out, "%s with %s %s...\n", title, e.name, e.version)
+	}
+	p.done.Go(func() {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-p.quit:
+				return
+			case <-ticker.C:
+				p.tell()
+			}
+		}
+	})
+	return p
+}
+
+// Write looks for a message's type and decodes nothing: the stream is read once, afterwards.
+func (p *progress) Write(line []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case bytes.Contains(line, []byte(`"type":"planned_change"`)):
+		p.changes++
+	case bytes.Contains(line, []byte(`"type":"refresh_complete"`)), bytes.Contains(line, []byte(`"type":"apply_complete"`)):
+		p.read++
+	}
+	return len(line), nil
+}
+
+func (p *progress) rename(title string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.title = title
+}
+
+func (p *progress) tell() {
+	p.mu.Lock()
+	line := fmt.Sprintf("%s... %s", p.title, time.Since(p.began).Truncate(time.Second))
+	if p.read > 0 {
+		line += fmt.Sprintf(", %d refreshed", p.read)
+	}
+	if p.changes > 0 {
+		line += fmt.Sprintf(", %d to change", p.changes)
+	}
+	p.mu.Unlock()
+	if p.terminal {
+		fmt.Fprint(p.out, clearLine, line)
+	} else {
+		fmt.Fprintln(p.out, line)
+	}
+}
+
+func (p *progress) stop() {
+	close(p.quit)
+	p.done.Wait()
+	if p.terminal {
+		fmt.Fprint(p.out, clearLine)
+	}
+}

@@ -1,0 +1,105 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"tfsplit/internal/engine"
+	"tfsplit/planjson"
+)
+
+// obstacles are the causes that say nothing about the configuration: the plan never got to it.
+var obstacles = []struct {
+	cause planjson.Cause
+	means string
+}{
+	{planjson.RemoteExecution, "the backend runs its plans remotely, where tfsplit cannot read them"},
+	{planjson.Locked, "the state could not be locked: another run may hold it"},
+	{planjson.NeedsInit, "the folder is not initialized"},
+	{planjson.MissingVariable, "a required variable has no value"},
+}
+
+// obstacle returns an error if the plan failed before it could say anything of stages.
+func obstacle(run *planjson.Run) error {
+	for _, o := range obstacles {
+		if errs := slices.DeleteFunc(run.Errors(), func(d planjson.Diagnostic) bool { return d.Class.Cause != o.cause }); len(errs) > 0 {
+			return errors.New(o.means + "\n\n" + strings.Join(Describe(errs), "\n\n"))
+		}
+	}
+	return nil
+}
+
+// Describe returns each distinct diagnostic in the engine's words, with its remedy.
+func Describe(diagnostics []planjson.Diagnostic) []string {
+	var texts []string
+	told := map[string]bool{}
+	for _, d := range diagnostics {
+		text := strings.TrimSpace(d.String())
+		if d.Class.Remedy != "" {
+			text += "\n\n" + d.Class.Remedy
+		}
+		if !told[text] {
+			told[text] = true
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// initError tells a configuration that init cannot even read from an init that went wrong.
+// The same mistake then gives the same exit code, whether or not the folder was initialized.
+func (s *Session) initError(err error) error {
+	inSource := func(d planjson.Diagnostic) bool {
+		return (d.Class.Cause == planjson.Mistake || d.Class.Cause == planjson.Unrecognized) && d.Range.File != "" &&
+			!strings.Contains(d.Context, "backend ") && !strings.HasPrefix(d.Context, "module ") && d.Context != "terraform"
+	}
+	if f, ok := errors.AsType[*engine.Failure](err); ok && !f.Interrupted && FailsOnlyOn(f.Errors, inSource) {
+		err = &UnmendableError{Problems: Describe(f.Errors)}
+	}
+	return concealed(err, s.variables(), s.request.BackendConfig)
+}
+
+// Reworded returns an error that is err in all but its text.
+func Reworded(err error, text string) error { return &rewordedError{text, err} }
+
+type rewordedError struct {
+	text  string
+	cause error
+}
+
+func (e *rewordedError) Error() string { return e.text }
+func (e *rewordedError) Unwrap() error { return e.cause }
+
+// shortestSecret keeps values such as "1" or "dev" from being cut out of every word that holds them.
+const shortestSecret = 6
+
+// concealed does for an error that comes before any analysis what Analysis.Redact does afterwards.
+func concealed(err error, variables []Variable, backendConfig []string) error {
+	if err == nil {
+		return nil
+	}
+	var values []string
+	for _, v := range variables {
+		values = append(values, v.Value)
+	}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "TF_VAR_") {
+			values = append(values, value)
+		}
+	}
+	for _, argument := range backendConfig {
+		_, value, _ := engine.BackendSetting(argument)
+		values = append(values, value)
+	}
+	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, value := range values {
+		if len(value) >= shortestSecret {
+			pairs = append(pairs, value, "(hidden)")
+		}
+	}
+	return Reworded(err, strings.NewReplacer(pairs...).Replace(err.Error()))
+}

@@ -1,0 +1,65 @@
+package rollout
+
+import (
+	"fmt"
+	"strings"
+
+	"tfsplit/internal/planner"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// stopped adds to an error what has been done, once anything has.
+func (r *rollout) stopped(err error) error {
+	switch {
+	case !r.touched:
+		return err
+	case len(r.stages) == 0:
+		return fmt.Errorf("%w\n\nEvery stage has been applied.", err)
+	}
+	return fmt.Errorf("%w\n\nStopped in stage %d of %d. It is safe to run the command again: it goes on from what is in the state.", err, r.number(), r.total())
+}
+
+// survived is the error for barriers that a plan still fails on after their stage.
+func (r *rollout) survived(stage splitter.Stage, run *planjson.Run) error {
+	var lines []string
+	for _, reason := range stage.Reasons {
+		if reason.Observed && len(lines) < fewEnough {
+			lines = append(lines, fmt.Sprintf("A barrier survived its stage: %s, which stage %d has applied.", sentence(reason), r.history.crossed[barrierOf(reason)]))
+		}
+	}
+	lines = append(lines, "A supplier that has a change in every plan never settles. Look for what keeps changing it, and put that in ignore_changes.")
+	return r.unmendable(strings.Join(lines, "\n"), run.Errors())
+}
+
+// deadEnd is the error for a stage that cannot be run although it has just been worked out.
+func (r *rollout) deadEnd(s *surprise) error {
+	if len(s.errs) > 0 {
+		return r.unmendable(fmt.Sprintf("Stage %d does not plan, and working the stages out anew found no way past this.\n"+
+			"If something else must be applied first, declare that order in .tfsplit.yaml.", s.stage), s.errs)
+	}
+	return fmt.Errorf("%s\nIn a targeted stage that could delete something while it is in use, and working the stages out anew did not account for it.\n"+
+		"Check what depends on it, and apply that change yourself.", s)
+}
+
+// unnamed is the error for a stage whose keys are unknown although all before it is applied.
+func (r *rollout) unnamed(stage splitter.Stage) error {
+	return r.unmendable(fmt.Sprintf("Stage %d lies in module instances whose keys are still not known: %s.\n"+
+		"Give that module call a count or for_each that does not wait for an apply.", r.number(), some(stage.Targets)), nil)
+}
+
+func (r *rollout) unmendable(cause string, errs []planjson.Diagnostic) error {
+	problems := []string{cause}
+	for _, text := range planner.Describe(errs) {
+		problems = append(problems, r.analysis.Redact(text))
+	}
+	return &planner.UnmendableError{Problems: problems}
+}
+
+// redacted hides the values of variables in an error that quotes the engine.
+func (r *rollout) redacted(err error) error {
+	if err == nil {
+		return nil
+	}
+	return planner.Reworded(err, r.analysis.Redact(err.Error()))
+}
