@@ -25,7 +25,7 @@ rm -rf data
 printf '%%s\n' "$POSTGRES_PASSWORD" >password
 "$bin/initdb" --pgdata data --username admin --pwfile password --auth scram-sha-256 --no-sync --no-locale
 rm password
-"$bin/pg_ctl" start --pgdata data --log log --options "-c listen_addresses= -c fsync=off -k $dir"
+"$bin/pg_ctl" start --pgdata data --log log --options "-c listen_addresses= -c fsync=off -p 5432 -k $dir"
 `
 
 // OfferPostgres lets a configuration start a PostgreSQL server, and sets two variables.
