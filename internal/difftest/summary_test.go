@@ -1,0 +1,88 @@
+//go:build e2e
+
+package difftest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tfsplit/splitter"
+)
+
+// summary adds up the trials of one mode.
+type summary struct {
+	mode  mode
+	total int
+	names map[outcome][]string
+	// minimal counts the converged trials whose targets were tried, droppable names those with one to spare.
+	minimal, tried int
+	droppable      []string
+	triggered      int
+	// stages counts trials by their number of stages, for each revision.
+	stages [2]map[int]int
+}
+
+func newSummary(m mode) *summary {
+	return &summary{mode: m, names: map[outcome][]string{}, stages: [2]map[int]int{{}, {}}}
+}
+
+func (s *summary) add(tr *trial) {
+	s.total++
+	s.names[tr.outcome] = append(s.names[tr.outcome], tr.name)
+	s.triggered += tr.triggered
+	for revision, count := range tr.stages {
+		s.stages[revision][count]++
+	}
+	if tr.mode == byScript && tr.scope == splitter.Minimal && tr.outcome == converged {
+		s.minimal++
+		s.tried += tr.tried
+		if len(tr.droppable) > 0 {
+			s.droppable = append(s.droppable, tr.name)
+		}
+	}
+}
+
+func (s *summary) String() string {
+	var text strings.Builder
+	row := func(label, format string, args ...any) {
+		fmt.Fprintf(&text, "\n  %-22s "+format, append([]any{label}, args...)...)
+	}
+	fmt.Fprintf(&text, "mode %s, %d run", s.mode, s.total)
+	row(string(converged), "%d", len(s.names[converged]))
+	for _, o := range []outcome{stopped, refused, broken} {
+		row(string(o), "%d %s", len(s.names[o]), strings.Join(s.names[o], " "))
+	}
+	if s.mode == byScript {
+		row("droppable", "%d of %d under minimal (%d targets tried) %s", len(s.droppable), s.minimal, s.tried, strings.Join(s.droppable, " "))
+	}
+	row("triggers kept", "%d", s.triggered)
+	for revision, counts := range s.stages {
+		var bars []string
+		for _, stages := range slices.Sorted(maps.Keys(counts)) {
+			bars = append(bars, fmt.Sprintf("%d: %d", stages, counts[stages]))
+		}
+		row(fmt.Sprintf("stages in revision %d", revision+1), "%s", strings.Join(bars, ", "))
+	}
+	return text.String()
+}
+
+// shortfalls holds a script to 99% of the seeds, of which the rest must stop
+// before any harm, and tfsplit apply to all of them.
+func (s *summary) shortfalls() []string {
+	var found []string
+	allowed := 0
+	if s.mode == byScript {
+		allowed = s.total / 100
+	}
+	if missed := s.total - len(s.names[converged]); missed > allowed {
+		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds did not converge, and at most %d may", s.mode, missed, s.total, allowed))
+	} else if len(s.names[broken]) > 0 {
+		found = append(found, fmt.Sprintf("mode %s: %s did not stop cleanly", s.mode, strings.Join(s.names[broken], " ")))
+	}
+	if n := len(s.droppable); n > 0 && n*50 >= s.minimal {
+		found = append(found, fmt.Sprintf("%d of %d seeds under minimal have a droppable target, which is not under 2%%", n, s.minimal))
+	}
+	return found
+}
