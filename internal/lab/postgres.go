@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -40,7 +41,7 @@ func (e *Env) OfferPostgres() error {
 	if err != nil {
 		return err
 	}
-	// Not in Root, which nobody may not be able to enter, and whose path may be too long for a socket.
+	// Not in Root, which may be closed to the user nobody, and whose path may be too long for a socket.
 	dir, err := os.MkdirTemp("", "tfsplit-postgres")
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func (e *Env) OfferPostgres() error {
 	e.cleanups = append(e.cleanups, func() error { return os.RemoveAll(dir) })
 	bin := filepath.Dir(initdb)
 	if os.Geteuid() == 0 && !openToAll(bin) {
-		if bin, err = e.copyPostgres(filepath.Dir(bin), dir); err != nil {
+		if bin, err = installPostgres(dir); err != nil {
 			return err
 		}
 	}
@@ -81,10 +82,12 @@ func openToAll(dir string) bool {
 	return true
 }
 
-// copyPostgres copies PostgreSQL into dir, for a checkout that only root can enter.
-func (e *Env) copyPostgres(prefix, dir string) (bin string, err error) {
-	const command = `cd "$1" && mkdir "$2/bin" && cp bin/initdb bin/pg_ctl bin/postgres "$2/bin" && cp -R lib share "$2"`
-	return filepath.Join(dir, "bin"), e.Run("sh", "-c", command, "sh", prefix, dir).Err()
+// installPostgres installs PostgreSQL once more, into dir, for a checkout that
+// only root can enter. A copy would not do: the programs hold their own prefix.
+func installPostgres(dir string) (bin string, err error) {
+	install := exec.Command(Path("scripts", "install-tools"), "postgres")
+	install.Env = append(os.Environ(), "INSTALL_TOOLS_INTO="+dir)
+	return filepath.Join(dir, "env", "bin"), Capture(install).Err()
 }
 
 // forward joins each connection to a socket, or closes it while nothing listens there.
