@@ -6,12 +6,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/hashicorp/hcl/v2"
+	"tfsplit/internal/config"
 )
 
 // backend is what the last init recorded. Its Type is empty if there is none.
@@ -61,17 +62,16 @@ func readSettings(dir, argument string, recorded backend) (map[string]cty.Value,
 		value, diags := expr.Value(nil)
 		return map[string]cty.Value{name: value}, !diags.HasErrors()
 	}
-	body := parseFile(inDir(dir, argument))
-	if body == nil {
-		return nil, false
-	}
-	attributes, diags := body.JustAttributes()
+	assignments, err := config.ReadVarFile(dir, argument)
 	settings := map[string]cty.Value{}
-	for name, attribute := range attributes {
-		value, more := attribute.Expr.Value(nil)
-		settings[name], diags = value, diags.Extend(more)
+	for name, expr := range assignments {
+		value, diags := expr.Value(nil)
+		if diags.HasErrors() {
+			return nil, false
+		}
+		settings[name] = value
 	}
-	return settings, !diags.HasErrors()
+	return settings, err == nil
 }
 
 // sameSetting compares a value as the user wrote it with its record, which has

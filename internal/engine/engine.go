@@ -63,7 +63,7 @@ func Open(ctx context.Context, cfg Config) (*Engine, error) {
 	if cfg.Progress == nil {
 		cfg.Progress = io.Discard
 	}
-	if err := checkRoot(cfg.Dir); err != nil {
+	if err := checkRunnable(cfg.Dir); err != nil {
 		return nil, err
 	}
 	path, err := find(cfg.Path)

@@ -7,20 +7,27 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"tfsplit/internal/config"
 )
 
 // Prepare runs init if the folder shows that a plan would ask for it.
 func (e *Engine) Prepare(ctx context.Context) error {
-	needs := scanNeeds(e.cfg.Dir, e.name == tofu)
+	c, err := config.Load(e.cfg.Dir, e.name == tofu)
+	if err != nil {
+		// The plan says better what is wrong, and whether it wants init.
+		return nil
+	}
 	// Only a backend of the same type is pointed elsewhere, and only by
 	// arguments. For any other change the state may have to move, which init
 	// then refuses to do unasked.
 	recorded := readBackend(e.cfg.Dir)
-	if recorded.Type != "" && recorded.Type == needs.backend && (e.cfg.Reconfigure || !recorded.holds(e.cfg.Dir, e.args.backendConfig)) {
-		fmt.Fprintf(e.cfg.Progress, "The backend's settings differ from those of the last init. %s now uses the new ones; no state is moved.\n", describeDir(e.cfg.Dir))
+	if recorded.Type == c.Backend && (e.cfg.Reconfigure || !recorded.holds(e.cfg.Dir, e.args.backendConfig)) {
+		fmt.Fprintf(e.cfg.Progress, "The backend's settings differ from those of the last init: %s is set up with the new ones, and no state is moved.\n", describeDir(e.cfg.Dir))
 		return e.init(ctx, tfexec.Reconfigure(true))
 	}
-	if recorded.Type != needs.backend || needs.unmet {
+	isImplicit := recorded.Type == "" && c.Backend == "local" && len(e.args.backendConfig) == 0
+	if recorded.Type != c.Backend && !isImplicit || !hasModules(c) || !hasProviders(c) {
 		return e.init(ctx)
 	}
 	return nil

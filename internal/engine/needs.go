@@ -3,152 +3,109 @@ package engine
 import (
 	"encoding/json"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
-	"github.com/zclconf/go-cty/cty"
 
-	"tfsplit/internal/textfile"
+	"tfsplit/internal/config"
 )
 
-// needs is what a configuration asks of init. Finding out from the files costs
-// far less than a plan that fails, or an init that does nothing. A wrong answer
+// What a configuration asks of init is found from its files, which costs far
+// less than a plan that fails or an init that does nothing. A wrong answer
 // costs only one of those, so whatever cannot be read is passed over.
-type needs struct {
-	// backend is the type of the root module's backend, if it has one.
-	backend string
-	// unmet is set when a module or a provider is not installed.
-	unmet bool
 
-	dir       string
-	tofu      bool
-	installed map[string]installedModule
-	providers map[string]bool
-	outlines  map[string]*outline
-}
+// installedModule is an entry of the manifest that init writes.
+type installedModule struct{ Key, Source, Version string }
 
-type installedModule struct{ Key, Source, Version, Dir string }
-
-func scanNeeds(dir string, tofu bool) *needs {
-	n := &needs{dir: dir, tofu: tofu, installed: map[string]installedModule{}, providers: installedProviders(dir), outlines: map[string]*outline{}}
+func hasModules(c *config.Config) bool {
 	var manifest struct{ Modules []installedModule }
-	if content, err := os.ReadFile(filepath.Join(dataDir(dir), "modules", "modules.json")); err == nil && json.Unmarshal(content, &manifest) == nil {
-		for _, m := range manifest.Modules {
-			n.installed[m.Key] = m
-		}
+	if content, err := os.ReadFile(filepath.Join(dataDir(c.Dir), "modules", "modules.json")); err == nil {
+		_ = json.Unmarshal(content, &manifest)
 	}
-	n.backend = n.outline(dir).backend
-	n.unmet = !n.met("", dir)
-	return n
-}
-
-// met walks the calls below a module. The manifest is finite, so the walk is too.
-func (n *needs) met(prefix, dir string) bool {
-	module := n.outline(dir)
-	for name := range module.providers {
-		if source := module.source(name); name != "terraform" && !n.providers[source] {
-			return false
-		}
+	installed := map[string]installedModule{}
+	for _, m := range manifest.Modules {
+		installed[m.Key] = m
 	}
-	for name, call := range module.calls {
-		have, ok := n.installed[prefix+name]
-		if !ok || !call.metBy(have) || !exists(inDir(n.dir, have.Dir)) || !n.met(prefix+name+".", inDir(n.dir, have.Dir)) {
+	keys := map[*config.Module]string{}
+	for _, m := range c.Modules() {
+		if m.Parent == nil {
+			continue
+		}
+		keys[m] = strings.TrimPrefix(keys[m.Parent]+"."+m.Call.Name, ".")
+		if have, ok := installed[keys[m]]; !ok || m.Missing || !have.answers(m.Call) {
 			return false
 		}
 	}
 	return true
 }
 
-func (n *needs) outline(dir string) *outline {
-	if n.outlines[dir] == nil {
-		n.outlines[dir] = readOutline(dir, n.tofu)
+// answers reports whether the module is what a call asks for. Init records a
+// remote source in a longer spelling, so only its ref and version are compared.
+func (m installedModule) answers(call *config.Node) bool {
+	source := constant(call.Attribute("source"))
+	if strings.HasPrefix(source, ".") {
+		return path.Clean(source) == path.Clean(m.Source)
 	}
-	return n.outlines[dir]
-}
-
-// metBy compares only a local source: init records any other in a longer spelling.
-func (c moduleCall) metBy(have installedModule) bool {
-	if strings.HasPrefix(c.source, ".") && filepath.Clean(c.source) != filepath.Clean(have.Source) {
+	if _, ref, pinned := strings.Cut(source, "ref="); pinned && !strings.HasSuffix(m.Source, "ref="+ref) {
 		return false
 	}
-	_, ref, pinned := strings.Cut(c.source, "ref=")
-	if pinned && !strings.Contains(have.Source, "ref="+ref) {
-		return false
+	constraint, err := version.NewConstraint(constant(call.Attribute("version")))
+	if err != nil {
+		return true
 	}
-	constraint, err := version.NewConstraint(c.version)
-	installed, err2 := version.NewVersion(have.Version)
-	return err != nil || err2 != nil || constraint.Check(installed)
+	have, err := version.NewVersion(m.Version)
+	return err != nil || constraint.Check(have)
 }
 
-// installedProviders returns each NAMESPACE/TYPE that is locked, and there in that version.
-func installedProviders(dir string) map[string]bool {
-	found := map[string]bool{}
-	body := parseFile(filepath.Join(dir, ".terraform.lock.hcl"))
-	for _, block := range blocks(body, hcl.BlockHeaderSchema{Type: "provider", LabelNames: []string{"source"}}) {
-		source := block.Labels[0]
-		if exists(filepath.Join(dataDir(dir), "providers", source, literal(block.Body, "version"), runtime.GOOS+"_"+runtime.GOARCH)) {
-			found[shortSource(source)] = true
+// hasProviders reports whether each provider is locked, and there in that version.
+func hasProviders(c *config.Config) bool {
+	installed := map[string]bool{"terraform": true}
+	for source, release := range lockedProviders(c.Dir) {
+		if exists(filepath.Join(dataDir(c.Dir), "providers", source, release, runtime.GOOS+"_"+runtime.GOARCH)) {
+			installed[path.Base(source)] = true
 		}
 	}
-	return found
+	for _, n := range c.Nodes {
+		if n.Kind == config.Provider && !installed[strings.ToLower(n.ProviderType)] {
+			return false
+		}
+	}
+	return true
 }
 
-func shortSource(source string) string {
-	parts := slices.Insert(strings.Split(strings.ToLower(source), "/"), 0, "hashicorp")
-	return strings.Join(parts[len(parts)-2:], "/")
-}
-
-const maxFileSize = 64 << 20
-
-// parseFile returns nil for a file that cannot be read.
-func parseFile(path string) hcl.Body {
-	content, err := textfile.Read(path, maxFileSize)
-	if err != nil {
+// lockedProviders maps each source address in the lock file to its version.
+func lockedProviders(dir string) map[string]string {
+	const name = ".terraform.lock.hcl"
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil || config.CheckNesting(content) != nil {
 		return nil
 	}
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if strings.HasSuffix(path, ".json") {
-		file, diags = hcljson.Parse(content, path)
-	} else {
-		file, diags = hclsyntax.ParseConfig(content, path, hcl.InitialPos)
+	file, _ := hclsyntax.ParseConfig(content, name, hcl.InitialPos)
+	var lock struct {
+		Providers []struct {
+			Source  string   `hcl:"source,label"`
+			Version string   `hcl:"version"`
+			Rest    hcl.Body `hcl:",remain"`
+		} `hcl:"provider,block"`
 	}
-	if diags.HasErrors() {
-		return nil
+	_ = gohcl.DecodeBody(file.Body, nil, &lock)
+	locked := map[string]string{}
+	for _, p := range lock.Providers {
+		locked[p.Source] = p.Version
 	}
-	return file.Body
+	return locked
 }
 
-func blocks(body hcl.Body, headers ...hcl.BlockHeaderSchema) hcl.Blocks {
-	if body == nil {
-		return nil
+// constant returns an expression that is a constant string, or else "".
+func constant(expr hclsyntax.Expression) (text string) {
+	if expr != nil {
+		_ = gohcl.DecodeExpression(expr, nil, &text)
 	}
-	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: headers})
-	return content.Blocks
-}
-
-func attribute(body hcl.Body, name string) *hcl.Attribute {
-	content, _, _ := body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
-	return content.Attributes[name]
-}
-
-// literal returns an attribute that is a constant string, or else "".
-func literal(body hcl.Body, name string) string {
-	if a := attribute(body, name); a != nil {
-		return constant(a.Expr)
-	}
-	return ""
-}
-
-func constant(expr hcl.Expression) string {
-	if value, diags := expr.Value(nil); !diags.HasErrors() && value.Type() == cty.String && value.IsKnown() && !value.IsNull() {
-		return value.AsString()
-	}
-	return ""
+	return text
 }

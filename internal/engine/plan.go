@@ -94,7 +94,7 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 		return nil
 	}
 	status.rename("Reading the plan")
-	return e.call(ctx, invocation{verb: "show", words: e.showWords()}, func(ctx context.Context) error {
+	return e.call(ctx, invocation{verb: "show", words: e.staticWords()}, func(ctx context.Context) error {
 		values, err := e.tf.ShowPlanFile(ctx, plan.path, tfexec.JSONNumber(true))
 		if err != nil {
 			return err
@@ -116,14 +116,6 @@ func (e *Engine) planOptions(req Request, path string) ([]string, []tfexec.PlanO
 		options = append(options, tfexec.Var(assignment))
 	}
 	return append(words, e.args.other["plan"]...), options
-}
-
-// showWords are the variables that OpenTofu needs to decrypt a saved plan.
-func (e *Engine) showWords() []string {
-	if e.name == tofu {
-		return e.staticWords()
-	}
-	return nil
 }
 
 // content is what the engine left at the path of a saved plan.
@@ -154,7 +146,7 @@ func savedAs(path string) content {
 
 // Show returns a saved plan as the engine shows it to people.
 func (e *Engine) Show(ctx context.Context, plan *Plan) (text string, err error) {
-	err = e.call(ctx, invocation{verb: "show", words: e.showWords()}, func(ctx context.Context) (err error) {
+	err = e.call(ctx, invocation{verb: "show", words: e.staticWords()}, func(ctx context.Context) (err error) {
 		text, err = e.tf.ShowPlanFileRaw(ctx, plan.path)
 		return err
 	})

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"tfsplit/internal/config"
 )
 
 const workspaceVariable = "TF_WORKSPACE"
@@ -19,15 +22,7 @@ func Workspace(dir, chosen string) string {
 
 // dataDir is where init keeps what it sets up.
 func dataDir(dir string) string {
-	return inDir(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
-}
-
-// inDir resolves a path as the engine does, which runs in dir.
-func inDir(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
+	return config.Resolve(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
 }
 
 func exists(path string) bool {
@@ -43,11 +38,11 @@ func CheckRoot(dir string) error {
 	} else if !info.IsDir() {
 		return fmt.Errorf("no configuration: %s is a file, not a folder\n%s", dir, next)
 	}
-	files, err := configFiles(dir)
+	entries, err := os.ReadDir(dir)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read the configuration: %w", err)
-	case len(files) > 0:
+	case slices.ContainsFunc(entries, isConfigFile):
 		return nil
 	case isTerragrunt(dir):
 		return terragruntError(dir)
@@ -55,9 +50,9 @@ func CheckRoot(dir string) error {
 	return fmt.Errorf("no configuration: %s has no .tf or .tofu files\n%s", describeDir(dir), next)
 }
 
-// checkRoot also refuses a module that Terragrunt has yet to give its backend:
+// checkRunnable also refuses a module that Terragrunt has yet to give its backend:
 // the engine would plan it against an empty local state.
-func checkRoot(dir string) error {
+func checkRunnable(dir string) error {
 	if err := CheckRoot(dir); err != nil {
 		return err
 	}
@@ -84,16 +79,8 @@ func describeDir(dir string) string {
 	return dir
 }
 
-// configFiles lists the files that either engine would load from dir.
-func configFiles(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	var names []string
-	for _, entry := range entries {
-		name := entry.Name()
-		extension := filepath.Ext(strings.TrimSuffix(name, ".json"))
-		if !entry.IsDir() && !strings.HasPrefix(name, ".") && (extension == ".tf" || extension == ".tofu") {
-			names = append(names, name)
-		}
-	}
-	return names, err
+// isConfigFile reports whether either engine would load this file.
+func isConfigFile(entry os.DirEntry) bool {
+	extension := filepath.Ext(strings.TrimSuffix(entry.Name(), ".json"))
+	return !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && (extension == ".tf" || extension == ".tofu")
 }
