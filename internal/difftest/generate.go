@@ -11,7 +11,7 @@ type Files map[string]string
 
 // Generate returns the two revisions of a seed. They depend on nothing else.
 func Generate(seed uint64) [2]Files {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), root: &module{}} //nolint:gosec // Repeatable by design.
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), root: &module{}}
 	g.fill(g.root, 4+g.IntN(5), pick(g, []int{0, 1, 1, 1, 1, 1, 2, 2, 2, 3}), maxHeight)
 	if OnlyApplyFinishes(seed) {
 		g.addUnnameableBarrier()

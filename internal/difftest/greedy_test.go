@@ -38,12 +38,15 @@ func (tr *trial) runGreedy() error {
 	return fmt.Errorf("no plan succeeds after %d stages", limit)
 }
 
+// plannedDespiteUnknownKeys leaves deletes for later where it can: beside a
+// replacement, one that inherited create_before_destroy makes a cycle.
 func plannedDespiteUnknownKeys(stream string) ([]string, error) {
-	var targets []string
+	var targets, deletes []string
 	for decoder := json.NewDecoder(strings.NewReader(stream)); ; {
 		var message struct {
 			Type   string
 			Change struct {
+				Action   string
 				Resource struct{ Addr string }
 				Previous struct{ Addr string } `json:"previous_resource"`
 			}
@@ -53,15 +56,24 @@ func plannedDespiteUnknownKeys(stream string) ([]string, error) {
 			}
 		}
 		if err := decoder.Decode(&message); errors.Is(err, io.EOF) {
-			return filter(targets, func(target string) bool { return target != "" }), nil
+			if len(targets) == 0 {
+				return deletes, nil
+			}
+			return targets, nil
 		} else if err != nil {
 			return nil, err
 		}
 		if d := message.Diagnostic; d.Severity == "error" && !strings.Contains(d.Detail, "cannot be determined until apply") {
 			return nil, fmt.Errorf("the configuration is invalid\nError: %s\n%s\n%s\n%s", d.Summary, d.Snippet.Context, d.Snippet.Code, d.Detail)
 		}
-		if message.Type == "planned_change" {
-			targets = append(targets, message.Change.Resource.Addr, message.Change.Previous.Addr)
+		switch change := message.Change; {
+		case message.Type != "planned_change":
+		case change.Previous.Addr != "":
+			targets = append(targets, change.Resource.Addr, change.Previous.Addr)
+		case change.Action == "delete":
+			deletes = append(deletes, change.Resource.Addr)
+		default:
+			targets = append(targets, change.Resource.Addr)
 		}
 	}
 }
