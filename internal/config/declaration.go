@@ -1,0 +1,205 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfsplit/internal/addrs"
+)
+
+// Declaration is a block, or one local value, with its overrides merged in.
+// JSON syntax has been translated to native syntax.
+type Declaration struct {
+	// Name is "NAME.ALIAS" for a provider with an alias.
+	Name     string
+	Resource addrs.Resource
+	Range    hcl.Range
+	// Body is empty for a provider that has no block. A local's has the one attribute "value".
+	Body *hclsyntax.Body
+
+	overrides []hcl.Range
+	refs      []reference
+	hasRefs   bool
+}
+
+var (
+	metaArguments = []string{"count", "for_each", "depends_on", "provider"}
+	metaBlocks    = []string{"lifecycle", "provisioner", "connection"}
+)
+
+// Attribute returns the expression of a top-level attribute, or nil.
+func (d *Declaration) Attribute(name string) hclsyntax.Expression { return attribute(d.Body, name) }
+
+func attribute(body *hclsyntax.Body, name string) hclsyntax.Expression {
+	if attr := body.Attributes[name]; attr != nil {
+		return attr.Expr
+	}
+	return nil
+}
+
+// Lifecycle returns the expression of an attribute of the lifecycle block, or nil.
+func (d *Declaration) Lifecycle(name string) hclsyntax.Expression {
+	for _, block := range blocksOf(d.Body, "lifecycle") {
+		if expr := attribute(block.Body, name); expr != nil {
+			return expr
+		}
+	}
+	return nil
+}
+
+// Repetition returns the name and expression of count, for_each or OpenTofu's
+// enabled, or "" and nil.
+func (d *Declaration) Repetition() (string, hclsyntax.Expression) {
+	for _, name := range []string{"count", "for_each"} {
+		if expr := d.Attribute(name); expr != nil {
+			return name, expr
+		}
+	}
+	if expr := d.Lifecycle("enabled"); expr != nil {
+		return "enabled", expr
+	}
+	return "", nil
+}
+
+// Arguments returns the names, sorted, of the attributes and nested blocks that go to the provider.
+func (d *Declaration) Arguments() []string {
+	return slices.DeleteFunc(Names(d.Body), func(name string) bool {
+		return slices.Contains(metaArguments, name) || slices.Contains(metaBlocks, name)
+	})
+}
+
+// Names returns the names, sorted, of the attributes and nested blocks of a body.
+func Names(body *hclsyntax.Body) []string {
+	names := slices.Collect(maps.Keys(body.Attributes))
+	for _, block := range body.Blocks {
+		names = append(names, BlockName(block))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// BlockName returns the type of a nested block, or of those that a dynamic block makes.
+func BlockName(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		return block.Labels[0]
+	}
+	return block.Type
+}
+
+// Iterator returns the name by which a dynamic block's content refers to each element.
+func Iterator(dynamic *hclsyntax.Block) string {
+	if expr := attribute(dynamic.Body, "iterator"); expr != nil {
+		return hcl.ExprAsKeyword(expr)
+	}
+	return BlockName(dynamic)
+}
+
+// Provisions reports whether a provisioner runs when the resource is created.
+func (d *Declaration) Provisions() bool {
+	return slices.ContainsFunc(blocksOf(d.Body, "provisioner"), func(block *hclsyntax.Block) bool {
+		when := attribute(block.Body, "when")
+		return when == nil || hcl.ExprAsKeyword(when) != "destroy"
+	})
+}
+
+// CreatesFirst reports whether the block sets create_before_destroy.
+func (d *Declaration) CreatesFirst() bool {
+	return literal(d.Lifecycle("create_before_destroy")).RawEquals(cty.True)
+}
+
+// Flag reports whether an attribute such as sensitive is set to true.
+func (d *Declaration) Flag(name string) bool { return literal(d.Attribute(name)).RawEquals(cty.True) }
+
+// Ignores reports whether ignore_changes covers all of an argument.
+func (d *Declaration) Ignores(argument string) bool {
+	expr := d.Lifecycle("ignore_changes")
+	if expr == nil {
+		return false
+	}
+	return hcl.ExprAsKeyword(expr) == "all" || slices.ContainsFunc(List(expr), func(item hclsyntax.Expression) bool {
+		return hcl.ExprAsKeyword(item) == argument || literalString(item) == argument
+	})
+}
+
+// Conditions returns the conditions of the preconditions and postconditions.
+func (d *Declaration) Conditions() []hclsyntax.Expression {
+	var conditions []hclsyntax.Expression
+	blocks := slices.Clone(d.Body.Blocks)
+	for _, lifecycle := range blocksOf(d.Body, "lifecycle") {
+		blocks = append(blocks, lifecycle.Body.Blocks...)
+	}
+	for _, block := range blocks {
+		if expr := attribute(block.Body, "condition"); expr != nil && (block.Type == "precondition" || block.Type == "postcondition") {
+			conditions = append(conditions, expr)
+		}
+	}
+	return conditions
+}
+
+// List returns the items of a list that is written out, such as depends_on.
+func List(expr hclsyntax.Expression) []hclsyntax.Expression {
+	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok {
+		return tuple.Exprs
+	}
+	return nil
+}
+
+func blocksOf(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
+	var blocks []*hclsyntax.Block
+	for _, block := range body.Blocks {
+		if block.Type == blockType {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// literal returns the value of an expression that refers to nothing, or else a null.
+func literal(expr hclsyntax.Expression) cty.Value {
+	switch expr.(type) {
+	case *hclsyntax.LiteralValueExpr, *hclsyntax.TemplateExpr:
+		if value, diags := expr.Value(nil); !diags.HasErrors() && value.IsKnown() {
+			return value
+		}
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
+func literalString(expr hclsyntax.Expression) string {
+	if value := literal(expr); value.Type() == cty.String && !value.IsNull() {
+		return value.AsString()
+	}
+	return ""
+}
+
+// override merges in a block from an override file: an attribute replaces its
+// namesake, and nested blocks replace all of their type, but for lifecycle,
+// whose own attributes are merged.
+func (d *Declaration) override(other *Declaration) {
+	d.Body, d.overrides = merged(d.Body, other.Body), append(d.overrides, other.Range)
+}
+
+func merged(base, over *hclsyntax.Body) *hclsyntax.Body {
+	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: base.SrcRange, EndRange: base.EndRange}
+	maps.Copy(body.Attributes, base.Attributes)
+	maps.Copy(body.Attributes, over.Attributes)
+	replaced := Names(over)
+	for _, block := range base.Blocks {
+		if !slices.Contains(replaced, BlockName(block)) {
+			body.Blocks = append(body.Blocks, block)
+		}
+	}
+	for _, block := range over.Blocks {
+		if old := blocksOf(base, "lifecycle"); block.Type == "lifecycle" && len(old) > 0 {
+			both := *block
+			both.Body = merged(old[0].Body, block.Body)
+			block = &both
+		}
+		body.Blocks = append(body.Blocks, block)
+	}
+	return body
+}

@@ -1,0 +1,116 @@
+package config
+
+import (
+	"slices"
+
+	"tfsplit/internal/addrs"
+)
+
+// link gives every node its dependencies, and puts the nodes in order.
+func (l *loader) link() {
+	for _, m := range l.order {
+		for _, n := range m.nodes {
+			l.linkNode(n)
+		}
+		for _, block := range m.source.imports {
+			to, ok := targetOf(attribute(block.Body, "to"))
+			if !ok || to.IsModule() {
+				continue
+			}
+			to.Module = joinPath(m.Path, to.Module)
+			if n := l.Block(addrs.Instance(to).Block()); n != nil {
+				n.Imports = append(n.Imports, Import{m, block})
+				n.Dependencies = append(n.Dependencies, m.References(
+					attribute(block.Body, "id"), attribute(block.Body, "identity"), attribute(block.Body, "for_each"))...)
+			}
+		}
+	}
+	l.sort()
+	for _, n := range l.Nodes {
+		var files []string
+		for _, r := range n.ranges() {
+			if r.Filename != "" && !slices.Contains(files, r.Filename) {
+				files, l.byFile[r.Filename] = append(files, r.Filename), append(l.byFile[r.Filename], n)
+			}
+		}
+	}
+}
+
+func joinPath(base addrs.Module, relative addrs.ModuleInstance) addrs.ModuleInstance {
+	if base.IsRoot() {
+		return relative
+	}
+	return joinPath(base.Parent(), addrs.ModuleInstance{}.Child(base.Name(), addrs.Key{}).Join(relative))
+}
+
+func (l *loader) linkNode(n *Node) {
+	m := n.Module
+	if n.Kind == Done {
+		n.Dependencies = append(append(n.Dependencies, n.Child.Call), n.Child.nodes...)
+		return
+	}
+	if m.Call != nil {
+		n.Dependencies = append(n.Dependencies, m.Call)
+	}
+	l.depend(n, m, n.references(n.Kind))
+	switch {
+	case n.Kind == Resource:
+		n.Provider = m.findProvider(n.providerName(), true)
+		n.Dependencies = append(n.Dependencies, n.Provider)
+	case n.Argument != nil:
+		l.depend(n, m.Parent, appendReferences(nil, n.Argument.Expr, nil))
+	case n.Kind == Call && n.Child.Missing:
+		// Any output of a module that cannot be read may come from any argument.
+		l.depend(n.Child.Done, m, appendBody(nil, n.Body, nil, "providers"))
+	}
+}
+
+func (l *loader) depend(n *Node, scope *Module, refs []reference) {
+	for _, ref := range refs {
+		switch dependency := scope.dependency(ref); {
+		case dependency == nil:
+			name := map[Kind]string{Resource: ref.resource.String(), Variable: "var." + ref.name, Local: "local." + ref.name, Call: "module." + ref.name}
+			l.Dangling = append(l.Dangling, Dangling{name[ref.kind], ref.at})
+		case dependency != n || n.Kind != Variable:
+			n.Dependencies = append(n.Dependencies, dependency)
+		}
+	}
+}
+
+// sort orders the nodes, drops repeated dependencies, and cuts any cycle.
+func (l *loader) sort() {
+	const open, closed = 1, 2
+	state := map[*Node]int{}
+	lastDependent := map[*Node]*Node{}
+	var path []*Node
+	var visit func(*Node)
+	visit = func(n *Node) {
+		state[n], path = open, append(path, n)
+		n.Dependencies = slices.DeleteFunc(n.Dependencies, func(dependency *Node) bool {
+			if state[dependency] == 0 {
+				visit(dependency)
+			}
+			if state[dependency] == open && l.Cycle == nil {
+				l.Cycle = slices.Clone(path[slices.Index(path, dependency):])
+			}
+			return state[dependency] == open
+		})
+		n.Dependencies = slices.DeleteFunc(n.Dependencies, func(dependency *Node) bool {
+			repeated := lastDependent[dependency] == n
+			lastDependent[dependency] = n
+			return repeated
+		})
+		for _, dependency := range n.Dependencies {
+			dependency.Dependents = append(dependency.Dependents, n)
+		}
+		n.ID, l.Nodes = len(l.Nodes), append(l.Nodes, n)
+		state[n], path = closed, path[:len(path)-1]
+	}
+	for _, m := range l.order {
+		for _, n := range m.nodes {
+			if state[n] == 0 {
+				visit(n)
+			}
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfsplit/internal/addrs"
+)
+
+// providerName is a provider configuration as one module calls it.
+type providerName struct {
+	local, alias string
+}
+
+func parseProviderName(text string) providerName {
+	local, alias, _ := strings.Cut(text, ".")
+	return providerName{local, alias}
+}
+
+// ImpliedProvider returns the provider that a resource type belongs to by its name.
+func ImpliedProvider(resourceType string) string {
+	name, _, _ := strings.Cut(resourceType, "_")
+	return name
+}
+
+func (m *Module) providerType(local string) string {
+	return cmp.Or(m.source.providerTypes[local], local)
+}
+
+// localName returns what the module calls a provider type.
+func (m *Module) localName(providerType string) string {
+	best := ""
+	for local, declared := range m.source.providerTypes {
+		if declared == providerType && (best == "" || local == providerType || best != providerType && local < best) {
+			best = local
+		}
+	}
+	return cmp.Or(best, providerType)
+}
+
+// IsConfigured reports whether a provider has a block that sets anything.
+func (n *Node) IsConfigured() bool {
+	for _, name := range Names(n.Body) {
+		if name != "alias" && name != "version" {
+			return true
+		}
+	}
+	return false
+}
+
+// Provider returns the configuration that a state names, or nil if it is gone.
+func (c *Config) Provider(module addrs.Module, providerType, alias string) *Node {
+	m := c.modules[module]
+	if m == nil {
+		return nil
+	}
+	return m.findProvider(providerName{m.localName(providerType), alias}, false)
+}
+
+// findProvider follows a name to the module's own block, to what its caller
+// passes, or to the caller's default. With imply set, the root module gets an
+// empty configuration where it has none.
+func (m *Module) findProvider(name providerName, imply bool) *Node {
+	own := m.providers[name]
+	if own != nil && (m.Parent == nil || own.IsConfigured()) {
+		return own
+	}
+	if m.Parent == nil {
+		if !imply {
+			return nil
+		}
+		declaration := &Declaration{Name: strings.TrimSuffix(name.local+"."+name.alias, "."), Body: &hclsyntax.Body{}}
+		m.providers[name] = &Node{Kind: Provider, Module: m, Declaration: declaration, ProviderType: m.providerType(name.local)}
+		return m.providers[name]
+	}
+	for inner, outer := range pairs(m.Call.Attribute("providers")) {
+		if parseProviderName(inner) == name {
+			return m.Parent.findProvider(parseProviderName(dotted(outer)), imply)
+		}
+	}
+	if own != nil && name.alias != "" {
+		return own
+	}
+	return m.Parent.findProvider(providerName{m.Parent.localName(m.providerType(name.local)), name.alias}, imply)
+}
+
+func (n *Node) providerName() providerName {
+	if expr := n.Attribute("provider"); expr != nil {
+		return parseProviderName(dotted(expr))
+	}
+	return providerName{local: ImpliedProvider(n.Resource.Type)}
+}

@@ -1,0 +1,226 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfsplit/internal/addrs"
+)
+
+// source is the parsed content of one folder, however often it is called.
+type source struct {
+	files        int
+	declarations []declared
+	byName       map[declaredName]*Declaration
+	// providerTypes maps the local names of required_providers to types.
+	providerTypes map[string]string
+	backend       string
+	moves         []Move
+	forgets       []addrs.Target
+	imports       []*hclsyntax.Block
+}
+
+type declaredName struct {
+	kind Kind
+	name string
+}
+
+type declared struct {
+	kind Kind
+	*Declaration
+}
+
+var (
+	namedKinds    = map[string]Kind{"variable": Variable, "output": Output, "module": Call, "provider": Provider}
+	resourceModes = map[string]addrs.Mode{"resource": addrs.Managed, "data": addrs.Data, "ephemeral": addrs.Ephemeral}
+)
+
+func newSource() *source {
+	return &source{byName: map[declaredName]*Declaration{}, providerTypes: map[string]string{}}
+}
+
+func loadSource(root, dir string, tofu bool) (*source, error) {
+	primary, overrides, err := configFiles(Resolve(root, dir), tofu)
+	if err != nil {
+		return nil, err
+	}
+	s := newSource()
+	for i, name := range slices.Concat(primary, overrides) {
+		body, err := parseFile(root, path.Join(dir, name))
+		if err != nil {
+			return nil, err
+		}
+		s.files++
+		for _, block := range body.Blocks {
+			if err := s.add(block, i >= len(primary)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s, nil
+}
+
+func (s *source) add(block *hclsyntax.Block, override bool) error {
+	d := &Declaration{Range: block.Range(), Body: block.Body}
+	if kind, ok := namedKinds[block.Type]; ok {
+		if len(block.Labels) != 1 {
+			return syntaxError(d.Range, "Invalid "+block.Type+" block", "It needs one label, its name.")
+		}
+		d.Name = block.Labels[0]
+		if alias := literalString(d.Attribute("alias")); kind == Provider && alias != "" {
+			d.Name += "." + alias
+		}
+		return s.declare(kind, d, override)
+	}
+	if mode, ok := resourceModes[block.Type]; ok {
+		if len(block.Labels) != 2 {
+			return syntaxError(d.Range, "Invalid "+block.Type+" block", "It needs two labels, its type and its name.")
+		}
+		d.Resource = addrs.Resource{Mode: mode, Type: block.Labels[0], Name: block.Labels[1]}
+		d.Name = d.Resource.String()
+		return s.declare(Resource, d, override)
+	}
+	switch block.Type {
+	case "locals":
+		for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
+			attr := block.Body.Attributes[name]
+			local := &Declaration{Name: name, Range: attr.SrcRange, Body: &hclsyntax.Body{Attributes: hclsyntax.Attributes{"value": attr}}}
+			if err := s.declare(Local, local, override); err != nil {
+				return err
+			}
+		}
+	case "terraform":
+		s.addSettings(block.Body)
+	case "import":
+		s.imports = append(s.imports, block)
+	case "moved":
+		from, fromOK := targetOf(d.Attribute("from"))
+		if to, toOK := targetOf(d.Attribute("to")); fromOK && toOK {
+			s.moves = append(s.moves, Move{from, to})
+		}
+	case "removed":
+		// OpenTofu forgets unless told to destroy, and Terraform demands the setting.
+		if from, ok := targetOf(d.Attribute("from")); ok && !literal(d.Lifecycle("destroy")).RawEquals(cty.True) {
+			s.forgets = append(s.forgets, from)
+		}
+	}
+	return nil
+}
+
+func (s *source) declare(kind Kind, d *Declaration, override bool) error {
+	name := declaredName{kind, d.Name}
+	switch old := s.byName[name]; {
+	case old == nil:
+		s.byName[name] = d
+		s.declarations = append(s.declarations, declared{kind, d})
+	case override:
+		old.override(d)
+	default:
+		return syntaxError(d.Range, "Duplicate declaration",
+			fmt.Sprintf("%q is already declared at %s:%d.", d.Name, old.Range.Filename, old.Range.Start.Line))
+	}
+	return nil
+}
+
+func (s *source) addSettings(body *hclsyntax.Body) {
+	for _, block := range body.Blocks {
+		switch {
+		case block.Type == "backend" && len(block.Labels) == 1:
+			s.backend = block.Labels[0]
+		case block.Type == "cloud":
+			s.backend = "cloud"
+		case block.Type == "required_providers":
+			for name, attr := range block.Body.Attributes {
+				for key, value := range pairs(attr.Expr) {
+					if address := literalString(value); key == "source" && address != "" {
+						s.providerTypes[name] = strings.ToLower(path.Base(address))
+					}
+				}
+			}
+		}
+	}
+}
+
+// pairs returns the items of an object that is written out, by keys such as a, "a" or a.b.
+func pairs(expr hclsyntax.Expression) map[string]hclsyntax.Expression {
+	object, ok := expr.(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return nil
+	}
+	items := map[string]hclsyntax.Expression{}
+	for _, item := range object.Items {
+		key := item.KeyExpr
+		if wrapper, ok := key.(*hclsyntax.ObjectConsKeyExpr); ok {
+			key = wrapper.Wrapped
+		}
+		items[dotted(key)] = item.ValueExpr
+	}
+	return items
+}
+
+// dotted returns a name such as aws.west, whether it is quoted or not, without any keys.
+func dotted(expr hclsyntax.Expression) string {
+	var names []string
+	for _, part := range partsOf(expr) {
+		names = append(names, part.Name)
+	}
+	if len(names) == 0 {
+		return literalString(expr)
+	}
+	return strings.Join(names, ".")
+}
+
+func targetOf(expr hclsyntax.Expression) (addrs.Target, bool) {
+	target, err := addrs.FromParts(partsOf(expr))
+	return target, err == nil
+}
+
+// partsOf reads an expression as an address. A key that is computed is unknown.
+func partsOf(expr hclsyntax.Expression) []addrs.Part {
+	switch e := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return appendParts(nil, e.Traversal)
+	case *hclsyntax.RelativeTraversalExpr:
+		return appendParts(partsOf(e.Source), e.Traversal)
+	case *hclsyntax.IndexExpr:
+		return appendParts(partsOf(e.Collection), hcl.Traversal{hcl.TraverseIndex{Key: literal(e.Key)}})
+	default:
+		return nil
+	}
+}
+
+func appendParts(parts []addrs.Part, traversal hcl.Traversal) []addrs.Part {
+	for _, step := range traversal {
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			parts = append(parts, addrs.Part{Name: step.Name})
+		case hcl.TraverseAttr:
+			parts = append(parts, addrs.Part{Name: step.Name})
+		case hcl.TraverseIndex:
+			if len(parts) > 0 {
+				parts[len(parts)-1].Key = KeyOf(step.Key)
+			}
+		}
+	}
+	return parts
+}
+
+// KeyOf returns the instance key that a value stands for, or else the unknown key.
+func KeyOf(value cty.Value) addrs.Key {
+	switch {
+	case value.IsNull():
+	case value.Type() == cty.String:
+		return addrs.StringKey(value.AsString())
+	case value.Type() == cty.Number:
+		n, _ := value.AsBigFloat().Int64()
+		return addrs.IntKey(int(n))
+	}
+	return addrs.UnknownKey()
+}
