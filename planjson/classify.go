@@ -8,7 +8,7 @@ import (
 
 // row is a known diagnostic. It matches when all of its conditions hold.
 type row struct {
-	// name is the row's heading in docs/errors.md.
+	// name is what docs/errors.md calls it.
 	name  string
 	cause Cause
 	// summaries are the summaries that it can have, or their starts. With none, any will do.
@@ -16,31 +16,44 @@ type row struct {
 	// wordings are fixed texts, of which the summary or the detail holds one.
 	// With none, the summary alone decides.
 	wordings []string
-	// ending must be there too, where a name stands in the middle of a wording.
+	// ending is the rest of a wording that has a name in its middle.
 	ending string
 	remedy string
 }
 
 func (r row) matches(summary, text string) bool {
-	return (r.summaries == nil || slices.ContainsFunc(r.summaries, func(s string) bool { return strings.HasPrefix(summary, s) })) &&
-		(r.wordings == nil || slices.ContainsFunc(r.wordings, func(w string) bool { return strings.Contains(text, w) })) &&
-		strings.Contains(text, r.ending)
+	starts := func(start string) bool { return strings.HasPrefix(summary, start) }
+	holds := func(wording string) bool {
+		_, rest, found := strings.Cut(text, wording)
+		if found && r.ending != "" {
+			name, _, _ := strings.Cut(rest, r.ending[:1])
+			return strings.HasPrefix(rest[len(name):], r.ending)
+		}
+		return found
+	}
+	return (r.summaries == nil || slices.ContainsFunc(r.summaries, starts)) &&
+		(r.wordings == nil || slices.ContainsFunc(r.wordings, holds))
+}
+
+// texts are those of which every match holds one.
+func (r row) texts() []string {
+	if r.wordings == nil {
+		return r.summaries
+	}
+	return r.wordings
 }
 
 // Wordings returns fixed texts, one of which is in every diagnostic of this
 // cause. The engine may wrap one over two lines, so join the lines of human
-// output before looking.
+// output before looking. That for a namespace stops at its name, so it is also
+// in other errors about one.
 func Wordings(cause Cause) []string {
 	var all []string
 	for _, r := range table {
 		if r.cause != cause {
 			continue
 		}
-		texts := r.wordings
-		if texts == nil {
-			texts = r.summaries
-		}
-		for _, text := range texts {
+		for _, text := range r.texts() {
 			if !slices.Contains(all, text) {
 				all = append(all, text)
 			}
@@ -67,7 +80,7 @@ func findRow(d Diagnostic) (row, bool) {
 
 func classify(d Diagnostic) Class {
 	r, known := findRow(d)
-	if !known || d.Warning {
+	if !known {
 		return Class{}
 	}
 	class := Class{Cause: r.cause, Remedy: r.remedy}
@@ -98,8 +111,13 @@ var lacking = map[Cause][]*regexp.Regexp{
 	MissingNamespace: {regexp.MustCompile(`namespaces "(?P<namespace>[^"]+)" not found`)},
 }
 
+// needsDetail reports whether the engine always follows this summary with a detail.
+func needsDetail(summary string) bool {
+	return slices.ContainsFunc(table, func(r row) bool { return r.wordings != nil && slices.Contains(r.summaries, summary) })
+}
+
 func saysTargeted(d Diagnostic) bool {
-	return d.Summary == "Resource targeting is in effect" || d.Summary == movedExcluded
+	return d.Summary == targeting || d.Summary == movedExcluded
 }
 
 func saysInterrupted(d Diagnostic) bool {

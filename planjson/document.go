@@ -37,7 +37,8 @@ func readDocument(r io.Reader) (*document, error) {
 		return nil, fmt.Errorf("the plan %s: %s", found, found.remedyForPlan())
 	}
 	var doc document
-	err = doc.decode(newDecoder(text))
+	dec := newDecoder(text)
+	err = doc.decode(dec)
 	var syntax *json.SyntaxError
 	var mismatch *json.UnmarshalTypeError
 	switch {
@@ -47,6 +48,8 @@ func readDocument(r io.Reader) (*document, error) {
 		return nil, fmt.Errorf("the plan's JSON is damaged (%w): %s again", err, makePlanJSON)
 	case err != nil:
 		return nil, err
+	case bytes.Contains(text[dec.InputOffset():], []byte(`{"format_version"`)):
+		return nil, errors.New("the plan holds several JSON documents: keep only that of the one plan to split")
 	case !doc.planned:
 		return nil, fmt.Errorf("the plan %s: %s", stateDocument, makePlanJSON)
 	}

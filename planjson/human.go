@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"tfsplit/internal/addrs"
 )
 
 // humanReader reads the output of a plan that was run without -json, line by line.
@@ -18,6 +16,8 @@ type humanReader struct {
 	listing bool
 	// heredoc is set within a multi-line value, whose text may look like anything.
 	heredoc bool
+	// stderr is set when all of the input is known to be the engine's.
+	stderr bool
 	// noted is set while the notes under a change's heading may follow.
 	noted bool
 }
@@ -26,29 +26,10 @@ var (
 	// humanSign tells human output from other text.
 	humanSign = regexp.MustCompile(`Error: |Plan:.{0,8} \d+ to|No changes\.|Refreshing state\.\.\.|Changes to Outputs:`)
 
-	progressLine = regexp.MustCompile(`^(.+?)( \(deposed object \w+\))?: (Refreshing state\.\.\.|Reading\.\.\.|Read complete after \w+|Preparing import\.\.\.|Creating\.\.\.|Modifying\.\.\.|Destroying\.\.\.)(?: \[(?:id=(.*)|.*))?$`)
 	summaryCount = regexp.MustCompile(`(\d+) to (add|change|destroy)`)
-	versionLine  = regexp.MustCompile(`^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)$`)
-	deposedNote  = regexp.MustCompile(`^ \(deposed object \w+\)`)
 )
 
-// headings are what follows the address above each planned change.
-var headings = []struct {
-	text   string
-	action Action
-}{
-	{" will be created", Create},
-	{" will be updated in-place", Update},
-	{" will be destroyed", Delete},
-	{" will be read during apply", Read},
-	{" must be replaced", Replace},
-	{" is tainted, so ", Replace},
-	{" will be replaced", Replace},
-	{" will be imported", NoOp},
-	{" has moved to ", NoOp},
-	{" will no longer be managed by ", Forget},
-	{" will be removed from ", Forget},
-}
+var engines = map[string]string{"Terraform": "terraform", "OpenTofu": "tofu"}
 
 func (h *humanReader) addLine(line string) error {
 	text := strings.TrimSpace(line)
@@ -60,6 +41,11 @@ func (h *humanReader) addLine(line string) error {
 	if h.addMarker(line, text) {
 		h.endPlain(h.found)
 		return nil
+	}
+	if !h.listing && !h.drifting {
+		if progress, err := h.addProgress(text); progress {
+			return err
+		}
 	}
 	if h.addDiagnosticLine(line, h.found) {
 		return nil
@@ -74,9 +60,8 @@ func (h *humanReader) addLine(line string) error {
 			h.changes[len(h.changes)-1].CreatesFirst = true
 		}
 		h.noted = false
-		return nil
 	}
-	return h.addProgress(text)
+	return nil
 }
 
 // addMarker takes the lines that open and close the parts of a plan. The
@@ -87,17 +72,17 @@ func (h *humanReader) addMarker(line, text string) bool {
 	}
 	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
 	says := func(rest string) bool {
-		for name, engine := range map[string]string{"Terraform ": "terraform", "OpenTofu ": "tofu"} {
-			if starts(name) && strings.HasPrefix(text[len(name):], rest) {
-				h.engine = engine
-				return true
-			}
+		name, after, _ := strings.Cut(text, " ")
+		if engines[name] == "" || !strings.HasPrefix(after, rest) {
+			return false
 		}
-		return false
+		h.engine = engines[name]
+		return true
 	}
 	switch {
 	case says("will perform the following"):
 		h.openList()
+		h.succeeded = true
 	case says("planned the following actions"):
 		h.openList()
 		h.failed = true
@@ -111,6 +96,7 @@ func (h *humanReader) addMarker(line, text string) bool {
 		h.conclude(parseSummary(text))
 	case starts("No changes. "):
 		h.resume()
+		h.succeeded = true
 		h.refreshOnly = h.refreshOnly || strings.Contains(text, "still matches")
 		h.conclude(&tally{})
 	case text == "Changes to Outputs:":
@@ -125,6 +111,9 @@ func (h *humanReader) addMarker(line, text string) bool {
 	case starts("This is a refresh-only plan"):
 		h.refreshOnly = true
 		h.conclude(&tally{})
+	case text == "- "+targeting:
+		// This is all that -compact-warnings leaves of the warning.
+		h.targeted = true
 	case starts("Apply complete! "), starts("Destroy complete! "):
 		h.applied = true
 	case strings.Contains(text, "! TERRAFORM CRASH !"), strings.Contains(text, "! OPENTOFU CRASH !"), starts("Stack trace from the terraform-provider"):
@@ -157,13 +146,27 @@ func (h *humanReader) conclude(summary *tally) {
 	h.concluded(summary)
 }
 
-func (h *humanReader) found(d Diagnostic) { h.addDiagnostic(d) }
-
-func (h *humanReader) finish() {
-	h.endPlain(h.found)
-	if h.unclosed = h.boxed != nil; h.unclosed {
-		h.endBox(h.found)
+// found drops what other programs in a job print in the engine's form. With
+// no frame, a diagnostic is the engine's if it has a place, is in the table,
+// or comes within a plan that has not succeeded.
+func (h *humanReader) found(d Diagnostic, framed bool) {
+	_, known := findRow(d)
+	if framed || known || saysTargeted(d) || h.stderr || d.Range.File != "" || !d.Address.IsZero() || h.begun && !h.succeeded {
+		h.addDiagnostic(d)
 	}
+}
+
+// finish takes whether the input ended with a whole line. A diagnostic with no
+// frame has no mark at its end, so it counts as cut only where its text shows that.
+func (h *humanReader) finish(wholeLine bool) {
+	h.unclosed = h.boxed != nil
+	if h.plain != nil {
+		last := parseDiagnostic(h.plain)
+		_, known := findRow(last)
+		h.unclosed = !last.Warning && !known && (!wholeLine || last.Detail == "" && needsDetail(last.Summary))
+	}
+	h.endPlain(h.found)
+	h.endBox(h.found)
 }
 
 func parseSummary(text string) *tally {
@@ -173,103 +176,4 @@ func parseSummary(text string) *tally {
 		*fields[match[2]], _ = strconv.Atoi(match[1])
 	}
 	return &n
-}
-
-func (h *humanReader) addProgress(text string) error {
-	if match := versionLine.FindStringSubmatch(text); match != nil {
-		h.engine, h.version = "terraform", match[2]
-		if match[1] == "OpenTofu" {
-			h.engine = "tofu"
-		}
-		return nil
-	}
-	address, rest, ok := cutAddress(text)
-	if !ok {
-		return nil
-	}
-	match := progressLine.FindStringSubmatch("_" + rest)
-	if match == nil || match[1] != "_" {
-		return nil
-	}
-	// Where the line is wrapped, only part of the id is here.
-	id, whole := strings.CutSuffix(match[4], "]")
-	if !whole {
-		id = ""
-	}
-	switch step := match[3]; {
-	case step == "Refreshing state...":
-		h.resume()
-		return h.refreshed(address.String(), id, match[2] != "")
-	case strings.HasPrefix(step, "Read complete"):
-		return h.seen(address.String(), id)
-	case step == "Reading...", step == "Preparing import...":
-		if !h.applied {
-			h.resume()
-		}
-	default:
-		h.applied = true
-	}
-	return nil
-}
-
-func (h *humanReader) addHeading(heading string) error {
-	if note, isNote := strings.CutPrefix(heading, "("); isNote {
-		if h.noted {
-			last := &h.changes[len(h.changes)-1]
-			last.Importing = last.Importing || strings.HasPrefix(note, "imported from ") || strings.HasPrefix(note, "will be imported first")
-			if from, moved := strings.CutPrefix(note, "moved from "); moved {
-				last.MovedFrom, _, _ = cutAddress(from)
-			}
-		}
-		return nil
-	}
-	address, rest, ok := cutAddress(heading)
-	if !ok {
-		return nil
-	}
-	deposed := deposedNote.FindString(rest)
-	rest = rest[len(deposed):]
-	if h.drifting {
-		if rest == " has been deleted" && deposed == "" {
-			return h.vanished(address.String())
-		}
-		return nil
-	}
-	for _, known := range headings {
-		tail, matches := strings.CutPrefix(rest, known.text)
-		if !matches {
-			continue
-		}
-		change := Change{Address: address, Action: known.action, Deposed: deposed != "", Importing: known.text == " will be imported"}
-		if known.text == " has moved to " {
-			to, err := addrs.ParseInstance(tail)
-			if err != nil {
-				return err
-			}
-			change.Address, change.MovedFrom = to, address
-		}
-		h.addChange(change, known.text == " is tainted, so ")
-		h.noted = true
-		return nil
-	}
-	return unknownAction(address.String(), strings.TrimSpace(rest))
-}
-
-// cutAddress reads the address that text starts with. A key may hold any character.
-func cutAddress(text string) (Address, string, bool) {
-	end, quoted := 0, false
-	for ; end < len(text) && (quoted || !strings.ContainsRune(" :,)", rune(text[end]))); end++ {
-		switch text[end] {
-		case '"':
-			quoted = !quoted
-		case '\\':
-			end++
-		}
-	}
-	end = min(end, len(text))
-	if !strings.Contains(text[:end], ".") {
-		return Address{}, "", false
-	}
-	address, err := addrs.ParseInstance(text[:end])
-	return address, text[end:], err == nil
 }

@@ -16,23 +16,28 @@ const (
 // ReadDiagnostics returns the errors and warnings in the engine's human
 // output, such as what it wrote to standard error.
 func ReadDiagnostics(humanOutput string) []Diagnostic {
-	var h humanReader
+	h := humanReader{stderr: true}
 	for _, line := range lines([]byte(humanOutput)) {
 		// Only a planned change can be unreadable, and those are not asked for.
 		_ = h.addLine(string(line))
 	}
-	h.finish()
+	h.finish(true)
 	return h.diagnostics
 }
 
 // diagnosticReader gathers the lines of one diagnostic at a time.
 type diagnosticReader struct {
 	boxed, plain []string
+	// midParagraph is set after a line with text. The engine leaves an empty line before a diagnostic.
+	midParagraph bool
 }
+
+// sink takes each diagnostic, and whether it had a frame.
+type sink func(d Diagnostic, framed bool)
 
 var (
 	// outsideLine starts with something that follows a diagnostic in a job log.
-	outsideLine = regexp.MustCompile(`^(?:\$ |\+ |##\[|::\w+|\[command\]|\[Pipeline\]|section_(?:start|end):|─────|make(?:\[\d+\])?: |` +
+	outsideLine = regexp.MustCompile(`^(?:\$ |\+ |##\[|::\w+|\[command\]|\[Pipeline\]|section_(?:start|end):|─────|\x60{3}|make(?:\[\d+\])?: |` +
 		`ERROR: Job failed|Cleaning up |Uploading artifacts|Running after.script|Post job cleanup|Releasing state lock|exit status \d|` +
 		`Error: (?:Process completed with exit code|(?:Terraform|OpenTofu) exited with code))`)
 	placeLine = regexp.MustCompile(`^\s*on (.+?) line (\d+)(?:, in (.+))?:$`)
@@ -46,11 +51,13 @@ func isHeading(text string) bool {
 }
 
 // addDiagnosticLine reports whether the line is part of a diagnostic.
-func (r *diagnosticReader) addDiagnosticLine(line string, found func(Diagnostic)) bool {
+func (r *diagnosticReader) addDiagnosticLine(line string, found sink) bool {
 	line = strings.TrimRight(line, " \t")
 	text := strings.TrimLeft(line, " \t")
 	inner, framed := strings.CutPrefix(text, boxSide)
 	inner = strings.TrimPrefix(inner, " ")
+	opens := isHeading(line) && !r.midParagraph
+	r.midParagraph = text != ""
 	switch {
 	case text == boxTop || text == boxBottom:
 		r.endPlain(found)
@@ -63,9 +70,9 @@ func (r *diagnosticReader) addDiagnosticLine(line string, found func(Diagnostic)
 	case r.boxed != nil:
 		// Standard output can land in the middle of a box.
 		return false
-	case outsideLine.MatchString(line):
+	case (r.plain != nil || opens) && outsideLine.MatchString(line):
 		r.endPlain(found)
-	case isHeading(line):
+	case opens:
 		r.endPlain(found)
 		r.plain = []string{line}
 	case r.plain != nil:
@@ -76,16 +83,16 @@ func (r *diagnosticReader) addDiagnosticLine(line string, found func(Diagnostic)
 	return true
 }
 
-func (r *diagnosticReader) endBox(found func(Diagnostic)) {
+func (r *diagnosticReader) endBox(found sink) {
 	if r.boxed != nil {
-		found(parseDiagnostic(r.boxed))
+		found(parseDiagnostic(r.boxed), true)
 	}
 	r.boxed = nil
 }
 
-func (r *diagnosticReader) endPlain(found func(Diagnostic)) {
+func (r *diagnosticReader) endPlain(found sink) {
 	if r.plain != nil {
-		found(parseDiagnostic(r.plain))
+		found(parseDiagnostic(r.plain), false)
 	}
 	r.plain = nil
 }

@@ -23,13 +23,15 @@ func readLog(text []byte) *transcript {
 			into.damage = fmt.Errorf("line %d: %w", number, err)
 		}
 	}
-	human.finish()
+	human.finish(bytes.HasSuffix(text, []byte("\n")))
 	// A job may print its plan both ways, and then the stream is the better
 	// source. But errors from before the stream is set up are only in human form.
 	if stream.plans == 0 && human.plans > 0 || stream.messages == 0 && stream.damage == nil {
 		return &human.transcript
 	}
 	stream.crashed, stream.truncated = human.crashed, human.truncated
+	stream.mixed = human.plans > 1 || human.hasErrors() && !stream.hasErrors() ||
+		human.summary != nil && stream.summary != nil && *human.summary != *stream.summary
 	stream.applied = stream.applied || human.applied
 	return stream
 }
@@ -42,6 +44,7 @@ var (
 	stamp = regexp.MustCompile(`^(?:[^\t]+\t[^\t]+\t\x{feff}?)?(?:` +
 		`\d{4}-\d\d-\d\d[T ]` + clock + `(?: [0-9a-f]{2}[OE]([ +]|$)| |$)|` +
 		`\[(?:\d{4}-\d\d-\d\d[T ])?` + clock + `\](?: |$)|` +
+		`[A-Z][a-z]{2} [ \d]\d ` + clock + `(?: |$)|` +
 		clock + `(?: STD(?:OUT|ERR) (?:\[[^\]]*\] )?(?:terraform|tofu):(?: |$)|  ?|$))`)
 	// boxMojibake is the engine's frame after a Windows console has read it as code page 437, 850 or 1252.
 	boxMojibake = strings.NewReplacer(

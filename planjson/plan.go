@@ -59,6 +59,7 @@ func (r *Run) AddPlanJSON(plan io.Reader) error {
 }
 
 func (r *Run) take(doc *document) {
+	sortObjects(doc.prior)
 	r.Changes, r.Prior, r.Variables, r.HasValues = doc.changes, doc.prior, doc.variables, true
 	if r.Version == "" {
 		r.Version = doc.version

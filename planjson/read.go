@@ -80,6 +80,13 @@ func (t *transcript) hasErrors() bool {
 	return slices.ContainsFunc(t.diagnostics, func(d Diagnostic) bool { return !d.Warning })
 }
 
+// hasPlanErrors reports whether an error may be from the plan itself, and not from a check before it.
+func (t *transcript) hasPlanErrors() bool {
+	return slices.ContainsFunc(t.diagnostics, func(d Diagnostic) bool {
+		return !d.Warning && !slices.Contains([]Cause{MissingVariable, NeedsInit, Locked, RemoteExecution}, d.Class.Cause)
+	})
+}
+
 // fault says why the log is not that of one whole, untargeted plan.
 func (t *transcript) fault() string {
 	const again = "; save the whole of it, or " + makeLog
@@ -88,18 +95,16 @@ func (t *transcript) fault() string {
 		return "says that the engine or a provider crashed, so the plan is not whole: plan again"
 	case t.truncated:
 		return "is cut off: the CI server stopped recording it at its size limit; " + makeLog + ", and keep that as an artifact"
-	case t.plans == 0 && t.applied:
-		return "is that of an apply, not of a plan: " + makeLog
+	case t.applied:
+		return "is that of an apply, so any plan in it is out of date: " + makeLog
 	case t.plans == 0 && !t.begun:
 		return "holds no plan of Terraform or OpenTofu: " + makeLog
-	case t.plans > 1 || t.plans == 1 && t.begun && !t.ended:
+	case t.plans > 1 || t.plans == 1 && t.begun && !t.ended || t.succeeded && t.hasErrors() || t.mixed:
 		return "holds several plans, or errors from another command: keep only the output of the one plan to split"
-	case slices.ContainsFunc(t.diagnostics, saysTargeted):
+	case t.targeted:
 		return "is that of a targeted plan, which leaves part of the configuration out: plan again without -target and -exclude, in TF_CLI_ARGS_plan too"
 	case slices.ContainsFunc(t.diagnostics, saysInterrupted):
 		return "is that of a plan that was interrupted: plan again, and let it finish"
-	case t.applied:
-		return "goes on to apply its plan, which is therefore out of date: plan again"
 	case t.refreshOnly:
 		return "is that of a -refresh-only plan, which plans no changes: " + makeLog
 	case t.unclosed:
@@ -118,8 +123,11 @@ func (t *transcript) fault() string {
 
 // lacks says what a log without its plan leaves out.
 func (t *transcript) lacks() []string {
-	if t.messages == 0 && !t.failed && t.summary == nil {
+	switch {
+	case t.messages == 0 && !t.failed && t.summary == nil && t.hasPlanErrors():
 		return []string{"The log holds the plan's errors but not its changes, which go to standard output. Save both streams, or use plan -json."}
+	case !t.hasErrors() && !t.succeeded:
+		return []string{`The log ends with its summary and no error. So does that of a failed plan that is cut off there: the output of "show -json" (--from-plan) tells them apart.`}
 	}
 	return nil
 }
@@ -131,7 +139,7 @@ func agree(log *transcript, doc *document) error {
 	case log == nil && doc.errored:
 		return errors.New(`the plan failed, and the output of "show -json" does not hold its errors: give the log of that plan too (--from-log)`)
 	case !doc.errored && doc.incomplete && (log == nil || !log.hasErrors()):
-		return errors.New("the plan says that it is not complete, as a targeted plan is: plan again without -target")
+		return errors.New("the plan says that it is not complete, as a targeted plan does: plan again without -target")
 	case log == nil && !doc.saysErrored:
 		return errors.New(`this engine's "show -json" does not say whether the plan failed: give the log of that plan too (--from-log)`)
 	case log == nil:

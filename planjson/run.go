@@ -1,5 +1,8 @@
 // Package planjson reads what a Terraform or OpenTofu plan printed, and
 // classifies its diagnostics.
+//
+// [ReadStream] takes the output of an engine that the caller ran, and
+// [ReadSaved] takes files from elsewhere, which it checks to be one whole plan.
 package planjson
 
 import "tfsplit/internal/addrs"
@@ -13,7 +16,8 @@ type Run struct {
 	// Engine is "terraform" or "tofu". It and Version are empty where the output does not say.
 	Engine  string
 	Version string
-	// Diagnostics are the errors and warnings, each classified.
+	// Diagnostics are the errors and warnings, each classified, in the
+	// order of their places.
 	Diagnostics []Diagnostic
 	// Changes holds every instance that was planned. Those with nothing to do
 	// are among them only when HasValues is set.

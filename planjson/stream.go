@@ -147,7 +147,8 @@ func unknownAction(address, action string) error {
 }
 
 func (s *streamDiagnostic) convert() Diagnostic {
-	d := Diagnostic{Warning: s.Severity == tfjson.DiagnosticSeverityWarning, Summary: s.Summary, Detail: s.Detail}
+	// The kubernetes provider also gives the severity "unknown", which does not fail a plan.
+	d := Diagnostic{Warning: s.Severity != tfjson.DiagnosticSeverityError, Summary: s.Summary, Detail: s.Detail}
 	d.setSubject(s.Address)
 	if s.Range != nil {
 		d.Range = Range{File: slashed(s.Range.Filename), Line: s.Range.Start.Line, Column: s.Range.Start.Column}

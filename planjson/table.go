@@ -1,6 +1,7 @@
 package planjson
 
 const (
+	targeting     = "Resource targeting is in effect"
 	movedExcluded = "Moved resource instances excluded by targeting"
 	interrupted   = "An interrupted run"
 )
@@ -11,12 +12,17 @@ var repetitions = []string{
 }
 
 // table holds every diagnostic that tfsplit knows. The first row that matches
-// decides. To add a wording, add it here, provoke it in fixtures/diagnostics,
-// and write docs/errors.md again: the tests say how.
+// decides. fixtures/diagnostics/README.md says how to add a wording.
 var table = []row{
 	// What the state holds comes first, since it shares wordings with a missing kind.
 	{
-		name:     "An API version that the cluster has dropped",
+		name:     "An API version in the state that the cluster has dropped",
+		cause:    Mistake,
+		wordings: []string{"failed to determine resource GVK: cannot select exact GV"},
+		remedy:   `Remove the kubernetes_manifest from the state with "terraform state rm", and import it with an apiVersion that the cluster serves.`,
+	},
+	{
+		name:     "An API version in a release that the cluster has dropped",
 		cause:    Mistake,
 		wordings: []string{"current release manifest contains removed kubernetes api(s)", "unable to build kubernetes objects from current release manifest"},
 		remedy:   "The stored release uses an API version that the cluster no longer serves. Rewrite it with the helm-mapkubeapis plugin, then upgrade the chart.",
@@ -33,7 +39,7 @@ var table = []row{
 		name:     "A version that the CRD lacks",
 		cause:    MissingKind,
 		wordings: []string{"cannot select exact GV from REST mapper"},
-		remedy:   "The cluster has this kind, but not in this version. Upgrade the CRD in an earlier stage, or correct the apiVersion. If the version is gone and the state still has it, remove the object from the state and import it with the new version.",
+		remedy:   "The cluster has this kind, but not in this version. Upgrade the CRD in an earlier stage, or correct the apiVersion.",
 	},
 	{
 		name:     "A namespace that the cluster lacks",
@@ -52,7 +58,7 @@ var table = []row{
 		name:      "Keys, a count or an import id that are not known yet",
 		cause:     UnknownValue,
 		summaries: repetitions,
-		wordings:  []string{"cannot be determined until apply", "known only after apply", "only be known after apply", "known only at apply", "not known until apply"},
+		wordings:  []string{"cannot be determined until apply", "be known until the apply phase"},
 		remedy:    "Apply what the value comes from in an earlier stage, or make it from values that the configuration sets.",
 	},
 	{
@@ -60,7 +66,7 @@ var table = []row{
 		cause: ProviderUnconfigured,
 		wordings: []string{
 			"cannot load Kubernetes client config", "default cluster has no server defined", "no client config",
-			"failed to create kubernetes rest client", "Kubernetes cluster unreachable", "invalid provider configuration",
+			"failed to create kubernetes rest client", "Kubernetes cluster unreachable", "invalid provider configuration: ",
 			"no configuration has been provided", `"http://localhost/`,
 		},
 		remedy: "If this configuration creates the cluster, apply that in an earlier stage. Otherwise check the provider's host, config_path and config_context, and that the cluster is up.",
@@ -82,24 +88,25 @@ var table = []row{
 	{
 		name:      "A file that a data source reads",
 		cause:     MissingFile,
-		summaries: []string{"Read local file data source error", "Read local sensitive file data source error", "open "},
+		summaries: []string{"Read local file data source error"},
 		wordings:  []string{"no such file or directory", "cannot find the file specified", "cannot find the path specified"},
 		remedy:    "If this configuration writes the file, give the data source a depends_on on what writes it. Otherwise correct the path.",
 	},
 
 	// No staging mends these.
 	{
-		name:      "A sensitive for_each or count",
+		name:      "A sensitive for_each",
 		cause:     Mistake,
 		summaries: repetitions,
-		wordings:  []string{"Sensitive values", "sensitive"},
+		wordings:  []string{"derived from sensitive values"},
 		remedy:    "Keys show in addresses, so they cannot be secret. Take them from a value that is not sensitive, or wrap only the keys in nonsensitive().",
 	},
 	{
 		name:      "A for_each or count that is null or of the wrong type",
 		cause:     Mistake,
 		summaries: repetitions,
-		remedy:    "Correct the value: for_each takes a map or a set of strings (use toset() on a list), count a whole number, enabled a bool, and an import id a string. None may be null or ephemeral.",
+		wordings:  []string{"argument value is unsuitable", "argument value is null"},
+		remedy:    "Correct the value: for_each takes a map or a set of strings (use toset() on a list), and count a whole number from 0. Neither may be null.",
 	},
 	{
 		name:      "A namespaced object with no namespace",
@@ -179,15 +186,15 @@ var table = []row{
 		remedy:    `Wait for the other run, or set --lock-timeout. If you are sure that it has died, release its lock with "terraform force-unlock ID".`,
 	},
 	{
-		name:      "A backend that has changed",
-		cause:     NeedsInit,
-		summaries: []string{"Backend configuration changed", "Backend configuration block has changed"},
-		remedy:    `Run "terraform init -migrate-state" to take the state along, or "terraform init -reconfigure" to leave it where it is.`,
+		name:     "A backend that has changed",
+		cause:    NeedsInit,
+		wordings: []string{"Backend configuration block has changed", "Backend type changed", "Backend configuration changed"},
+		remedy:   `Run "terraform init -migrate-state" to take the state along, or "terraform init -reconfigure" to leave it where it is.`,
 	},
 	{
 		name:      "A backend that is not initialized",
 		cause:     NeedsInit,
-		summaries: []string{"Backend initialization required", "HCP Terraform or Terraform Enterprise initialization required", "HCP Terraform initialization required", "Terraform Cloud initialization required", "Cloud backend initialization required"},
+		summaries: []string{"Backend initialization required", "HCP Terraform or Terraform Enterprise initialization required", "Terraform Cloud initialization required", "Cloud backend initialization required"},
 		remedy:    `Run "terraform init", with -backend-config if the backend needs it.`,
 	},
 	{
@@ -215,9 +222,9 @@ var table = []row{
 		remedy:    `Stages need plans that are made and saved locally. Set the workspace's execution mode to Local, or split the log of a remote plan with "tfsplit plan --from-log".`,
 	},
 	{
-		name:     interrupted,
-		cause:    Unrecognized,
-		wordings: []string{"execution halted", "Operation cancelled", "operation canceled", "Request cancelled"},
-		remedy:   "Run it again, and let it finish.",
+		name:      interrupted,
+		cause:     Unrecognized,
+		summaries: []string{"execution halted"},
+		remedy:    "Run it again, and let it finish.",
 	},
 }

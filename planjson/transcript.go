@@ -1,7 +1,9 @@
 package planjson
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"tfsplit/internal/addrs"
 )
@@ -23,10 +25,12 @@ type transcript struct {
 	begun, ended bool
 	// summary is the engine's own count of the changes, where it gave one.
 	summary *tally
-	// failed is set when human output says that the plan failed, apart from its errors.
-	failed bool
+	// Human output says whether the plan failed, apart from its errors.
+	failed, succeeded bool
+	// mixed is set when the log also holds another plan, in the other form.
+	mixed bool
 	// Each of these keeps a saved log from being that of one whole plan.
-	applied, refreshOnly, crashed, truncated, unclosed bool
+	targeted, applied, refreshOnly, crashed, truncated, unclosed bool
 	// damage is the first line that could not be read.
 	damage error
 }
@@ -118,6 +122,7 @@ func (t *transcript) addChange(c Change, tainted bool) {
 func (t *transcript) addDiagnostic(d Diagnostic) {
 	d.Class = classify(d)
 	t.diagnostics = append(t.diagnostics, d)
+	t.targeted = t.targeted || saysTargeted(d)
 	if !d.Warning {
 		t.concluded(nil)
 	}
@@ -140,7 +145,7 @@ func (t *transcript) nextCommand() { t.begun, t.ended = false, false }
 func (t *transcript) run() *Run {
 	t.markDeposed()
 	run := &Run{Engine: t.engine, Version: t.version, Diagnostics: t.diagnostics, Changes: t.changes}
-	run.Targeted = slices.ContainsFunc(t.diagnostics, saysTargeted)
+	run.Targeted = t.targeted
 	for _, address := range t.order {
 		found := t.traces[address]
 		if found.gone || found.current == 0 && found.deposed > 0 {
@@ -152,7 +157,17 @@ func (t *transcript) run() *Run {
 		}
 		run.Prior = append(run.Prior, object)
 	}
+	// The engine works in parallel, so the order of these varies from run to run.
+	sortObjects(run.Prior)
+	slices.SortStableFunc(run.Diagnostics, func(a, b Diagnostic) int {
+		return cmp.Or(strings.Compare(a.Range.File, b.Range.File), cmp.Compare(a.Range.Line, b.Range.Line),
+			a.Address.Compare(b.Address), strings.Compare(a.Summary, b.Summary), strings.Compare(a.Detail, b.Detail))
+	})
 	return run
+}
+
+func sortObjects(objects []Object) {
+	slices.SortFunc(objects, func(a, b Object) int { return a.Address.Compare(b.Address) })
 }
 
 // markDeposed makes up for the JSON stream, which gives a deposed object the
