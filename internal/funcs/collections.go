@@ -22,11 +22,8 @@ func listOf(element cty.Type, values []cty.Value) cty.Value {
 	return cty.ListVal(values)
 }
 
-func toFunc(ty cty.Type) function.Function {
-	return define(func(args []cty.Value) (cty.Value, error) {
-		return convert.Convert(args[0], ty)
-	}, *nullable("value"))
-}
+// containsFunc refuses null, as the engines do and go-cty does not.
+var containsFunc = define(stdlib.ContainsFunc.Call, param("list", cty.DynamicPseudoType), param("value", cty.DynamicPseudoType))
 
 var lengthFunc = define(func(args []cty.Value) (cty.Value, error) {
 	switch ty := args[0].Type(); {

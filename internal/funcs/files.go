@@ -53,7 +53,7 @@ func fileFunctions(dir string) map[string]function.Function {
 			return cty.True, err
 		}, param("path", cty.String)),
 		"fileset": define(func(args []cty.Value) (cty.Value, error) {
-			return fileSet(within(dir, args[0].AsString()), args[1].AsString(), MaxFileSetEntries)
+			return fileSet(dir, args[0].AsString(), args[1].AsString(), MaxFileSetEntries)
 		}, param("path", cty.String), param("pattern", cty.String)),
 	}
 }

@@ -16,14 +16,20 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// fileSet lists the regular files that match pattern, relative to root.
-func fileSet(root, pattern string, maxEntries int) (cty.Value, error) {
-	root, err := filepath.Abs(root)
+// fileSet lists the regular files that match pattern, relative to base. The
+// engines take base for a part of the pattern, so it may hold wildcards too.
+func fileSet(dir, base, pattern string, maxEntries int) (cty.Value, error) {
+	start, err := filepath.Abs(dir)
 	if err != nil {
 		return cty.NilVal, err
 	}
+	root := within(start, base)
+	if filepath.IsAbs(base) {
+		volume := filepath.VolumeName(base)
+		start, base = volume+string(filepath.Separator), base[len(volume):]
+	}
 	// The walk starts below the folders that the pattern names outright.
-	start, pattern := root, path.Clean("./"+pattern)
+	pattern = path.Join(".", filepath.ToSlash(base), pattern)
 	for {
 		folder, rest, more := strings.Cut(pattern, "/")
 		if !more || strings.ContainsAny(folder, `*?[{\`) {

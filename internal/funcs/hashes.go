@@ -1,8 +1,8 @@
 package funcs
 
 import (
-	"crypto/md5"  //nolint:gosec // The language has these hashes.
-	"crypto/sha1" //nolint:gosec // The language has these hashes.
+	"crypto/md5"
+	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/base64"

@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/go-cty-funcs/encoding"
 	"github.com/hashicorp/go-cty-funcs/filesystem"
 	"github.com/hashicorp/go-cty-funcs/uuid"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -29,8 +28,8 @@ func Library(dir string) map[string]function.Function {
 
 	library := providerFunctions()
 	for name, f := range builtIn {
-		library[name] = f
-		library["core::"+name] = f
+		library[name] = converting(f)
+		library["core::"+name] = library[name]
 	}
 	return library
 }
@@ -57,8 +56,8 @@ func pureFunctions() map[string]function.Function {
 		"coalescelist":     stdlib.CoalesceListFunc,
 		"compact":          stdlib.CompactFunc,
 		"concat":           limited(stdlib.ConcatFunc),
-		"contains":         stdlib.ContainsFunc,
-		"convert":          typeexpr.ConvertFunc,
+		"contains":         containsFunc,
+		"convert":          convertFunc(),
 		"csvdecode":        limited(stdlib.CSVDecodeFunc, checkSeparators),
 		"dirname":          filesystem.DirnameFunc,
 		"distinct":         distinctFunc,

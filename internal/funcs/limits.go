@@ -17,6 +17,9 @@ const (
 	MaxHashedBytes = 1 << 30
 	// MaxElements bounds the elements of a value, counted at all depths.
 	MaxElements = 1_000_000
+	// MaxMixedElements bounds a tuple or object with elements of several types
+	// that is made into a collection, which takes quadratic time.
+	MaxMixedElements = 20_000
 	// MaxDepth bounds the nesting of a value.
 	MaxDepth = 256
 	// MaxDigits bounds the digits of a number, written out in full.
