@@ -148,7 +148,7 @@ func (t totals) String() string {
 	case text == "":
 		return "no changes"
 	case t.Open:
-		return "about " + text
+		return text + " (some keys are not known yet)"
 	default:
 		return text
 	}

@@ -20,6 +20,8 @@ type comment struct {
 	// Brief leaves out all but what may do harm and the verdict.
 	Brief   bool
 	Clipped bool
+	// What the plans that are left out would have warned of.
+	UnseenDestroyed, UnseenCautions int
 }
 
 type markdownReview struct {
@@ -62,6 +64,11 @@ func (d detail) write(out *bytes.Buffer, plans []*splitter.Plan) error {
 			r.Diagram = text.String()
 		}
 		c.Reviews.Shown = append(c.Reviews.Shown, r)
+	}
+	for _, plan := range plans[len(shown.Shown):] {
+		r := newReview(plan, d.lines)
+		c.UnseenDestroyed += r.DestroyedCount
+		c.UnseenCautions += len(r.Cautions.Shown) + r.Cautions.More
 	}
 	fit := func(text string) string {
 		short := clip(text, d.width)

@@ -43,7 +43,7 @@ type node struct {
 
 type arrow struct {
 	Supplier, Consumer string
-	Kind               splitter.BarrierKind
+	Kind               string
 	Observed           bool
 }
 
@@ -105,7 +105,7 @@ func (d *diagram) addArrows(boxes []*box, stage int, reasons []splitter.Reason, 
 			continue
 		}
 		d.Arrows = append(d.Arrows, arrow{
-			boxes[stage].node(nameOf(group, supplierOf)), boxes[r.ConsumerStage-1].node(nameOf(group, consumerOf)), r.Kind, r.Observed,
+			boxes[stage].node(nameOf(group, supplierOf)), boxes[r.ConsumerStage-1].node(nameOf(group, consumerOf)), barrierName(r.Kind), r.Observed,
 		})
 	}
 	return leftOut

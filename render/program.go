@@ -29,7 +29,7 @@ var programTemplates = sync.OnceValue(func() *template.Template {
 
 // program is a stage plan as the shell runtime needs it.
 type program struct {
-	Title, Verb, Dir, Engine, Workspace string
+	Title, Verb, Dir, Environment, Engine, Workspace string
 	// Options are flags of both plan and apply, with spaces between them.
 	Options                         string
 	WaitSeconds                     int
@@ -60,7 +60,7 @@ func newProgram(plan *splitter.Plan) program {
 	run := plan.Run
 	p := program{
 		Title: counted(len(plan.Stages), "stage") + " of " + verb(plan) + " for " + subject(run),
-		Verb:  verb(plan), Dir: path.Clean(run.Dir), Engine: run.Engine, Workspace: run.Workspace,
+		Verb:  verb(plan), Dir: path.Clean(run.Dir), Environment: run.Environment, Engine: run.Engine, Workspace: run.Workspace,
 		WaitSeconds: run.WaitSeconds, Destroy: plan.Destroy, Ephemeral: len(run.Ephemeral) > 0, StaleTokens: run.StaleTokens,
 	}
 	var options []string
@@ -96,7 +96,7 @@ func (p *program) argument(in splitter.Input, fileFlag, valueFlag, variable stri
 	if d := (demand{variable, "the value of " + valueFlag + " " + in.Name}); !slices.Contains(p.Demands, d) {
 		p.Demands = append(p.Demands, d)
 	}
-	return fmt.Sprintf(`%s "%s=$%s"`, valueFlag, in.Name, variable)
+	return fmt.Sprintf(`%s "%s=${%s?}"`, valueFlag, in.Name, variable)
 }
 
 func newProgramStage(number int, stage splitter.Stage, destroy bool) programStage {

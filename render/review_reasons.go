@@ -60,5 +60,13 @@ func evidence(r splitter.Reason) string {
 	if r.Observed {
 		seen = "observed"
 	}
-	return fmt.Sprintf("%s barrier, %s, supplier %s; waits for stage %d", r.Kind, seen, r.Evidence, r.ConsumerStage)
+	return fmt.Sprintf("%s barrier, %s, supplier %s; waits for stage %d", barrierName(r.Kind), seen, r.Evidence, r.ConsumerStage)
+}
+
+// barrierName keeps "unknown" from reading as a barrier of which nothing is known.
+func barrierName(kind splitter.BarrierKind) string {
+	if kind == splitter.BarrierUnknown {
+		return "unknown-value"
+	}
+	return string(kind)
 }

@@ -162,21 +162,24 @@ pause() {
   done
 }
 
+# initialize: never moves a state. Environments share a folder, so for one of
+# them nothing may stay of the backend arguments of another.
 initialize() {
   _initialized=1
-  with_backend "$_engine" init -input=false ${_color:+"$_color"} </dev/null >"$_tmp/init" ||
+  with_backend "$_engine" init -input=false ${_color:+"$_color"} ${_environment:+-reconfigure} </dev/null >"$_tmp/init" ||
     fail "init failed. Mend what it reports, and run this again."
 }
 
 # prepare: makes sure of the backend and the workspace, before each stage. Only
 # init can tell whether the folder was set up with the same backend arguments.
 prepare() {
-  if [ -z "$_initialized" ] && { [ -n "$_backend_arguments" ] || [ ! -d "${TF_DATA_DIR:-.terraform}" ]; }; then
+  if [ -z "$_initialized" ] && { [ -n "$_backend_arguments$_environment" ] || [ ! -d "${TF_DATA_DIR:-.terraform}" ]; }; then
     initialize
   fi
   _current=$(query workspace show) || fail "cannot tell which workspace is selected."
-  [ "$_current" = "${TFSPLIT_WORKSPACE:-$_workspace}" ] ||
-    fail "these stages are for the workspace ${TFSPLIT_WORKSPACE:-$_workspace}, and $_current is selected. Select the right one (TF_WORKSPACE wins over 'workspace select'), or set TFSPLIT_WORKSPACE=$_current to run them here."
+  _workspace=${TFSPLIT_WORKSPACE:-$_workspace}
+  [ "$_current" = "$_workspace" ] ||
+    fail "these stages are for the workspace $_workspace, and $_current is selected. Set TF_WORKSPACE=$_workspace, or else TFSPLIT_WORKSPACE=$_current to run them there."
   _deadline=''
 }
 

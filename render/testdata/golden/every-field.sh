@@ -21,7 +21,7 @@ stages() {
     '-target=kubernetes_namespace_v1.team'
   await_kind 'kind "Backup"'
   await_namespace
-  # Stage 3: about 1 to add
+  # Stage 3: 1 to add (some keys are not known yet)
   incomplete 3
   # Stage 4: 1 to change, 1 to destroy, 1 to forget, 1 to read, 1 undecided
   stage 4
@@ -31,6 +31,7 @@ stages() {
 settings() {
   _dir='infra/platform'
   _engine='tofu'
+  _environment='prod'
   _workspace='eu'
   _options='-parallelism=4 -lock-timeout=5m'
   _last=4
@@ -47,8 +48,8 @@ demands() {
   demand TFSPLIT_BACKEND_prod_key 'the value of -backend-config key'
 }
 
-with_variables() { "$@" '-var-file=prod.tfvars' -var "db-password=$TF_VAR_db_password"; }
-with_backend() { "$@" '-backend-config=prod.tfbackend' -backend-config "key=$TFSPLIT_BACKEND_prod_key"; }
+with_variables() { "$@" '-var-file=prod.tfvars' -var "db-password=${TF_VAR_db_password?}"; }
+with_backend() { "$@" '-backend-config=prod.tfbackend' -backend-config "key=${TFSPLIT_BACKEND_prod_key?}"; }
 
 usage() {
   cat <<'USAGE'

@@ -69,6 +69,7 @@ endif
 #|settings() {
 #|  _dir='.'
 #|  _engine='terraform'
+#|  _environment=''
 #|  _workspace='default'
 #|  _options=''
 #|  _last=2
@@ -80,7 +81,8 @@ endif
 #|  _stale_tokens=''
 #|}
 #|
-#|demands() { :;
+#|demands() {
+#|  : none
 #|}
 #|
 #|with_variables() { "$@"; }

@@ -20,6 +20,7 @@ stages() {
 settings() {
   _dir='.'
   _engine='terraform'
+  _environment=''
   _workspace='default'
   _options=''
   _last=2
@@ -31,7 +32,8 @@ settings() {
   _stale_tokens=''
 }
 
-demands() { :;
+demands() {
+  : none
 }
 
 with_variables() { "$@"; }

@@ -1,0 +1,68 @@
+package render_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"gopkg.in/yaml.v3"
+
+	"tfsplit/render"
+	"tfsplit/splitter"
+)
+
+func TestGitLabJobNamesAreUnique(t *testing.T) {
+	var plans []*splitter.Plan
+	for _, run := range [][3]string{
+		{".", "", "default"}, {"..", "", "default"}, {"a/b", "", "default"}, {"a", "b", "default"}, {"a", "", "b"}, {"A/B", "", "default"},
+		{"東京", "", "default"}, {"大阪", "", "default"}, {"x" + strings.Repeat("/long", 80), "", "default"}, {"y" + strings.Repeat("/long", 80), "", "default"},
+	} {
+		plan := planOf()
+		plan.Run.Dir, plan.Run.Environment, plan.Run.Workspace = run[0], run[1], run[2]
+		plans = append(plans, plan)
+	}
+	var pipeline map[string]yaml.Node // Decoding refuses a key that is there twice.
+	if err := yaml.Unmarshal([]byte(written(t, render.GitLab, plans...)), &pipeline); err != nil {
+		t.Fatal(err)
+	}
+	if want := 2 + 3*len(plans); len(pipeline) != want {
+		t.Errorf("%d keys, want %d", len(pipeline), want)
+	}
+	for name := range pipeline {
+		if len(name) > 255 {
+			t.Errorf("%s is too long", name)
+		}
+	}
+}
+
+func TestGitLabKeepsAddressesAsText(t *testing.T) {
+	plan := awkwardPlan()
+	var pipeline struct {
+		Hidden struct{ Script []string } `yaml:".tfsplit"`
+	}
+	if err := yaml.Unmarshal([]byte(written(t, render.GitLab, plan)), &pipeline); err != nil {
+		t.Fatal(err)
+	}
+	targets := func(script string) []string {
+		return slices.DeleteFunc(strings.Split(script, "\n"), func(line string) bool { return !strings.HasPrefix(line, "    '-target=") })
+	}
+	got := targets(pipeline.Hidden.Script[1])
+	if diff := cmp.Diff(targets(written(t, render.Shell, plan)), got); diff != "" || len(got) != len(awkwardKeys) {
+		t.Errorf("%d targets:\n%s", len(got), diff)
+	}
+}
+
+func TestPipelineWarnings(t *testing.T) {
+	if got := render.PipelineWarnings(operatorPlan()); len(got) > 0 {
+		t.Errorf("a sound plan has the warnings %q", got)
+	}
+	plan := versionOne(t)
+	plan.Run.Backend = "local"
+	plan.Run.Variables = []splitter.Input{{File: "../../common.tfvars"}, {File: "../../../outside.tfvars"}, {File: "C:/prod.tfvars"}}
+	got := render.PipelineWarnings(plan)
+	want := []string{"is local", "../outside.tfvars may not", "C:/prod.tfvars may not", "a file that local_file.kubeconfig writes in stage 1"}
+	if !slices.EqualFunc(got, want, strings.Contains) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
