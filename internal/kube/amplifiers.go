@@ -12,11 +12,15 @@ import (
 	"github.com/Masterminds/sprig/v3"
 )
 
-// deepFunctions go through the whole of their arguments, or join them.
-var deepFunctions = strings.Fields(`cat concat deepCopy deepEqual has html js merge mergeOverwrite
-	mustDeepCopy mustHas mustMerge mustMergeOverwrite mustToJson mustToPrettyJson mustToRawJson mustWithout
-	print println quote sortAlpha squote toJson toPrettyJson toRawJson toString toStrings toToml toYaml
-	toYamlPretty urlquery without`)
+// copyingFunctions write out, copy or join the whole of their arguments.
+var copyingFunctions = strings.Fields(`cat concat deepCopy html js mustDeepCopy mustToJson mustToPrettyJson
+	mustToRawJson print println quote squote toJson toPrettyJson toRawJson toString toStrings toToml toYaml
+	toYamlPretty urlquery`)
+
+// shallowFunctions never look into their arguments. Charts hand them their whole
+// context, which is costly to weigh and may well hold itself.
+var shallowFunctions = strings.Fields(`and append coalesce default dig empty first get hasKey include index keys
+	kindIs kindOf last len list not omit or pick pluck prepend required set ternary tpl tuple typeIs typeOf unset values`)
 
 // amplifiers are the template functions whose result can far outgrow their
 // arguments, each with an upper estimate of it in bytes.
@@ -31,6 +35,7 @@ var amplifiers = map[string]func(args arguments) float64{
 	"join":      func(a arguments) float64 { return weigh(a[1]) + a.length(1)*weigh(a[0]) },
 	"wrapWith":  func(a arguments) float64 { return weigh(a[2]) * (1 + weigh(a[1])/max(a.number(0)/2, 1)) },
 	"replace":   func(a arguments) float64 { return weigh(a[2]) + a.count(2, a.text(0))*weigh(a[1]) },
+	"splitn":    func(a arguments) float64 { return a.count(2, a.text(0)) * elementBytes },
 	"split":     splitCost,
 	"splitList": splitCost,
 	"uniq":      uniqCost,
@@ -42,6 +47,10 @@ var amplifiers = map[string]func(args arguments) float64{
 	"randBytes":    randomCost,
 	"randNumeric":  randomCost,
 
+	"regexFindAll":               regexListCost,
+	"regexSplit":                 regexListCost,
+	"mustRegexFindAll":           regexListCost,
+	"mustRegexSplit":             regexListCost,
 	"regexReplaceAll":            regexReplaceCost,
 	"regexReplaceAllLiteral":     regexReplaceCost,
 	"mustRegexReplaceAll":        regexReplaceCost,
@@ -104,7 +113,14 @@ func randomCost(a arguments) float64 { return a.number(0) * elementBytes }
 // uniqCost stands for time: the function compares all pairs.
 func uniqCost(a arguments) float64 { return weigh(a[0]) + a.length(0)*a.length(0) }
 
+func regexListCost(a arguments) float64 { return a.matches() * elementBytes }
+
 func regexReplaceCost(a arguments) float64 {
+	return weigh(a[1])*a.count(2, "$") + a.matches()*weigh(a[2])
+}
+
+// matches counts those of the first argument, a pattern, in the second.
+func (a arguments) matches() float64 {
 	matches := 0.0
 	if pattern, err := regexp.Compile(a.text(0)); err == nil {
 		pattern.ReplaceAllStringFunc(a.text(1), func(string) string {
@@ -112,7 +128,7 @@ func regexReplaceCost(a arguments) float64 {
 			return ""
 		})
 	}
-	return weigh(a[1])*a.count(2, "$") + matches*weigh(a[2])
+	return matches
 }
 
 // printfWidth finds each width and precision, written out or as a star.

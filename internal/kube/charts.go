@@ -31,8 +31,9 @@ type Contents struct {
 	// Withheld are the CRDs whose text the chart holds somewhere, but which this
 	// release does not install.
 	Withheld []Definition
-	// Unsure is set where values are not known yet or a post-renderer has the
-	// last word, so that what is withheld may be installed after all.
+	// Unsure is set where what is withheld may be installed after all: values
+	// are not known yet, a post-renderer has the last word, or the release runs
+	// code with the right to create CRDs, as a Job that applies them does.
 	Unsure bool
 	// RunsCode is set where Objects holds a workload or a Job.
 	RunsCode bool
@@ -41,10 +42,10 @@ type Contents struct {
 // Charts reads the charts of one root module, without the network or a cluster.
 // It is safe for concurrent use.
 type Charts struct {
-	dir       string
-	loaded    memo[string, *loadedChart]
-	releases  memo[digest, Contents]
-	manifests memo[digest, []Object]
+	dir      string
+	loaded   memo[string, *loadedChart]
+	releases memo[digest, Contents]
+	parsed   memo[digest, manifests]
 }
 
 type digest = [sha256.Size]byte
@@ -68,7 +69,7 @@ func NewCharts(dir string) *Charts {
 // Read returns what the release would install.
 func (c *Charts) Read(ctx context.Context, r Release) Contents {
 	contents, err := c.read(ctx, r)
-	contents.Readable, contents.Unsure = err == nil, r.unsure
+	contents.Readable, contents.Unsure = err == nil, contents.Unsure || r.unsure
 	if err != nil {
 		why := errRender
 		errors.As(err, &why)
@@ -138,71 +139,31 @@ func (c *Charts) contents(loaded *loadedChart, r Release, values map[string]any)
 	var contents Contents
 	if !r.SkipCRDs {
 		for _, file := range enabled.CRDObjects() {
-			objects, err := c.objectsIn(string(file.File.Data))
+			found, err := c.parse(string(file.File.Data))
 			if err != nil {
 				return Contents{}, err
 			}
-			contents.CRDs = append(contents.CRDs, objects...)
+			contents.CRDs = append(contents.CRDs, found.objects...)
 		}
 	}
 	rendered, err := render(enabled, r, values, contents.CRDs)
 	if err != nil {
 		return contents, err
 	}
+	createsCRDs := false
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
 		if strings.HasSuffix(path.Base(name), "NOTES.txt") {
 			continue
 		}
-		objects, err := c.objectsIn(rendered[name])
+		found, err := c.parse(rendered[name])
 		if err != nil {
 			return Contents{CRDs: contents.CRDs}, err
 		}
-		contents.Objects = append(contents.Objects, objects...)
+		contents.Objects = append(contents.Objects, found.objects...)
+		createsCRDs = createsCRDs || found.createsCRDs
 	}
 	contents.RunsCode = slices.ContainsFunc(contents.Objects, runsCode)
 	contents.Withheld = withheld(loaded.held, slices.Concat(contents.CRDs, contents.Objects))
+	contents.Unsure = createsCRDs && contents.RunsCode && len(contents.Withheld) > 0
 	return contents, nil
-}
-
-// objectsIn reads a YAML stream, and parses no document twice.
-func (c *Charts) objectsIn(stream string) ([]Object, error) {
-	var all []Object
-	for document := range documents(stream) {
-		objects, err := c.manifests.get(sha256.Sum256([]byte(outline(document))), func() ([]Object, error) {
-			manifest, err := decode(document)
-			return installed(manifest), err
-		})
-		if err != nil {
-			return nil, errRendered
-		}
-		all = append(all, objects...)
-	}
-	return all, nil
-}
-
-// installed returns the objects that Helm makes of a manifest: the items of a
-// list, and none of a test.
-func installed(manifest any) []Object {
-	kind := rawText(manifest, "kind")
-	if kind == "" || isTest(rawText(manifest, "metadata", "annotations", "helm.sh/hook")) {
-		return nil
-	}
-	list, isList := field(manifest, "items").([]any)
-	if !isList || !strings.HasSuffix(kind, "List") {
-		return []Object{objectOf(manifest)}
-	}
-	var objects []Object
-	for _, item := range list {
-		objects = append(objects, installed(item)...)
-	}
-	return objects
-}
-
-func isTest(hooks string) bool {
-	for hook := range strings.SplitSeq(hooks, ",") {
-		if !strings.HasPrefix(strings.TrimSpace(hook), "test") {
-			return false
-		}
-	}
-	return true
 }

@@ -27,6 +27,9 @@ func decode(document string) (map[string]any, error) {
 }
 
 func decodeWhole(document string) (map[string]any, error) {
+	if len(document) > MaxDocumentBytes {
+		return nil, errChartSize
+	}
 	var fields map[string]any
 	err := yaml.Unmarshal([]byte(document), &fields)
 	return fields, err

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template/parse"
 
@@ -56,11 +55,17 @@ func metered(source string) (string, error) {
 		w.body(trees[name].Root)
 		w.action("end")
 	}
+	if w.tooDeep {
+		return "", errRenderLimit
+	}
 	return w.String(), nil
 }
 
 type templateWriter struct {
 	strings.Builder
+	// depth counts the blocks that are open.
+	depth   int
+	tooDeep bool
 }
 
 func (w *templateWriter) action(format string, args ...any) {
@@ -121,6 +126,12 @@ func (w *templateWriter) node(node parse.Node) {
 }
 
 func (w *templateWriter) branch(keyword string, node parse.BranchNode) {
+	if w.depth >= MaxNesting {
+		w.tooDeep = true
+		return
+	}
+	w.depth++
+	defer func() { w.depth-- }()
 	w.action("%s %s", keyword, pipeline(node.Pipe))
 	w.list(node.List)
 	if node.ElseList != nil {
@@ -128,64 +139,4 @@ func (w *templateWriter) branch(keyword string, node parse.BranchNode) {
 		w.list(node.ElseList)
 	}
 	w.action("end")
-}
-
-func pipeline(pipe *parse.PipeNode) string {
-	if pipe == nil {
-		return ""
-	}
-	var declared, stages []string
-	for _, variable := range pipe.Decl {
-		declared = append(declared, variable.String())
-	}
-	for i, cmd := range pipe.Cmds {
-		stages = append(stages, command(cmd, i > 0)...)
-	}
-	text := strings.Join(stages, " | ")
-	switch {
-	case len(declared) == 0:
-		return text
-	case pipe.IsAssign:
-		return strings.Join(declared, ", ") + " = " + text
-	}
-	return strings.Join(declared, ", ") + " := " + text
-}
-
-// command returns the stages that replace one stage of a pipeline.
-func command(cmd *parse.CommandNode, piped bool) []string {
-	words := make([]string, len(cmd.Args))
-	for i, arg := range cmd.Args {
-		words[i] = operand(arg)
-	}
-	function, ok := cmd.Args[0].(*parse.IdentifierNode)
-	if !ok {
-		return []string{strings.Join(words, " ")}
-	}
-	var stages []string
-	switch name := function.Ident; {
-	case amplifiers[name] != nil:
-		words[0] = meterVariable + ".Call " + strconv.Quote(name)
-	case name == "tpl" && len(words) > 1:
-		words[1] = "(" + meterVariable + ".Template " + words[1] + ")"
-	case slices.Contains(deepFunctions, name):
-		for i := 1; i < len(words); i++ {
-			if cmd.Args[i].Type() != parse.NodeNil {
-				words[i] = "(" + meterVariable + ".Whole " + words[i] + ")"
-			}
-		}
-		if piped {
-			stages = append(stages, meterVariable+".Whole")
-		}
-	}
-	return append(stages, strings.Join(words, " "), meterVariable+".Result")
-}
-
-func operand(node parse.Node) string {
-	switch node := node.(type) {
-	case *parse.PipeNode:
-		return "(" + pipeline(node) + ")"
-	case *parse.ChainNode:
-		return operand(node.Node) + "." + strings.Join(node.Field, ".")
-	}
-	return node.String()
 }

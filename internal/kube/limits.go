@@ -12,16 +12,21 @@ const (
 	MaxSubcharts = 1000
 	// MaxActions bounds the actions in one template.
 	MaxActions = 100_000
-	// MaxNesting bounds archives within archives, templates that call
-	// templates, and the depth of a value that a template writes out.
+	// MaxNesting bounds archives within archives, blocks within blocks,
+	// templates that call templates, and the depth of a value.
 	MaxNesting = 200
-	// MaxValueBytes bounds any one value that a template computes.
-	MaxValueBytes = 64 << 20
+	// MaxValueBytes bounds any one value that a template computes, and the
+	// text that a release renders to.
+	MaxValueBytes = 32 << 20
 	// MaxRenderBytes bounds the sum of all that the templates of a release
 	// compute and write, and so the memory that they can take.
-	MaxRenderBytes = 256 << 20
-	// MaxRenderSteps bounds their function calls, branches and loop passes.
-	MaxRenderSteps = 2_000_000
+	MaxRenderBytes = 128 << 20
+	// MaxDocuments bounds the YAML documents that a release renders to.
+	MaxDocuments = 20_000
+	// MaxDocumentBytes bounds a manifest or a values file, as far as it is parsed.
+	MaxDocumentBytes = 8 << 20
+	// MaxRenderSteps bounds the function calls, branches and loop passes of a release.
+	MaxRenderSteps = 1_000_000
 	// MaxRenderTime stops what is slow in few steps, such as making keys.
 	MaxRenderTime = 15 * time.Second
 )
@@ -43,7 +48,7 @@ const (
 	errDependencies refusal = "a dependency of the chart is missing from its charts folder"
 	errValues       refusal = "the release's values cannot be parsed"
 	errRender       refusal = "the chart's templates fail with these values and no cluster"
-	errRendered     refusal = "the chart gives a manifest that is not valid YAML"
+	errRendered     refusal = "the chart gives a manifest that is not valid YAML, or is too large"
 	errRenderLimit  refusal = "the chart's templates pass the limits on time and memory"
 	errInterrupted  refusal = "reading the chart was interrupted"
 )

@@ -56,15 +56,16 @@ func (m *meter) Result(v any) (any, error) {
 	return v, m.spend(float64(bytes))
 }
 
-// Whole passes on a value that is about to be gone through in full.
-func (m *meter) Whole(v any) (any, error) {
-	bytes := weigh(v)
-	if reflect.ValueOf(v).Kind() == reflect.Map && bytes <= MaxValueBytes {
-		// Charts merge their whole context, files and all, thousands of times,
-		// which copies next to nothing.
-		return m.Result(v)
+// Whole passes on a value that is about to be written out or copied.
+func (m *meter) Whole(v any) (any, error) { return v, m.spend(weigh(v)) }
+
+// Finite passes on a value that a function may go through, if only to quote it
+// in an error. It costs nothing, but must not hold itself.
+func (m *meter) Finite(v any) (any, error) {
+	if bytes := weigh(v); bytes > MaxValueBytes {
+		return nil, m.spend(bytes)
 	}
-	return v, m.spend(bytes)
+	return v, nil
 }
 
 // Template rewrites the text that tpl is about to run.
@@ -77,6 +78,9 @@ func (m *meter) Template(source string) (string, error) {
 
 // Call runs one of the amplifiers, if its result is within the limits.
 func (m *meter) Call(name string, args ...any) (any, error) {
+	if _, err := m.Finite(args); err != nil {
+		return nil, err
+	}
 	if err := m.spend(amplifiers[name](args)); err != nil {
 		return nil, err
 	}
@@ -110,12 +114,12 @@ func weigh(v any) float64 {
 			total += float64(value.Len())
 		case kind == reflect.Slice:
 			for i := 0; i < value.Len() && total <= MaxValueBytes; i++ {
-				total += elementBytes
+				total += float64(elementBytes + depth)
 				add(value.Index(i), depth+1)
 			}
 		case kind == reflect.Map:
 			for entry := value.MapRange(); total <= MaxValueBytes && entry.Next(); {
-				total += elementBytes
+				total += float64(elementBytes + depth)
 				add(entry.Key(), depth+1)
 				add(entry.Value(), depth+1)
 			}

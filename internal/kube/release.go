@@ -37,7 +37,7 @@ type setting struct {
 
 var releaseAttributes = []string{
 	"name", "namespace", "chart", "repository", "version", "devel", "create_namespace", "skip_crds", "wait",
-	"values", "set", "set_list", "set_sensitive", "set_wo", "postrender",
+	"values", "set", "set_list", "set_sensitive", "set_wo", "set_wo_revision", "postrender",
 }
 
 func isRelease(r addrs.Resource) bool { return r.Mode == addrs.Managed && r.Type == "helm_release" }
@@ -61,6 +61,10 @@ func ReleaseOf(r addrs.Resource, a Attributes) (Release, bool) {
 	}
 	for _, name := range []string{"repository", "version", "skip_crds", "values", "set", "set_list", "set_sensitive", "set_wo"} {
 		release.unsure = release.unsure || holdsUnknown(a[name])
+	}
+	// A plan never holds write-only values, only the revision that goes with them.
+	if a["set_wo_revision"] != nil && len(items(a, "set_wo")) == 0 {
+		release.unsure = true
 	}
 	for _, document := range items(a, "values") {
 		release.values = append(release.values, scalar(document))

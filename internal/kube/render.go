@@ -105,8 +105,21 @@ func render(enabled *chart.Chart, r Release, values map[string]any, crds []Objec
 		} else if err != nil {
 			return nil, errRender
 		}
-		return rendered, nil
+		return rendered, checkRendered(rendered)
 	}
+}
+
+// checkRendered bounds the work of parsing what the templates wrote.
+func checkRendered(rendered map[string]string) error {
+	var size, count int
+	for _, stream := range rendered {
+		size += len(stream)
+		count += 1 + strings.Count(stream, "\n---")
+	}
+	if size > MaxValueBytes || count > MaxDocuments {
+		return errRenderLimit
+	}
+	return nil
 }
 
 func capabilities(crds []Object) *chartutil.Capabilities {

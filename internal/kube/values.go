@@ -32,7 +32,10 @@ func (s setting) applyTo(values map[string]any) error {
 	case "string":
 		return strvals.ParseIntoString(s.name+"="+s.value, values)
 	case "literal":
-		return strvals.ParseLiteralInto(s.name+"="+s.value, values)
+		// The provider reads the value as YAML, and the name as one top-level key.
+		entry, err := decodeWhole(s.name + ": " + s.value)
+		values[s.name] = entry[s.name]
+		return err
 	}
 	return strvals.ParseInto(s.name+"="+s.value, values)
 }

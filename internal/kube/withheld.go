@@ -21,8 +21,8 @@ func (c *Charts) heldDefinitions(source *chart.Chart) []Definition {
 		}
 		for document := range documents(withoutActions(string(file.Data))) {
 			// Text that is no YAML without its actions tells nothing.
-			objects, _ := c.objectsIn(document)
-			for _, o := range objects {
+			found, _ := c.parse(document)
+			for _, o := range found.objects {
 				if d := o.Defines; d != nil && d.Group != "" && d.Kind != "" {
 					held = append(held, *d)
 				}
