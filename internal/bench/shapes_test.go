@@ -47,6 +47,8 @@ func BenchmarkTargets(b *testing.B) {
 		b.Run(driver.command[0], func(b *testing.B) {
 			env := newEnvWithTfsplit(b)
 			labtest.Check(b, Wide(targets).Write(env.Dir))
+			// The local backend would write the whole state again after each resource.
+			labtest.Check(b, env.Write("backend.tf", env.StartBackend().Block("wide")))
 			_, plan := measureTfsplit(b, env, 2, "plan", "-o", driver.file)
 			named := plan.Stages[0].Targets
 			if len(named) != targets {

@@ -28,6 +28,8 @@
 //     whose keys may be unknown, and functions such as timestamp that never settle.
 //   - A count or for_each that may be unknown inside a module whose own keys may
 //     be. The exception is every 333rd seed, which only tfsplit apply can finish.
+//   - create_before_destroy on a resource whose dependencies differ between the
+//     revisions, where even a plain plan can fail with a cycle.
 //   - Providers, and so every barrier kind but "unknown"; provisioners, import,
 //     removed and check blocks, conditions, sensitive values and JSON syntax.
 package difftest

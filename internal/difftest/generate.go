@@ -2,8 +2,10 @@ package difftest
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // Files is a root module: contents by slash-separated path.
@@ -11,20 +13,42 @@ type Files map[string]string
 
 // Generate returns the two revisions of a seed. They depend on nothing else.
 func Generate(seed uint64) [2]Files {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), root: &module{}}
-	g.fill(g.root, 4+g.IntN(5), pick(g, []int{0, 1, 1, 1, 1, 1, 2, 2, 2, 3}), maxHeight)
-	if OnlyApplyFinishes(seed) {
-		g.addUnnameableBarrier()
+	// The engine can find a cycle in a plain plan where the dependencies of a
+	// resource with create_before_destroy are not those in the state. A dry run
+	// finds such resources, which then go without the setting.
+	g := newGenerator(seed, nil)
+	before := g.wiring()
+	g.revise()
+	after := g.wiring()
+	var rewired []string
+	for _, wiring := range []map[*node]map[edge]bool{before, after} {
+		for n := range wiring {
+			if !maps.Equal(before[n], after[n]) {
+				rewired = append(rewired, strings.TrimSuffix(n.name, renamed))
+			}
+		}
 	}
-	g.addFollowers()
+
+	g = newGenerator(seed, rewired)
 	first := g.print()
 	g.revise()
 	return [2]Files{first, g.print()}
 }
 
-// OnlyApplyFinishes reports whether the seed has a barrier inside module
+// newGenerator builds the first revision.
+func newGenerator(seed uint64, rewired []string) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), root: &module{}, rewired: rewired}
+	g.fill(g.root, 4+g.IntN(5), pick(g, []int{0, 1, 1, 1, 1, 1, 2, 2, 2, 3}), maxHeight)
+	if onlyApplyFinishes(seed) {
+		g.addUnnameableBarrier()
+	}
+	g.addFollowers()
+	return g
+}
+
+// onlyApplyFinishes reports whether the seed has a barrier inside module
 // instances whose keys are unknown, which no target written beforehand can name.
-func OnlyApplyFinishes(seed uint64) bool { return seed%333 == 0 }
+func onlyApplyFinishes(seed uint64) bool { return seed%333 == 0 }
 
 // maxHeight is how deep modules nest below the root.
 const maxHeight = 3
@@ -36,6 +60,8 @@ type generator struct {
 	sources []*module
 	// planted are the resources whose ids were led to a count or for_each on purpose.
 	planted []*node
+	// rewired names the resources that must not have create_before_destroy.
+	rewired []string
 	names   int
 }
 
@@ -117,7 +143,8 @@ func (g *generator) setValue(n *node) {
 	n.value = g.expr(n.scope(), n.shape, maxSize)
 	n.size, n.dynamic = n.value.size, n.value.dynamic
 	if n.kind == resource {
-		n.createsFirst, n.ignoresInput = g.chance(10), g.chance(8)
+		n.createsFirst = g.chance(15) && !slices.Contains(g.rewired, n.name)
+		n.ignoresInput = g.chance(8)
 		if g.chance(25) {
 			n.replaceOn = g.expr(n.scope(), str, 1)
 		}

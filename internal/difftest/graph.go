@@ -56,6 +56,22 @@ func (g *generator) suppliers() []*node {
 	return filter(g.nodes(resource), func(n *node) bool { return reach[n] })
 }
 
+type edge struct{ dependent, dependency *node }
+
+// wiring returns the references upstream of each resource with create_before_destroy.
+func (g *generator) wiring() map[*node]map[edge]bool {
+	all := map[*node]map[edge]bool{}
+	for _, n := range filter(g.nodes(resource), func(n *node) bool { return n.createsFirst }) {
+		all[n] = map[edge]bool{}
+		for dependent := range g.upstream(n) {
+			for _, dependency := range append(dependent.refs(), dependent) {
+				all[n][edge{dependent, dependency}] = true
+			}
+		}
+	}
+	return all
+}
+
 // modules returns the root and all that it calls, each once.
 func (g *generator) modules() []*module {
 	found := []*module{g.root}

@@ -9,7 +9,6 @@ func (g *generator) revise() {
 		g.replace, g.addAnywhere, g.remove, g.remove, g.changeTriggerSource,
 	}
 	existing := g.nodes(resource, call)
-	keepOrder := g.watchCreateBeforeDestroy()
 	for range 2 + g.IntN(4) {
 		pick(g, edits)()
 	}
@@ -21,33 +20,10 @@ func (g *generator) revise() {
 			n.follows = nil
 		}
 	}
-	keepOrder()
 	// Moves come last: no expression may be generated from a stale address.
 	movable := filter(g.nodes(resource, call), func(n *node) bool { return slices.Contains(existing, n) && !g.mayBeBlocked(n) })
 	if len(movable) > 0 && g.chance(40) {
 		g.move(pick(g, movable))
-	}
-}
-
-// watchCreateBeforeDestroy returns a function to call after the edits. A resource
-// inherits create_before_destroy from its dependents. Where an edit cuts that
-// path the state still has it, and the engine can find a cycle in a plain plan:
-// the function then writes the setting out.
-func (g *generator) watchCreateBeforeDestroy() func() {
-	creatingFirst := filter(g.nodes(resource), func(n *node) bool { return n.createsFirst })
-	oldRefs := map[*node][]*node{}
-	for n := range g.upstream(creatingFirst...) {
-		oldRefs[n] = n.refs()
-	}
-	return func() {
-		cut := false
-		for n, refs := range oldRefs {
-			lost := func(ref *node) bool { return !slices.Contains(n.refs(), ref) }
-			cut = cut || !slices.Contains(n.module.nodes, n) || slices.ContainsFunc(refs, lost)
-		}
-		for n := range oldRefs {
-			n.createsFirst = n.createsFirst || cut && n.kind == resource
-		}
 	}
 }
 
@@ -151,14 +127,16 @@ func (g *generator) remove() {
 	})
 }
 
+const renamed = "_renamed"
+
 // move renames a block, or gives a single resource a count or a for_each.
 func (g *generator) move(n *node) {
 	m, old := n.module, n.address()
 	followed := slices.ContainsFunc(m.nodes, func(other *node) bool { return other.follows == n })
 	switch {
 	case n.kind == call || n.repeat.style != single || followed || g.chance(50):
-		m.renames = append(m.renames, move{old, old + "_renamed"})
-		n.name += "_renamed"
+		m.renames = append(m.renames, move{old, old + renamed})
+		n.name += renamed
 		m.moves = append(m.moves, move{old, n.address()})
 	case g.chance(50):
 		// The engine makes this move with no moved block.

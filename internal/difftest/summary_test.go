@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"testing"
 
 	"tfsplit/splitter"
 )
@@ -85,4 +86,26 @@ func (s *summary) shortfalls() []string {
 		found = append(found, fmt.Sprintf("%d of %d seeds under minimal have a droppable target, which is not under 2%%", n, s.minimal))
 	}
 	return found
+}
+
+func TestThresholds(t *testing.T) {
+	for _, c := range []struct {
+		mode                       mode
+		stopped, broken, droppable int
+		passes                     bool
+	}{
+		{byScript, 10, 0, 9, true},
+		{byScript, 11, 0, 0, false},
+		{byScript, 0, 1, 0, false},
+		{byScript, 0, 0, 10, false},
+		{byApply, 0, 0, 0, true},
+		{byApply, 1, 0, 0, false},
+	} {
+		s := summary{mode: c.mode, total: 1000, minimal: 500, droppable: make([]string, c.droppable), names: map[outcome][]string{
+			converged: make([]string, 1000-c.stopped-c.broken), stopped: make([]string, c.stopped), broken: make([]string, c.broken),
+		}}
+		if got := s.shortfalls(); (len(got) == 0) != c.passes {
+			t.Errorf("%+v: got the shortfalls %q", c, got)
+		}
+	}
 }
