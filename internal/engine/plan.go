@@ -39,8 +39,8 @@ func (p *Plan) Discard() {
 	}
 }
 
-// ErrRemote says that the backend ran the plan on another machine.
-var ErrRemote = errors.New("this workspace runs its plans remotely, where tfsplit can neither read them nor apply them in stages\n" +
+// errRemote says that the backend ran the plan on another machine.
+var errRemote = errors.New("this workspace runs its plans remotely, where tfsplit can neither read them nor apply them in stages\n" +
 	"Set its execution mode to local, or set TF_FORCE_LOCAL_BACKEND=1 for this run. `tfsplit check` needs no backend.")
 
 // Plan runs one plan and reads it. Errors that the engine reports as
@@ -73,7 +73,7 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 	}
 	saved := savedAs(plan.path)
 	if saved == bookmark {
-		return ErrRemote
+		return errRemote
 	}
 	run, err := planjson.ReadStream(&log)
 	if f, ok := errors.AsType[*Failure](failure); ok && (err != nil || len(run.Errors()) == 0) {

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"runtime"
+	"testing"
+
+	"tfsplit/internal/config"
+)
+
+func TestModulesThatNeedInit(t *testing.T) {
+	const manifest = `{"Modules":[
+	  {"Key":"local","Source":"./inner","Dir":"inner"},
+	  {"Key":"git","Source":"git::https://example.com/m.git?ref=v1.10","Dir":"inner"},
+	  {"Key":"registry","Source":"registry.example.com/a/b/c","Version":"2.3.0","Dir":"inner"},
+	  {"Key":"removed","Source":"registry.example.com/a/b/c","Version":"2.3.0","Dir":"gone"}]}`
+	for call, want := range map[string]bool{
+		`"local" { source = "./inner/" }`:                               true,
+		`"local" { source = "./other" }`:                                false,
+		`"renamed" { source = "./inner" }`:                              false,
+		`"git" { source = "git::https://example.com/m.git?ref=v1.10" }`: true,
+		`"git" { source = "git::https://example.com/m.git?ref=v1.1" }`:  false,
+		"\"registry\" {\nsource = \"a/b/c\"\nversion = \"~> 2.1\"\n}":   true,
+		"\"registry\" {\nsource = \"a/b/c\"\nversion = \"~> 3.0\"\n}":   false,
+		`"removed" { source = "a/b/c" }`:                                false,
+	} {
+		c, err := config.Load(writeFiles(t, map[string]string{
+			"main.tf": "module " + call, "inner/main.tf": "", "other/main.tf": "", ".terraform/modules/modules.json": manifest,
+		}), false)
+		check(t, err)
+		if got := hasModules(c); got != want {
+			t.Errorf("module %s: installed is %v, want %v", call, got, want)
+		}
+	}
+}
+
+func TestProvidersThatNeedInit(t *testing.T) {
+	for locked, want := range map[string]bool{"3.9.0": true, "3.9.1": false} {
+		c, err := config.Load(writeFiles(t, map[string]string{
+			"main.tf":             "resource \"random_pet\" \"a\" {}\nresource \"terraform_data\" \"a\" {}",
+			".terraform.lock.hcl": "provider \"example.com/hashicorp/random\" {\nversion = \"" + locked + "\"\nhashes = []\n}",
+			".terraform/providers/example.com/hashicorp/random/3.9.0/" + runtime.GOOS + "_" + runtime.GOARCH + "/program": "",
+		}), false)
+		check(t, err)
+		if got := hasProviders(c); got != want {
+			t.Errorf("locked at %s: installed is %v, want %v", locked, got, want)
+		}
+	}
+}
+
+func TestBackendArgumentsAgainstTheRecord(t *testing.T) {
+	dir := writeFiles(t, map[string]string{
+		".terraform/terraform.tfstate": `{"backend":{"type":"s3","config":{
+		  "key":"prod","encrypt":true,"retries":3,"profile":null,"role":{"arn":"r","session":null}}}}`,
+		"prod.hcl":    "key = \"prod\"\nencrypt = true\nrole = { arn = \"r\" }",
+		"staging.hcl": `key = "staging"`,
+	})
+	for _, test := range []struct {
+		arguments []string
+		want      bool
+	}{
+		{nil, true},
+		{[]string{"prod.hcl", "retries=3", "encrypt=true", `role={arn="r"}`}, true},
+		{[]string{"staging.hcl", "key=prod"}, true},
+		{[]string{"key=prod", "staging.hcl"}, false},
+		{[]string{"profile=other"}, false},
+		{[]string{`role={arn="other"}`}, false},
+		{[]string{"unknown=1"}, false},
+		{[]string{"missing.hcl"}, false},
+	} {
+		if got := readBackend(dir).holds(dir, test.arguments); got != test.want {
+			t.Errorf("%q: got %v, want %v", test.arguments, got, test.want)
+		}
+	}
+}
