@@ -32,7 +32,7 @@ func readDocument(r io.Reader) (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the plan: %w", err)
 	}
-	found, text := sniff(text)
+	found, text := sniffPlan(text)
 	if found != planDocument {
 		return nil, fmt.Errorf("the plan %s: %s", found, found.remedyForPlan())
 	}

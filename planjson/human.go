@@ -31,7 +31,9 @@ var (
 
 var engines = map[string]string{"Terraform": "terraform", "OpenTofu": "tofu"}
 
-func (h *humanReader) addLine(line string) error {
+func (h *humanReader) addLine(raw []byte) error {
+	// Text that is copied from a browser has no-break spaces. The engine escapes those in a key.
+	line := strings.ReplaceAll(string(raw), "\u00a0", " ")
 	text := strings.TrimSpace(line)
 	if h.heredoc && (text == "" || line[0] == ' ') {
 		h.heredoc = !strings.HasPrefix(text, "EOT")

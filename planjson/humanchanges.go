@@ -79,7 +79,7 @@ func (h *humanReader) addHeading(heading string) error {
 		return nil
 	}
 	address, rest, ok := cutAddress(heading)
-	if !ok {
+	if !ok || isEphemeral(address) {
 		return nil
 	}
 	deposed := deposedNote.FindString(rest)

@@ -19,7 +19,7 @@ func ReadDiagnostics(humanOutput string) []Diagnostic {
 	h := humanReader{stderr: true}
 	for _, line := range lines([]byte(humanOutput)) {
 		// Only a planned change can be unreadable, and those are not asked for.
-		_ = h.addLine(string(line))
+		_ = h.addLine(line)
 	}
 	h.finish(true)
 	return h.diagnostics
@@ -136,9 +136,8 @@ func (d *Diagnostic) setPlace(text []string) bool {
 	if len(text) == 0 {
 		return false
 	}
-	subject, named := strings.CutPrefix(strings.TrimSpace(text[0]), "with ")
-	if subject, named = strings.CutSuffix(subject, ","); named && strings.HasPrefix(text[0], "  with ") {
-		d.setSubject(subject)
+	if subject, named := strings.CutPrefix(text[0], "  with "); named && strings.HasSuffix(subject, ",") {
+		d.setSubject(strings.TrimSuffix(subject, ","))
 		text = text[1:]
 	} else if !placeLine.MatchString(text[0]) {
 		return false

@@ -17,7 +17,7 @@ func readLog(text []byte) *transcript {
 		if trimmed := bytes.TrimSpace(line); looksLikeMessage(trimmed) && !human.inDiagnostic() {
 			into, err = stream, stream.addMessage(trimmed)
 		} else {
-			err = human.addLine(string(line))
+			err = human.addLine(line)
 		}
 		if err != nil && into.damage == nil {
 			into.damage = fmt.Errorf("line %d: %w", number, err)

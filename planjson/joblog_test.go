@@ -88,6 +88,7 @@ var dressings = map[string]func(string) string{
 	"Jenkins console": func(s string) string { return prefixed("10:00:00  ", s) },
 	"ts":              func(s string) string { return prefixed("Mar 01 10:00:00 ", s) },
 	"Terragrunt":      func(s string) string { return prefixed("\x1b[90m10:00:00.123\x1b[0m STDOUT terraform: ", s) },
+	"browser":         func(s string) string { return strings.ReplaceAll(s, "\n  ", "\n\u00a0\u00a0") },
 	"Markdown":        func(s string) string { return "The plan fails:\n\n```\n" + s + "```\n\nAny ideas?\n" },
 }
 
@@ -115,6 +116,7 @@ func TestPlansAsPeopleHaveThem(t *testing.T) {
 		"UTF-16":          dressings["UTF-16"](clean),
 		"mark":            "\uFEFF" + clean,
 		"GitHub's action": "[command]/opt/terraform-bin show -json saved\n" + clean + "::debug::exitcode: 0\n",
+		"in a job log":    dressings["GitLab with times"](clean),
 		"jq":              reindent(t, clean),
 	} {
 		same(t, how, want, mustRead(t, "", text))
@@ -142,7 +144,7 @@ func TestHumanDiagnosticsEqualThoseOfTheStream(t *testing.T) {
 func TestStandardErrorOutOfOrder(t *testing.T) {
 	clean := recorded(t, "unknown/terraform-1.15.5.txt")
 	want := mustRead(t, clean, "")
-	at := strings.LastIndexByte(clean[:strings.Index(clean, boxTop)], '\n') + 1
+	at := strings.LastIndexByte(upTo(clean, boxTop), '\n') + 1
 	stdout, stderr := clean[:at], clean[at:]
 	same(t, "errors first", want, mustRead(t, stderr+stdout, ""))
 

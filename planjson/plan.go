@@ -91,6 +91,9 @@ func (doc *document) addChange(rc *tfjson.ResourceChange) error {
 	if err != nil {
 		return fmt.Errorf("in the plan's resource_changes: %w", err)
 	}
+	if isEphemeral(address) {
+		return nil
+	}
 	names := make([]string, len(rc.Change.Actions))
 	for i, action := range rc.Change.Actions {
 		names[i] = string(action)
@@ -142,6 +145,9 @@ func (doc *document) addResource(resource *tfjson.StateResource) error {
 	address, err := addrs.ParseInstance(resource.Address)
 	if err != nil {
 		return fmt.Errorf("in the plan's prior_state: %w", err)
+	}
+	if isEphemeral(address) {
+		return nil
 	}
 	dependsOn, err := doc.blocks.parse(resource.DependsOn)
 	if err != nil {

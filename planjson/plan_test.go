@@ -153,6 +153,20 @@ func TestForget(t *testing.T) {
 	}
 }
 
+func TestEphemeralResourcesAreNeitherChangesNorObjects(t *testing.T) {
+	for _, path := range recordings(t, "ephemeral/*.jsonl") {
+		for _, form := range []string{".jsonl", ".txt", ".no-color.txt"} {
+			for _, plan := range []string{"", sibling(t, path, ".plan.json")} {
+				run := mustRead(t, sibling(t, path, form), plan)
+				same(t, path+form, []string{"data.local_file.scoped read", "terraform_data.length create"}, listChanges(run))
+				if prior := strings.Join(listObjects(run.Prior), " "); strings.Contains(prior, "ephemeral") {
+					t.Errorf("%s%s: the prior state holds %s", path, form, prior)
+				}
+			}
+		}
+	}
+}
+
 func TestPlansThatChangeNoResource(t *testing.T) {
 	for _, path := range append(recordings(t, "no-changes/*.jsonl"), recordings(t, "outputs-only/*.jsonl")...) {
 		for _, form := range []string{".jsonl", ".txt", ".no-color.txt"} {

@@ -63,6 +63,7 @@ var provocations = []provocation{
 	{name: "forget", whole: true, only: not1_5, prepare: addRemovedBlock},
 	{name: "no-changes", whole: true, only: "1.(15|11)", prepare: func(s *stage) { s.check(s.Init()); s.check(s.Apply(nil)) }},
 	{name: "outputs-only", whole: true, only: "1.(15|11)"},
+	{name: "ephemeral", whole: true, only: "1.(15|11)"},
 	{name: "interrupted", prepare: makePipe, during: interrupt},
 	{name: "locked", quick: true, prepare: func(s *stage) { initBackend(s).Lock("first") }},
 	{name: "backend-new", prepare: func(s *stage) { s.check(s.Write("backend.tf", s.StartBackend().Block("first"))) }},

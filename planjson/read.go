@@ -1,6 +1,7 @@
 package planjson
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -63,12 +64,15 @@ func readSavedLog(r io.Reader) (*transcript, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the log: %w", err)
 	}
-	if found, _ := sniff(text); found != planLog && found != otherInput {
+	if found := sniff(text); found != planLog && found != otherInput {
 		return nil, fmt.Errorf("the log %s: %s", found, found.remedyForLog())
 	}
 	log := readLog(text)
 	if log.damage != nil {
 		return nil, fmt.Errorf("the log, %w; %s", log.damage, makeLog)
+	}
+	if log.plans == 0 && log.messages == 0 && bytes.Contains(text, []byte(`"@level"`)) {
+		return nil, errors.New("the log has JSON messages, but not each at the start of a line of its own: give it as the engine printed it")
 	}
 	if fault := log.fault(); fault != "" {
 		return nil, errors.New("the log " + fault)

@@ -35,7 +35,10 @@ func without(text, part string) string {
 	return b.String()
 }
 
-func upTo(text, part string) string { return text[:strings.Index(text, part)] }
+func upTo(text, part string) string {
+	before, _, _ := strings.Cut(text, part)
+	return before
+}
 
 func TestSavedInputThatIsRefused(t *testing.T) {
 	get := func(name, suffix string) string { return recorded(t, name+"/terraform-1.15.5"+suffix) }
@@ -70,6 +73,7 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 		"other text":             {"all: build\n\tgo build\n", "", "holds no plan"},
 		"another tool's error":   {"Error: chart not found\n", "", "holds no plan"},
 		"a job that never plans": {gitlabJob(""), "", "holds no plan"},
+		"a stream through jq":    {reindent(t, stream), "", "as the engine printed it"},
 		"a newer plan":           {"", strings.Replace(plan, `"format_version":"1.`, `"format_version":"2.`, 1), "cannot read"},
 		"a newer action":         {strings.Replace(stream, `"action":"create"`, `"action":"conjure"`, 1), "", `would "conjure"`},
 		"a newer heading":        {strings.Replace(human, " will be updated in-place", " will be conjured", 1), "", "conjured"},
@@ -82,7 +86,7 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 		"a stream cut in a line":    {failedStream[:len(failedStream)-40], "", "cut off"},
 		"a stream cut before error": {without(failedStream, `"diagnostic"`), failedPlan, "log is cut off"},
 		"text with no end":          {upTo(human, "terraform_data.tainted\x1b"), "", "cut off"},
-		"text with no head":         {human[strings.Index(human, "terraform_data.tainted\x1b"):], "", "cut off"},
+		"text with no head":         {human[len(upTo(human, "terraform_data.tainted\x1b")):], "", "cut off"},
 		"text cut in a box":         {upTo(failedHuman, "cannot determine"), "", "middle of a diagnostic"},
 		"text cut after a heading":  {upTo(failedPlain, "\nThe \""), "", "middle of a diagnostic"},
 		"standard output alone":     {upTo(failedHuman, boxTop), "", "2>&1"},

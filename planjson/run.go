@@ -20,7 +20,7 @@ type Run struct {
 	// order of their places.
 	Diagnostics []Diagnostic
 	// Changes holds every instance that was planned. Those with nothing to do
-	// are among them only when HasValues is set.
+	// are among them only when HasValues is set. Ephemeral resources never are.
 	Changes []Change
 	// Prior is the refreshed state, with moves applied and with the data
 	// sources that were read. From a log alone it holds the addresses that were

@@ -34,32 +34,46 @@ const (
 // firstKey tells the engine's JSON documents by a key that they have first, as written or sorted.
 var firstKey = regexp.MustCompile(`^\{\s*"(format_version|applyable|checks|complete|configuration|errored|version|check_results|lineage|serial|encrypted_data|meta)"\s*:\s*(.)`)
 
-// sniff says what the text is, and returns it from where its JSON starts. It
-// looks past what a wrapper printed first, as GitHub's setup action does.
-func sniff(text []byte) (inputKind, []byte) {
+// sniffPlan also looks past what a wrapper or a job printed before the plan,
+// and returns the text from there.
+func sniffPlan(text []byte) (inputKind, []byte) {
+	found := sniff(text)
+	if found != planLog && found != otherInput {
+		return found, text
+	}
+	var documents []byte
+	for _, line := range lines(text) {
+		if bytes.HasPrefix(line, []byte(`{"format_version"`)) {
+			documents = append(documents, line...)
+		}
+	}
+	if documents == nil {
+		return found, text
+	}
+	return sniff(documents), documents
+}
+
+func sniff(text []byte) inputKind {
 	head := text[:min(len(text), 512)]
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
-		return emptyInput, nil
+		return emptyInput
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		return planFile, nil
+		return planFile
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return gzipFile, nil
+		return gzipFile
 	case bytes.IndexByte(head, 0) >= 0:
-		return binaryFile, nil
+		return binaryFile
 	}
 	rest := bytes.TrimLeft(text, " \t\r\n")
-	for bytes.HasPrefix(rest, []byte("[command]")) {
-		_, rest, _ = bytes.Cut(rest, []byte("\n"))
-	}
 	head = rest[:min(len(rest), 512)]
 	if match := firstKey.FindSubmatch(head); match != nil {
-		return documentKind(string(match[1]), match[2][0], rest), rest
+		return documentKind(string(match[1]), match[2][0], rest)
 	}
 	if bytes.Contains(text, []byte(`"@level"`)) || humanSign.Match(text) {
-		return planLog, nil
+		return planLog
 	}
-	return otherInput, nil
+	return otherInput
 }
 
 func documentKind(key string, value byte, text []byte) inputKind {

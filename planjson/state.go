@@ -87,7 +87,7 @@ func (s *stateReader) add(resource *stateResource) error {
 		name = resource.Module + "." + name
 	}
 	address, err := addrs.ParseInstance(name)
-	if err != nil {
+	if err != nil || isEphemeral(address) {
 		return err
 	}
 	provider, _ := parseProvider(resource.Provider)

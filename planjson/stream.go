@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -101,7 +102,7 @@ func (t *transcript) addMessage(line []byte) error {
 	case "refresh_complete":
 		return t.seen(m.Hook.Resource.Addr, m.Hook.id())
 	case "apply_start":
-		t.applied = t.applied || m.Hook.Action != "read"
+		t.applied = t.applied || slices.Contains([]string{"create", "update", "replace", "delete"}, m.Hook.Action)
 	case "apply_complete":
 		if m.Hook.Action == "read" {
 			return t.seen(m.Hook.Resource.Addr, m.Hook.id())
@@ -124,13 +125,13 @@ func (h streamHook) id() string {
 }
 
 func (t *transcript) addStreamChange(c streamChange) error {
+	address, err := addrs.ParseInstance(c.Resource.Addr)
+	if err != nil || isEphemeral(address) {
+		return err
+	}
 	action, known := streamActions[c.Action]
 	if !known {
 		return unknownAction(c.Resource.Addr, c.Action)
-	}
-	address, err := addrs.ParseInstance(c.Resource.Addr)
-	if err != nil {
-		return err
 	}
 	change := Change{Address: address, Action: action, Importing: c.Importing != nil || c.Action == "import"}
 	if c.Previous.Addr != "" {
@@ -141,6 +142,10 @@ func (t *transcript) addStreamChange(c streamChange) error {
 	t.addChange(change, c.Reason == "tainted")
 	return nil
 }
+
+// isEphemeral tells what OpenTofu lists among its changes and its prior state,
+// although it is opened anew in each run and never stored.
+func isEphemeral(address Address) bool { return address.Resource.Mode == addrs.Ephemeral }
 
 func unknownAction(address, action string) error {
 	return fmt.Errorf("the plan would %q %s, an action that this version of tfsplit does not know", action, address)

@@ -170,6 +170,7 @@ var faults = []struct {
 	{"defaults:\n  terraform: \"C:\\Users\\tf\"", 2, "forward slashes"},
 	{"order: []\n---\norder: []", 2, "second YAML document"},
 	{"version: 1\n# caf\xe9", 2, "save the file as UTF-8"},
+	{"version:\u00a01\norder: []", 2, "no-break space"},
 	{"defaults: &d\n  <<: *d", 1, "merges itself"},
 	{"defaults:\n  scope: safe\n  max_stages: 1\n allow: []\norder: []", 4, "not valid YAML"},
 	{"version: 1\norder: *absent\nsupplies: []", 2, "unknown anchor"},

@@ -31,6 +31,9 @@ func parseYAML(path string, text []byte) (*yaml.Node, error) {
 			_, early := documents(text[:ends[i]])
 			return early == problem
 		})
+		if bytes.Contains(text[:ends[line-1]], []byte("\u00a0")) {
+			return nil, &Error{path, line, "this is not valid YAML: a no-break space on or above this line must be an ordinary one"}
+		}
 		return nil, &Error{path, line, "this is not valid YAML: " + problem + advice(problem)}
 	case len(docs) > 1:
 		return nil, &Error{path, docs[1].Line, `a second YAML document starts here: remove the "---"`}
