@@ -168,7 +168,7 @@ func pairs(expr hclsyntax.Expression) map[string]hclsyntax.Expression {
 // dotted returns a name such as aws.west, whether it is quoted or not, without any keys.
 func dotted(expr hclsyntax.Expression) string {
 	var names []string
-	for _, part := range partsOf(expr) {
+	for _, part := range Parts(expr) {
 		names = append(names, part.Name)
 	}
 	if len(names) == 0 {
@@ -178,19 +178,19 @@ func dotted(expr hclsyntax.Expression) string {
 }
 
 func targetOf(expr hclsyntax.Expression) (addrs.Target, bool) {
-	target, err := addrs.FromParts(partsOf(expr))
+	target, err := addrs.FromParts(Parts(expr))
 	return target, err == nil
 }
 
-// partsOf reads an expression as an address. A key that is computed is unknown.
-func partsOf(expr hclsyntax.Expression) []addrs.Part {
+// Parts reads an expression as an address. A key that is computed is unknown.
+func Parts(expr hclsyntax.Expression) []addrs.Part {
 	switch e := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		return appendParts(nil, e.Traversal)
 	case *hclsyntax.RelativeTraversalExpr:
-		return appendParts(partsOf(e.Source), e.Traversal)
+		return appendParts(Parts(e.Source), e.Traversal)
 	case *hclsyntax.IndexExpr:
-		return appendParts(partsOf(e.Collection), hcl.Traversal{hcl.TraverseIndex{Key: literal(e.Key)}})
+		return appendParts(Parts(e.Collection), hcl.Traversal{hcl.TraverseIndex{Key: literal(e.Key)}})
 	default:
 		return nil
 	}

@@ -1,0 +1,226 @@
+package forecast
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"tfsplit/internal/config"
+	"tfsplit/internal/funcs"
+)
+
+func (fr frame) call(e *hclsyntax.FunctionCallExpr) *value {
+	name, at := strings.TrimPrefix(e.Name, "core::"), e.Range()
+	switch name {
+	case "try":
+		return fr.try(e.Args, at)
+	case "can":
+		return fr.can(e.Args, at)
+	}
+	args := fr.evalAll(e.Args)
+	if f := firstFailure(args); f != nil {
+		return f
+	}
+	if e.ExpandFinal && len(args) > 0 {
+		switch last := args[len(args)-1].firm(); last.kind {
+		case list:
+			args = append(args[:len(args)-1], last.items...)
+		case unknown:
+			return expandUnknown(name, args[:len(args)-1], last)
+		default:
+			return failedValue(at, "it expands an argument that is not a list")
+		}
+	}
+	result := fr.dispatch(name, args, at)
+	if result.kind == failed && result.failure.read != nil && len(e.Args) > 0 && result.failure.read.PathFrom == nil {
+		result.failure.read.PathFrom = fr.module.References(e.Args[0])
+	}
+	return result
+}
+
+// expandUnknown is f(args..., last...) where the length of last is not known.
+func expandUnknown(name string, args []*value, last *value) *value {
+	if name != "merge" && name != "concat" {
+		return unknownFrom(deepOf(args...).and(last.deep()))
+	}
+	return structural[name](append(args, pending(last.shape(), last.elements(), nil)), hcl.Range{})
+}
+
+func (fr frame) dispatch(name string, args []*value, at hcl.Range) *value {
+	switch name {
+	case "sensitive", "nonsensitive", "ephemeralasnull":
+		if len(args) == 1 {
+			return args[0]
+		}
+	case "issensitive":
+		return scalarFrom(deepOf(args...))
+	case "timestamp", "uuid", "bcrypt":
+		return scalarFrom(&trail{impure: name, defers: true})
+	case "plantimestamp":
+		return scalarFrom(&trail{drifting: name})
+	case "templatefile", "templatestring":
+		if len(args) == 2 {
+			return fr.template(name, args[0], args[1], at)
+		}
+	}
+	// Looking into a list or object of resources must not evaluate all of their attributes.
+	if partial := structural[name]; partial != nil && slices.ContainsFunc(args, func(arg *value) bool { return arg.kind != known }) {
+		if lazy[name] || slices.ContainsFunc(args, func(arg *value) bool { return !arg.isWhole() }) {
+			if result := partial(args, at); result != nil {
+				return result
+			}
+		}
+	}
+	fn, ok := fr.forecast.functions[name]
+	if !ok {
+		return unknownFrom(deepOf(args...).and(unsure(at, "tfsplit does not have the function "+name).from))
+	}
+	return fr.apply(name, fn, args, at)
+}
+
+// apply calls a function that needs all of its arguments known.
+func (fr frame) apply(name string, fn function.Function, args []*value, at hcl.Range) *value {
+	if f := firstFailure(args); f != nil {
+		return f
+	}
+	if slices.ContainsFunc(args, func(arg *value) bool { return !arg.isWhole() }) {
+		result := unknownFrom(deepOf(args...))
+		result.scalar = slices.Contains(scalarFunctions, name)
+		result.draft = func() cty.Value { return fr.apply(name, fn, sketches(args), at).sketch() }
+		return result
+	}
+	if !fr.forecast.affordable(args...) {
+		return unsure(at, tooLarge)
+	}
+	result, err := invoke(fn, args)
+	var missing *funcs.MissingFileError
+	switch {
+	case errors.As(err, &missing):
+		return missingFile(missing.Path, at)
+	case errors.Is(err, funcs.ErrTooLarge):
+		return unsure(at, tooLarge)
+	case err != nil:
+		// The error's own text may quote a value.
+		return failedValue(at, name+" fails on its arguments")
+	case !result.IsWhollyKnown():
+		return unknownFrom(nil)
+	}
+	v := knownValue(result)
+	if !fr.forecast.affordable(v) {
+		return unsure(at, tooLarge)
+	}
+	return v
+}
+
+var scalarFunctions = []string{"format", "join", "tostring", "lower", "upper", "substr", "replace", "trimspace", "jsonencode", "base64encode", "base64decode", "md5", "sha1", "sha256"}
+
+func invoke(fn function.Function, args []*value) (cty.Value, error) {
+	params := fn.Params()
+	converted := make([]cty.Value, len(args))
+	for i, arg := range args {
+		param := fn.VarParam()
+		if i < len(params) {
+			param = &params[i]
+		}
+		if param == nil {
+			return cty.NilVal, errors.New("too many arguments")
+		}
+		var err error
+		if converted[i], err = convert.Convert(arg.cty, param.Type); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	return fn.Call(converted)
+}
+
+func missingFile(path string, at hcl.Range) *value {
+	v := failedValue(at, "it reads a file that is not there")
+	v.failure.read = &Read{Path: path, At: at}
+	return v
+}
+
+// try is unknown as soon as the first argument that does not fail has any
+// unknown part, since that part might fail yet.
+func (fr frame) try(exprs []hclsyntax.Expression, at hcl.Range) *value {
+	for i, expr := range exprs {
+		switch v := fr.eval(expr); {
+		case v.kind == failed:
+		case v.isWhole():
+			return v
+		case v.kind == unknown && i+1 < len(exprs) && !v.scalar:
+			return pending(v.deep(), []*value{v, fr.try(exprs[i+1:], at)}, nil)
+		default:
+			return pending(v.deep(), []*value{v}, nil)
+		}
+	}
+	return failedValue(at, "no argument of try succeeds")
+}
+
+func (fr frame) can(exprs []hclsyntax.Expression, at hcl.Range) *value {
+	if len(exprs) != 1 {
+		return failedValue(at, "can takes one argument")
+	}
+	v := fr.eval(exprs[0])
+	if v.kind != failed && !v.isWhole() {
+		return scalarFrom(v.deep())
+	}
+	return knownValue(cty.BoolVal(v.kind != failed))
+}
+
+func (fr frame) template(name string, source, variables *value, at hcl.Range) *value {
+	const maxTemplates = 32
+	text, ok := source.text()
+	variables = variables.firm()
+	switch {
+	case source.kind == unknown || variables.kind == unknown:
+		return scalarFrom(deepOf(source, variables))
+	case !ok || variables.kind != object:
+		return failedValue(at, name+" fails on its arguments")
+	case fr.templates >= maxTemplates:
+		return unsure(at, "templates call each other too deeply")
+	}
+	expr, problem := fr.forecast.parseTemplate(name == "templatefile", text, at)
+	if problem != nil {
+		return problem
+	}
+	inner := frame{scope: fr.scope, templates: fr.templates + 1}
+	for _, key := range variables.keys {
+		inner = inner.with(key, variables.get(key))
+	}
+	return inner.eval(expr)
+}
+
+// parseTemplate returns a template, or else the value that stands for its failure.
+func (f *Forecast) parseTemplate(isFile bool, source string, at hcl.Range) (hclsyntax.Expression, *value) {
+	text := []byte(source)
+	if isFile {
+		if expr := f.templateFiles[source]; expr != nil {
+			return expr, nil
+		}
+		var err error
+		var missing *funcs.MissingFileError
+		if text, err = funcs.ReadFile(f.config.Dir, source); errors.As(err, &missing) {
+			return nil, missingFile(missing.Path, at)
+		} else if err != nil {
+			return nil, unsure(at, "the template cannot be read")
+		}
+	}
+	if len(text) > config.MaxFileSize || config.CheckNesting(text) != nil {
+		return nil, unsure(at, tooLarge)
+	}
+	// Doubts within the template point at the call: its path is a value.
+	expr, diags := hclsyntax.ParseTemplate(text, at.Filename, at.Start)
+	if diags.HasErrors() {
+		return nil, failedValue(at, "the template is not valid")
+	}
+	if isFile {
+		f.templateFiles[source] = expr
+	}
+	return expr, nil
+}

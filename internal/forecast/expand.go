@@ -1,0 +1,214 @@
+package forecast
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfsplit/internal/addrs"
+	"tfsplit/internal/config"
+)
+
+// expansion is the count, for_each or enabled of a block or call in one module instance.
+type expansion struct {
+	// keys has the one unknown key, or for enabled no key, while it is open.
+	keys []addrs.Key
+	open bool
+	// from is what it is open from.
+	from *trail
+	// given is the argument's value, and each gives each.value where that is not the key.
+	given *value
+	each  func(key string) *value
+}
+
+// repetition is count.index or each.key, and each.value.
+type repetition struct {
+	key, value *value
+}
+
+func (e *expansion) of(key addrs.Key) repetition {
+	if n, ok := key.Int(); ok {
+		return repetition{intValue(n), intValue(n)}
+	}
+	r := repetition{key: scalarFrom(nil)}
+	name, isKnown := key.Text()
+	if isKnown {
+		r.key = stringValue(name)
+	}
+	switch {
+	case e.each != nil && isKnown && e.each(name) != nil:
+		r.value = e.each(name)
+	case e.given == nil || e.given.kind != unknown:
+		r.value = r.key
+	default:
+		r.value = pending(nil, e.given.elements(), nil)
+	}
+	return r
+}
+
+func (s *scope) expand(node *config.Node) *expansion {
+	if e := s.expansions[node]; e != nil {
+		return e
+	}
+	argument, expr := node.Repetition()
+	if expr == nil {
+		return single
+	}
+	e := &expansion{keys: []addrs.Key{addrs.UnknownKey()}, open: true}
+	if argument == "enabled" {
+		e.keys = single.keys
+	}
+	if s.expansions == nil {
+		s.expansions = map[*config.Node]*expansion{}
+	}
+	s.expansions[node] = e
+	e.given = s.settle(node, nil, func() *value { return frame{scope: s}.eval(expr) })
+	keys, open := e.read(argument, expr.Range())
+	if f := s.forecast; open == nil && f.expanded+len(keys) > maxTotalInstances {
+		open = unsure(expr.Range(), tooLarge)
+	}
+	if open != nil {
+		e.from = open.from
+		return e
+	}
+	s.forecast.expanded += len(keys)
+	e.keys, e.open = keys, false
+	return e
+}
+
+var single = &expansion{keys: []addrs.Key{{}}}
+
+// read returns the keys, or else an unknown that says why there are none yet.
+func (e *expansion) read(argument string, at hcl.Range) ([]addrs.Key, *value) {
+	invalid := unsure(at, argument+" is not valid")
+	v := e.given
+	if argument != "for_each" {
+		if !v.isWhole() {
+			return nil, unknownFrom(v.deep())
+		}
+		if is, ok := v.truth(); argument == "enabled" && ok {
+			if !is {
+				return nil, nil
+			}
+			return single.keys, nil
+		}
+		n, ok := v.integer()
+		switch {
+		case !ok || n < 0:
+			return nil, invalid
+		case n > maxInstances:
+			return nil, unsure(at, tooLarge)
+		}
+		keys := make([]addrs.Key, n)
+		for i := range keys {
+			keys[i] = addrs.IntKey(i)
+		}
+		return keys, nil
+	}
+
+	// A plan's JSON does not tell a set from a list, so a list counts as a set.
+	if v.kind == list && !v.isWhole() {
+		return nil, unknownFrom(v.deep())
+	}
+	var names []string
+	switch v = v.firm(); v.kind {
+	case unknown:
+		return nil, unknownFrom(v.shape())
+	case object:
+		names, e.each = v.keys, v.get
+	case list:
+		for _, item := range v.items {
+			if item.kind != known || item.cty.Type() != cty.String || item.isNull() {
+				return nil, invalid
+			}
+			names = append(names, item.cty.AsString())
+		}
+		slices.Sort(names)
+	default:
+		return nil, invalid
+	}
+	if len(names) > maxInstances {
+		return nil, unsure(at, tooLarge)
+	}
+	keys := make([]addrs.Key, len(names))
+	for i, name := range names {
+		keys[i] = addrs.StringKey(name)
+	}
+	return slices.Compact(keys), nil
+}
+
+// keysOf returns the keys of a block or call in this module instance: the
+// engine's where it has given them, and else the forecast's.
+func (s *scope) keysOf(node *config.Node) []addrs.Key {
+	f := s.forecast
+	if node.Kind == config.Resource && f.answered(node) {
+		return s.recordedKeys(node)
+	}
+	e := s.expand(node)
+	if !e.open || !f.Planned(node) {
+		return e.keys
+	}
+	if node.Kind == config.Resource {
+		return s.recordedKeys(node)
+	}
+	if keys := f.calls[s.address.Child(node.Name, addrs.Key{})]; len(keys) > 0 {
+		return slices.SortedFunc(slices.Values(keys), func(a, b addrs.Key) int {
+			return addrs.Instance{Key: a}.Compare(addrs.Instance{Key: b})
+		})
+	}
+	for _, inner := range node.Child.Resources {
+		if argument, _ := inner.Repetition(); argument == "" && inner.IsManaged() && f.answered(inner) {
+			return nil
+		}
+	}
+	return e.keys
+}
+
+func (s *scope) recordedKeys(node *config.Node) []addrs.Key {
+	all := s.forecast.recorded[node.Address()]
+	start, _ := slices.BinarySearchFunc(all, s.address, func(i *Instance, m addrs.ModuleInstance) int { return i.Address.Module.Compare(m) })
+	var keys []addrs.Key
+	for _, instance := range all[start:] {
+		if instance.Address.Module != s.address {
+			break
+		}
+		if !instance.leaves() {
+			keys = append(keys, instance.Address.Key)
+		}
+	}
+	return keys
+}
+
+// Wait is something that the engine must know to plan a node, and that is not known.
+type Wait struct {
+	// Argument is "count", "for_each", "enabled", "import" or "provider".
+	Argument string
+	At       hcl.Range
+	Sources
+	// Whole is what all of the argument is unknown from, where less than all must be known.
+	Whole func() Sources
+}
+
+// Waits returns what keeps a block or module call from being planned, over all
+// instances of its module. A Wait that does not defer is no obstacle to the engine.
+func (f *Forecast) Waits(node *config.Node) []Wait {
+	if f.Planned(node) {
+		return nil
+	}
+	var waits []Wait
+	if argument, expr := node.Repetition(); expr != nil {
+		var from *trail
+		var given []*value
+		for _, s := range f.scopesOf(node.Module) {
+			e := s.expand(node)
+			from, given = from.and(e.from), append(given, e.given)
+		}
+		waits = append(waits, Wait{argument, expr.Range(), from.sources(), func() Sources { return deepOf(given...).sources() }})
+	}
+	if node.Kind == config.Resource {
+		waits = append(waits, f.importWaits(node)...)
+		waits = append(waits, f.providerKeyWaits(node)...)
+	}
+	return waits
+}

@@ -1,0 +1,97 @@
+// Package forecast evaluates a configuration as far as it can be before an
+// apply, to see what a failed plan hides: which instances there will be, what
+// will happen to them, and which pending changes each unknown value comes from.
+//
+// The engine's own answer is used wherever a plan gives one. Evaluation is
+// lazy, and never fails: what cannot be evaluated is a Doubt.
+package forecast
+
+import (
+	"path/filepath"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"tfsplit/internal/addrs"
+	"tfsplit/internal/config"
+	"tfsplit/internal/funcs"
+	"tfsplit/planjson"
+)
+
+// Evidence is what is known beyond the configuration.
+type Evidence struct {
+	// Run is an untargeted plan, or nil for an empty environment.
+	Run *planjson.Run
+	// Assignments give the root variables that Run does not hold.
+	Assignments []Assignment
+	Workspace   string
+}
+
+// Forecast answers questions on one configuration. It is not safe for concurrent use.
+type Forecast struct {
+	config   *config.Config
+	evidence Evidence
+	// run is never nil.
+	run           *planjson.Run
+	cwd           string
+	shortCircuits bool
+	functions     map[string]function.Function
+	assigned      map[string]hclsyntax.Expression
+	types         map[*config.Declaration]variableType
+	templateFiles map[string]hclsyntax.Expression
+
+	// instances holds all that have been met. recorded lists, by block, those
+	// that the plan or its state names, and orphans the blocks of no node.
+	instances map[addrs.Instance]*Instance
+	recorded  map[addrs.Block][]*Instance
+	orphans   []addrs.Block
+	// planned and failed are by node ID.
+	planned, failed []bool
+	// calls lists, for each module call in a module instance, the keys that the plan shows.
+	calls map[addrs.ModuleInstance][]addrs.Key
+
+	root     *scope
+	scopes   map[*config.Module][]*scope
+	byNode   map[*config.Node][]*Instance
+	reads    []Read
+	expanded int
+
+	steps, totalSteps, depth int
+}
+
+// New prepares a forecast. It fails only on variables that cannot be read.
+func New(c *config.Config, evidence Evidence) (*Forecast, error) {
+	cwd, err := filepath.Abs(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &Forecast{
+		config: c, evidence: evidence, run: evidence.Run, cwd: filepath.ToSlash(cwd), functions: funcs.Library(c.Dir),
+		types: map[*config.Declaration]variableType{}, templateFiles: map[string]hclsyntax.Expression{},
+		scopes: map[*config.Module][]*scope{}, byNode: map[*config.Node][]*Instance{},
+	}
+	if f.run == nil {
+		f.run = &planjson.Run{}
+	}
+	f.shortCircuits = f.EngineIsAtLeast("1.12.0", "1.10.0")
+	f.root = &scope{forecast: f, module: c.Root}
+	f.record()
+	f.judge()
+	// A plan's own variables are the truth, and the files may have changed since.
+	if err := f.readAssignments(); err != nil && !f.run.HasValues {
+		return nil, err
+	}
+	return f, nil
+}
+
+// EngineIsAtLeast compares the version of the engine that planned with the one
+// given for Terraform or for OpenTofu. An engine of unknown version is taken to be recent.
+func (f *Forecast) EngineIsAtLeast(terraform, tofu string) bool {
+	floor := terraform
+	if f.run.Engine == "tofu" {
+		floor = tofu
+	}
+	actual, err := version.NewVersion(f.run.Version)
+	return err != nil || actual.Core().GreaterThanOrEqual(version.Must(version.NewVersion(floor)))
+}

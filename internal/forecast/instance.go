@@ -1,0 +1,197 @@
+package forecast
+
+import (
+	"slices"
+
+	"tfsplit/internal/addrs"
+	"tfsplit/internal/config"
+	"tfsplit/planjson"
+)
+
+// Instance is an instance of a resource: one that was planned, one that is
+// forecast, or one that is only in the state. A block that cannot be expanded
+// yet has one instance with the unknown key, which stands for all.
+type Instance struct {
+	Address addrs.Instance
+	// Node is nil when the block is gone from the configuration.
+	Node *config.Node
+	// Change is nil unless the engine planned the instance.
+	Change *planjson.Change
+	// Prior is nil unless the instance is in the refreshed state.
+	Prior *planjson.Object
+	// Deposed is set when the plan deletes an object that a replacement left behind.
+	Deposed bool
+
+	forecast *Forecast
+	// stranded is set on an instance that the block's keys leave out, and
+	// shadowed on one that an instance with an unknown key stands for.
+	stranded, shadowed bool
+	action             planjson.Action
+	arguments          map[string]*value
+	value              *value
+	deferral           *value
+	restless           *restlessness
+}
+
+// Instances returns the instances of a resource block in all instances of its
+// module, those that are to be deleted included.
+func (f *Forecast) Instances(node *config.Node) []*Instance {
+	recorded := f.recorded[node.Address()]
+	if f.answered(node) {
+		return recorded
+	}
+	instances, ok := f.byNode[node]
+	if ok {
+		return instances
+	}
+	configured := map[*Instance]bool{}
+	var standIns []*Instance
+	for _, s := range f.scopesOf(node.Module) {
+		for _, key := range s.keysOf(node) {
+			instance := s.instance(node, key)
+			configured[instance], instances = true, append(instances, instance)
+			if key.IsUnknown() || !s.address.IsKnown() {
+				standIns = append(standIns, instance)
+			}
+		}
+	}
+	for _, instance := range recorded {
+		if configured[instance] || instance.Change == nil && !node.IsManaged() {
+			continue
+		}
+		instance.shadowed = slices.ContainsFunc(standIns, func(standIn *Instance) bool { return standIn.Address.MayEqual(instance.Address) })
+		instance.stranded = !instance.shadowed
+		instances = append(instances, instance)
+	}
+	f.byNode[node] = instances
+	return instances
+}
+
+// Orphans returns the instances of blocks that are in the state and not in the
+// configuration, a list for each block.
+func (f *Forecast) Orphans() [][]*Instance {
+	orphans := make([][]*Instance, len(f.orphans))
+	for i, block := range f.orphans {
+		orphans[i] = f.recorded[block]
+	}
+	return orphans
+}
+
+// Instance returns the instance at an address, or nil if none has been met.
+func (f *Forecast) Instance(address addrs.Instance) *Instance { return f.instances[address] }
+
+// leaves reports whether the engine planned to take the instance out of the state.
+func (i *Instance) leaves() bool {
+	return i.Change != nil && (i.Change.Action == planjson.Delete || i.Change.Action == planjson.Forget)
+}
+
+// IsConfigured reports whether the block's arguments apply to this instance.
+func (i *Instance) IsConfigured() bool {
+	if i.Change != nil {
+		return i.Node != nil && !i.leaves()
+	}
+	return i.Node != nil && !i.stranded && !i.shadowed
+}
+
+// Exists reports whether the instance is in the state.
+func (i *Instance) Exists() bool {
+	if i.Change == nil {
+		return i.Prior != nil
+	}
+	return !i.Change.Importing && (i.Prior != nil || i.Change.Action != planjson.Create && i.Change.Action != planjson.Read)
+}
+
+func (i *Instance) evaluate(evaluate func(frame) *value) *value {
+	s := i.forecast.scopeAt(i.Node.Module, i.Address.Module)
+	return s.settle(i.Node, i, func() *value {
+		return evaluate(frame{scope: s, repeat: func() repetition { return s.expand(i.Node).of(i.Address.Key) }})
+	})
+}
+
+// argument returns what the configuration sets an attribute to, or nil if it does not.
+func (i *Instance) argument(name string) *value {
+	v, ok := i.arguments[name]
+	if ok || !i.IsConfigured() {
+		return v
+	}
+	if slices.Contains(i.argumentNames(), name) {
+		v = i.evaluate(func(fr frame) *value { return fr.argument(i.Node.Body, name) })
+	}
+	if i.arguments == nil {
+		i.arguments = map[string]*value{}
+	}
+	i.arguments[name] = v
+	return v
+}
+
+func (i *Instance) argumentNames() []string {
+	if !i.IsConfigured() {
+		return nil
+	}
+	return i.Node.Arguments()
+}
+
+// ArgumentSources returns what the arguments with these names are unknown
+// from. With no names it takes all.
+func (i *Instance) ArgumentSources(names ...string) Sources {
+	if len(names) == 0 {
+		names = i.argumentNames()
+	}
+	return i.argumentTrail(names).sources()
+}
+
+func (i *Instance) argumentTrail(names []string) *trail {
+	var t *trail
+	for _, name := range names {
+		if v := i.argument(name); v != nil {
+			t = t.and(v.deep())
+		}
+	}
+	return t
+}
+
+// OpaqueSources returns what an argument is unknown from if nothing at all is
+// known of it, or of one of these of its attributes.
+func (i *Instance) OpaqueSources(name string, attributes ...string) Sources {
+	v := i.argument(name)
+	if v == nil {
+		return Sources{}
+	}
+	t := v.shape()
+	for _, attribute := range attributes {
+		t = t.and(index(v, stringValue(attribute), i.Node.Range).deep())
+	}
+	return t.sources()
+}
+
+// After returns attributes as they will be, with Placeholder for what is not
+// known. Of an instance that is not planned it has only those that are configured.
+func (i *Instance) After(names []string) planjson.Values {
+	after := planjson.Values{}
+	for _, name := range names {
+		if i.hasPlannedValues() && !hasUnknown(i.Change.AfterUnknown[name]) {
+			if planned := i.Change.After[name]; planned != nil {
+				after[name] = planned
+			}
+		} else if v := i.argument(name); v != nil && !v.isNull() {
+			after[name] = i.forecast.sketchJSON(v)
+		}
+	}
+	return after
+}
+
+// Before returns the attributes in the state, or nil if they are not at hand.
+func (i *Instance) Before() planjson.Values {
+	switch {
+	case !i.forecast.run.HasValues:
+		return nil
+	case i.Prior != nil:
+		return i.Prior.Values
+	case i.Change != nil:
+		return i.Change.Before
+	default:
+		return nil
+	}
+}
+
+func (i *Instance) hasPlannedValues() bool { return i.Change != nil && i.Change.After != nil }
