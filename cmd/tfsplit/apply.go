@@ -44,7 +44,9 @@ func withRollout(destroy bool, cmd *cobra.Command) *cobra.Command {
 			Review: func(w io.Writer, plan *splitter.Plan) error {
 				return render.Write(w, render.Text, renderOptions(cmd), plan)
 			},
-			Through: through, Out: cmd.OutOrStdout(), Progress: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr()),
+			Through: through,
+			Out:     cmd.OutOrStdout(), Color: renderOptions(cmd).Color,
+			Progress: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr()),
 		}
 		if !autoApprove {
 			opts.Approve = prompt(cmd)

@@ -40,7 +40,7 @@ func (f *inputFlags) chains(cmd *cobra.Command, args []string) ([]chain, error) 
 	}
 	var chains []chain
 	for _, dir := range dirs {
-		file, err := settings.Load(dir)
+		file, err := planner.Settings(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -48,13 +48,10 @@ func (f *inputFlags) chains(cmd *cobra.Command, args []string) ([]chain, error) 
 		if err != nil {
 			return nil, err
 		}
-		first := len(chains)
 		for _, environment := range environments {
 			for _, workspace := range orElse(f.workspaces, environment.Workspace) {
 				c := chain{Request: f.request(cmd, dir, file, environment), defaults: file.Defaults}
 				c.Workspace = workspace
-				// A setting that this environment leaves out must not stay from the one before.
-				c.Reconfigure = len(chains) > first && !slices.Equal(chains[len(chains)-1].BackendConfig, c.BackendConfig)
 				if slices.ContainsFunc(chains, func(other chain) bool { return other.String() == c.String() }) {
 					return nil, usageError(cmd, "%s is named twice", c)
 				}
@@ -67,12 +64,12 @@ func (f *inputFlags) chains(cmd *cobra.Command, args []string) ([]chain, error) 
 
 // chain is chains for a command that works on one state.
 func (f *inputFlags) chain(cmd *cobra.Command, args []string) (chain, error) {
+	if max(len(args), len(f.environments), len(f.workspaces)) > 1 {
+		return chain{}, usageError(cmd, "%s takes one folder, environment and workspace at a time", cmd.Name())
+	}
 	chains, err := f.chains(cmd, args)
 	if err != nil {
 		return chain{}, err
-	}
-	if len(chains) > 1 {
-		return chain{}, usageError(cmd, "%s takes one folder, environment and workspace at a time", cmd.Name())
 	}
 	return chains[0], nil
 }
@@ -87,6 +84,11 @@ func (f *inputFlags) request(cmd *cobra.Command, dir string, file *settings.File
 		Parallelism:   cmp.Or(f.parallelism, defaults.Parallelism),
 		LockTimeout:   cmp.Or(f.lockTimeout, defaults.LockTimeout),
 		Scope:         splitter.Scope(f.scope), Wait: f.wait,
+	}
+	for _, other := range file.Environments {
+		if environment.Name != "" && other.Name != environment.Name {
+			r.OtherBackends = append(r.OtherBackends, other.BackendConfig)
+		}
 	}
 	for _, name := range slices.Concat(defaults.VarFiles, environment.VarFiles) {
 		r.Variables = append(r.Variables, planner.Variable{File: name})

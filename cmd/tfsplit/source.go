@@ -47,11 +47,7 @@ func (f *sourceFlags) analyze(cmd *cobra.Command, request planner.Request) (*pla
 	if !f.isSaved(cmd) {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		analysis, err := planner.Live(ctx, request, planner.Mode{Progress: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr())})
-		if err == nil && ctx.Err() != nil {
-			return nil, errInterrupted
-		}
-		return analysis, err
+		return planner.Live(ctx, request, planner.Mode{Progress: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr())})
 	}
 	var readers [2]io.Reader
 	for i, name := range []string{f.log, f.plan} {

@@ -18,8 +18,6 @@ import (
 	"tfsplit/render"
 )
 
-var errInterrupted = errors.New("interrupted")
-
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
@@ -55,7 +53,7 @@ func prompt(cmd *cobra.Command) func(context.Context, string) (bool, error) {
 		}()
 		select {
 		case <-ctx.Done():
-			return false, errInterrupted
+			return false, errors.New("interrupted")
 		case text := <-answer:
 			cmd.PrintErrln()
 			return text == "yes", nil

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -30,9 +31,10 @@ func readBackend(dir string) backend {
 	return record.Backend
 }
 
-// holds reports whether the record already has what these -backend-config
-// arguments set. What cannot be read is left to init, which says why.
-func (b backend) holds(dir string, arguments []string) bool {
+// isFor reports whether the record has what these -backend-config arguments
+// set, and nothing that only another environment's arguments would have set.
+// What cannot be read is left to init, which says why.
+func (b backend) isFor(dir string, arguments []string, others [][]string) bool {
 	wanted := map[string]cty.Value{}
 	for _, argument := range arguments {
 		settings, ok := readSettings(dir, argument, b)
@@ -42,11 +44,24 @@ func (b backend) holds(dir string, arguments []string) bool {
 		maps.Copy(wanted, settings)
 	}
 	for name, value := range wanted {
-		if recorded, ok := b.Config[name]; !ok || !sameSetting(value, recorded.Value) {
+		if !b.has(name, value) {
 			return false
 		}
 	}
+	for _, argument := range slices.Concat(others...) {
+		settings, _ := readSettings(dir, argument, b)
+		for name, value := range settings {
+			if _, isOurs := wanted[name]; !isOurs && b.has(name, value) {
+				return false
+			}
+		}
+	}
 	return true
+}
+
+func (b backend) has(name string, value cty.Value) bool {
+	recorded, ok := b.Config[name]
+	return ok && sameSetting(value, recorded.Value)
 }
 
 func readSettings(dir, argument string, recorded backend) (map[string]cty.Value, bool) {

@@ -93,6 +93,16 @@ func (e *Engine) connect(path string) error {
 	return nil
 }
 
+// keepLogging hands the user's TF_LOG to terraform-exec, which would clear it.
+// With no file to go to, the log would be mixed with the engine's errors.
+func (e *Engine) keepLogging() error {
+	path, all, core, provider := os.Getenv("TF_LOG_PATH"), os.Getenv("TF_LOG"), os.Getenv("TF_LOG_CORE"), os.Getenv("TF_LOG_PROVIDER")
+	if path == "" || all+core+provider == "" {
+		return nil
+	}
+	return errors.Join(e.tf.SetLog(all), e.tf.SetLogCore(core), e.tf.SetLogProvider(provider), e.tf.SetLogPath(path))
+}
+
 // forcedWorkspace is the workspace that must reach the engine as TF_WORKSPACE.
 func (e *Engine) forcedWorkspace() string {
 	if e.cfg.Workspace != "" {

@@ -24,8 +24,8 @@ type Config struct {
 	// Variables and BackendConfig are in the user's order, with files relative to Dir.
 	Variables     []Variable
 	BackendConfig []string
-	// Reconfigure sets the backend up from BackendConfig alone, whatever Dir remembers.
-	Reconfigure bool
+	// OtherBackends holds the BackendConfig of each other environment that shares Dir.
+	OtherBackends [][]string
 	// Parallelism is 0, and LockTimeout empty, for the engine's default.
 	Parallelism int
 	LockTimeout string
@@ -80,7 +80,7 @@ func Open(ctx context.Context, cfg Config) (*Engine, error) {
 	if err := e.probe(ctx, path); err != nil {
 		return nil, err
 	}
-	return e, nil
+	return e, e.keepLogging()
 }
 
 // Close removes every saved plan.

@@ -67,7 +67,7 @@ func open(t *testing.T, cfg Config) (*Engine, func(verb string) recordedCall) {
 	calls := t.TempDir()
 	t.Setenv(callsVariable, calls)
 	t.Setenv("ENGINE_TEST_VERSION", "1.9.8")
-	if os.Getenv("ENGINE_TEST_PLAN") == "" {
+	if _, ok := os.LookupEnv("ENGINE_TEST_PLAN"); !ok {
 		t.Setenv("ENGINE_TEST_PLAN", "PK")
 	}
 	cfg.Dir, cfg.Path = writeFiles(t, map[string]string{"main.tf": ""}), os.Args[0]
@@ -102,6 +102,8 @@ func writeFiles(t *testing.T, files map[string]string) string {
 func TestEnvironmentReachesTheEngine(t *testing.T) {
 	t.Setenv("TF_WORKSPACE", "staging")
 	t.Setenv("TF_VAR_with-dash", "kept")
+	t.Setenv("TF_LOG", "debug")
+	t.Setenv("TF_LOG_PATH", "engine.log")
 	t.Setenv("TF_CLI_ARGS", "-lock-timeout=5s")
 	e, called := open(t, Config{})
 	_, err := e.Plan(t.Context(), Request{})
@@ -111,7 +113,7 @@ func TestEnvironmentReachesTheEngine(t *testing.T) {
 		t.Errorf("version was given %q", args)
 	}
 	plan := called("plan")
-	for _, want := range []string{"TF_WORKSPACE=staging", "TF_VAR_with-dash=kept"} {
+	for _, want := range []string{"TF_WORKSPACE=staging", "TF_VAR_with-dash=kept", "TF_LOG=debug"} {
 		if !slices.ContainsFunc(plan.Env, func(entry string) bool { return strings.EqualFold(entry, want) }) {
 			t.Errorf("plan lacks %s", want)
 		}
@@ -190,6 +192,14 @@ func TestPlanThatRanRemotely(t *testing.T) {
 	t.Setenv("ENGINE_TEST_PLAN", `{"remote_plan_format":1,"run_id":"run-1","hostname":"tfe.example.com"}`)
 	e, _ := open(t, Config{})
 	if _, err := e.Plan(t.Context(), Request{}); !errors.Is(err, errRemote) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPlanThatLeftNothingIsNoEmptyPlan(t *testing.T) {
+	t.Setenv("ENGINE_TEST_PLAN", "")
+	e, _ := open(t, Config{})
+	if _, err := e.Plan(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), "neither a saved plan nor an error") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -22,7 +22,7 @@ func (e *Engine) Prepare(ctx context.Context) error {
 	// arguments. For any other change the state may have to move, which init
 	// then refuses to do unasked.
 	recorded := readBackend(e.cfg.Dir)
-	if recorded.Type == c.Backend && (e.cfg.Reconfigure || !recorded.holds(e.cfg.Dir, e.args.backendConfig)) {
+	if recorded.Type == c.Backend && !recorded.isFor(e.cfg.Dir, e.args.backendConfig, e.cfg.OtherBackends) {
 		fmt.Fprintf(e.cfg.Progress, "The backend's settings differ from those of the last init: %s is set up with the new ones, and no state is moved.\n", describeDir(e.cfg.Dir))
 		return e.init(ctx, tfexec.Reconfigure(true))
 	}

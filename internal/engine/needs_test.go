@@ -67,8 +67,14 @@ func TestBackendArgumentsAgainstTheRecord(t *testing.T) {
 		{[]string{"unknown=1"}, false},
 		{[]string{"missing.hcl"}, false},
 	} {
-		if got := readBackend(dir).holds(dir, test.arguments); got != test.want {
+		if got := readBackend(dir).isFor(dir, test.arguments, nil); got != test.want {
 			t.Errorf("%q: got %v, want %v", test.arguments, got, test.want)
 		}
+	}
+	if readBackend(dir).isFor(dir, nil, [][]string{{"staging.hcl"}, {"prod.hcl"}}) {
+		t.Error("an environment with no arguments of its own would use the state of prod")
+	}
+	if !readBackend(dir).isFor(dir, []string{"prod.hcl"}, [][]string{{"staging.hcl", "encrypt=true"}}) {
+		t.Error("prod would be set up again in every run")
 	}
 }

@@ -90,8 +90,12 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 	if run.Engine != "" {
 		e.name = run.Engine
 	}
-	if saved == nothing {
+	switch {
+	case saved == nothing && plan.Failed():
 		return nil
+	case saved == nothing:
+		// A Go program that dies exits 2, as a plan with changes does.
+		return fmt.Errorf("%s plan ended with neither a saved plan nor an error\nIt may have crashed or run out of memory: run it on its own to see.", e.name)
 	}
 	status.rename("Reading the plan")
 	return e.call(ctx, invocation{verb: "show", words: e.staticWords()}, func(ctx context.Context) error {

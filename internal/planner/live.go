@@ -53,7 +53,7 @@ func Open(ctx context.Context, request Request, mode Mode) (*Session, error) {
 	}
 	cfg := engine.Config{
 		Dir: request.Dir, Path: request.Engine, Workspace: request.Workspace,
-		BackendConfig: request.BackendConfig, Reconfigure: request.Reconfigure,
+		BackendConfig: request.BackendConfig, OtherBackends: request.OtherBackends,
 		Parallelism: request.Parallelism, LockTimeout: request.LockTimeout,
 		Progress: mode.Progress, Terminal: mode.Terminal,
 	}
@@ -122,7 +122,11 @@ func (s *Session) Analyze(ctx context.Context, run *planjson.Run) (*Analysis, er
 		return objects, concealed(err, in.Variables, s.request.BackendConfig)
 	}
 	in.Invocation.Engine, in.Invocation.EngineVersion = s.engine.Name(), s.engine.Version()
-	return Analyze(ctx, in)
+	analysis, err := Analyze(ctx, in)
+	if ctx.Err() != nil {
+		return nil, engine.ErrInterrupted
+	}
+	return analysis, err
 }
 
 // variables includes those of TF_CLI_ARGS. Like the rest of the environment

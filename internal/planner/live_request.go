@@ -23,16 +23,24 @@ type Request struct {
 	// Variables and BackendConfig name files relative to Dir, or else to the working directory.
 	Variables     []Variable
 	BackendConfig []string
-	// Reconfigure says that Dir was last set up for another environment's backend.
-	Reconfigure bool
-	Parallelism int
-	LockTimeout string
-	Wait        time.Duration
-	Hints       settings.Hints
-	Scope       splitter.Scope
-	Destroy     bool
-	Allow       []guard.Name
-	Pipeline    splitter.Pipeline
+	// OtherBackends holds the BackendConfig of each other environment of Dir.
+	OtherBackends [][]string
+	Parallelism   int
+	LockTimeout   string
+	Wait          time.Duration
+	Hints         settings.Hints
+	Scope         splitter.Scope
+	Destroy       bool
+	Allow         []guard.Name
+	Pipeline      splitter.Pipeline
+}
+
+// Settings reads the .tfsplit.yaml of a folder, once it is sure that this is a root module.
+func Settings(dir string) (*settings.File, error) {
+	if err := engine.CheckRoot(dir); err != nil {
+		return nil, err
+	}
+	return settings.Load(dir)
 }
 
 // located returns the request with each file relative to Dir, where the engine runs.
@@ -63,8 +71,10 @@ func locateFile(dir, flag, file string) (string, error) {
 	if _, err := os.Stat(dir + string(filepath.Separator) + file); err == nil && !filepath.IsAbs(file) {
 		return file, nil
 	}
-	if _, err := os.Stat(file); err != nil {
+	if info, err := os.Stat(file); err != nil {
 		return "", fmt.Errorf("%s: %w\nName a file relative to the root module, or to the working directory.", flag, err)
+	} else if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s: %s is no regular file\nIt is read again for each stage, so a pipe will not do. For secrets, use TF_VAR_ variables.", flag, file)
 	}
 	if filepath.IsAbs(file) {
 		return file, nil

@@ -87,7 +87,7 @@ func (r *rollout) approve(ctx context.Context, stage splitter.Stage, plan, earli
 			}
 			r.out.printf("\nThe changes are no longer the ones that you approved.\n")
 		}
-		r.out.printf("\n%s\n\n%s", text, r.warnings(plan.Run))
+		r.out.printf("\n%s\n\n%s", r.highlighted(text), r.warnings(plan.Run))
 		if err := r.out.failure(); err != nil {
 			return nil, err
 		}

@@ -28,6 +28,8 @@ type Options struct {
 	Out, Progress io.Writer
 	// Terminal is set when Progress is one.
 	Terminal bool
+	// Color lets Out have colours.
+	Color bool
 }
 
 // Run applies the stages of a root module, or with request.Destroy takes it down.
@@ -129,7 +131,7 @@ func (r *rollout) step(ctx context.Context) error {
 			return r.deadEnd(surprise)
 		}
 	}
-	r.out.printf("\n%s\n", r.heading(stage))
+	r.out.printf("\n%s\n", r.painted(bold, r.heading(stage)))
 	if err := r.applyStage(ctx, stage, plan); err != nil {
 		return err
 	}
