@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -38,12 +39,7 @@ func readFile(t testing.TB, path string) string {
 // withoutRuntime leaves out the shell code that is the same for every plan,
 // which the tests that run it cover.
 func withoutRuntime(text string) string {
-	before, rest, found := strings.Cut(text, "# The functions that plan and apply a stage.")
-	if !found {
-		return text
-	}
-	_, after, _ := strings.Cut(rest, "END_OF_RUNTIME\n")
-	return before + "...\n" + after
+	return regexp.MustCompile(`(?s)usage\(\) \{.*|# The functions that plan.*END_OF_RUNTIME\n`).ReplaceAllString(text, "...\n")
 }
 
 func TestGolden(t *testing.T) {
@@ -60,6 +56,7 @@ func TestGolden(t *testing.T) {
 		"awkward":     {[]*splitter.Plan{awkwardPlan()}, reviews},
 		"destroy":     {[]*splitter.Plan{destroyPlan()}, reviews},
 		"one-stage":   {[]*splitter.Plan{planOf(), check}, reviews},
+		"several":     {[]*splitter.Plan{operatorPlan(), versionOne(t)}, []render.Format{render.Mermaid}},
 		"huge":        {[]*splitter.Plan{hugePlan(10_000)}, reviews[:1]},
 	} {
 		for _, format := range test.formats {

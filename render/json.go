@@ -70,6 +70,7 @@ func checkVersion(content []byte) error {
 	}
 	var head struct {
 		FormatVersion json.RawMessage `json:"format_version"`
+		Destroy       json.RawMessage `json:"destroy"`
 		Lineage       json.RawMessage `json:"lineage"`
 	}
 	content = bytes.TrimRight(content, " \t\r\n")
@@ -96,6 +97,8 @@ func checkVersion(content []byte) error {
 		return notAPlan("its format_version is not a whole number from 1 up")
 	case version > splitter.FormatVersion:
 		return fmt.Errorf("this stage plan has format_version %d, and this tfsplit reads up to %d: upgrade tfsplit, or write the plan again with this one", version, splitter.FormatVersion)
+	case head.Destroy == nil || string(head.Destroy) == "null":
+		return notAPlan("it has no destroy field, to say which way its stages go")
 	}
 	return nil
 }

@@ -98,17 +98,17 @@ func TestReadPlanAsWindowsSavesIt(t *testing.T) {
 func TestReadPlanNamesOtherFiles(t *testing.T) {
 	sample := readFile(t, "testdata/version-1.json")
 	for content, want := range map[string]string{
-		" \n":                                   "it is empty",
-		"PK\x03\x04\x14":                        "the engine's own saved plan",
-		`{"@level":"info"}` + "\n{}":            "--from-log",
-		`{"format_version":"1.2"}`:              "--from-plan",
-		`{"version":4,"lineage":"x"}`:           "a state file",
-		`{}`:                                    "no format_version",
-		`{"format_version":0}`:                  "whole number",
-		"#!/bin/sh":                             "not a JSON object",
-		sample[:strings.Index(sample, "scope")]: "cut off, at line 6",
-		sample + sample:                         "broken",
-		`{"format_version":2,"stages":{}}`:      "format_version 2, and this tfsplit reads up to 1: upgrade",
+		"":                                 "it is empty",
+		"PK\x03\x04\x14":                   "the engine's own saved plan",
+		`{"@level":"info"}` + "\n{}":       "--from-log",
+		`{"format_version":"1.2"}`:         "--from-plan",
+		`{"version":4,"lineage":"x"}`:      "a state file",
+		`{}`:                               "no format_version",
+		`{"format_version":0}`:             "whole number",
+		"#!/bin/sh":                        "not a JSON object",
+		sample[:90]:                        "cut off, at line 6",
+		sample + sample:                    "broken",
+		`{"format_version":2,"stages":{}}`: "format_version 2, and this tfsplit reads up to 1: upgrade",
 	} {
 		if _, err := render.ReadPlan(strings.NewReader(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: %v; want %q", content, err, want)
@@ -141,7 +141,8 @@ func TestReadPlanRefusesWhatCouldNotBeRun(t *testing.T) {
 		{`"undecided"`, `"explode"`, "not an action", true},
 		{`"harm"`, `"Harm"`, "not a kind of warning", true},
 		{`{"local": "ci/cloud.yml"}`, `{"project": "p"}`, "each include", true},
-		{`"destroy": false`, `"destory": true`, `unknown field "destory"`, true},
+		{`"scope"`, `"dry_run": true, "scope"`, `unknown field "dry_run"`, true},
+		{`"destroy": false,`, ``, "no destroy field", true},
 		{`"destroy": false`, `"destroy": "no"`, "line 4: destroy cannot hold this string", true},
 	} {
 		edited := strings.Replace(sample, test.old, test.new, 1)

@@ -181,6 +181,7 @@ func wordings() []wording {
 		{"_missing_kind", lines(planjson.MissingKind)},
 		{"_missing_namespace", lines(planjson.MissingNamespace)},
 		{"_webhook_down", lines(planjson.WebhookDown)},
+		{"_no_cluster", lines(planjson.ProviderUnconfigured)},
 		{"_needs_init", lines(planjson.NeedsInit)},
 		{"_source_gone", lines(planjson.UnknownValue, planjson.MissingFile)},
 	}

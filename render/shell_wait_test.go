@@ -184,3 +184,18 @@ func readThrough(t *testing.T, r io.Reader, text string) io.Reader {
 	}
 	return reader
 }
+
+func TestScriptCleansUpWhenInterruptedAtThePrompt(t *testing.T) {
+	m := newModule(t, twoStages, twoStagePlan())
+	for _, shell := range []string{"dash", "bash"} {
+		cmd := m.Command(shell, "apply.sh")
+		result := m.converse(cmd, func() string {
+			labtest.Check(t, cmd.Process.Signal(syscall.SIGTERM))
+			return yes()
+		})
+		if result.Exit != 128+int(syscall.SIGTERM) {
+			t.Error(result)
+		}
+	}
+	m.wantCalls("apply", 0)
+}

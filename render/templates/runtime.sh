@@ -201,8 +201,8 @@ plan_stage() {
     elif [ -n "$_destroy" ] && is_gone "$@"; then
       say "The plan failed, but the state holds nothing of this stage any more."
       return 1
-    elif [ -n "$_destroy" ] && [ -z "$_refresh" ] && fails_only_on "$_source_gone"; then
-      say "The configuration reads something that is already destroyed. Planning again without a refresh."
+    elif [ -n "$_destroy" ] && [ -z "$_refresh" ] && fails_on_what_is_gone; then
+      say "The configuration needs something that is already destroyed. Planning again without a refresh."
       _refresh=-refresh=false
     elif ! { is_awaited && pause; }; then
       show_errors
@@ -231,6 +231,21 @@ is_gone() {
           if (substr(address ".", n + 1, 1) ~ /[.[]/ && substr(address, 1, n) in targets) exit 1
       }
     }'
+}
+
+# The refresh before a destroy plans the whole configuration, and so trips on
+# what earlier stages removed. A provider with no cluster is excused only when
+# is_gone found nothing in the state that it could delete on another cluster.
+fails_on_what_is_gone() {
+  _gone="$_source_gone
+$_missing_kind
+$_missing_namespace"
+  if [ -s "$_tmp/state" ] &&
+    ! grep -Eq '^(module\..*\.)?(kubernetes|kubectl|helm)_[a-z0-9_]+\.' "$_tmp/state"; then
+    _gone="$_gone
+$_no_cluster"
+  fi
+  fails_only_on "$_gone"
 }
 
 # await_kind TEXT, await_namespace: later stages may find these missing for a while.

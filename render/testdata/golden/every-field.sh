@@ -51,19 +51,4 @@ demands() {
 with_variables() { "$@" '-var-file=prod.tfvars' -var "db-password=${TF_VAR_db_password?}"; }
 with_backend() { "$@" '-backend-config=prod.tfbackend' -backend-config "key=${TFSPLIT_BACKEND_prod_key?}"; }
 
-usage() {
-  cat <<'USAGE'
-Plans each stage, shows the plan, asks, and applies that saved plan.
-A stage with nothing to do is passed over, so it is safe to run this again.
-
-  --auto-approve  Do not ask
-  --through N     Stop after stage N
-  --dir DIR       Where the root module is, if it has moved
-
-  TERRAFORM             The engine to call
-  TFSPLIT_WORKSPACE     Another workspace in which the stages may run
-  TFSPLIT_WAIT_SECONDS  How long to wait for a late kind, namespace or webhook
-USAGE
-}
-
 ...

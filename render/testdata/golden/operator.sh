@@ -39,19 +39,4 @@ demands() {
 with_variables() { "$@"; }
 with_backend() { "$@"; }
 
-usage() {
-  cat <<'USAGE'
-Plans each stage, shows the plan, asks, and applies that saved plan.
-A stage with nothing to do is passed over, so it is safe to run this again.
-
-  --auto-approve  Do not ask
-  --through N     Stop after stage N
-  --dir DIR       Where the root module is, if it has moved
-
-  TERRAFORM             The engine to call
-  TFSPLIT_WORKSPACE     Another workspace in which the stages may run
-  TFSPLIT_WAIT_SECONDS  How long to wait for a late kind, namespace or webhook
-USAGE
-}
-
 ...
