@@ -147,9 +147,9 @@ func chooseEnvironments(dir string, file *settings.File, names []string) ([]sett
 	for _, name := range names {
 		i := slices.Index(known, name)
 		if path := filepath.Join(dir, settings.FileName); len(known) == 0 {
-			return nil, fmt.Errorf("--environment %s: no environments are declared in %s\nDeclare it there, or use --workspace and --var-file.", name, path)
+			return nil, fmt.Errorf("--environment %s: no environments are declared in %s\nDeclare it there, or use --workspace and --var-file", name, path)
 		} else if i < 0 {
-			return nil, fmt.Errorf("--environment %s: %s has no such environment\nChoose %s.", name, path, oneOf(known))
+			return nil, fmt.Errorf("--environment %s: %s has no such environment\nChoose %s", name, path, oneOf(known))
 		}
 		chosen = append(chosen, file.Environments[i])
 	}

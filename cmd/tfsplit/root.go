@@ -51,7 +51,7 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 }
 
 func usageError(cmd *cobra.Command, format string, args ...any) error {
-	return fmt.Errorf("%s\nSee `%s --help`.", fmt.Sprintf(format, args...), cmd.CommandPath())
+	return fmt.Errorf("%s\nSee `%s --help`", fmt.Sprintf(format, args...), cmd.CommandPath())
 }
 
 // foreignFlags are flags of Terraform's that tfsplit lacks, with what to do instead.

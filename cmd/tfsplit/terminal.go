@@ -42,7 +42,7 @@ func prompt(cmd *cobra.Command) func(context.Context, string) (bool, error) {
 	answers := bufio.NewReader(cmd.InOrStdin())
 	return func(ctx context.Context, question string) (bool, error) {
 		if !isTerminal(cmd.InOrStdin()) {
-			return false, errors.New("a stage needs approval, and there is no terminal to ask at\nRun this in a terminal, or pass --auto-approve.")
+			return false, errors.New("a stage needs approval, and there is no terminal to ask at\nRun this in a terminal, or pass --auto-approve")
 		}
 		cmd.PrintErrf("%s\nOnly \"yes\" approves: ", question)
 		answer := make(chan string, 1)

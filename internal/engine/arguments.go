@@ -59,7 +59,7 @@ func gatherArguments(cfg Config, getenv func(string) string) (arguments, error) 
 			err = a.read(verb, words)
 		}
 		if err != nil {
-			return a, fmt.Errorf("%s: %w\nCorrect or unset %s.", name, err, name)
+			return a, fmt.Errorf("%s: %w\nCorrect or unset %s", name, err, name)
 		}
 	}
 	a.variables = append(a.variables, cfg.Variables...)

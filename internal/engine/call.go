@@ -18,8 +18,8 @@ import (
 	"tfsplit/planjson"
 )
 
-// Failure is a call of the engine that ended in an error.
-type Failure struct {
+// CallError is a call of the engine that ended in an error.
+type CallError struct {
 	// Command is the engine and its subcommand, such as "terraform init".
 	Command string
 	// Output is what the engine wrote to standard error. It may quote a variable's value.
@@ -31,7 +31,7 @@ type Failure struct {
 	status      string
 }
 
-func (f *Failure) Error() string {
+func (f *CallError) Error() string {
 	head := fmt.Sprintf("%s failed (%s)", f.Command, f.status)
 	if f.Interrupted {
 		head = fmt.Sprintf("interrupted: %s has stopped", f.Command)
@@ -51,7 +51,7 @@ func (f *Failure) Error() string {
 }
 
 // Is makes an interrupted call match ErrInterrupted.
-func (f *Failure) Is(target error) bool { return f.Interrupted && target == ErrInterrupted }
+func (f *CallError) Is(target error) bool { return f.Interrupted && target == ErrInterrupted }
 
 // invocation is what one call needs beyond terraform-exec's options.
 type invocation struct {
@@ -140,11 +140,14 @@ func (e *Engine) call(ctx context.Context, in invocation, do func(context.Contex
 	if err == nil {
 		return nil
 	}
-	f := &Failure{
+	f := &CallError{
 		Command:     e.name + " " + strings.ReplaceAll(in.verb, "_", " "),
 		Output:      strings.TrimSpace(stderr.String()),
 		Interrupted: ctx.Err() != nil,
-		status:      describe(err),
+	}
+	// terraform-exec's error for a cancelled call has no text if the engine exited 0: it panics.
+	if !f.Interrupted {
+		f.status = describe(err)
 	}
 	for _, d := range planjson.ReadDiagnostics(f.Output) {
 		if !d.Warning {

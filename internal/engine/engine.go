@@ -116,7 +116,7 @@ func (e *Engine) planPath() (string, error) {
 			e.scratch, err = os.MkdirTemp(parent, "tfsplit-")
 		}
 		if err != nil {
-			return "", fmt.Errorf("no place for a saved plan: %w\nSet TMPDIR to a folder that you can write to.", err)
+			return "", fmt.Errorf("no place for a saved plan: %w\nSet TMPDIR to a folder that you can write to", err)
 		}
 	}
 	e.plans++

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -56,6 +57,12 @@ func standIn(path string) error {
 	case "show":
 		fmt.Println(`{"format_version":"1.2","variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
 	case "apply":
+		if os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT") != "" {
+			interrupts := make(chan os.Signal, 1)
+			signal.Notify(interrupts, os.Interrupt)
+			fmt.Println("Listening")
+			<-interrupts
+		}
 		fmt.Print(strings.Repeat("Still creating...\n", 100_000))
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(path, verb), record, 0o600))

@@ -25,7 +25,7 @@ func find(given string) (string, error) {
 	if given != "" {
 		path, err := exec.LookPath(given)
 		if err != nil {
-			return "", fmt.Errorf("cannot run the engine %s: %w\nGive --terraform the path of a terraform or tofu program.", given, errors.Unwrap(err))
+			return "", fmt.Errorf("cannot run the engine %s: %w\nGive --terraform the path of a terraform or tofu program", given, errors.Unwrap(err))
 		}
 		return filepath.Abs(path)
 	}
@@ -35,7 +35,7 @@ func find(given string) (string, error) {
 		}
 	}
 	return "", errors.New("neither terraform nor tofu is on PATH\n" +
-		"Install one, or name it with --terraform PATH. `tfsplit check` and `tfsplit plan --from-log` need no engine.")
+		"Install one, or name it with --terraform PATH. `tfsplit check` and `tfsplit plan --from-log` need no engine")
 }
 
 // nameOf goes by the file's name, since both engines answer `version -json`
@@ -58,10 +58,10 @@ func (e *Engine) probe(ctx context.Context, path string) error {
 	case errors.Is(err, ErrInterrupted):
 		return err
 	case err != nil:
-		return fmt.Errorf("%s did not tell its version: %w\nCheck that it is Terraform or OpenTofu, or name another with --terraform PATH.", path, err)
+		return fmt.Errorf("%s did not tell its version: %w\nCheck that it is Terraform or OpenTofu, or name another with --terraform PATH", path, err)
 	case e.version.Core().LessThan(oldest):
 		return fmt.Errorf("%s %s is too old: tfsplit reads what a failed plan had got to, which is saved since %s\n"+
-			"Upgrade it, or name a newer one with --terraform PATH.", e.name, e.version, oldest)
+			"Upgrade it, or name a newer one with --terraform PATH", e.name, e.version, oldest)
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func (e *Engine) init(ctx context.Context, options ...tfexec.InitOption) error {
 	in := invocation{verb: "init", words: slices.Concat(e.staticWords(), e.args.other["init"])}
 	err := e.call(ctx, in, func(ctx context.Context) error { return e.tf.Init(ctx, options...) })
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w\n\ntfsplit never upgrades a provider or migrates a state. If that is what it takes, run `%s init` yourself first.", err, e.name)
+		return fmt.Errorf("%w\n\ntfsplit never upgrades a provider or migrates a state. If that is what it takes, run `%s init` yourself first", err, e.name)
 	}
 	return err
 }

@@ -41,7 +41,7 @@ func (p *Plan) Discard() {
 
 // errRemote says that the backend ran the plan on another machine.
 var errRemote = errors.New("this workspace runs its plans remotely, where tfsplit can neither read them nor apply them in stages\n" +
-	"Set its execution mode to local, or set TF_FORCE_LOCAL_BACKEND=1 for this run. `tfsplit check` needs no backend.")
+	"Set its execution mode to local, or set TF_FORCE_LOCAL_BACKEND=1 for this run. `tfsplit check` needs no backend")
 
 // Plan runs one plan and reads it. Errors that the engine reports as
 // diagnostics are in the Plan, and are no error here.
@@ -76,7 +76,7 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 		return errRemote
 	}
 	run, err := planjson.ReadStream(&log)
-	if f, ok := errors.AsType[*Failure](failure); ok && (err != nil || len(run.Errors()) == 0) {
+	if f, ok := errors.AsType[*CallError](failure); ok && (err != nil || len(run.Errors()) == 0) {
 		// Some errors come before the stream starts, as text. A crash has no diagnostics at all.
 		if len(f.Errors) == 0 {
 			return f
@@ -95,7 +95,7 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 		return nil
 	case saved == nothing:
 		// A Go program that dies exits 2, as a plan with changes does.
-		return fmt.Errorf("%s plan ended with neither a saved plan nor an error\nIt may have crashed or run out of memory: run it on its own to see.", e.name)
+		return fmt.Errorf("%s plan ended with neither a saved plan nor an error\nIt may have crashed or run out of memory: run it on its own to see", e.name)
 	}
 	status.rename("Reading the plan")
 	return e.call(ctx, invocation{verb: "show", words: e.staticWords()}, func(ctx context.Context) error {

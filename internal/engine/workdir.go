@@ -32,7 +32,7 @@ func exists(path string) bool {
 
 // CheckRoot makes sure that dir holds a configuration.
 func CheckRoot(dir string) error {
-	const next = "Run tfsplit in a root module, or name its folder."
+	const next = "Run tfsplit in a root module, or name its folder"
 	if info, err := os.Stat(dir); err != nil {
 		return fmt.Errorf("no configuration: %w\n%s", err, next)
 	} else if !info.IsDir() {
@@ -69,7 +69,7 @@ func isTerragrunt(dir string) bool {
 func terragruntError(dir string) error {
 	return fmt.Errorf("%s is a Terragrunt folder: its module, backend and inputs are put together by Terragrunt\n"+
 		"Save a plan with `terragrunt plan -json > plan.log`, then run `tfsplit plan --from-log plan.log DIR`,\n"+
-		"where DIR is the folder in which Terragrunt ran the engine, usually under .terragrunt-cache.", describeDir(dir))
+		"where DIR is the folder in which Terragrunt ran the engine, usually under .terragrunt-cache", describeDir(dir))
 }
 
 func describeDir(dir string) string {

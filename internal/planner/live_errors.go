@@ -56,7 +56,7 @@ func (s *Session) initError(err error) error {
 		return (d.Class.Cause == planjson.Mistake || d.Class.Cause == planjson.Unrecognized) && d.Range.File != "" &&
 			!strings.Contains(d.Context, "backend ") && !strings.HasPrefix(d.Context, "module ") && d.Context != "terraform"
 	}
-	if f, ok := errors.AsType[*engine.Failure](err); ok && !f.Interrupted && FailsOnlyOn(f.Errors, inSource) {
+	if f, ok := errors.AsType[*engine.CallError](err); ok && !f.Interrupted && FailsOnlyOn(f.Errors, inSource) {
 		err = &UnmendableError{Problems: Describe(f.Errors)}
 	}
 	return concealed(err, s.variables(), s.request.BackendConfig)

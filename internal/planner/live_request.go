@@ -72,9 +72,9 @@ func locateFile(dir, flag, file string) (string, error) {
 		return file, nil
 	}
 	if info, err := os.Stat(file); err != nil {
-		return "", fmt.Errorf("%s: %w\nName a file relative to the root module, or to the working directory.", flag, err)
+		return "", fmt.Errorf("%s: %w\nName a file relative to the root module, or to the working directory", flag, err)
 	} else if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s: %s is no regular file\nIt is read again for each stage, so a pipe will not do. For secrets, use TF_VAR_ variables.", flag, file)
+		return "", fmt.Errorf("%s: %s is no regular file\nIt is read again for each stage, so a pipe will not do. For secrets, use TF_VAR_ variables", flag, file)
 	}
 	if filepath.IsAbs(file) {
 		return file, nil

@@ -34,7 +34,7 @@ func (r *rollout) applyStage(ctx context.Context, stage splitter.Stage, plan *en
 		}
 		plan, approved = next, next
 		err = r.apply(ctx, plan)
-		failure, ok := errors.AsType[*engine.Failure](err)
+		failure, ok := errors.AsType[*engine.CallError](err)
 		if !ok || failure.Interrupted || !planner.FailsOnlyOn(failure.Errors, isStarting) {
 			return r.redacted(err)
 		}

@@ -15,9 +15,9 @@ func (r *rollout) stopped(err error) error {
 	case !r.touched:
 		return err
 	case len(r.stages) == 0:
-		return fmt.Errorf("%w\n\nEvery stage has been applied.", err)
+		return fmt.Errorf("%w\n\nEvery stage has been applied", err)
 	}
-	return fmt.Errorf("%w\n\nStopped in stage %d of %d. It is safe to run the command again: it goes on from what is in the state.", err, r.number(), r.total())
+	return fmt.Errorf("%w\n\nStopped in stage %d of %d. It is safe to run the command again: it goes on from what is in the state", err, r.number(), r.total())
 }
 
 // survived is the error for barriers that a plan still fails on after their stage.
@@ -39,7 +39,7 @@ func (r *rollout) deadEnd(s *surprise) error {
 			"If something else must be applied first, declare that order in .tfsplit.yaml.", s.stage), s.errs)
 	}
 	return fmt.Errorf("%s\nIn a targeted stage that could delete something while it is in use, and working the stages out anew did not account for it.\n"+
-		"Check what depends on it, and apply that change yourself.", s)
+		"Check what depends on it, and apply that change yourself", s)
 }
 
 // unnamed is the error for a stage whose keys are unknown although all before it is applied.

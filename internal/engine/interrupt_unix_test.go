@@ -1,0 +1,33 @@
+//go:build unix
+
+package engine
+
+import (
+	"context"
+	"errors"
+	"testing"
+)
+
+type cancelOnWrite context.CancelFunc
+
+func (c cancelOnWrite) Write(p []byte) (int, error) {
+	c()
+	return len(p), nil
+}
+
+// The engine gets the interrupt through the launcher too, and may still succeed.
+func TestInterruptWaitsForTheEngine(t *testing.T) {
+	t.Setenv("ENGINE_TEST_AWAIT_INTERRUPT", "1")
+	for _, workspace := range []string{"", "staging"} {
+		e, called := open(t, Config{Workspace: workspace})
+		plan, err := e.Plan(t.Context(), Request{})
+		check(t, err)
+		ctx, cancel := context.WithCancel(t.Context())
+		err = e.Apply(ctx, plan, false, cancelOnWrite(cancel))
+		if !errors.Is(err, ErrInterrupted) || err.Error() != "interrupted: terraform apply has stopped" {
+			t.Errorf("got %v", err)
+		}
+		// The stand-in writes its record last of all.
+		called("apply")
+	}
+}
