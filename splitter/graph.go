@@ -156,6 +156,9 @@ func (g *Graph) AddProvider(value Node, configuredBy []Node) {
 // AddOutput marks a value as a root output.
 func (g *Graph) AddOutput(output Output) { g.outputs = append(g.outputs, output) }
 
+// Action returns the action of an instance, and NoOp for any other node.
+func (g *Graph) Action(n Node) Action { return g.nodes[n].Action }
+
 // pending reports whether n is an instance that an apply changes in the state.
 func (g *Graph) pending(n Node) bool {
 	action := g.nodes[n].Action

@@ -148,3 +148,6 @@ func (m Module) Contains(other Module) bool { return other.Ancestor(m.Depth()) =
 func (m Module) Qualify(name string) string { return m.path.prefix() + name }
 
 func (m Module) String() string { return m.path.String() }
+
+// Unkeyed returns the path as that of a module instance with no keys.
+func (m Module) Unkeyed() ModuleInstance { return m.path }

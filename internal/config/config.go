@@ -3,6 +3,8 @@
 package config
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -137,19 +139,14 @@ func (c *Config) Block(block addrs.Block) *Node {
 // At returns the nodes whose source covers a line: one for each call of the
 // module that the file belongs to.
 func (c *Config) At(file string, line int) []*Node {
-	covers := func(r hcl.Range) bool { return r.Filename == file && r.Start.Line <= line && line <= r.End.Line }
 	var calls, others []*Node
 	for _, n := range c.byFile[file] {
-		for _, r := range n.ranges() {
-			if !covers(r) {
-				continue
-			}
-			if n.Kind == Call {
-				calls = append(calls, n)
-			} else {
-				others = append(others, n)
-			}
-			break
+		switch {
+		case !slices.ContainsFunc(n.ranges(), func(r hcl.Range) bool { return covers(r, file, line) }):
+		case n.Kind == Call:
+			calls = append(calls, n)
+		default:
+			others = append(others, n)
 		}
 	}
 	// The arguments of a call lie within it, and belong to the module's variables.
@@ -157,6 +154,10 @@ func (c *Config) At(file string, line int) []*Node {
 		return others
 	}
 	return calls
+}
+
+func covers(r hcl.Range, file string, line int) bool {
+	return r.Filename == file && r.Start.Line <= line && line <= r.End.Line
 }
 
 func (n *Node) ranges() []hcl.Range {

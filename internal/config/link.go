@@ -17,7 +17,7 @@ func (l *loader) link() {
 			if !ok || to.IsModule() {
 				continue
 			}
-			to.Module = joinPath(m.Path, to.Module)
+			to.Module = m.Path.Unkeyed().Join(to.Module)
 			if n := l.Block(addrs.Instance(to).Block()); n != nil {
 				n.Imports = append(n.Imports, Import{m, block})
 				n.Dependencies = append(n.Dependencies, m.References(
@@ -34,13 +34,6 @@ func (l *loader) link() {
 			}
 		}
 	}
-}
-
-func joinPath(base addrs.Module, relative addrs.ModuleInstance) addrs.ModuleInstance {
-	if base.IsRoot() {
-		return relative
-	}
-	return joinPath(base.Parent(), addrs.ModuleInstance{}.Child(base.Name(), addrs.Key{}).Join(relative))
 }
 
 func (l *loader) linkNode(n *Node) {

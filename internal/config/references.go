@@ -173,3 +173,28 @@ func appendBody(refs []reference, body *hclsyntax.Body, iterators []string, keyw
 	}
 	return refs
 }
+
+// ReferencesAt returns what the node's attribute on a line refers to. One that
+// reads each or count refers to the node's count or for_each too.
+func (n *Node) ReferencesAt(file string, line int) []*Node {
+	if n.Argument != nil {
+		return n.Module.Parent.referencesOf(n.Argument.Expr, n.Module.Call)
+	}
+	var nodes []*Node
+	_ = hclsyntax.VisitAll(n.Body, func(syntax hclsyntax.Node) hcl.Diagnostics {
+		if attr, ok := syntax.(*hclsyntax.Attribute); ok && covers(attr.SrcRange, file, line) {
+			nodes = append(nodes, n.Module.referencesOf(attr.Expr, n)...)
+		}
+		return nil
+	})
+	return nodes
+}
+
+func (m *Module) referencesOf(expr hclsyntax.Expression, repeated *Node) []*Node {
+	nodes := m.References(expr)
+	if slices.ContainsFunc(expr.Variables(), func(t hcl.Traversal) bool { return t.RootName() == "each" || t.RootName() == "count" }) {
+		_, repetition := repeated.Repetition()
+		nodes = append(nodes, m.References(repetition)...)
+	}
+	return nodes
+}

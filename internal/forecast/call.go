@@ -6,12 +6,11 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"tfsplit/internal/config"
 	"tfsplit/internal/funcs"
 )
 
@@ -22,6 +21,8 @@ func (fr frame) call(e *hclsyntax.FunctionCallExpr) *value {
 		return fr.try(e.Args, at)
 	case "can":
 		return fr.can(e.Args, at)
+	case "convert":
+		return fr.convert(e.Args, at)
 	}
 	args := fr.evalAll(e.Args)
 	if f := firstFailure(args); f != nil {
@@ -132,7 +133,7 @@ func invoke(fn function.Function, args []*value) (cty.Value, error) {
 			return cty.NilVal, errors.New("too many arguments")
 		}
 		var err error
-		if converted[i], err = convert.Convert(arg.cty, param.Type); err != nil {
+		if converted[i], err = funcs.Convert(arg.cty, param.Type); err != nil {
 			return cty.NilVal, err
 		}
 	}
@@ -173,54 +174,12 @@ func (fr frame) can(exprs []hclsyntax.Expression, at hcl.Range) *value {
 	return knownValue(cty.BoolVal(v.kind != failed))
 }
 
-func (fr frame) template(name string, source, variables *value, at hcl.Range) *value {
-	const maxTemplates = 32
-	text, ok := source.text()
-	variables = variables.firm()
-	switch {
-	case source.kind == unknown || variables.kind == unknown:
-		return scalarFrom(deepOf(source, variables))
-	case !ok || variables.kind != object:
-		return failedValue(at, name+" fails on its arguments")
-	case fr.templates >= maxTemplates:
-		return unsure(at, "templates call each other too deeply")
-	}
-	expr, problem := fr.forecast.parseTemplate(name == "templatefile", text, at)
-	if problem != nil {
-		return problem
-	}
-	inner := frame{scope: fr.scope, templates: fr.templates + 1}
-	for _, key := range variables.keys {
-		inner = inner.with(key, variables.get(key))
-	}
-	return inner.eval(expr)
-}
-
-// parseTemplate returns a template, or else the value that stands for its failure.
-func (f *Forecast) parseTemplate(isFile bool, source string, at hcl.Range) (hclsyntax.Expression, *value) {
-	text := []byte(source)
-	if isFile {
-		if expr := f.templateFiles[source]; expr != nil {
-			return expr, nil
-		}
-		var err error
-		var missing *funcs.MissingFileError
-		if text, err = funcs.ReadFile(f.config.Dir, source); errors.As(err, &missing) {
-			return nil, missingFile(missing.Path, at)
-		} else if err != nil {
-			return nil, unsure(at, "the template cannot be read")
+// convert takes a type, which is no value.
+func (fr frame) convert(exprs []hclsyntax.Expression, at hcl.Range) *value {
+	if len(exprs) == 2 {
+		if t, defaults, diags := typeexpr.TypeConstraintWithDefaults(exprs[1]); !diags.HasErrors() {
+			return fr.forecast.conform(fr.eval(exprs[0]), t, defaults, at)
 		}
 	}
-	if len(text) > config.MaxFileSize || config.CheckNesting(text) != nil {
-		return nil, unsure(at, tooLarge)
-	}
-	// Doubts within the template point at the call: its path is a value.
-	expr, diags := hclsyntax.ParseTemplate(text, at.Filename, at.Start)
-	if diags.HasErrors() {
-		return nil, failedValue(at, "the template is not valid")
-	}
-	if isFile {
-		f.templateFiles[source] = expr
-	}
-	return expr, nil
+	return failedValue(at, "convert fails on its arguments")
 }

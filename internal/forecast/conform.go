@@ -1,15 +1,16 @@
 package forecast
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"tfsplit/internal/config"
+	"tfsplit/internal/funcs"
 )
 
 type variableType struct {
@@ -44,8 +45,10 @@ func (f *Forecast) conform(v *value, t cty.Type, defaults *typeexpr.Defaults, at
 		if defaults != nil && !given.IsNull() {
 			given = defaults.Apply(given)
 		}
-		if converted, err := convert.Convert(given, t); err == nil {
+		if converted, err := funcs.Convert(given, t); err == nil {
 			return knownValue(converted)
+		} else if errors.Is(err, funcs.ErrTooLarge) {
+			return unsure(at, tooLarge)
 		}
 		return failedValue(at, "a value does not have its variable's type")
 	}

@@ -1,9 +1,7 @@
 package planner
 
 import (
-	"cmp"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
@@ -72,34 +70,3 @@ type rewordedError struct {
 
 func (e *rewordedError) Error() string { return e.text }
 func (e *rewordedError) Unwrap() error { return e.cause }
-
-// shortestSecret keeps values such as "1" or "dev" from being cut out of every word that holds them.
-const shortestSecret = 6
-
-// concealed does for an error that comes before any analysis what Analysis.Redact does afterwards.
-func concealed(err error, variables []Variable, backendConfig []string) error {
-	if err == nil {
-		return nil
-	}
-	var values []string
-	for _, v := range variables {
-		values = append(values, v.Value)
-	}
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "TF_VAR_") {
-			values = append(values, value)
-		}
-	}
-	for _, argument := range backendConfig {
-		_, value, _ := engine.BackendSetting(argument)
-		values = append(values, value)
-	}
-	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, value := range values {
-		if len(value) >= shortestSecret {
-			pairs = append(pairs, value, "(hidden)")
-		}
-	}
-	return Reworded(err, strings.NewReplacer(pairs...).Replace(err.Error()))
-}

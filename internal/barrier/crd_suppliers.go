@@ -1,0 +1,121 @@
+package barrier
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+
+	"tfsplit/internal/forecast"
+	"tfsplit/internal/kube"
+	"tfsplit/internal/settings"
+	"tfsplit/splitter"
+)
+
+// kindSuppliers ranks what may install a kind. Without speculate, it stops at what is known.
+func (b *builder) kindSuppliers(m *member, need kindNeed, speculate bool) found {
+	tiers := []tier{
+		b.declaredTier(m, func(supply settings.Supply) bool {
+			return slices.ContainsFunc(supply.Kinds, func(p settings.KindPattern) bool { return p.Matches(need.Group, need.Kind) })
+		}),
+		{splitter.Proven, func() []*forecast.Instance {
+			var candidates []*member
+			for _, d := range b.definersOf(need.GroupKind) {
+				if serves(d.definition.Versions, need.version) {
+					candidates = append(candidates, d.member)
+				}
+			}
+			return b.oneOf(candidates, m)
+		}},
+		{splitter.Known, func() []*forecast.Instance { return b.knownSuppliers(m, need) }},
+	}
+	if speculate {
+		tiers = append(tiers, b.opaqueTiers(m, func(release *member) bool { return b.shortfall(release, need) != "" })...)
+	}
+	return best(tiers...)
+}
+
+// knownSuppliers finds well-known charts and add-ons that cannot be read, and
+// charts that hold the CRD behind a value that is not known yet.
+func (b *builder) knownSuppliers(m *member, need kindNeed) []*forecast.Instance {
+	var suppliers []*forecast.Instance
+	for _, other := range b.releases {
+		if !other.installs() {
+			continue
+		}
+		contents := b.chartOf(other)
+		withheld := slices.ContainsFunc(contents.Withheld, func(d kube.Definition) bool { return d.GroupKind == need.GroupKind })
+		famous := kube.KnownToSupply(other.after.release.Chart, need.GroupKind) && (!contents.Readable || contents.RunsCode)
+		if withheld && contents.Unsure || famous && b.shortfall(other, need) == "" {
+			suppliers = append(suppliers, other.Instance)
+		}
+	}
+	for _, node := range b.Config.Nodes {
+		if !node.IsManaged() || !kube.IsAddOn(node.Resource.Type) {
+			continue
+		}
+		for _, instance := range b.forecast.Instances(node) {
+			if name, _ := instance.After([]string{"addon_name"})["addon_name"].(string); instance.IsPending() && kube.KnownToSupply(name, need.GroupKind) {
+				suppliers = append(suppliers, instance)
+			}
+		}
+	}
+	return slices.DeleteFunc(suppliers, func(s *forecast.Instance) bool {
+		return s == m.Instance || b.isElsewhere(s, m) || b.dependsOn(s.Node, m.Node)
+	})
+}
+
+// shortfall says how a pending member comes close to supplying a kind and yet
+// does not, which rules it out. It returns "" if it does not come close.
+func (b *builder) shortfall(m *member, need kindNeed) string {
+	isNeeded := func(d *kube.Definition) bool { return d != nil && d.GroupKind == need.GroupKind }
+	for _, object := range b.made(m) {
+		switch d := object.Defines; {
+		case d == nil:
+		case isNeeded(d) && !serves(d.Versions, need.version):
+			return fmt.Sprintf("installs %s in %s, not in %s", d, strings.Join(d.Versions, " and "), need.version)
+		case !isNeeded(d) && isMisspelling(d.GroupKind, need.GroupKind):
+			return fmt.Sprintf("installs %s, which is spelt almost the same", d)
+		}
+	}
+	if m.after.release == nil {
+		return ""
+	}
+	contents := b.chartOf(m)
+	switch {
+	case slices.ContainsFunc(contents.Withheld, func(d kube.Definition) bool { return isNeeded(&d) }) && !contents.Unsure:
+		return "has a chart that holds the CRD, but does not render it with these values"
+	case !isNew(m.Instance) && slices.ContainsFunc(contents.CRDs, func(o kube.Object) bool { return isNeeded(o.Defines) }):
+		return "has the CRD in its chart's crds folder, which Helm does not apply on an upgrade"
+	default:
+		return ""
+	}
+}
+
+func isMisspelling(a, b kube.GroupKind) bool {
+	return levenshtein.Distance(strings.ToLower(a.String()), strings.ToLower(b.String()), nil) <= 2
+}
+
+func (b *builder) nearMisses(m *member, need kindNeed) []string {
+	var misses []string
+	for _, other := range b.members {
+		switch {
+		case other == m:
+		case other.installs():
+			if shortfall := b.shortfall(other, need); shortfall != "" {
+				misses = append(misses, describe(other.Instance)+" "+shortfall+".")
+			}
+		case other.after.release != nil:
+			if slices.ContainsFunc(b.readChart(*other.after.release).Withheld, func(d kube.Definition) bool { return d.GroupKind == need.GroupKind }) {
+				misses = append(misses, describe(other.Instance)+" has a chart that holds the CRD, but does not render it with these values.")
+			}
+		}
+	}
+	for _, d := range b.definersOf(need.GroupKind) {
+		if b.isElsewhere(d.Instance, m) {
+			misses = append(misses, describe(d.Instance)+" installs it, but on another cluster.")
+		}
+	}
+	return misses
+}

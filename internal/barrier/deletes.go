@@ -1,0 +1,103 @@
+package barrier
+
+import (
+	"slices"
+
+	"tfsplit/internal/addrs"
+	"tfsplit/internal/config"
+	"tfsplit/internal/forecast"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// mayDestroy reports whether applying an instance may delete an object.
+func mayDestroy(instance *forecast.Instance) bool {
+	action := instance.Action()
+	return instance.IsPending() && (action == planjson.Delete || action == planjson.Replace || action == forecast.Undecided || instance.Deposed)
+}
+
+// deleteTies holds the changing dependents of a delete or replacement to its
+// stage, where the engine changes them first. Else a subnet goes before the server in it.
+func (b *builder) deleteTies() {
+	var blocks []addrs.Block
+	sources, byState := map[addrs.Block][]*forecast.Instance{}, map[addrs.Block][]*forecast.Instance{}
+	for instance := range b.allInstances {
+		if mayDestroy(instance) {
+			block := instance.Address.Block()
+			blocks, sources[block] = append(blocks, block), append(sources[block], instance)
+		}
+		if instance.Prior != nil && instance.IsPending() {
+			for _, dependency := range instance.Prior.DependsOn {
+				byState[dependency] = append(byState[dependency], instance)
+			}
+		}
+	}
+	for _, block := range distinct(blocks) {
+		followers := append(slices.Clone(byState[block]), b.changingDependents(sources[block])...)
+		for _, source := range sources[block] {
+			// The state knows a block that has moved by its old name.
+			if source.Change != nil && !source.Change.MovedFrom.IsZero() {
+				followers = append(followers, byState[source.Change.MovedFrom.Block()]...)
+			}
+		}
+		b.tieByModule(sources[block], distinct(followers))
+	}
+}
+
+// changingDependents returns the existing instances with a change that depend
+// on the sources' block in the configuration. It adds those that lend a
+// replacement their create_before_destroy, which a plan without them forgets.
+func (b *builder) changingDependents(sources []*forecast.Instance) []*forecast.Instance {
+	node := sources[0].Node
+	if node == nil {
+		return nil
+	}
+	inherits := !node.CreatesFirst() && slices.ContainsFunc(sources, func(i *forecast.Instance) bool { return i.Action() != planjson.Delete })
+	var dependents []*forecast.Instance
+	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
+		if dependent.IsManaged() {
+			for _, instance := range b.forecast.Instances(dependent) {
+				if instance.Exists() && (instance.IsPending() || inherits && dependent.CreatesFirst()) {
+					dependents = append(dependents, instance)
+				}
+			}
+		}
+		return true
+	})
+	return dependents
+}
+
+// tieByModule ties the sources in each module instance to the followers that
+// are not in another instance of the same call, where they cannot be using it.
+func (b *builder) tieByModule(sources, followers []*forecast.Instance) {
+	var modules []addrs.ModuleInstance
+	grouped := map[addrs.ModuleInstance][]*forecast.Instance{}
+	for _, source := range sources {
+		module := source.Address.Module
+		modules, grouped[module] = append(modules, module), append(grouped[module], source)
+	}
+	// Each follower is filed under the part of its path that it has in common with the sources' block.
+	static := sources[0].Address.Module.Module()
+	filed := map[addrs.ModuleInstance][]*forecast.Instance{}
+	var anywhere []*forecast.Instance
+	for _, follower := range followers {
+		common := follower.Address.Module
+		for !common.Module().Contains(static) {
+			common = common.Parent()
+		}
+		if common.IsKnown() {
+			filed[common] = append(filed[common], follower)
+		} else {
+			anywhere = append(anywhere, follower)
+		}
+	}
+	for _, module := range distinct(modules) {
+		tied := slices.Clone(anywhere)
+		for depth := range module.Depth() + 1 {
+			tied = append(tied, filed[module.Ancestor(depth)]...)
+		}
+		if len(tied) > 0 {
+			b.graph.AddTie(splitter.Tie{Kind: splitter.TieDelete, Sources: b.instanceNodes(grouped[module]), Followers: b.instanceNodes(tied)})
+		}
+	}
+}

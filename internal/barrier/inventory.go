@@ -1,0 +1,201 @@
+package barrier
+
+import (
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"tfsplit/internal/addrs"
+	"tfsplit/internal/forecast"
+	"tfsplit/internal/kube"
+	"tfsplit/planjson"
+)
+
+const manifestType = "kubernetes_manifest"
+
+var namespaceKind = kube.GroupKind{Kind: "Namespace"}
+
+// member is an instance that is a Kubernetes object or a Helm release.
+type member struct {
+	*forecast.Instance
+	provider *provider
+	// after is what the configuration asks for, and before what the state holds.
+	after, before side
+}
+
+type side struct {
+	objects []kube.Object
+	release *kube.Release
+}
+
+// inventory is all that the configuration and the state have in clusters.
+type inventory struct {
+	members  []*member
+	memberOf map[*forecast.Instance]*member
+	// releases are the members that are configured as a Helm release.
+	releases []*member
+	// The rest is filled when first needed, since it takes reading charts.
+	definers    map[kube.GroupKind][]definer
+	presentKind map[kube.GroupKind][]presence
+	chartsRead  bool
+}
+
+// definer is a pending change that installs a CRD.
+type definer struct {
+	*member
+	definition *kube.Definition
+}
+
+// presence is evidence that a cluster has a kind.
+type presence struct {
+	provider *provider
+	// versions is empty where they are not known.
+	versions   []string
+	definition *kube.Definition
+}
+
+func (b *builder) takeInventory() {
+	b.memberOf = map[*forecast.Instance]*member{}
+	for instance := range b.allInstances {
+		resource := instance.Address.Resource
+		names := kube.Reads(resource)
+		if names == nil {
+			continue
+		}
+		m := &member{Instance: instance, provider: b.provider(b.providerOf(instance))}
+		if after := instance.After(names); instance.IsConfigured() || len(after) > 0 {
+			m.after = m.read(after)
+		}
+		if before := instance.Before(); before != nil && resource.Mode == addrs.Managed {
+			m.before = m.read(before)
+		} else if instance.Exists() && instance.Action() == planjson.NoOp {
+			m.before = m.after
+		}
+		b.members, b.memberOf[instance] = append(b.members, m), m
+		if m.after.release != nil {
+			b.releases = append(b.releases, m)
+		}
+	}
+}
+
+func (m *member) read(attributes kube.Attributes) side {
+	release, ok := kube.ReleaseOf(m.Address.Resource, attributes)
+	if !ok {
+		return side{objects: kube.Objects(m.Address.Resource, attributes)}
+	}
+	release.CacheDir, _ = m.provider.Settings["repository_cache"].(string)
+	return side{release: &release}
+}
+
+// installs reports whether applying the member puts something on its cluster.
+func (m *member) installs() bool {
+	return m.IsPending() && (m.after.release != nil || len(m.after.objects) > 0)
+}
+
+// made returns the objects that applying a member puts on its cluster.
+func (b *builder) made(m *member) []kube.Object {
+	if m.after.release == nil {
+		return m.after.objects
+	}
+	contents := b.chartOf(m)
+	if isNew(m.Instance) {
+		return slices.Concat(contents.Objects, contents.CRDs)
+	}
+	// An upgrade leaves the crds folder alone.
+	return contents.Objects
+}
+
+// held returns the objects that a member has on its cluster now.
+func (b *builder) held(m *member) []kube.Object {
+	before, after := m.before.release, m.after.release
+	if before == nil {
+		return m.before.objects
+	}
+	// A local chart that was changed in place no longer shows what it installed.
+	if after != nil && m.IsPending() && before.Repository == "" && before.Chart == after.Chart && before.Version != after.Version {
+		return nil
+	}
+	contents := b.readChart(*before)
+	return slices.Concat(contents.Objects, contents.CRDs)
+}
+
+// chartOf returns the contents of a pending release. The first call reads the
+// charts of all of them side by side.
+func (b *builder) chartOf(m *member) kube.Contents {
+	if !b.chartsRead {
+		b.chartsRead = true
+		var readers errgroup.Group
+		readers.SetLimit(runtime.GOMAXPROCS(0))
+		for _, other := range b.releases {
+			if release := other.after.release; other.installs() {
+				readers.Go(func() error {
+					b.readChart(*release)
+					return nil
+				})
+			}
+		}
+		_ = readers.Wait()
+	}
+	return b.readChart(*m.after.release)
+}
+
+// definersOf returns the pending changes, on any cluster, that install a kind.
+func (b *builder) definersOf(kind kube.GroupKind) []definer {
+	if b.definers == nil {
+		b.definers = map[kube.GroupKind][]definer{}
+		for _, m := range b.members {
+			if !m.installs() {
+				continue
+			}
+			for _, object := range b.made(m) {
+				if d := object.Defines; d != nil {
+					b.definers[d.GroupKind] = append(b.definers[d.GroupKind], definer{m, d})
+				}
+			}
+		}
+	}
+	return b.definers[kind]
+}
+
+// presenceOf returns what shows that the cluster of a provider has a kind: it
+// is in the state there, as an object or a CRD, or a manifest of it planned well.
+func (b *builder) presenceOf(p *provider, kind kube.GroupKind, version string) []presence {
+	if b.presentKind == nil {
+		b.presentKind = map[kube.GroupKind][]presence{}
+		note := func(m *member, objects []kube.Object) {
+			for _, object := range objects {
+				if !kube.BuiltIn(object.GroupKind) {
+					b.presentKind[object.GroupKind] = append(b.presentKind[object.GroupKind], presence{provider: m.provider, versions: []string{object.Version}})
+				}
+			}
+		}
+		for _, m := range b.members {
+			if m.plannedWell() {
+				note(m, m.after.objects)
+			}
+			if !m.Exists() || m.Action() == planjson.Delete {
+				continue
+			}
+			held := b.held(m)
+			note(m, held)
+			for _, object := range held {
+				if d := object.Defines; d != nil {
+					b.presentKind[d.GroupKind] = append(b.presentKind[d.GroupKind], presence{m.provider, d.Versions, d})
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(b.presentKind[kind]), func(found presence) bool {
+		return !serves(found.versions, version) || b.likeness(p, found.provider) == kube.Different
+	})
+}
+
+func serves(versions []string, version string) bool {
+	return version == "" || len(versions) == 0 || slices.Contains(versions, version)
+}
+
+// plannedWell reports whether the member's own cluster accepted its kind in the plan.
+func (m *member) plannedWell() bool {
+	return m.Address.Resource.Type == manifestType && m.Change != nil && len(m.provider.waitsOn) == 0
+}
