@@ -93,11 +93,11 @@ func (t *Trial) layOut(source string) error {
 
 // CopyModule copies a root module into Dir, without a scenario's expect.json and before/.
 func (e *Env) CopyModule(source string) error {
-	return copyModule(e.Dir, source, e.versions)
+	return CopyModule(e.Dir, source, e.versions)
 }
 
-// copyModule writes the configuration in the syntax that the chosen providers take.
-func copyModule(dir, source string, versions Versions) error {
+// CopyModule is Env.CopyModule for any folder. It writes the syntax that the chosen providers take.
+func CopyModule(dir, source string, versions Versions) error {
 	return filepath.WalkDir(source, func(path string, entry os.DirEntry, err error) error {
 		name, relErr := filepath.Rel(source, path)
 		switch {
