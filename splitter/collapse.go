@@ -87,11 +87,17 @@ func (c *collapser) facts(module addrs.Module) *moduleFacts {
 	c.modules[module] = facts
 	below := map[Node]bool{}
 	for _, block := range c.byModule[module] {
-		if c.blocked(block) || !c.has(block) && c.fragile || slices.ContainsFunc(g.nodes[block].dependencies, c.dirty) {
+		if c.unready(block) || !c.has(block) && c.fragile || slices.ContainsFunc(g.nodes[block].dependencies, c.dirty) {
 			facts.plannable = false
 			return facts
 		}
-		walk(block, g.dependenciesOf, below, func(n Node) bool { return !c.pulled[n] })
+		walk(block, g.dependenciesOf, below, func(n Node) bool {
+			// Nor may it come to imply a target outside itself.
+			if g.nodes[n].kind == blockNode && c.has(n) && !c.pulled[n] && !module.Contains(g.nodes[n].address.Module) {
+				facts.plannable = false
+			}
+			return !c.pulled[n]
+		})
 		for _, instance := range g.nodes[block].instances {
 			facts.instances[g.nodes[instance].Address.Module.Ancestor(module.Depth())] = true
 		}
@@ -109,7 +115,7 @@ func (c *collapser) dirty(n Node) bool {
 	if !ok {
 		c.clean[n] = true
 		node := &c.graph.nodes[n]
-		clean = !c.blocked(n) && !slices.ContainsFunc(node.instances, c.stray) && !slices.ContainsFunc(node.dependencies, c.dirty)
+		clean = !c.unready(n) && !slices.ContainsFunc(node.instances, c.stray) && !slices.ContainsFunc(node.dependencies, c.dirty)
 		c.clean[n] = clean
 	}
 	return !clean

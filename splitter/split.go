@@ -17,8 +17,9 @@ type Schedule struct {
 	// tiesOf lists the ties of each source, and byModule the blocks in and below each module.
 	tiesOf   map[Node][]*Tie
 	byModule map[addrs.Module][]Node
-	// supplies lists the barriers of each supplier.
+	// supplies lists the barriers of each supplier, and awaits the suppliers of each consumer.
 	supplies map[Node][]*Barrier
+	awaits   map[Node][]Node
 	moves    []Node
 
 	// first is the first targeted stage that plans each node, or 0.
@@ -71,11 +72,7 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 	if err := s.checkMoves(); err != nil {
 		return nil, err
 	}
-	if s.assign(s.dueStages()); !s.holds() {
-		// What the scope adds depends on what is applied by then, which the
-		// backward pass can only estimate. The earliest stages always work.
-		s.assign(s.levels.of)
-	}
+	s.schedule()
 	return s, nil
 }
 
@@ -83,7 +80,7 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 func (s *Schedule) index() []Tie {
 	g := s.graph
 	ties := slices.DeleteFunc(slices.Clone(g.ties), func(t Tie) bool { return t.Kind == ScopeReadiness && s.scope == Minimal })
-	s.tiesOf, s.supplies = map[Node][]*Tie{}, map[Node][]*Barrier{}
+	s.tiesOf, s.supplies, s.awaits = map[Node][]*Tie{}, map[Node][]*Barrier{}, map[Node][]Node{}
 	for i := range ties {
 		for _, source := range ties[i].Sources {
 			s.tiesOf[source] = append(s.tiesOf[source], &ties[i])
@@ -91,6 +88,7 @@ func (s *Schedule) index() []Tie {
 	}
 	for i, barrier := range s.barriers {
 		s.supplies[barrier.Supplier] = append(s.supplies[barrier.Supplier], &s.barriers[i])
+		s.awaits[barrier.Consumer] = append(s.awaits[barrier.Consumer], barrier.Supplier)
 	}
 	for n := range g.nodes {
 		if !g.nodes[n].MovedFrom.IsZero() {
@@ -113,63 +111,6 @@ func (s *Schedule) checkMoves() error {
 		return &blocked
 	}
 	return nil
-}
-
-// suppliersBy groups the suppliers by a stage, in the order of the graph.
-func (s *Schedule) suppliersBy(stageOf func(Node) int) [][]Node {
-	groups := make([][]Node, s.levels.last+1)
-	for n := range s.graph.nodes {
-		if len(s.supplies[Node(n)]) > 0 {
-			stage := stageOf(Node(n))
-			groups[stage] = append(groups[stage], Node(n))
-		}
-	}
-	return groups
-}
-
-// dueStages gives each supplier its stage: the earliest, unless a later stage
-// applies it anyway and still in time, which would make its target redundant.
-// It goes from the last stage to the first, since a consumer's stage decides
-// what "in time" is.
-func (s *Schedule) dueStages() func(Node) int {
-	if s.scope == Eager {
-		return s.levels.of
-	}
-	s.first = make([]int, len(s.graph.nodes))
-	estimate := slices.Repeat([]int{s.levels.last}, len(s.graph.nodes))
-	candidates := s.suppliersBy(s.levels.of)
-	for number := s.levels.last - 1; number >= 1; number-- {
-		late := slices.DeleteFunc(candidates[number], func(supplier Node) bool {
-			return !slices.ContainsFunc(s.supplies[supplier], func(b *Barrier) bool { return estimate[b.Consumer] <= estimate[supplier] })
-		})
-		for _, n := range s.selectStage(number, late).order {
-			estimate[n] = number
-		}
-	}
-	return func(supplier Node) int { return estimate[supplier] }
-}
-
-// assign builds the targeted stages in order.
-func (s *Schedule) assign(due func(Node) int) {
-	s.first, s.causes = make([]int, len(s.graph.nodes)), make([]cause, len(s.graph.nodes))
-	s.targets, s.broken = nil, nil
-	suppliers := s.suppliersBy(due)
-	for number := 1; number < s.levels.last; number++ {
-		stage := s.selectStage(number, suppliers[number])
-		s.targets = append(s.targets, stage.targets())
-		s.broken = append(s.broken, stage.broken...)
-		for _, n := range stage.order {
-			if s.first[n] == 0 {
-				s.first[n], s.causes[n] = number, stage.planned[n]
-			}
-		}
-	}
-}
-
-// holds reports whether every barrier holds, and every targeted stage has a target.
-func (s *Schedule) holds() bool {
-	return !slices.ContainsFunc(s.barriers, func(b Barrier) bool { return s.StageOf(b.Supplier) >= s.StageOf(b.Consumer) }) &&
-		!slices.ContainsFunc(s.targets, func(targets []addrs.Target) bool { return len(targets) == 0 })
 }
 
 // StageOf returns the stage, counted from 1, that first plans a node.

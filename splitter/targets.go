@@ -76,7 +76,12 @@ func enclosing(module addrs.ModuleInstance) []addrs.Target {
 }
 
 // stray reports whether planning an instance would fail, or would apply more than was selected.
-func (s *selection) stray(instance Node) bool { return s.blocked(instance) || s.waiting(instance) }
+func (s *selection) stray(instance Node) bool { return s.unready(instance) || s.waiting(instance) }
+
+// unready is blocked, or else waiting on a supplier that could have gone earlier and did not have to.
+func (s *selection) unready(n Node) bool {
+	return s.blocked(n) || slices.ContainsFunc(s.awaits[n], func(supplier Node) bool { return !s.applied(supplier) })
+}
 
 // partial returns the resources and modules that hold a stray instance.
 func (s *selection) partial() map[addrs.Target]bool {

@@ -21,7 +21,12 @@ func mayDestroy(instance *forecast.Instance) bool {
 func (b *builder) deleteTies() {
 	var blocks []addrs.Block
 	sources, byState := map[addrs.Block][]*forecast.Instance{}, map[addrs.Block][]*forecast.Instance{}
+	// What an orphan used is only in the state. Without that, it may have used anything.
+	var unplaced []*forecast.Instance
 	for instance := range b.allInstances {
+		if instance.Node == nil && instance.IsPending() && instance.Before() == nil {
+			unplaced = append(unplaced, instance)
+		}
 		if mayDestroy(instance) {
 			block := instance.Address.Block()
 			blocks, sources[block] = append(blocks, block), append(sources[block], instance)
@@ -32,8 +37,12 @@ func (b *builder) deleteTies() {
 			}
 		}
 	}
+	if len(unplaced) > 0 && len(blocks) > 1 {
+		b.warn(splitter.WarnInput, splitter.Location{}, "", "A log does not say what %s used, so its delete goes with the first stage that deletes anything. "+
+			"Add the plan's JSON with --from-plan for the exact stages.", unplaced[0].Address)
+	}
 	for _, block := range distinct(blocks) {
-		followers := append(slices.Clone(byState[block]), b.changingDependents(sources[block])...)
+		followers := slices.Concat(byState[block], b.changingDependents(sources[block]), unplaced)
 		for _, source := range sources[block] {
 			// The state knows a block that has moved by its old name.
 			if source.Change != nil && !source.Change.MovedFrom.IsZero() {

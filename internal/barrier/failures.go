@@ -78,6 +78,11 @@ func explain(failures []*failure) bool {
 }
 
 func (b *builder) reportFailures() {
+	if b.Evidence.Run == nil {
+		for _, f := range b.forecast.Failures() {
+			b.warnUnsure("whether "+f.Node.String()+" can be planned", location(f.At), []forecast.Doubt{f.Doubt})
+		}
+	}
 	for _, f := range b.failures {
 		if !f.explained {
 			b.problems = append(b.problems, Problem(f.Diagnostic, distinct(f.notes)...))

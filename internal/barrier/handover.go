@@ -1,6 +1,8 @@
 package barrier
 
 import (
+	"slices"
+
 	"tfsplit/internal/forecast"
 	"tfsplit/internal/kube"
 	"tfsplit/planjson"
@@ -39,8 +41,13 @@ func identityOf(object kube.Object, namespace string) identity {
 // one apply the delete could land last, and leave the state with a phantom.
 func (b *builder) handovers() {
 	leaving := map[identity][]*forecast.Instance{}
+	creates := slices.ContainsFunc(b.members, func(m *member) bool { return m.Action() == planjson.Create })
 	for instance := range b.allInstances {
 		if action := instance.Action(); action == planjson.Delete || action == planjson.Replace {
+			if creates && action == planjson.Delete && b.memberOf[instance] != nil && instance.Before() == nil {
+				b.warn(splitter.WarnInput, locate(instance), "", "A log does not say which object the delete of %s removes. If another address creates "+
+					"the same one, the delete must go first: add the plan's JSON with --from-plan to find out.", instance.Address)
+			}
 			for _, id := range b.identitiesBefore(instance) {
 				leaving[id] = append(leaving[id], instance)
 			}

@@ -296,6 +296,9 @@ func (s *scope) settle(node *config.Node, instance *Instance, evaluate func() *v
 		return v
 	}
 	if v.failure.read == nil {
+		if s.address.IsKnown() && (instance == nil || !instance.Address.Key.IsUnknown()) {
+			f.failures = append(f.failures, Failure{node, v.failure.Doubt})
+		}
 		return unsure(v.failure.At, v.failure.Why)
 	}
 	read := *v.failure.read

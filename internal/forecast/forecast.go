@@ -55,6 +55,7 @@ type Forecast struct {
 	scopes   map[*config.Module][]*scope
 	byNode   map[*config.Node][]*Instance
 	reads    []Read
+	failures []Failure
 	expanded int
 
 	steps, totalSteps, depth int
