@@ -58,7 +58,7 @@ func (r *rollout) applyStage(ctx context.Context, stage splitter.Stage, plan *en
 // apply applies exactly this plan. Whatever happens, no saved plan is current afterwards.
 func (r *rollout) apply(ctx context.Context, plan *engine.Plan) error {
 	defer plan.Discard()
-	r.full.Discard()
+	defer r.full.Discard()
 	r.full, r.touched = nil, true
 	if err := r.session.Engine().Apply(ctx, plan, len(r.analysis.Plan.Run.Ephemeral) > 0, r.out); err != nil {
 		return err
