@@ -109,6 +109,7 @@ type builder struct {
 	instances map[*forecast.Instance]splitter.Node
 
 	warnings []splitter.Warning
+	doubts   []*doubt
 	problems []string
 }
 

@@ -80,7 +80,7 @@ func explain(failures []*failure) bool {
 func (b *builder) reportFailures() {
 	if b.Evidence.Run == nil {
 		for _, f := range b.forecast.Failures() {
-			b.warnUnsure("whether "+f.Node.String()+" can be planned", location(f.At), []forecast.Doubt{f.Doubt})
+			b.warnUnsure("whether "+f.Node.String()+" can be planned", []forecast.Doubt{f.Doubt})
 		}
 	}
 	for _, f := range b.failures {

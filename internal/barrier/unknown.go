@@ -31,7 +31,7 @@ func (b *builder) unknownValues() {
 				b.awaitValue(c, wait.Sources, waitDetails[wait.Argument], location(wait.At))
 			}
 			if len(b.failuresOf(c, planjson.UnknownValue)) == 0 {
-				b.warnUnsure(what, location(wait.At), wait.Doubts)
+				b.warnUnsure(what, wait.Doubts)
 			}
 		}
 		if node.Kind == config.Resource && node.Resource.Type == manifestType && !b.forecast.Planned(node) {

@@ -11,28 +11,49 @@ func (b *builder) warn(kind splitter.WarningKind, at splitter.Location, hint, fo
 	b.warnings = append(b.warnings, splitter.Warning{Kind: kind, At: at, Hint: hint, Message: fmt.Sprintf(format, args...)})
 }
 
-// warnUnsure says that the forecast could not tell something, and why.
-func (b *builder) warnUnsure(what string, at splitter.Location, doubts []forecast.Doubt) {
+// doubt is one cause of "could not tell", with all that it leaves open.
+type doubt struct {
+	why   string
+	at    splitter.Location
+	whats []string
+}
+
+// warnUnsure says that the forecast could not tell something. All that has one cause makes one warning.
+func (b *builder) warnUnsure(what string, doubts []forecast.Doubt) {
 	if len(doubts) == 0 {
 		return
 	}
-	why := doubts[0].Why
-	if where := location(doubts[0].At); where.File != "" && where != at {
-		why += " (" + where.String() + ")"
+	why, at := doubts[0].Why, location(doubts[0].At)
+	for _, d := range b.doubts {
+		if d.why == why && (d.at == at || why == notInstalled) {
+			d.whats = append(d.whats, what)
+			return
+		}
 	}
-	b.warn(splitter.WarnUnsure, at, "", "Could not tell %s: %s.", what, why)
+	b.doubts = append(b.doubts, &doubt{why, at, []string{what}})
+}
+
+const notInstalled = `the module is not installed ("terraform get" installs it)`
+
+func (d *doubt) warning() splitter.Warning {
+	whats := distinct(d.whats)
+	what := whats[0]
+	if len(whats) > 1 {
+		what += fmt.Sprintf(" (and %d more like it)", len(whats)-1)
+	}
+	return splitter.Warning{Kind: splitter.WarnUnsure, At: d.at, Message: fmt.Sprintf("Could not tell %s: %s.", what, d.why)}
 }
 
 // listWarnings drops repeats, and keeps a large configuration's doubts from burying the rest.
 func (b *builder) listWarnings() []splitter.Warning {
 	const maxOfKind = 50
 	for _, module := range b.Config.Modules() {
-		if module.Missing {
-			b.warnings = append([]splitter.Warning{{
-				Kind: splitter.WarnUnsure, At: location(module.Call.Range),
-				Message: fmt.Sprintf(`Could not tell what %s holds: it is not installed. Run "%s get" first.`, module.Call, b.Engine),
-			}}, b.warnings...)
+		if module.Missing && b.forecast.IsCalled(module) {
+			b.warnUnsure("what "+module.Call.String()+" holds", []forecast.Doubt{{Why: notInstalled, At: module.Call.Range}})
 		}
+	}
+	for _, d := range b.doubts {
+		b.warnings = append(b.warnings, d.warning())
 	}
 	var warnings []splitter.Warning
 	count := map[splitter.WarningKind]int{}

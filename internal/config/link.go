@@ -61,6 +61,7 @@ func (l *loader) linkNode(n *Node) {
 func (l *loader) depend(n *Node, scope *Module, refs []reference) {
 	for _, ref := range refs {
 		switch dependency := scope.dependency(ref); {
+		case dependency == nil && ref.optional:
 		case dependency == nil:
 			name := map[Kind]string{Resource: ref.resource.String(), Variable: "var." + ref.name, Local: "local." + ref.name, Call: "module." + ref.name}
 			l.Dangling = append(l.Dangling, Dangling{name[ref.kind], ref.at})
@@ -84,7 +85,11 @@ func (l *loader) sort() {
 				visit(dependency)
 			}
 			if state[dependency] == open && l.Cycle == nil {
-				l.Cycle = slices.Clone(path[slices.Index(path, dependency):])
+				// The edges through a module that cannot be read are assumed, and prove no cycle.
+				cycle := path[slices.Index(path, dependency):]
+				if !slices.ContainsFunc(cycle, func(n *Node) bool { return n.Kind == Done && n.Child.Missing }) {
+					l.Cycle = slices.Clone(cycle)
+				}
 			}
 			return state[dependency] == open
 		})

@@ -20,6 +20,8 @@ type reference struct {
 	// length is the number of steps that name it, a Call's output aside.
 	length int
 	at     hcl.Range
+	// optional is set within a dynamic block, whose content the engine checks only if it makes any.
+	optional bool
 }
 
 // parseReference reports false for what is no node: count, each, self, path and terraform.
@@ -122,6 +124,7 @@ func appendReferences(refs []reference, expr hclsyntax.Expression, iterators []s
 	}
 	for _, traversal := range expr.Variables() {
 		if ref, ok := parseReference(traversal); ok && !slices.Contains(iterators, traversal.RootName()) {
+			ref.optional = len(iterators) > 0
 			refs = append(refs, ref)
 		}
 	}

@@ -56,6 +56,9 @@ func (f *Forecast) scopesOf(module *config.Module) []*scope {
 	return scopes
 }
 
+// IsCalled reports whether a module has any instance, or may have.
+func (f *Forecast) IsCalled(module *config.Module) bool { return len(f.scopesOf(module)) > 0 }
+
 // repetition gives count.index, each.key and each.value to the arguments of the module's call.
 func (s *scope) repetition() repetition { return s.parent.expand(s.module.Call).of(s.address.Key()) }
 

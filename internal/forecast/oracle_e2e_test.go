@@ -1,0 +1,32 @@
+//go:build e2e
+
+package forecast
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"testing"
+
+	"tfsplit/internal/lab"
+	"tfsplit/internal/lab/labtest"
+)
+
+var record = flag.Bool("record", false, "write "+oracleFile+" anew")
+
+func TestAgreesWithRealPlan(t *testing.T) {
+	env := labtest.Env(t, lab.PinnedTerraform.Versions)
+	labtest.Check(t, env.CopyModule(oracleDir))
+	labtest.Check(t, env.Init())
+	labtest.Must(t, env, env.Engine, "plan", "-out=plan")
+	var plan struct {
+		Outputs map[string]plannedOutput `json:"output_changes"`
+	}
+	labtest.Check(t, json.Unmarshal([]byte(labtest.Must(t, env, env.Engine, "show", "-json", "plan").Stdout), &plan))
+	text, err := json.MarshalIndent(plan.Outputs, "", " ")
+	labtest.Check(t, err)
+	if *record {
+		labtest.Check(t, os.WriteFile(oracleFile, append(text, '\n'), 0o644))
+	}
+	wantAgreement(t, text)
+}
