@@ -3,8 +3,10 @@
 TOOLS := .tools/env/bin
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-# More arguments for go test, such as TESTFLAGS='-v -run Scenarios/helm-crd'.
+# More arguments for go test, such as TESTFLAGS='-v -run '^TestScenarios$$'/helm-crd'.
 TESTFLAGS :=
+# What make versions runs: sample, all, or the names of pairings with commas.
+PAIRINGS := sample
 # Most end-to-end tests wait part of the time, so more run than there are cores.
 E2E := go test -tags e2e -count=1 -parallel 4
 
@@ -26,7 +28,7 @@ test: tools
 	$(E2E) -timeout 30m $(TESTFLAGS) ./...
 
 test-full: tools
-	$(E2E) -timeout 0 -run Scenarios $(TESTFLAGS) ./e2e -args -drivers=all -pairings=terraform-1.15.5,tofu-1.11.5
+	$(E2E) -timeout 0 -run '^TestScenarios$$' $(TESTFLAGS) ./e2e -args -drivers=all -pairings=terraform-1.15.5,tofu-1.11.5
 
 lint:
 	@scripts/install-tools lint
@@ -38,7 +40,7 @@ record: tools
 	go run ./internal/lab/cmd/record $(SCENARIOS)
 
 versions: tools
-	$(E2E) -timeout 0 -v -run Scenarios $(TESTFLAGS) ./e2e -args -pairings=all
+	$(E2E) -timeout 0 -v -run '^TestScenarios$$' $(TESTFLAGS) ./e2e -args -pairings=$(PAIRINGS)
 
 differential: tools
 	go test -tags e2e -count=1 -timeout 0 -v ./internal/difftest -args -seeds=1000

@@ -14,7 +14,7 @@ import (
 
 var (
 	driversFlag  = flag.String("drivers", "", "run each scenario with these `drivers`: all, reference, or names with commas")
-	pairingsFlag = flag.String("pairings", "", "run each scenario on these `pairings`: all, or names with commas")
+	pairingsFlag = flag.String("pairings", "", "run each scenario on these `pairings`: all, sample, or names with commas")
 )
 
 // scenarioRun is one run of TestScenarios.
@@ -46,21 +46,15 @@ func chooseRuns(t *testing.T) []scenarioRun {
 	scenarios, err := lab.Scenarios()
 	labtest.Check(t, err)
 	chosenDrivers := chooseByName(t, *driversFlag, drivers, func(d driver) string { return d.name }, byReference)
-	chosenPairings := chooseByName(t, *pairingsFlag, lab.Pairings, func(p lab.Pairing) string { return p.Name })
-	for _, pairing := range chosenPairings {
-		labtest.Check(t, pairing.Install())
-	}
+	pairingsFor := choosePairings(t)
 	var runs []scenarioRun
 	for turn, s := range scenarios {
-		pairings := chosenPairings
-		if pairings == nil {
-			pairings = []lab.Pairing{pinnedPairing(s, turn)}
-		}
-		for offset, pairing := range pairings {
-			if why := pairing.CannotExpress(s); why != "" {
+		for offset, pairing := range pairingsFor(s, turn) {
+			if why := s.NotOn[pairing.Name]; why != "" {
 				t.Logf("%s is not run on %s: %s", s.Name, pairing.Name, why)
 				continue
 			}
+			labtest.Check(t, pairing.Install())
 			for _, d := range driversFor(s, chosenDrivers, turn+offset) {
 				runs = append(runs, scenarioRun{s, pairing, d})
 			}
@@ -69,11 +63,34 @@ func chooseRuns(t *testing.T) []scenarioRun {
 	return runs
 }
 
-func pinnedPairing(s *lab.Scenario, turn int) lab.Pairing {
-	if s.Engine == lab.Tofu || s.Engine == "" && turn%2 == 1 {
-		return lab.PinnedTofu
+// choosePairings returns the rule that the flag asks for.
+func choosePairings(t *testing.T) func(s *lab.Scenario, turn int) []lab.Pairing {
+	t.Helper()
+	switch *pairingsFlag {
+	case "":
+		return pinnedPairing
+	case "sample":
+		return samplePairings
 	}
-	return lab.PinnedTerraform
+	chosen := chooseByName(t, *pairingsFlag, lab.Pairings, func(p lab.Pairing) string { return p.Name })
+	return func(*lab.Scenario, int) []lab.Pairing { return chosen }
+}
+
+func pinnedPairing(s *lab.Scenario, turn int) []lab.Pairing {
+	if turn%2 == 1 || s.NotOn[lab.PinnedTerraform.Name] != "" {
+		return []lab.Pairing{lab.PinnedTofu}
+	}
+	return []lab.Pairing{lab.PinnedTerraform}
+}
+
+// samplePairings runs what depends on versions on every pairing. The other
+// scenarios take turns among the pairings that `make test` leaves out.
+func samplePairings(s *lab.Scenario, turn int) []lab.Pairing {
+	if s.ByVersion {
+		return lab.Pairings
+	}
+	older := slices.DeleteFunc(slices.Clone(lab.Pairings), func(p lab.Pairing) bool { return p.Providers == nil })
+	return older[turn%len(older):][:1]
 }
 
 func driversFor(s *lab.Scenario, chosen []driver, turn int) []driver {

@@ -38,21 +38,14 @@ func (r Recording) Path(name string) string {
 // Has reports whether the recording holds a file.
 func (r Recording) Has(name string) bool { return exists(r.Path(name)) }
 
-// wordings are scenarios that between them show each message that stages are worked out from.
-var wordings = map[string]bool{
-	"helm-crd": true, "namespace-dry-run": true, "cluster-then-crd": true, "chain-of-unknowns": true,
-	"unknown-import-id": true, "file-made-at-apply": true, "moved-block": true,
-}
-
 // Recordings lists what `make record` records: every scenario on the pinned
-// Terraform, and on the other pairings those that show their wordings.
+// Terraform, and on the other pairings those that are ByVersion.
 func Recordings() ([]Recording, error) {
 	scenarios, err := Scenarios()
 	var all []Recording
 	for _, pairing := range Pairings {
 		for _, s := range scenarios {
-			wanted := pairing.Name == PinnedTerraform.Name || wordings[s.Name] || s.Engine != ""
-			if wanted && pairing.CannotExpress(s) == "" {
+			if (pairing.Name == PinnedTerraform.Name || s.ByVersion) && s.NotOn[pairing.Name] == "" {
 				all = append(all, Recording{pairing, s})
 			}
 		}

@@ -32,10 +32,12 @@ type Scenario struct {
 	ChartRepository bool       `json:"chart_repository"`
 	Postgres        bool       `json:"postgres"`
 	ApplyOnly       bool       `json:"apply_only"`
-	// Engine is set where the expectation holds for one engine only.
-	Engine        string `json:"engine"`
-	SettleSeconds int    `json:"settle_seconds"`
-	KeyFrom       string `json:"key_from"`
+	// ByVersion is set where the messages or the behaviour differ between versions, or might.
+	ByVersion bool `json:"by_version"`
+	// NotOn maps the name of a pairing that cannot show the scenario to the reason.
+	NotOn         map[string]string `json:"not_on"`
+	SettleSeconds int               `json:"settle_seconds"`
+	KeyFrom       string            `json:"key_from"`
 }
 
 // Scenarios returns them all, by name.

@@ -92,15 +92,3 @@ var Pairings = []Pairing{
 	PinnedTofu,
 	{"tofu-1.9.1", Versions{Tofu, "1.9.1", map[string]string{"kubernetes": "2.38.0", "helm": "2.17.0"}}},
 }
-
-// CannotExpress says why a scenario is not valid on these versions. It is empty for one that is.
-func (v Versions) CannotExpress(s *Scenario) string {
-	switch {
-	case s.Name == "unknown-import-id" && v.EngineVersion == "1.5.7":
-		return "an import's id must be a literal before Terraform 1.6"
-	case s.Engine != "" && s.Engine != v.engine():
-		return "its expectation holds for " + s.Engine + " only"
-	default:
-		return ""
-	}
-}
