@@ -31,6 +31,7 @@ func TestFaultsOfACluster(t *testing.T) {
 		t.Run("late CRD/"+r.name, func(t *testing.T) { lateCRD(t, cluster, r) })
 		t.Run("stale token/"+r.name, func(t *testing.T) { staleToken(t, cluster, r) })
 	}
+	t.Run("destroy half applied", func(t *testing.T) { destroyHalfApplied(t, cluster) })
 	t.Run("API server goes away", func(t *testing.T) { serverGoesAway(t, cluster) })
 }
 
@@ -204,4 +205,25 @@ resource "terraform_data" "last" {
 	p.answer(2, "yes")
 	p.wantSuccess()
 	wantConfigMap(t, cluster, name)
+}
+
+// The refresh of a destroy plans the manifest, although it was never created.
+func destroyHalfApplied(t *testing.T, cluster *lab.Cluster) {
+	env := newModule(t, lab.Versions{}, fmt.Sprintf(`
+resource "terraform_data" "cluster" {
+  input = %q
+}
+provider "kubernetes" {
+  config_path = terraform_data.cluster.output
+}
+resource "kubernetes_manifest" "never" {
+  manifest = {
+    apiVersion = "never.example.com/v1"
+    kind       = "Never"
+    metadata   = { name = "never" }
+  }
+}`, cluster.Kubeconfig))
+	labtest.Check(t, env.Apply([]string{"terraform_data.cluster"}))
+	labtest.Must(t, env, "tfsplit", "destroy", "--auto-approve")
+	wantInState(t, env)
 }

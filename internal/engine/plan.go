@@ -59,7 +59,14 @@ func (e *Engine) Plan(ctx context.Context, req Request) (*Plan, error) {
 }
 
 func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
-	status := e.startProgress("Planning")
+	title := "Planning"
+	if len(req.Targets) > 0 {
+		title += " a stage"
+	}
+	if req.NoRefresh {
+		title += " without a refresh"
+	}
+	status := e.startProgress(title)
 	defer status.stop()
 
 	words, options := e.planOptions(req, plan.path)

@@ -35,7 +35,7 @@ func (e *Engine) startProgress(title string) *progress {
 	interval := terminalInterval
 	if !p.terminal {
 		interval = logInterval
-		fmt.Fprintf(p.out, "%s with %s %s...\n", title, e.name, e.version)
+		fmt.Fprintf(p.out, "%s (%s %s)...\n", title, e.name, e.version)
 	}
 	p.done.Go(func() {
 		ticker := time.NewTicker(interval)

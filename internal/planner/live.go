@@ -86,30 +86,35 @@ func (s *Session) Engine() *engine.Engine { return s.engine }
 // configuration is no error; one that could not get to it is.
 func (s *Session) Plan(ctx context.Context, targets []string) (*engine.Plan, error) {
 	request := engine.Request{Targets: targets, Destroy: s.request.Destroy}
-	plan, err := s.engine.Plan(ctx, request)
-	if err == nil && !s.initialized && slices.ContainsFunc(plan.Run.Errors(), causedBy(planjson.NeedsInit)) {
+	for {
+		plan, err := s.engine.Plan(ctx, request)
+		if err != nil {
+			return nil, concealed(err, s.variables(), s.request.BackendConfig)
+		}
+		again, err := s.remedy(ctx, plan.Run, &request)
+		if err == nil && !again {
+			return plan, nil
+		}
 		plan.Discard()
+		if err != nil {
+			return nil, concealed(err, s.variables(), s.request.BackendConfig)
+		}
+	}
+}
+
+// remedy reports whether it has done something that gives another plan a
+// chance. Each remedy is tried once.
+func (s *Session) remedy(ctx context.Context, run *planjson.Run, request *engine.Request) (bool, error) {
+	if !s.initialized && slices.ContainsFunc(run.Errors(), causedBy(planjson.NeedsInit)) {
 		s.initialized = true
-		if err := s.engine.Init(ctx); err != nil {
-			return nil, s.initError(err)
-		}
-		plan, err = s.engine.Plan(ctx, request)
+		return true, s.initError(s.engine.Init(ctx))
 	}
-	// On the way down the refresh evaluates what is already gone.
-	if err == nil && request.Destroy && FailsOnlyOn(plan.Run.Errors(), causedBy(planjson.UnknownValue, planjson.MissingFile)) {
-		plan.Discard()
-		request.NoRefresh = true
-		plan, err = s.engine.Plan(ctx, request)
+	if err := obstacle(run); err != nil || !request.Destroy || request.NoRefresh {
+		return false, err
 	}
-	if err == nil {
-		if err = obstacle(plan.Run); err != nil {
-			plan.Discard()
-		}
-	}
-	if err != nil {
-		return nil, concealed(err, s.variables(), s.request.BackendConfig)
-	}
-	return plan, nil
+	var err error
+	request.NoRefresh, err = s.onlyRefreshFails(ctx, run.Errors())
+	return request.NoRefresh, err
 }
 
 // Analyze works the stages out from a plan of everything.
