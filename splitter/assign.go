@@ -65,24 +65,28 @@ func (s *Schedule) suppliersBy(stageOf func(Node) int) [][]Node {
 // It goes from the last stage to the first, since a consumer's stage decides
 // what "in time" is.
 func (s *Schedule) dueStages() []int {
-	s.first = make([]int, len(s.graph.nodes))
-	estimate := slices.Repeat([]int{s.levels.last}, len(s.graph.nodes))
+	s.done = make([]int, len(s.graph.nodes))
+	planned := slices.Repeat([]int{s.levels.last}, len(s.graph.nodes))
+	due := slices.Clone(planned)
 	candidates := s.suppliersBy(s.levels.of)
 	for number := s.levels.last - 1; number >= 1; number-- {
 		late := slices.DeleteFunc(candidates[number], func(supplier Node) bool {
-			return !slices.ContainsFunc(s.supplies[supplier], func(b *Barrier) bool { return estimate[b.Consumer] <= estimate[supplier] })
+			return !slices.ContainsFunc(s.supplies[supplier], func(b *Barrier) bool { return planned[b.Consumer] <= due[supplier] })
 		})
-		for _, n := range s.selectStage(number, late).order {
-			estimate[n] = number
+		stage := s.selectStage(number, late)
+		for _, n := range stage.order {
+			if planned[n] = number; stage.sure[n] {
+				due[n] = number
+			}
 		}
 	}
-	return estimate
+	return due
 }
 
 // assign builds the targeted stages in order.
 func (s *Schedule) assign(due func(Node) int) {
 	s.first, s.causes = make([]int, len(s.graph.nodes)), make([]cause, len(s.graph.nodes))
-	s.targets, s.broken = nil, nil
+	s.done, s.targets, s.broken = make([]int, len(s.graph.nodes)), nil, nil
 	suppliers := s.suppliersBy(due)
 	for number := 1; number < s.levels.last; number++ {
 		stage := s.selectStage(number, suppliers[number])
@@ -92,13 +96,15 @@ func (s *Schedule) assign(due func(Node) int) {
 			if s.first[n] == 0 {
 				s.first[n], s.causes[n] = number, stage.planned[n]
 			}
+			if s.done[n] == 0 && stage.sure[n] {
+				s.done[n] = number
+			}
 		}
 	}
 }
 
 // holds reports whether every barrier holds, and every targeted stage has a target.
 func (s *Schedule) holds() bool {
-	return !slices.ContainsFunc(s.barriers, func(b Barrier) bool { return s.StageOf(b.Supplier) >= s.StageOf(b.Consumer) }) &&
+	return !slices.ContainsFunc(s.barriers, func(b Barrier) bool { return s.doneIn(b.Supplier) >= s.StageOf(b.Consumer) }) &&
 		!slices.ContainsFunc(s.targets, func(targets []addrs.Target) bool { return len(targets) == 0 })
 }
-

@@ -84,7 +84,7 @@ func (l *levels) describe(start point, path []bound) []Step {
 		next := Node(b.after / 2)
 		switch {
 		case int(next) >= len(g.nodes):
-			continue // The extra point of a large tie.
+			continue // A point that belongs to no node.
 		case b.barrier != nil:
 			steps = append(steps, g.barrierStep(*b.barrier))
 		case b.tie != "":

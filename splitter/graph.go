@@ -21,8 +21,10 @@ type Node int
 
 // Graph is what Split works on. The zero value is an empty graph.
 type Graph struct {
-	nodes     []node
-	blocks    map[addrs.Block]Node
+	nodes  []node
+	blocks map[addrs.Block]Node
+	// keys holds, by dependent and dependency, the keys of a dependency that has them.
+	keys      map[[2]Node][]addrs.Key
 	barriers  []Barrier
 	ties      []Tie
 	providers []provider
@@ -61,6 +63,8 @@ type Instance struct {
 	MovedFrom Address
 	// Forecast is set when the engine has not planned the instance.
 	Forecast bool
+	// CreatesFirst is set when the instance may be replaced under create_before_destroy.
+	CreatesFirst bool
 }
 
 // Barrier says that Supplier, an instance, must be applied in an earlier stage
@@ -129,8 +133,16 @@ func (g *Graph) AddInstance(block Node, instance Instance) Node {
 	return n
 }
 
-// AddDependency records that one block or value refers to another.
-func (g *Graph) AddDependency(dependent, dependency Node) {
+// AddDependency records that one block or value refers to another. If it
+// refers to a block only by literal keys, as in a["p"], only gives those instances.
+func (g *Graph) AddDependency(dependent, dependency Node, only ...Address) {
+	for _, address := range only {
+		if g.keys == nil {
+			g.keys = map[[2]Node][]addrs.Key{}
+		}
+		edge := [2]Node{dependent, dependency}
+		g.keys[edge] = append(g.keys[edge], address.Key)
+	}
 	g.nodes[dependent].dependencies = append(g.nodes[dependent].dependencies, dependency)
 	g.nodes[dependency].dependents = append(g.nodes[dependency].dependents, dependent)
 }

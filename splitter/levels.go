@@ -33,7 +33,8 @@ type levels struct {
 
 func (l *levels) of(n Node) int { return l.stage[head(n)] }
 
-func newLevels(g *Graph, barriers []Barrier, ties []Tie) (*levels, error) {
+// newLevels fails on a cycle through a barrier, and where a pinned node cannot be in the first stage.
+func newLevels(g *Graph, barriers []Barrier, ties []Tie, pinned []Node) (*levels, error) {
 	l := &levels{graph: g, bounds: make([][]bound, 2*len(g.nodes))}
 	for i := range g.nodes {
 		n, node := Node(i), &g.nodes[i]
@@ -51,6 +52,17 @@ func newLevels(g *Graph, barriers []Barrier, ties []Tie) (*levels, error) {
 	}
 	for _, tie := range ties {
 		l.bindTie(tie)
+	}
+	if len(pinned) > 0 {
+		// No later than any supplier is the first stage. A tie that would delay
+		// a pinned node then closes a cycle, and is given up like any other.
+		start := l.newPoint()
+		for _, n := range pinned {
+			l.bind(start, bound{after: head(n)})
+		}
+		for _, barrier := range barriers {
+			l.bind(head(barrier.Supplier), bound{after: start})
+		}
 	}
 
 	groups, groupOf := l.components()
@@ -81,6 +93,11 @@ func newLevels(g *Graph, barriers []Barrier, ties []Tie) (*levels, error) {
 	return l, nil
 }
 
+func (l *levels) newPoint() point {
+	l.bounds = append(l.bounds, nil)
+	return point(len(l.bounds) - 1)
+}
+
 func (l *levels) bind(p point, b bound) { l.bounds[p] = append(l.bounds[p], b) }
 
 // bindTie makes each source wait for each follower. A large tie goes through
@@ -92,8 +109,7 @@ func (l *levels) bindTie(tie Tie) {
 		sources[i] = head(source)
 	}
 	if len(sources) > 1 && len(sources)*len(tie.Followers) > maxPairs {
-		hub := point(len(l.bounds))
-		l.bounds = append(l.bounds, nil)
+		hub := l.newPoint()
 		for _, source := range sources {
 			l.bind(source, bound{after: hub})
 		}

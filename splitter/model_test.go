@@ -16,8 +16,10 @@ type model struct {
 	blockOf   []int
 	// dependencies of each block, which are all earlier blocks.
 	dependencies [][]int
-	barriers     []modelBarrier
-	ties         [][2]int
+	// keyed marks, by block and dependency, a reference to the key [0] alone.
+	keyed    map[[2]int]bool
+	barriers []modelBarrier
+	ties     [][2]int
 }
 
 type modelBarrier struct {
@@ -26,7 +28,7 @@ type modelBarrier struct {
 }
 
 func randomModel(r *rand.Rand) *model {
-	m := &model{}
+	m := &model{keyed: map[[2]int]bool{}}
 	modules := []addrs.ModuleInstance{{}, addrs.ModuleInstance{}.Child("plain", addrs.Key{})}
 	repeated := []addrs.ModuleInstance{addrs.ModuleInstance{}.Child("each", addrs.IntKey(0)), addrs.ModuleInstance{}.Child("each", addrs.IntKey(1))}
 	for block := 0; len(m.instances) < 7; block++ {
@@ -46,6 +48,7 @@ func randomModel(r *rand.Rand) *model {
 		for other := range block {
 			if r.IntN(4) == 0 {
 				dependencies = append(dependencies, other)
+				m.keyed[[2]int{block, other}] = r.IntN(2) == 0 && !m.instances[slices.Index(m.blockOf, other)].Address.Key.IsZero()
 			}
 		}
 		m.dependencies = append(m.dependencies, dependencies)
@@ -79,12 +82,16 @@ func (m *model) graph() *Graph {
 	}
 	for block, dependencies := range m.dependencies {
 		for n, dependency := range dependencies {
-			through := blocks[dependency]
-			if n%2 == 1 {
-				through = g.AddValue(fmt.Sprint("local.v", block, n), Location{})
-				g.AddDependency(through, blocks[dependency])
+			dependent := blocks[block]
+			if throughValue(n) {
+				dependent = g.AddValue(fmt.Sprint("local.v", block, n), Location{})
+				g.AddDependency(blocks[block], dependent)
 			}
-			g.AddDependency(blocks[block], through)
+			var only []Address
+			if m.keyed[[2]int{block, dependency}] {
+				only = []Address{{Key: addrs.IntKey(0)}}
+			}
+			g.AddDependency(dependent, blocks[dependency], only...)
 		}
 	}
 	for _, b := range m.barriers {
@@ -98,6 +105,32 @@ func (m *model) graph() *Graph {
 		g.AddTie(Tie{Kind: TieDelete, Sources: []Node{instances[tie[0]]}, Followers: []Node{instances[tie[1]]}})
 	}
 	return g
+}
+
+// throughValue reports whether a block's nth dependency goes through a local value.
+func throughValue(n int) bool { return n%2 == 1 }
+
+// applies returns what the least generous engine applies for the named instances.
+func (m *model) applies(named, applied uint) uint {
+	result, reached := named, named&m.pending()&^applied
+	for block, dependencies := range slices.Backward(m.dependencies) {
+		for n, dependency := range dependencies {
+			for from, dependent := range m.instances {
+				if reached&m.block(block)&(1<<from) == 0 {
+					continue
+				}
+				next := m.block(dependency) & m.mask(func(i int) bool {
+					module := m.instances[i].Address.Module
+					return throughValue(n) || module.Module() != dependent.Address.Module.Module() || module == dependent.Address.Module
+				})
+				reached |= next
+				result |= next & m.mask(func(i int) bool {
+					return !m.keyed[[2]int{block, dependency}] || m.instances[i].Address.Key == addrs.IntKey(0)
+				})
+			}
+		}
+	}
+	return result
 }
 
 func (m *model) mask(holds func(i int) bool) (set uint) {
@@ -130,7 +163,7 @@ func (m *model) closure(named uint) uint {
 }
 
 // works reports whether a stage that plans these instances passes every barrier and, if asked, every tie.
-func (m *model) works(applied, planned uint, withTies bool) bool {
+func (m *model) works(applied, planned, applies uint, withTies bool) bool {
 	for _, b := range m.barriers {
 		consumer := uint(1) << b.consumer
 		if b.wholeBlock {
@@ -141,7 +174,7 @@ func (m *model) works(applied, planned uint, withTies bool) bool {
 		}
 	}
 	return !withTies || !slices.ContainsFunc(m.ties, func(tie [2]int) bool {
-		return planned&^applied&(1<<tie[0]) != 0 && (planned|applied)&(1<<tie[1]) == 0
+		return planned&^applied&(1<<tie[0]) != 0 && (applies|applied)&(1<<tie[1]) == 0
 	})
 }
 
@@ -155,11 +188,11 @@ func (m *model) fewestStages(withTies bool) int {
 	for stages, states := 1, []uint{0}; len(states) > 0; stages++ {
 		var next []uint
 		for _, applied := range states {
-			if m.works(applied, m.all(), withTies) {
+			if m.works(applied, m.all(), m.all(), withTies) {
 				return stages
 			}
 			for planned := range closures {
-				if after := applied | planned&m.pending(); !seen[after] && m.works(applied, planned, withTies) {
+				if after := applied | planned&m.pending(); !seen[after] && m.works(applied, planned, planned, withTies) {
 					seen[after], next = true, append(next, after)
 				}
 			}
@@ -169,11 +202,14 @@ func (m *model) fewestStages(withTies bool) int {
 	return 0
 }
 
+// effect is the changes that a stage is the first to plan, and those that it applies.
+type effect struct{ planned, applied uint }
+
 // run applies stages as the engine would, and returns what each changes, or nil if one fails.
-func (m *model) run(t *testing.T, stages [][]string, withTies bool) []uint {
+func (m *model) run(t *testing.T, stages [][]string, withTies bool) []effect {
 	t.Helper()
-	var applied uint
-	var changed []uint
+	var shown, applied uint
+	var effects []effect
 	for n, targets := range stages {
 		var named uint
 		for _, text := range targets {
@@ -183,23 +219,23 @@ func (m *model) run(t *testing.T, stages [][]string, withTies bool) []uint {
 			}
 			named |= m.mask(func(i int) bool { return target.Contains(m.instances[i].Address) })
 		}
-		planned := m.closure(named)
-		// The engine plans a block that is named only in the instances that are.
+		if n == len(stages)-1 {
+			named = m.all()
+		}
+		planned, applies := m.closure(named), m.applies(named, applied)
+		// The engine plans a named block only in the named instances, which fails what depends on the rest.
 		for block := range m.dependencies {
-			if named&m.block(block) != 0 {
-				planned = planned&^m.block(block) | named&m.block(block)
+			if part := named & m.block(block); part != 0 && part != planned&m.block(block) {
+				return nil
 			}
 		}
-		if n == len(stages)-1 {
-			planned = m.all()
-		}
-		if !m.works(applied, planned, withTies) {
+		if !m.works(applied, planned, applies, withTies) {
 			return nil
 		}
-		changed = append(changed, planned&m.pending()&^applied)
-		applied |= planned & m.pending()
+		effects = append(effects, effect{planned & m.pending() &^ shown, applies & m.pending() &^ applied})
+		shown, applied = shown|planned, applied|applies&m.pending()
 	}
-	return changed
+	return effects
 }
 
 func (m *model) describe() []string {

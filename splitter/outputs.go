@@ -54,7 +54,7 @@ func (s *selection) completeOutputs() {
 			s.graph.nearestBlocks([]Node{output.Node}, indexed, func(block Node) {
 				for _, instance := range s.graph.nodes[block].instances {
 					// A data source that a plan leaves out is not read, and so is missing too.
-					missing := !s.graph.managedBlock(block) || s.waiting(instance) && s.graph.nodes[instance].makesKey()
+					missing := !s.graph.managedBlock(block) || !s.applied(instance) && s.graph.nodes[instance].makesKey()
 					if missing && !s.blocked(instance) {
 						s.take(instance, why)
 					}

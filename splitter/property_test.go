@@ -26,7 +26,7 @@ func TestAgainstBruteForce(t *testing.T) {
 		for _, scope := range []Scope{Minimal, Safe, Eager} {
 			outcome, fault := checkSplit(t, m, scope, withTies, without)
 			if fault != "" {
-				t.Fatalf("seed %d, scope %s: %s\n%v\ndependencies %v, barriers %+v, ties %v", seed, scope, fault, m.describe(), m.dependencies, m.barriers, m.ties)
+				t.Fatalf("seed %d, scope %s: %s\n%v\ndependencies %v, keyed %v, barriers %+v, ties %v", seed, scope, fault, m.describe(), m.dependencies, m.keyed, m.barriers, m.ties)
 			}
 			outcomes[outcome]++
 		}
@@ -62,8 +62,8 @@ func checkSplit(t *testing.T, m *model, scope Scope, fewestWithTies, fewestWitho
 		listed := m.mask(func(i int) bool {
 			return slices.ContainsFunc(stage.Changes, func(c Change) bool { return c.Address == m.instances[i].Address.String() })
 		})
-		if listed != changed[n] {
-			return "", fmt.Sprintf("stage %d of %v lists the changes %b, and makes %b", n+1, stages, listed, changed[n])
+		if listed != changed[n].planned {
+			return "", fmt.Sprintf("stage %d of %v lists the changes %b, and makes %b", n+1, stages, listed, changed[n].planned)
 		}
 	}
 	if again, _ := Split(m.graph(), scope); !cmp.Equal(plan, again.Plan()) {

@@ -65,7 +65,7 @@ func (s *Schedule) listReasons(plan *Plan) {
 		)
 	})
 	for _, barrier := range barriers {
-		stage := &plan.Stages[s.StageOf(barrier.Supplier)-1]
+		stage := &plan.Stages[s.doneIn(barrier.Supplier)-1]
 		reason := g.reason(barrier)
 		reason.ConsumerStage = s.StageOf(barrier.Consumer)
 		stage.Reasons = append(stage.Reasons, reason)

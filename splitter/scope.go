@@ -88,7 +88,7 @@ func (w *widener) findHarmful() {
 // offer takes the changes of a block that the stage can apply without harm.
 func (w *widener) offer(block Node, why cause) {
 	for _, instance := range w.graph.nodes[block].instances {
-		if w.waiting(instance) && !w.blocked(instance) && !w.harmful[instance] && w.graph.nodes[instance].Address.Module.IsKnown() {
+		if w.graph.pending(instance) && !w.applied(instance) && !w.blocked(instance) && !w.harmful[instance] && w.graph.nodes[instance].Address.Module.IsKnown() {
 			w.take(instance, why)
 		}
 	}

@@ -32,8 +32,13 @@ type selection struct {
 	order   []Node
 	// pulled are the nodes that the stage depends on, and so plans whole.
 	pulled map[Node]bool
-	// roots are the instances that were asked for by name.
-	roots []Node
+	// roots are the instances that the stage must apply, and follows those of them that a tie holds.
+	roots           []Node
+	isRoot, follows map[Node]bool
+	// origins are the blocks that the old address of a move names.
+	origins []Node
+	// named are the instances that targets name, and sure those that the stage is sure to apply.
+	named, sure map[Node]bool
 	// changes are the pending instances that the stage applies. The ties of
 	// the first tied of them have been followed.
 	changes []Node
@@ -44,7 +49,10 @@ type selection struct {
 
 // selectStage closes the suppliers of a stage under dependencies, ties and the scope.
 func (s *Schedule) selectStage(number int, suppliers []Node) *selection {
-	stage := &selection{Schedule: s, number: number, planned: map[Node]cause{}, pulled: map[Node]bool{}, fired: map[*Tie]bool{}}
+	stage := &selection{
+		Schedule: s, number: number, planned: map[Node]cause{}, pulled: map[Node]bool{},
+		isRoot: map[Node]bool{}, follows: map[Node]bool{}, fired: map[*Tie]bool{},
+	}
 	for _, supplier := range suppliers {
 		if !stage.applied(supplier) {
 			stage.take(supplier, cause{kind: supplies})
@@ -62,6 +70,7 @@ func (s *Schedule) selectStage(number int, suppliers []Node) *selection {
 		stage.completeOutputs()
 	}
 	stage.reportOutputs()
+	stage.name()
 	return stage
 }
 
@@ -70,18 +79,18 @@ func (s *selection) has(n Node) bool {
 	return ok
 }
 
-func (s *selection) applied(n Node) bool { return s.first[n] != 0 }
+func (s *selection) applied(n Node) bool { return s.done[n] != 0 }
 func (s *selection) blocked(n Node) bool { return s.levels.of(n) > s.number }
 
 // waiting reports whether an instance has a change that no stage so far applies.
 func (s *selection) waiting(n Node) bool { return s.graph.pending(n) && !s.applied(n) && !s.has(n) }
 
-// take asks for an instance by name.
+// take makes the stage apply an instance.
 func (s *selection) take(instance Node, why cause) {
-	if s.has(instance) {
+	if s.isRoot[instance] {
 		return
 	}
-	s.roots = append(s.roots, instance)
+	s.roots, s.isRoot[instance] = append(s.roots, instance), true
 	s.plan(instance, why)
 	node := &s.graph.nodes[instance]
 	s.plan(node.block, cause{kind: hasInstance, by: instance})
@@ -126,6 +135,7 @@ func (s *selection) takeMoves() {
 		if !configured {
 			continue
 		}
+		s.origins = append(s.origins, origin)
 		s.plan(origin, cause{kind: hasInstance, by: move})
 		if !from.Key.IsZero() {
 			continue
@@ -142,6 +152,10 @@ func (s *selection) followTies() {
 	for ; s.tied < len(s.changes); s.tied++ {
 		source := s.changes[s.tied]
 		for _, tie := range s.tiesOf[source] {
+			if tie.Kind == TieTrigger {
+				// Planned and then left out, the source would replace its follower twice.
+				s.take(source, s.planned[source])
+			}
 			if s.fired[tie] {
 				continue
 			}
@@ -152,6 +166,7 @@ func (s *selection) followTies() {
 				case s.blocked(follower):
 					s.breakTie(tie.Kind, source, follower)
 				default:
+					s.follows[follower] = true
 					s.take(follower, cause{kind: added, by: source, addition: tie.Kind})
 				}
 			}

@@ -22,11 +22,15 @@ type Schedule struct {
 	awaits   map[Node][]Node
 	moves    []Node
 
-	// first is the first targeted stage that plans each node, or 0.
-	first   []int
-	causes  []cause
-	targets [][]addrs.Target
-	broken  []BrokenTie
+	// byInstance lists a block's instances by module instance, once it is asked for.
+	byInstance map[Node]map[addrs.ModuleInstance][]Node
+
+	// first is the first targeted stage that plans each node, and done the
+	// first that is sure to apply it. Each is 0 if there is none.
+	first, done []int
+	causes      []cause
+	targets     [][]addrs.Target
+	broken      []BrokenTie
 }
 
 // BrokenTie is a follower that cannot be planned until a later stage than its
@@ -66,10 +70,11 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 	}
 	ties := s.index()
 	var err error
-	if s.levels, err = newLevels(g, s.barriers, ties); err != nil {
-		return nil, err
-	}
-	if err := s.checkMoves(); err != nil {
+	if s.levels, err = newLevels(g, s.barriers, ties, s.pinned()); err != nil {
+		// The cycle may be no more than a move that cannot be in the first stage.
+		if s.levels, err = newLevels(g, s.barriers, nil, nil); err == nil {
+			err = s.blockedMoves()
+		}
 		return nil, err
 	}
 	s.schedule()
@@ -79,6 +84,7 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 // index fills the lookup tables, and returns the ties that the scope honours.
 func (s *Schedule) index() []Tie {
 	g := s.graph
+	s.byInstance = map[Node]map[addrs.ModuleInstance][]Node{}
 	ties := slices.DeleteFunc(slices.Clone(g.ties), func(t Tie) bool { return t.Kind == ScopeReadiness && s.scope == Minimal })
 	s.tiesOf, s.supplies, s.awaits = map[Node][]*Tie{}, map[Node][]*Barrier{}, map[Node][]Node{}
 	for i := range ties {
@@ -98,7 +104,18 @@ func (s *Schedule) index() []Tie {
 	return ties
 }
 
-func (s *Schedule) checkMoves() error {
+// pinned returns what the first stage must plan: both ends of each move.
+func (s *Schedule) pinned() []Node {
+	pinned := slices.Clone(s.moves)
+	for _, move := range s.moves {
+		if origin, configured := s.graph.blocks[s.graph.nodes[move].MovedFrom.Block()]; configured {
+			pinned = append(pinned, origin)
+		}
+	}
+	return pinned
+}
+
+func (s *Schedule) blockedMoves() error {
 	var blocked BlockedMoveError
 	for _, move := range s.moves {
 		origin, configured := s.graph.blocks[s.graph.nodes[move].MovedFrom.Block()]
@@ -107,14 +124,14 @@ func (s *Schedule) checkMoves() error {
 			blocked.At = cmp.Or(blocked.At, s.graph.location(move))
 		}
 	}
-	if len(blocked.Moves) > 0 {
-		return &blocked
-	}
-	return nil
+	return &blocked
 }
 
 // StageOf returns the stage, counted from 1, that first plans a node.
 func (s *Schedule) StageOf(n Node) int { return cmp.Or(s.first[n], s.levels.last) }
+
+// doneIn returns the stage by which an instance is sure to be applied.
+func (s *Schedule) doneIn(n Node) int { return cmp.Or(s.done[n], s.levels.last) }
 
 // BrokenTies returns the ties that no order of stages can hold.
 func (s *Schedule) BrokenTies() []BrokenTie { return s.broken }

@@ -7,42 +7,17 @@ import (
 	"tfsplit/internal/addrs"
 )
 
-// targets returns the shortest list that makes the engine plan the selection.
-//
-// One rule of the engine shapes it: a block that any target names is planned
-// only in the instances that targets name, even when another target depends on
-// all of it. So a pulled block is either named in full or not at all.
+// targets returns the shortest list that names what the selection must.
 func (s *selection) targets() []addrs.Target {
 	g := s.graph
-	named := map[Node]bool{}
-	for _, root := range s.roots {
-		if !s.pulled[g.nodes[root].block] {
-			named[root] = true
-		}
-	}
 	targets := map[addrs.Target]bool{}
 	if s.number == 1 {
-		whole := map[Node]bool{}
 		for _, move := range s.moves {
-			named[move] = true
-			from := g.nodes[move].MovedFrom
-			targets[from.Target()] = true
-			whole[g.nodes[move].block] = true
-			if origin, configured := g.blocks[from.Block()]; configured {
-				whole[origin] = true
-			}
-		}
-		for block := range whole {
-			if s.pulled[block] {
-				for _, instance := range g.nodes[block].instances {
-					named[instance] = true
-				}
-			}
+			targets[g.nodes[move].MovedFrom.Target()] = true
 		}
 	}
-
 	partial := s.partial()
-	for instance := range named {
+	for instance := range s.named {
 		target := g.nodes[instance].Address.Target()
 		if resource := withoutKey(target); !partial[resource] {
 			target = resource

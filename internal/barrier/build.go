@@ -48,6 +48,8 @@ var passes = []func(*builder){
 	(*builder).missingNamespaces,
 	(*builder).failingReads,
 	(*builder).handovers,
+	// This one looks at the barriers before it.
+	(*builder).lostCreateBeforeDestroy,
 }
 
 // tiePasses add what matters only where there is more than one stage.

@@ -42,7 +42,13 @@ func (b *builder) deleteTies() {
 			"Add the plan's JSON with --from-plan for the exact stages.", unplaced[0].Address)
 	}
 	for _, block := range distinct(blocks) {
-		followers := slices.Concat(byState[block], b.changingDependents(sources[block]), unplaced)
+		followers := slices.Concat(byState[block], unplaced)
+		if node := b.Config.Block(block); node != nil {
+			followers = append(followers, b.changingDependents(node)...)
+			for _, lender := range b.lendersOf(node, sources[block]) {
+				followers = append(followers, slices.DeleteFunc(slices.Clone(b.forecast.Instances(lender)), func(i *forecast.Instance) bool { return !i.Exists() })...)
+			}
+		}
 		for _, source := range sources[block] {
 			// The state knows a block that has moved by its old name.
 			if source.Change != nil && !source.Change.MovedFrom.IsZero() {
@@ -53,20 +59,13 @@ func (b *builder) deleteTies() {
 	}
 }
 
-// changingDependents returns the existing instances with a change that depend
-// on the sources' block in the configuration. It adds those that lend a
-// replacement their create_before_destroy, which a plan without them forgets.
-func (b *builder) changingDependents(sources []*forecast.Instance) []*forecast.Instance {
-	node := sources[0].Node
-	if node == nil {
-		return nil
-	}
-	inherits := !node.CreatesFirst() && slices.ContainsFunc(sources, func(i *forecast.Instance) bool { return i.Action() != planjson.Delete })
+// changingDependents returns the existing instances with a change that depend on a block in the configuration.
+func (b *builder) changingDependents(node *config.Node) []*forecast.Instance {
 	var dependents []*forecast.Instance
 	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
 		if dependent.IsManaged() {
 			for _, instance := range b.forecast.Instances(dependent) {
-				if instance.Exists() && (instance.IsPending() || inherits && dependent.CreatesFirst()) {
+				if instance.Exists() && instance.IsPending() {
 					dependents = append(dependents, instance)
 				}
 			}

@@ -19,7 +19,11 @@ func (b *builder) addNodes() {
 			b.nodes[node.ID] = b.graph.AddValue(node.String(), location(node.Range))
 		}
 		for _, dependency := range node.Dependencies {
-			b.graph.AddDependency(b.nodes[node.ID], b.nodes[dependency.ID])
+			var only []splitter.Address
+			for _, key := range node.Keys[dependency] {
+				only = append(only, splitter.Address{Key: key})
+			}
+			b.graph.AddDependency(b.nodes[node.ID], b.nodes[dependency.ID], only...)
 		}
 	}
 	for _, orphans := range b.forecast.Orphans() {
@@ -55,7 +59,7 @@ func (b *builder) addInstances(block splitter.Node, instances []*forecast.Instan
 			action = splitter.Move
 		}
 		b.instances[instance] = b.graph.AddInstance(block, splitter.Instance{
-			Address: instance.Address, Action: action, MovedFrom: movedFrom, Forecast: instance.Change == nil,
+			Address: instance.Address, Action: action, MovedFrom: movedFrom, Forecast: instance.Change == nil, CreatesFirst: b.createsFirst(instance),
 		})
 	}
 }

@@ -100,6 +100,8 @@ type Node struct {
 	Imports []Import
 
 	Dependencies, Dependents []*Node
+	// Keys holds, for each resource that the node refers to by literal keys alone, those keys.
+	Keys map[*Node][]addrs.Key
 }
 
 // Import is an import block. Its expressions are in the scope of Module.

@@ -66,8 +66,24 @@ func (l *loader) depend(n *Node, scope *Module, refs []reference) {
 			name := map[Kind]string{Resource: ref.resource.String(), Variable: "var." + ref.name, Local: "local." + ref.name, Call: "module." + ref.name}
 			l.Dangling = append(l.Dangling, Dangling{name[ref.kind], ref.at})
 		case dependency != n || n.Kind != Variable:
+			n.noteKey(dependency, ref.key)
 			n.Dependencies = append(n.Dependencies, dependency)
 		}
+	}
+}
+
+// noteKey keeps Keys up to date with one more reference, before that is added to Dependencies.
+func (n *Node) noteKey(dependency *Node, key addrs.Key) {
+	switch keys, keyed := n.Keys[dependency]; {
+	case key.IsZero():
+		delete(n.Keys, dependency)
+	case keyed:
+		n.Keys[dependency] = append(keys, key)
+	case slices.Contains(n.Dependencies, dependency):
+	case n.Keys == nil:
+		n.Keys = map[*Node][]addrs.Key{dependency: {key}}
+	default:
+		n.Keys[dependency] = []addrs.Key{key}
 	}
 }
 

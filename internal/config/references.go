@@ -17,6 +17,8 @@ type reference struct {
 	// output is set when a reference to a Call picks one.
 	output   string
 	resource addrs.Resource
+	// key is set when a literal key follows a resource.
+	key addrs.Key
 	// length is the number of steps that name it, a Call's output aside.
 	length int
 	at     hcl.Range
@@ -53,6 +55,11 @@ func parseReference(traversal hcl.Traversal) (reference, bool) {
 		ref.resource, ref.length = addrs.Resource{Mode: mode, Type: name(1), Name: name(2)}, 3
 	default:
 		ref.resource = addrs.Resource{Type: root, Name: name(1)}
+	}
+	if ref.kind == Resource && len(traversal) > ref.length {
+		if index, ok := traversal[ref.length].(hcl.TraverseIndex); ok {
+			ref.key = KeyOf(index.Key)
+		}
 	}
 	return ref, true
 }

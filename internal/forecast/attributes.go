@@ -84,7 +84,7 @@ func (i *Instance) computed(name string) *value {
 	if i.Address.Resource.Mode != addrs.Managed {
 		v.from = i.deferredBy().from
 	}
-	v.scalar = isScalar(name)
+	v.scalar, v.notNull = isScalar(name), i.Address.Resource.Type == terraformData && name == "id"
 	if input := i.argument("input"); i.Address.Resource.Type == terraformData && name == "output" && input != nil {
 		v.scalar, v.draft = !input.maybeSequence(), input.sketch
 	}
@@ -105,6 +105,8 @@ func (i *Instance) withSchema(v *value, name string) *value {
 			blocks[n] = i.withSchema(block, name)
 		}
 		return listValue(blocks)
+	case v.notNull:
+		return pending(nil, []*value{v}, nil)
 	case v.kind == object && (v.isBlock || name == "metadata"):
 		block := lazyObject(v.keys, func(key string) *value {
 			if attr := v.get(key); !attr.isNull() {
@@ -175,9 +177,8 @@ func overlay(after, unknowns any, configured, computed *value) *value {
 	switch {
 	case configured == nil || !configured.deep().isDeferred():
 		return computed
-	case configured.kind == unknown:
-		return configured
 	default:
+		// A provider need not keep what the engine knew of the unknown.
 		return pending(configured.deep(), []*value{configured}, nil)
 	}
 }

@@ -66,6 +66,8 @@ func (f *Forecast) conform(v *value, t cty.Type, defaults *typeexpr.Defaults, at
 		return conformed
 	}
 	switch {
+	case v.kind == unknown && v.notNull && t == cty.String:
+		return v
 	case v.kind == unknown:
 		each := v.each
 		if t.IsCollectionType() {

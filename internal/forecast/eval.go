@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/ctystrings"
 
 	"tfsplit/internal/config"
 )
@@ -204,6 +204,9 @@ func (b *objectBuilder) result() *value {
 	return pending(b.from, []*value{certain}, b.loose)
 }
 
+// maxPrefix is as much of a template's known start as the engine keeps.
+const maxPrefix = 128
+
 func (fr frame) concatenate(parts []*value, at hcl.Range) *value {
 	if f := firstFailure(parts); f != nil {
 		return f
@@ -215,6 +218,7 @@ func (fr frame) concatenate(parts []*value, at hcl.Range) *value {
 	for _, part := range parts {
 		if part.kind == unknown {
 			v := scalarFrom(deepOf(parts...))
+			v.notNull, v.prefix = true, ctystrings.SafeKnownPrefix(text.String()[:min(text.Len(), maxPrefix)])
 			v.draft = func() cty.Value { return fr.concatenate(sketches(parts), at).sketch() }
 			return v
 		}
@@ -225,62 +229,6 @@ func (fr frame) concatenate(parts []*value, at hcl.Range) *value {
 		text.WriteString(s)
 	}
 	return stringValue(text.String())
-}
-
-func (fr frame) conditional(e *hclsyntax.ConditionalExpr) *value {
-	condition := fr.eval(e.Condition)
-	switch condition.kind {
-	case failed:
-		return condition
-	case unknown:
-		return pending(condition.deep(), []*value{fr.eval(e.TrueResult), fr.eval(e.FalseResult)}, nil)
-	default:
-	}
-	is, ok := condition.truth()
-	if !ok {
-		return failedValue(e.Condition.Range(), "a condition is not true or false")
-	}
-	taken, other := e.TrueResult, e.FalseResult
-	if !is {
-		taken, other = other, taken
-	}
-	result := fr.eval(taken)
-	if result.kind != known || !result.cty.Type().IsPrimitiveType() || result.cty.Type() == cty.String {
-		return result
-	}
-	// The branch not taken lends its type: true ? 1 : "a" is a string.
-	if lender := fr.eval(other); lender.kind == known && lender.cty.Type() == cty.String {
-		if text, err := convert.Convert(result.cty, cty.String); err == nil {
-			return knownValue(text)
-		}
-	}
-	return result
-}
-
-func (fr frame) binary(e *hclsyntax.BinaryOpExpr) *value {
-	left, right := fr.eval(e.LHS), fr.eval(e.RHS)
-	switch e.Op {
-	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
-		for _, side := range []*value{left, right} {
-			if is, ok := side.truth(); ok && is == (e.Op == hclsyntax.OpLogicalOr) && fr.forecast.shortCircuits {
-				return knownValue(cty.BoolVal(is))
-			}
-		}
-	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
-		isCollection := func(v *value) bool { return v.kind == list || v.kind == object }
-		if left.isNull() && isCollection(right) || right.isNull() && isCollection(left) {
-			return knownValue(cty.BoolVal(e.Op == hclsyntax.OpNotEqual))
-		}
-	}
-	return fr.operate(e.Op, e.SrcRange, left, right)
-}
-
-func (fr frame) operate(op *hclsyntax.Operation, at hcl.Range, operands ...*value) *value {
-	result := fr.apply("an operator", op.Impl, operands, at)
-	if result.kind == unknown {
-		result.scalar = true
-	}
-	return result
 }
 
 // settle evaluates the whole of one argument or named value, with a budget of

@@ -33,13 +33,15 @@ type Forecast struct {
 	config   *config.Config
 	evidence Evidence
 	// run is never nil.
-	run           *planjson.Run
-	cwd           string
-	shortCircuits bool
-	functions     map[string]function.Function
-	assigned      map[string]hclsyntax.Expression
-	types         map[*config.Declaration]variableType
-	templateFiles map[string]hclsyntax.Expression
+	run *planjson.Run
+	cwd string
+	// shortCircuits: the engine gives false for false && unknown. refines: it
+	// knows that an unknown is not null, or how it starts.
+	shortCircuits, refines bool
+	functions              map[string]function.Function
+	assigned               map[string]hclsyntax.Expression
+	types                  map[*config.Declaration]variableType
+	templateFiles          map[string]hclsyntax.Expression
 
 	// instances holds all that have been met. recorded lists, by block, those
 	// that the plan or its state names, and orphans the blocks of no node.
@@ -76,6 +78,7 @@ func New(c *config.Config, evidence Evidence) (*Forecast, error) {
 		f.run = &planjson.Run{}
 	}
 	f.shortCircuits = f.EngineIsAtLeast("1.12.0", "1.10.0")
+	f.refines = f.EngineIsAtLeast("1.6.0", "1.6.0")
 	f.root = &scope{forecast: f, module: c.Root}
 	f.record()
 	f.judge()

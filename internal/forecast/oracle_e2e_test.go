@@ -15,7 +15,13 @@ import (
 var record = flag.Bool("record", false, "write "+oracleFile+" anew")
 
 func TestAgreesWithRealPlan(t *testing.T) {
-	env := labtest.Env(t, lab.PinnedTerraform.Versions)
+	for _, pairing := range []lab.Pairing{lab.PinnedTofu, lab.PinnedTerraform} {
+		t.Run(pairing.Name, func(t *testing.T) { planOracle(t, labtest.Env(t, pairing.Versions)) })
+	}
+}
+
+func planOracle(t *testing.T, env *lab.Env) {
+	t.Helper()
 	labtest.Check(t, env.CopyModule(oracleDir))
 	labtest.Check(t, env.Init())
 	labtest.Must(t, env, env.Engine, "plan", "-out=plan")

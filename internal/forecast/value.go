@@ -47,6 +47,9 @@ type value struct {
 	like, each []*value
 	// scalar is set on an unknown that is sure not to be a list.
 	scalar bool
+	// notNull and prefix are what the engine knows of an unknown string all the same.
+	notNull bool
+	prefix  string
 	// draft gives an unknown with placeholder text for its unknown parts.
 	draft func() cty.Value
 

@@ -75,3 +75,11 @@ output "b_variable_map" { value = module.echo.all.map.k.id }
 output "ab_both" { value = "${local.a}${local.b}" }
 output "ab_branches" { value = local.a == "x" ? local.b : "y" }
 output "ab_elements" { value = [for item in local.list : local.a] }
+output "known_id_not_null" { value = local.a != null }
+output "known_template_not_null" { value = "${local.a}-x" == null }
+output "known_template_prefix" { value = "pre-${local.a}" != "" }
+output "known_prefix_through_variable" { value = module.refined.all.nothing != "" }
+output "a_prefix_that_matches" { value = "pre-${local.a}" == "pre-x" }
+output "a_prefix_too_short" { value = "p${local.a}" == "" }
+output "a_no_prefix" { value = "${local.a}-x" != "" }
+output "a_output_may_be_null" { value = terraform_data.a.output != null }

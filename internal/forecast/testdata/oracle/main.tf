@@ -24,3 +24,8 @@ module "echo" {
   objects = [{ name = "n", id = local.a }, { name = "m", id = local.b }]
   nothing = null
 }
+
+module "refined" {
+  source  = "./echo"
+  nothing = "pre-${local.a}"
+}

@@ -1,0 +1,118 @@
+package splitter
+
+import (
+	"slices"
+
+	"tfsplit/internal/addrs"
+)
+
+// The engine applies less than it plans. A targeted plan holds every instance
+// of each block that a target depends on, but its apply walks a graph of
+// instances, and leaves out in silence:
+//
+//   - the siblings of an instance that is referred to by a literal key;
+//   - on OpenTofu, all that lies behind a target that is unchanged or deleted,
+//     and a block's instances in other instances of the dependent's own module;
+//   - the delete of what has create_before_destroy.
+//
+// So a target implies another only along the edges that every engine follows.
+
+// name decides which instances need a target of their own, and which the stage is sure to apply.
+func (s *selection) name() {
+	g := s.graph
+	// A supplier that is left behind fails the next plan, which does no harm.
+	// A follower that is left behind does, so it does not rely on a forecast.
+	likely := s.appliedBehind(func(i Instance) bool { return i.Action != Undecided })
+	certain := likely
+	if len(s.follows) > 0 {
+		certain = s.appliedBehind(func(i Instance) bool {
+			return !i.Forecast || i.Action == Create && !i.Address.Key.IsUnknown() && i.Address.Module.IsKnown()
+		})
+	}
+	s.named = map[Node]bool{}
+	var blocks []Node
+	for _, root := range s.roots {
+		implied := likely[root] && (certain[root] || !s.follows[root]) || !g.pending(root) && s.pulled[g.nodes[root].block]
+		if !implied || s.number == 1 && !g.nodes[root].MovedFrom.IsZero() {
+			s.named[root], blocks = true, append(blocks, g.nodes[root].block)
+		}
+	}
+	// A block that any target names is planned only in the instances that
+	// targets name, even when another target depends on all of it. So a pulled
+	// block is named in full or not at all.
+	full := map[Node]bool{}
+	for _, block := range append(blocks, s.origins...) {
+		if s.pulled[block] && !full[block] {
+			full[block] = true
+			for _, instance := range g.nodes[block].instances {
+				s.named[instance] = true
+			}
+		}
+	}
+	s.sure = likely
+	for instance := range s.named {
+		s.sure[instance] = true
+	}
+}
+
+// appliedBehind returns the instances that the engine applies because a root,
+// of those that count, depends on them.
+func (s *selection) appliedBehind(counts func(Instance) bool) map[Node]bool {
+	g := s.graph
+	// place is a node in one module instance, or in all of them.
+	type place struct {
+		node   Node
+		module addrs.ModuleInstance
+		all    bool
+	}
+	applied, visited, taken := map[Node]bool{}, map[place]bool{}, map[place]bool{}
+	var visit func(place)
+	visit = func(from place) {
+		if visited[from] {
+			return
+		}
+		visited[from] = true
+		dependent := &g.nodes[from.node]
+		for _, dependency := range dependent.dependencies {
+			to := place{node: dependency, all: true}
+			if !from.all && g.nodes[dependency].kind == blockNode && g.nodes[dependency].address.Module == dependent.address.Module {
+				to = place{node: dependency, module: from.module}
+			}
+			visit(to)
+			keys, keyed := g.keys[[2]Node{from.node, dependency}]
+			if taken[to] {
+				continue
+			}
+			taken[to] = !keyed
+			instances := g.nodes[dependency].instances
+			if !to.all {
+				instances = s.instancesIn(dependency, to.module)
+			}
+			for _, n := range instances {
+				instance := &g.nodes[n].Instance
+				if instance.Action != Delete && instance.Action != Forget && !instance.CreatesFirst && (!keyed || slices.Contains(keys, instance.Address.Key)) {
+					applied[n] = true
+				}
+			}
+		}
+	}
+	for _, root := range s.roots {
+		node := &g.nodes[root]
+		changes := node.Action == Create || node.Action == Update || node.Action == Replace || node.Action == Undecided
+		if changes && !s.applied(root) && counts(node.Instance) {
+			visit(place{node: node.block, module: node.Address.Module})
+		}
+	}
+	return applied
+}
+
+func (s *Schedule) instancesIn(block Node, module addrs.ModuleInstance) []Node {
+	if s.byInstance[block] == nil {
+		s.byInstance[block] = map[addrs.ModuleInstance][]Node{}
+		for _, n := range s.graph.nodes[block].instances {
+			in := s.graph.nodes[n].Address.Module
+			s.byInstance[block][in] = append(s.byInstance[block][in], n)
+		}
+	}
+	return s.byInstance[block][module]
+}
