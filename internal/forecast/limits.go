@@ -9,8 +9,8 @@ const (
 	maxInstances      = 200_000
 	maxTotalInstances = 500_000
 	// maxSteps bounds the work on one expression, and maxTotalSteps on all.
-	maxSteps      = 2_000_000
-	maxTotalSteps = 30_000_000
+	maxSteps      = 1_000_000
+	maxTotalSteps = 20_000_000
 	// maxDepth bounds the nesting of expressions, counted through references.
 	maxDepth = 100_000
 	// maxWeight bounds a value that is handed to a function, in elements. Text
