@@ -43,10 +43,10 @@ func forEachRunner(t *testing.T, test func(*testing.T, runner)) {
 }
 
 // generate writes the script, if that is what runs.
-func (r runner) generate(t *testing.T, env *lab.Env, flags ...string) {
+func (r runner) generate(t *testing.T, env *lab.Env) {
 	t.Helper()
 	if r.name == scriptRunner.name {
-		labtest.Must(t, env, "tfsplit", append([]string{"plan", "-o", "apply.sh"}, flags...)...)
+		labtest.Must(t, env, "tfsplit", "plan", "-o", "apply.sh")
 	}
 }
 
