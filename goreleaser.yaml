@@ -14,7 +14,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs/*, examples/**/*]
+    files: [README*, docs/*, examples/**/*]
 
 checksum:
   name_template: checksums.txt
