@@ -14,7 +14,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README*, docs/*, examples/**/*]
+    files: [README.md, docs/*, examples/**/*]
 
 checksum:
   name_template: checksums.txt
