@@ -32,9 +32,13 @@ func (s *selection) name() {
 	s.named = map[Node]bool{}
 	var blocks []Node
 	for _, root := range s.roots {
-		implied := likely[root] && (certain[root] || !s.follows[root]) || !g.pending(root) && s.pulled[g.nodes[root].block]
+		_, follows := s.follows[root]
+		implied := likely[root] && (certain[root] || !follows) || !g.pending(root) && s.pulled[g.nodes[root].block]
 		if !implied || s.number == 1 && !g.nodes[root].MovedFrom.IsZero() {
 			s.named[root], blocks = true, append(blocks, g.nodes[root].block)
+			if follows && s.pulled[g.nodes[root].block] {
+				s.planned[root] = s.follows[root]
+			}
 		}
 	}
 	// A block that any target names is planned only in the instances that
@@ -90,7 +94,7 @@ func (s *selection) appliedBehind(counts func(Instance) bool) map[Node]bool {
 			}
 			for _, n := range instances {
 				instance := &g.nodes[n].Instance
-				if instance.Action != Delete && instance.Action != Forget && !instance.CreatesFirst && (!keyed || slices.Contains(keys, instance.Address.Key)) {
+				if instance.Action != Delete && instance.Action != Forget && !(instance.CreatesFirst && s.mustFinish[n]) && (!keyed || slices.Contains(keys, instance.Address.Key)) {
 					applied[n] = true
 				}
 			}

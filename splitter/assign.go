@@ -65,7 +65,7 @@ func (s *Schedule) suppliersBy(stageOf func(Node) int) [][]Node {
 // It goes from the last stage to the first, since a consumer's stage decides
 // what "in time" is.
 func (s *Schedule) dueStages() []int {
-	s.done = make([]int, len(s.graph.nodes))
+	s.first, s.done = make([]int, len(s.graph.nodes)), make([]int, len(s.graph.nodes))
 	planned := slices.Repeat([]int{s.levels.last}, len(s.graph.nodes))
 	due := slices.Clone(planned)
 	candidates := s.suppliersBy(s.levels.of)

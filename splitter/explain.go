@@ -28,7 +28,7 @@ func (s *Schedule) WhyNotLater(n Node) []Step {
 	for n != nobody && s.first[n] != 0 && !seen[n] {
 		seen[n] = true
 		why := s.causes[n]
-		if len(s.supplies[n]) > 0 && why.kind != added {
+		if len(s.supplies[n]) > 0 {
 			why.kind = supplies
 		}
 		switch why.kind {

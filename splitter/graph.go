@@ -71,6 +71,9 @@ type Instance struct {
 // than the first that plans Consumer. It is void if Supplier has no change.
 type Barrier struct {
 	Supplier, Consumer Node
+	// NeedsValue is set when the consumer needs only an attribute of the supplier's
+	// new object, and not the delete with which create_before_destroy ends.
+	NeedsValue bool
 	// Reason describes the barrier. Split fills in both addresses, the
 	// consumer's stage, and any location that is left empty.
 	Reason Reason

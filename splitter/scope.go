@@ -1,6 +1,7 @@
 package splitter
 
 import (
+	"maps"
 	"slices"
 
 	"tfsplit/internal/addrs"
@@ -61,7 +62,8 @@ func (w *widener) findHarmful() {
 			unsafe = append(unsafe, tie.Sources...)
 		}
 	}
-	unsafe = slices.DeleteFunc(unsafe, func(source Node) bool { return w.blocked(source) || !w.waiting(source) })
+	// What an earlier stage planned has had its warning.
+	unsafe = slices.DeleteFunc(unsafe, func(source Node) bool { return w.blocked(source) || !w.waiting(source) || w.first[source] != 0 })
 	if len(unsafe) == 0 {
 		return
 	}
@@ -182,10 +184,15 @@ func (w *widener) takeModulesBehind(change Node) {
 // the stage needs part of it and none of it is blocked. The call can then be the target.
 func (w *widener) takeUnnamedModules() {
 	g := w.graph
+	if !slices.ContainsFunc(w.changes, func(n Node) bool { return !g.nodes[n].Address.Module.IsKnown() }) {
+		return
+	}
+	w.followTies()
+	w.name()
 	tried := map[addrs.Module]bool{}
-	for _, root := range slices.Clone(w.roots) {
+	for _, root := range slices.Sorted(maps.Keys(w.named)) {
 		call := g.nodes[root].Address.Module
-		if call.IsKnown() || w.pulled[g.nodes[root].block] {
+		if call.IsKnown() {
 			continue
 		}
 		for !call.Parent().IsKnown() {

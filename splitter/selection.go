@@ -33,8 +33,9 @@ type selection struct {
 	// pulled are the nodes that the stage depends on, and so plans whole.
 	pulled map[Node]bool
 	// roots are the instances that the stage must apply, and follows those of them that a tie holds.
-	roots           []Node
-	isRoot, follows map[Node]bool
+	roots   []Node
+	isRoot  map[Node]bool
+	follows map[Node]cause
 	// origins are the blocks that the old address of a move names.
 	origins []Node
 	// named are the instances that targets name, and sure those that the stage is sure to apply.
@@ -51,7 +52,7 @@ type selection struct {
 func (s *Schedule) selectStage(number int, suppliers []Node) *selection {
 	stage := &selection{
 		Schedule: s, number: number, planned: map[Node]cause{}, pulled: map[Node]bool{},
-		isRoot: map[Node]bool{}, follows: map[Node]bool{}, fired: map[*Tie]bool{},
+		isRoot: map[Node]bool{}, follows: map[Node]cause{}, fired: map[*Tie]bool{},
 	}
 	for _, supplier := range suppliers {
 		if !stage.applied(supplier) {
@@ -166,8 +167,11 @@ func (s *selection) followTies() {
 				case s.blocked(follower):
 					s.breakTie(tie.Kind, source, follower)
 				default:
-					s.follows[follower] = true
-					s.take(follower, cause{kind: added, by: source, addition: tie.Kind})
+					why := cause{kind: added, by: source, addition: tie.Kind}
+					if follower != source {
+						s.follows[follower] = why
+					}
+					s.take(follower, why)
 				}
 			}
 		}

@@ -21,6 +21,8 @@ type Schedule struct {
 	supplies map[Node][]*Barrier
 	awaits   map[Node][]Node
 	moves    []Node
+	// mustFinish holds the instances of which more is needed than a new value.
+	mustFinish map[Node]bool
 
 	// byInstance lists a block's instances by module instance, once it is asked for.
 	byInstance map[Node]map[addrs.ModuleInstance][]Node
@@ -84,17 +86,21 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 // index fills the lookup tables, and returns the ties that the scope honours.
 func (s *Schedule) index() []Tie {
 	g := s.graph
-	s.byInstance = map[Node]map[addrs.ModuleInstance][]Node{}
+	s.byInstance, s.mustFinish = map[Node]map[addrs.ModuleInstance][]Node{}, map[Node]bool{}
 	ties := slices.DeleteFunc(slices.Clone(g.ties), func(t Tie) bool { return t.Kind == ScopeReadiness && s.scope == Minimal })
 	s.tiesOf, s.supplies, s.awaits = map[Node][]*Tie{}, map[Node][]*Barrier{}, map[Node][]Node{}
 	for i := range ties {
 		for _, source := range ties[i].Sources {
 			s.tiesOf[source] = append(s.tiesOf[source], &ties[i])
 		}
+		for _, follower := range ties[i].Followers {
+			s.mustFinish[follower] = true
+		}
 	}
 	for i, barrier := range s.barriers {
 		s.supplies[barrier.Supplier] = append(s.supplies[barrier.Supplier], &s.barriers[i])
 		s.awaits[barrier.Consumer] = append(s.awaits[barrier.Consumer], barrier.Supplier)
+		s.mustFinish[barrier.Supplier] = s.mustFinish[barrier.Supplier] || !barrier.NeedsValue
 	}
 	for n := range g.nodes {
 		if !g.nodes[n].MovedFrom.IsZero() {

@@ -16,7 +16,7 @@ import (
 // Barriers keep a provider's users back until it is configured, if it ever is.
 func (r *Result) Accesses() ([]guard.Access, error) {
 	accesses := r.guarded.accesses(func(p *provider) bool { return neverSettles(p.Sources) != "" }, true)
-	return accesses, r.builder.err
+	return accesses, r.guarded.err
 }
 
 // PlannedAccesses returns what a real plan, targeted or not, does to existing objects on clusters.
@@ -26,9 +26,10 @@ func PlannedAccesses(in Input) ([]guard.Access, error) {
 	if err != nil {
 		return nil, err
 	}
-	// What the plan deletes is still there while it is planned.
+	// What the plan deletes is still there while it is planned. What is in
+	// neither the plan nor the state is gone, as after half a destroy.
 	accesses := b.accesses(func(p *provider) bool {
-		return slices.ContainsFunc(p.Instances(), func(i *forecast.Instance) bool { return i.Change != nil && i.IsConfigured() })
+		return slices.ContainsFunc(p.Instances(), (*forecast.Instance).IsConfigured)
 	}, false)
 	return accesses, b.err
 }

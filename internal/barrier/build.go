@@ -66,6 +66,12 @@ func Build(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if run := b.withDroppedReleases(); run != nil {
+		in.Evidence.Run = run
+		if b, err = b.restart(ctx, in); err != nil {
+			return nil, err
+		}
+	}
 	if err := b.checkHints(); err != nil {
 		return nil, err
 	}
@@ -93,9 +99,9 @@ type builder struct {
 	forecast *forecast.Forecast
 	// readChart reads a release's chart, until the build is cancelled.
 	readChart func(kube.Release) kube.Contents
-	// err is the first failure to get at the state.
-	err   error
-	state func() map[addrs.Instance]*planjson.Object
+	// pullState is asked at most once, and only if needed. err is set if it was, and failed.
+	pullState func() (map[addrs.Instance]*planjson.Object, error)
+	err       error
 
 	failures   []*failure
 	failuresAt map[*config.Node][]*failure
@@ -127,22 +133,30 @@ func newBuilder(ctx context.Context, in Input) (*builder, error) {
 		providers: map[*config.Node]*provider{}, downstream: map[*config.Node]map[*config.Node]bool{},
 		instances: map[*forecast.Instance]splitter.Node{},
 	}
-	b.state = sync.OnceValue(b.pullState)
+	b.pullState = sync.OnceValues(func() (map[addrs.Instance]*planjson.Object, error) {
+		objects, err := in.State()
+		state := make(map[addrs.Instance]*planjson.Object, len(objects))
+		for i := range objects {
+			state[objects[i].Address] = &objects[i]
+		}
+		return state, err
+	})
 	return b, nil
 }
 
-// pullState returns nil where there is no state to be had.
-func (b *builder) pullState() map[addrs.Instance]*planjson.Object {
-	if b.State == nil {
-		return nil
+// restart returns a builder for another plan of the same state.
+func (b *builder) restart(ctx context.Context, in Input) (*builder, error) {
+	next, err := newBuilder(ctx, in)
+	if err == nil {
+		next.pullState = b.pullState
 	}
-	var objects []planjson.Object
-	if objects, b.err = b.State(); b.err != nil {
-		return nil
-	}
-	state := make(map[addrs.Instance]*planjson.Object, len(objects))
-	for i := range objects {
-		state[objects[i].Address] = &objects[i]
+	return next, err
+}
+
+// state is empty where there is none to be had.
+func (b *builder) state() (state map[addrs.Instance]*planjson.Object) {
+	if b.State != nil {
+		state, b.err = b.pullState()
 	}
 	return state
 }
@@ -170,12 +184,14 @@ type barrier struct {
 	supplier *forecast.Instance
 	consumer consumer
 	reason   splitter.Reason
+	// needsValue is as in splitter.Barrier.
+	needsValue bool
 }
 
 // block records that a consumer must wait for each of the suppliers.
 func (b *builder) block(c consumer, suppliers []*forecast.Instance, reason splitter.Reason) {
 	for _, supplier := range suppliers {
-		b.barriers = append(b.barriers, barrier{supplier, c, reason})
+		b.barriers = append(b.barriers, barrier{supplier: supplier, consumer: c, reason: reason})
 	}
 }
 

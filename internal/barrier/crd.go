@@ -136,6 +136,7 @@ func (b *builder) forecastKind(m *member, need kindNeed, lacks bool) {
 	switch {
 	case !atPlan && len(f.suppliers) == 0:
 	case !lacks && len(b.presenceOf(m.provider, need.GroupKind, need.version)) > 0:
+	case !lacks && !f.isSure() && b.suppliedAlready(m, need):
 	case !atPlan:
 		b.block(instanceConsumer(m.Instance), f.suppliers, need.reason(splitter.BarrierOrder, f))
 	case len(f.suppliers) == 0:

@@ -16,9 +16,7 @@ import (
 // kindSuppliers ranks what may install a kind. Without speculate, it stops at what is known.
 func (b *builder) kindSuppliers(m *member, need kindNeed, speculate bool) found {
 	tiers := []tier{
-		b.declaredTier(m, func(supply settings.Supply) bool {
-			return slices.ContainsFunc(supply.Kinds, func(p settings.KindPattern) bool { return p.Matches(need.Group, need.Kind) })
-		}),
+		b.declaredTier(m, need.isDeclaredBy),
 		{splitter.Proven, func() []*forecast.Instance {
 			var candidates []*member
 			for _, d := range b.definersOf(need.GroupKind) {
@@ -34,6 +32,26 @@ func (b *builder) kindSuppliers(m *member, need kindNeed, speculate bool) found 
 		tiers = append(tiers, b.opaqueTiers(m, func(release *member) bool { return b.shortfall(release, need) != "" })...)
 	}
 	return best(tiers...)
+}
+
+func (need kindNeed) isDeclaredBy(supply settings.Supply) bool {
+	return slices.ContainsFunc(supply.Kinds, func(p settings.KindPattern) bool { return p.Matches(need.Group, need.Kind) })
+}
+
+// suppliedAlready reports whether a declared or well-known supplier of a kind is in the state.
+func (b *builder) suppliedAlready(m *member, need kindNeed) bool {
+	var suppliers []*forecast.Instance
+	for _, supply := range b.Hints.Supplies {
+		if need.isDeclaredBy(supply) {
+			suppliers = append(suppliers, b.matching(supply.By.Target)...)
+		}
+	}
+	for _, other := range b.releases {
+		if kube.KnownToSupply(other.after.release.Chart, need.GroupKind) {
+			suppliers = append(suppliers, other.Instance)
+		}
+	}
+	return slices.ContainsFunc(suppliers, func(s *forecast.Instance) bool { return s.Exists() && !b.isElsewhere(s, m) })
 }
 
 // knownSuppliers finds well-known charts and add-ons that cannot be read, and

@@ -41,10 +41,7 @@ func BuildDestroy(ctx context.Context, in Input) (*Result, error) {
 	}
 	// The guards judge the deletes, and not the creations that stood in for them.
 	in.Evidence.Run = destroyPlan
-	result.guarded, err = newBuilder(ctx, in)
-	if err == nil {
-		result.guarded.state = b.state
-	}
+	result.guarded, err = b.restart(ctx, in)
 	return result, err
 }
 

@@ -56,6 +56,22 @@ func (b *builder) failuresOf(c consumer, causes ...planjson.Cause) []*failure {
 	return found
 }
 
+// blame tries to mend an error at each node that it may be about. Those that the
+// engine is known to have reached come first. The others may lie behind a mere
+// suspect, since every call of one source has the same ranges.
+func (b *builder) blame(f *failure, mend func(*config.Node) bool) {
+	for _, reached := range []bool{true, false} {
+		for _, node := range f.nodes {
+			if !b.forecast.Planned(node) && b.forecast.Reached(node) == reached && mend(node) {
+				f.explained = true
+			}
+		}
+		if f.explained {
+			return
+		}
+	}
+}
+
 // instanceOf returns the instance that an error names, or nil.
 func (b *builder) instanceOf(f *failure) *forecast.Instance {
 	if len(f.nodes) == 1 && f.nodes[0].Kind == config.Resource {

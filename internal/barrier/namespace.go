@@ -91,6 +91,9 @@ func (b *builder) missingNamespaces() {
 		if observed[m] || !m.installs() || !isNew(m.Instance) {
 			continue
 		}
+		if m.mayDryRun() && m.after.objects[0].Namespace == "" {
+			b.awaitNamespaceName(m)
+		}
 		for _, name := range m.namespacesNeeded() {
 			f := b.namespaceSuppliers(index, m, name, false)
 			if m.mayDryRun() && len(f.suppliers) > 0 && b.mayBeSchemaless(m) {
@@ -99,6 +102,18 @@ func (b *builder) missingNamespaces() {
 				b.block(instanceConsumer(m.Instance), b.unordered(m, f.suppliers), namespaceReason(splitter.BarrierOrder, f))
 			}
 		}
+	}
+}
+
+// awaitNamespaceName blocks a dry run in a namespace whose very name is not
+// known. The provider then sends it to no namespace, in words that say nothing.
+func (b *builder) awaitNamespaceName(m *member) {
+	failures := b.failuresOf(instanceConsumer(m.Instance), planjson.Unrecognized)
+	sources := m.PathSources("manifest", "metadata", "namespace")
+	if len(sources.Origins) > 0 && neverSettles(sources) == "" && b.mayBeSchemaless(m) {
+		reason := namespaceReason(splitter.BarrierNamespace, found{evidence: splitter.Proven})
+		reason.Observed = explain(failures)
+		b.block(instanceConsumer(m.Instance), sources.Instances(), reason)
 	}
 }
 

@@ -96,7 +96,9 @@ func (b *builder) instanceNodes(instances []*forecast.Instance) []splitter.Node 
 
 func (b *builder) addBarriers() {
 	for _, barrier := range b.barriers {
-		b.graph.AddBarrier(splitter.Barrier{Supplier: b.instances[barrier.supplier], Consumer: b.consumerNode(barrier.consumer), Reason: barrier.reason})
+		b.graph.AddBarrier(splitter.Barrier{
+			Supplier: b.instances[barrier.supplier], Consumer: b.consumerNode(barrier.consumer), Reason: barrier.reason, NeedsValue: barrier.needsValue,
+		})
 	}
 	for _, node := range b.Config.Nodes {
 		if node.Kind == config.Provider && len(b.barriers) > 0 {

@@ -13,8 +13,9 @@ import (
 // outputTies tells the graph of the root outputs that a targeted plan can trip over.
 func (b *builder) outputTies() {
 	// A precondition that refers to something untargeted crashes the apply on
-	// these engines, and can lose a local state.
-	crashes := b.Engine == "tofu" || !b.forecast.EngineIsAtLeast("1.10.0", "0.0.0")
+	// OpenTofu and on Terraform before 1.10, and can lose a local state.
+	run := b.Evidence.Run
+	crashes := b.Engine == "tofu" || run == nil || run.Version == "" || !b.forecast.EngineIsAtLeast("1.10.0", "0.0.0")
 	picks := map[*config.Node]bool{}
 	for _, node := range b.Config.Nodes {
 		if node.Kind != config.Output || node.Module.Parent != nil {

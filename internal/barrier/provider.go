@@ -197,9 +197,7 @@ func (b *builder) connects(instance *forecast.Instance, p *provider) bool {
 		return false
 	}
 	if resource.Mode == addrs.Managed {
-		// The helm provider drops a release that it cannot read, and plans to create it.
-		dropped := p.node.ProviderType == "helm" && instance.Change != nil && b.state()[instance.Address] != nil
-		return resource.Type == manifestType || instance.Exists() || dropped || len(instance.Node.Imports) > 0
+		return resource.Type == manifestType || instance.Exists() || len(instance.Node.Imports) > 0
 	}
 	// A read that stays deferred for as long as the provider waits is no trouble.
 	deferrers := instance.DeferredBy().Instances()

@@ -35,8 +35,9 @@ func (b *builder) failingReads() {
 		}
 	}
 	for _, f := range b.failures {
-		if !f.explained && len(f.notes) == 0 {
-			b.unforeseenRead(f)
+		failedRead := f.Class.Cause == planjson.Unrecognized && !f.Address.IsZero() && f.Address.Resource.Mode != addrs.Managed
+		if !f.explained && len(f.notes) == 0 && (failedRead || f.Class.Cause == planjson.MissingFile) {
+			b.blame(f, func(node *config.Node) bool { return b.unforeseenRead(f, node) })
 		}
 	}
 }
@@ -97,34 +98,21 @@ func (b *builder) fileDataSources(node *config.Node) {
 }
 
 // unforeseenRead judges by structure a read that failed in the plan: it is
-// mended by the new things that its arguments come from. A data source is read
-// at once when those come through a local, a variable or an output.
-func (b *builder) unforeseenRead(f *failure) {
-	missingFile := f.Class.Cause == planjson.MissingFile
-	failedRead := f.Class.Cause == planjson.Unrecognized && !f.Address.IsZero() && f.Address.Resource.Mode != addrs.Managed
-	if !missingFile && !failedRead {
-		return
+// mended by the pending changes that its arguments come from. A data source is
+// read at once when those come through a local, a variable or an output.
+func (b *builder) unforeseenRead(f *failure, node *config.Node) bool {
+	reason := splitter.Reason{
+		Kind: splitter.BarrierRead, Evidence: splitter.Inferred, Observed: true,
+		Detail: "reads something that is not there yet", ConsumerAt: splitter.Location{File: f.Range.File, Line: f.Range.Line},
 	}
-	for _, node := range f.nodes {
-		if b.forecast.Planned(node) || len(f.nodes) > 1 && !b.forecast.Reached(node) {
-			continue
-		}
-		arguments := slices.DeleteFunc(slices.Clone(node.Dependencies), func(n *config.Node) bool { return n.Kind == config.Provider })
-		if f.Address.IsZero() {
-			arguments = node.ReferencesAt(f.Range.File, f.Range.Line)
-		}
-		suppliers := b.forecast.NearestPending(arguments)
-		if len(suppliers) == 0 {
-			continue
-		}
-		reason := splitter.Reason{
-			Kind: splitter.BarrierRead, Evidence: splitter.Inferred, Observed: true, NeedsFile: missingFile,
-			Detail: "reads something that is not there yet", ConsumerAt: splitter.Location{File: f.Range.File, Line: f.Range.Line},
-		}
-		if missingFile {
-			reason.Detail = readsFile
-		}
-		f.explained = true
-		b.block(consumer{node: node}, suppliers, reason)
+	if f.Class.Cause == planjson.MissingFile {
+		reason.Detail, reason.NeedsFile = readsFile, true
 	}
+	arguments := slices.DeleteFunc(slices.Clone(node.Dependencies), func(n *config.Node) bool { return n.Kind == config.Provider })
+	if f.Address.IsZero() {
+		arguments = node.ReferencesAt(f.Range.File, f.Range.Line)
+	}
+	suppliers := b.forecast.NearestPending(arguments)
+	b.block(consumer{node: node}, suppliers, reason)
+	return len(suppliers) > 0
 }

@@ -17,6 +17,11 @@ type found struct {
 	evidence  splitter.Evidence
 }
 
+// isSure reports whether there are suppliers, on better evidence than their place in the graph.
+func (f found) isSure() bool {
+	return f.evidence == splitter.Declared || f.evidence == splitter.Proven || f.evidence == splitter.Known
+}
+
 // tier finds candidates on one kind of evidence.
 type tier struct {
 	evidence splitter.Evidence

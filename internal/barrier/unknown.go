@@ -40,7 +40,13 @@ func (b *builder) unknownValues() {
 	}
 	for _, f := range b.failures {
 		if f.Class.Cause == planjson.UnknownValue && !f.explained && len(f.notes) == 0 {
-			b.unforeseenUnknown(f)
+			// A suspect that the forecast has blocked already is the likely one.
+			b.blame(f, func(node *config.Node) bool {
+				return f.Address.IsZero() && slices.ContainsFunc(b.forecast.Waits(node), forecast.Wait.Defers)
+			})
+			if !f.explained {
+				b.blame(f, func(node *config.Node) bool { return b.unforeseenUnknown(f, node) })
+			}
 		}
 	}
 }
@@ -49,8 +55,10 @@ func (b *builder) unknownValues() {
 func (b *builder) unknownManifests(node *config.Node) {
 	for _, instance := range b.forecast.Instances(node) {
 		if instance.Change == nil && instance.IsConfigured() {
-			if sources := instance.OpaqueSources("manifest", "apiVersion", "kind"); sources.Defers() {
-				b.awaitValue(instanceConsumer(instance), sources, "has a manifest that is not known yet", location(node.Range))
+			for _, attribute := range []string{"apiVersion", "kind"} {
+				if sources := instance.PathSources("manifest", attribute); sources.Defers() {
+					b.awaitValue(instanceConsumer(instance), sources, "has a manifest that is not known yet", location(node.Range))
+				}
 			}
 		}
 	}
@@ -72,9 +80,10 @@ func (b *builder) awaitValue(c consumer, sources forecast.Sources, detail string
 	if len(sources.Doubts) > 0 {
 		evidence = splitter.Inferred
 	}
-	b.block(c, sources.Instances(), splitter.Reason{
-		Kind: splitter.BarrierUnknown, Evidence: evidence, Observed: explain(failures), Detail: detail, ConsumerAt: at,
-	})
+	reason := splitter.Reason{Kind: splitter.BarrierUnknown, Evidence: evidence, Observed: explain(failures), Detail: detail, ConsumerAt: at}
+	for _, origin := range sources.Origins {
+		b.barriers = append(b.barriers, barrier{origin.Instance, c, reason, origin.Attribute != ""})
+	}
 }
 
 // neverSettles says why a value is unknown in every plan, or returns "".
@@ -100,34 +109,28 @@ func neverSettles(sources forecast.Sources) string {
 // unforeseenUnknown handles a value that the engine found unknown and the
 // forecast did not. The engine is right, so the net is cast wider: first all
 // that the value holds, then the nearest pending changes that it refers to.
-func (b *builder) unforeseenUnknown(f *failure) {
-	for _, node := range f.nodes {
-		if b.forecast.Planned(node) || len(f.nodes) > 1 && !b.forecast.Reached(node) {
-			continue
-		}
-		c, detail := consumer{node: node}, "has a value that is not known yet"
-		var suppliers []*forecast.Instance
-		upstream := node.Dependencies
-		if instance := b.instanceOf(f); instance != nil {
-			c, suppliers = instanceConsumer(instance), instance.ArgumentSources().Instances()
-		}
+func (b *builder) unforeseenUnknown(f *failure, node *config.Node) bool {
+	c, detail := consumer{node: node}, "has a value that is not known yet"
+	var suppliers []*forecast.Instance
+	upstream := node.Dependencies
+	if instance := b.instanceOf(f); instance != nil {
+		c, suppliers = instanceConsumer(instance), instance.ArgumentSources().Instances()
+	}
+	if f.Address.IsZero() {
 		for _, wait := range b.forecast.Waits(node) {
-			if f.Address.IsZero() {
-				detail, suppliers = waitDetails[wait.Argument], append(suppliers, wait.Whole().Instances()...)
-			}
+			detail, suppliers = waitDetails[wait.Argument], append(suppliers, wait.Whole().Instances()...)
 		}
-		if _, expr := node.Repetition(); expr != nil && f.Address.IsZero() && len(node.Imports) == 0 {
+		if _, expr := node.Repetition(); expr != nil && len(node.Imports) == 0 {
 			upstream = node.Module.References(expr)
 		}
-		if len(suppliers) == 0 {
-			suppliers = b.forecast.NearestPending(upstream)
-		}
-		if suppliers = slices.DeleteFunc(suppliers, func(s *forecast.Instance) bool { return s.Node == node }); len(suppliers) > 0 {
-			f.explained = true
-			b.block(c, distinct(suppliers), splitter.Reason{
-				Kind: splitter.BarrierUnknown, Evidence: splitter.Inferred, Observed: true, Detail: detail,
-				ConsumerAt: splitter.Location{File: f.Range.File, Line: f.Range.Line},
-			})
-		}
 	}
+	if len(suppliers) == 0 && b.forecast.IsCalled(node.Module) {
+		suppliers = b.forecast.NearestPending(upstream)
+	}
+	suppliers = slices.DeleteFunc(suppliers, func(s *forecast.Instance) bool { return s.Node == node })
+	b.block(c, distinct(suppliers), splitter.Reason{
+		Kind: splitter.BarrierUnknown, Evidence: splitter.Inferred, Observed: true, Detail: detail,
+		ConsumerAt: splitter.Location{File: f.Range.File, Line: f.Range.Line},
+	})
+	return len(suppliers) > 0
 }

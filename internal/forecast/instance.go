@@ -150,18 +150,16 @@ func (i *Instance) argumentTrail(names []string) *trail {
 	return t
 }
 
-// OpaqueSources returns what an argument is unknown from if nothing at all is
-// known of it, or of one of these of its attributes.
-func (i *Instance) OpaqueSources(name string, attributes ...string) Sources {
+// PathSources returns what one value, at a path of attributes within an argument, is unknown from.
+func (i *Instance) PathSources(name string, path ...string) Sources {
 	v := i.argument(name)
 	if v == nil {
 		return Sources{}
 	}
-	t := v.shape()
-	for _, attribute := range attributes {
-		t = t.and(index(v, stringValue(attribute), i.Node.Range).deep())
+	for _, attribute := range path {
+		v = index(v, stringValue(attribute), i.Node.Range)
 	}
-	return t.sources()
+	return v.deep().sources()
 }
 
 // After returns attributes as they will be, with Placeholder for what is not

@@ -1,3 +1,5 @@
+// Package planner is the one path from a root module to a stage plan: from a
+// live plan, from saved output, or from the configuration alone.
 package planner
 
 import (

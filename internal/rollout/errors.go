@@ -45,7 +45,7 @@ func (r *rollout) deadEnd(s *surprise) error {
 // unnamed is the error for a stage whose keys are unknown although all before it is applied.
 func (r *rollout) unnamed(stage splitter.Stage) error {
 	return r.unmendable(fmt.Sprintf("Stage %d lies in module instances whose keys are still not known: %s.\n"+
-		"Give that module call a count or for_each that does not wait for an apply.", r.number(), some(stage.Targets)), nil)
+		"Give that module call a count or for_each that does not wait for an apply.", r.number(), planner.Some(stage.Targets)), nil)
 }
 
 func (r *rollout) unmendable(cause string, errs []planjson.Diagnostic) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/planner"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
@@ -20,7 +21,7 @@ func selection(stage splitter.Stage) string {
 	if len(stage.Targets) == 0 {
 		return "everything else"
 	}
-	return some(stage.Targets)
+	return planner.Some(stage.Targets)
 }
 
 func (r *rollout) question() string {
@@ -108,13 +109,6 @@ func located(text string, at splitter.Location) string {
 
 // fewEnough is how many things a message names before it counts the rest.
 const fewEnough = 5
-
-func some(names []string) string {
-	if len(names) <= fewEnough {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:fewEnough], ", "), len(names)-fewEnough)
-}
 
 func count(n int, noun string) string {
 	if n == 1 {

@@ -59,6 +59,8 @@ type rollout struct {
 	// analysis is the latest one, and stages is what is left of it.
 	analysis *planner.Analysis
 	stages   []splitter.Stage
+	// shown are the changes of the stages that have been applied since.
+	shown []splitter.Change
 	// full is the plan behind the analysis, for as long as it can serve as the last stage's.
 	full *engine.Plan
 	// mustAdvance is set from a new analysis until the next apply. Another
@@ -98,7 +100,7 @@ func (r *rollout) analyze(ctx context.Context, full *engine.Plan, run *planjson.
 	if err != nil {
 		return err
 	}
-	r.analysis, r.stages, r.full = analysis, analysis.Plan.Stages, full
+	r.analysis, r.stages, r.shown, r.full = analysis, analysis.Plan.Stages, nil, full
 	return nil
 }
 
@@ -136,7 +138,8 @@ func (r *rollout) step(ctx context.Context) error {
 		return err
 	}
 	r.history.record(stage)
-	r.stages = r.stages[1:]
+	// The engine may leave out what a targeted plan holds, and plans it again later.
+	r.shown, r.stages = append(r.shown, stage.Changes...), r.stages[1:]
 	return nil
 }
 

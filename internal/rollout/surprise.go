@@ -6,6 +6,7 @@ import (
 
 	"tfsplit/internal/addrs"
 	"tfsplit/internal/engine"
+	"tfsplit/internal/planner"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
@@ -34,7 +35,7 @@ func (s *surprise) String() string {
 	for i, c := range s.changes {
 		names[i] = fmt.Sprintf("%s %s", c.Action, c.Address)
 	}
-	return fmt.Sprintf("The plan of stage %d holds what was not forecast: %s", s.stage, some(names))
+	return fmt.Sprintf("The plan of stage %d holds what was not forecast: %s", s.stage, planner.Some(names))
 }
 
 // surprise returns nil if the plan is as forecast.
@@ -46,7 +47,7 @@ func (r *rollout) surprise(stage splitter.Stage, plan *engine.Plan) *surprise {
 	if plan == r.full {
 		return nil
 	}
-	changes := unexpected(stage.Changes, plan.Run)
+	changes := unexpected(slices.Concat(r.shown, stage.Changes), plan.Run)
 	if len(changes) == 0 {
 		return nil
 	}
