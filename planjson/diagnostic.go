@@ -9,7 +9,8 @@ import (
 )
 
 // String returns the diagnostic as the engine prints it without colour, less
-// the values that the engine shows beside the code. It holds no remedy.
+// the values that the engine shows beside the code, and less the lines of any
+// file but the configuration's. It holds no remedy.
 func (d Diagnostic) String() string {
 	severity := "Error"
 	if d.Warning {
@@ -29,7 +30,7 @@ func (d Diagnostic) String() string {
 		}
 		place = append(place, on+":")
 	}
-	if d.Code != "" {
+	if d.Code != "" && configurationFile.MatchString(d.Range.File) {
 		for i, line := range strings.Split(d.Code, "\n") {
 			place = append(place, fmt.Sprintf("%4d: %s", d.CodeLine+i, strings.TrimSuffix(line, "\r")))
 		}
@@ -42,6 +43,10 @@ func (d Diagnostic) String() string {
 	}
 	return text
 }
+
+// configurationFile lists what may be quoted, since the files that hold
+// secrets, those of -var-file and -backend-config, can have any name.
+var configurationFile = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
 
 // setSubject takes the address of a diagnostic. One that names neither a
 // resource nor a provider is dropped: the range still says where it is.
