@@ -66,7 +66,7 @@ func gatherArguments(cfg Config, getenv func(string) string) (arguments, error) 
 	a.backendConfig = append(a.backendConfig, cfg.BackendConfig...)
 	a.parallelism = cmp.Or(cfg.Parallelism, a.parallelism, 10)
 	a.lockTimeout = cmp.Or(cfg.LockTimeout, a.lockTimeout, "0s")
-	return a, nil
+	return a, checkVariableFiles(cfg.Dir, a.variables)
 }
 
 func (a *arguments) read(verb string, words []string) error {
