@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -72,6 +73,8 @@ func (f *outputFlags) formats() []render.Format {
 	return formats
 }
 
+var readByEngine = regexp.MustCompile(`\.(tf|tofu|tfvars)(\.json)?$`)
+
 func parseOutput(argument string) (outputFile, error) {
 	file := outputFile{path: argument}
 	if name, path, ok := strings.Cut(argument, "="); ok && slices.Contains(render.Formats(), render.Format(name)) {
@@ -82,6 +85,8 @@ func parseOutput(argument string) (outputFile, error) {
 	switch {
 	case file.path == "" || file.path == "-":
 		return file, errors.New("-o takes the name of a file; --format chooses for standard output")
+	case readByEngine.MatchString(file.path):
+		return file, fmt.Errorf("-o %s: the engine would read a file of this name as configuration or variables; choose another, such as stages.json", argument)
 	case file.format == "":
 		return file, fmt.Errorf("-o %s: the name does not tell the format; write -o FORMAT=FILE, with %s", argument, oneOf(render.Formats()))
 	}

@@ -39,11 +39,21 @@ stages than wanted; 3 errors that no staging mends; 4 refused as unsafe.`,
 	return root
 }
 
+// foreignCommands are commands of Terraform's that tfsplit lacks, with what to do instead.
+var foreignCommands = map[string]string{
+	"version": "use --version",
+	"init":    "plan, apply and destroy run init when it is needed",
+	"show":    "render shows a saved stage plan",
+}
+
 func unknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
 	name, _, _ := strings.Cut(args[0], "=")
+	if instead := foreignCommands[name]; instead != "" {
+		return usageError(cmd, "there is no command %q: %s", name, instead)
+	}
 	if near := cmd.SuggestionsFor(name); len(near) > 0 {
 		return usageError(cmd, "there is no command %q; did you mean %s?", name, strings.Join(near, " or "))
 	}
