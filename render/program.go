@@ -77,6 +77,10 @@ func newProgram(plan *splitter.Plan) program {
 	for _, in := range run.BackendConfig {
 		p.Backend = append(p.Backend, p.argument(in, "-backend-config=", "-backend-config", backendName(run, in.Name)))
 	}
+	// With no state in sight, no tie has kept a delete or a replacement with what it affects.
+	if plan.Basis == splitter.FromConfiguration && len(plan.Stages) > 1 {
+		p.Cautions = append(p.Cautions, "Caution: these stages were forecast for a new, empty environment. For one that exists, generate them with tfsplit plan.")
+	}
 	for _, warning := range plan.Warnings {
 		if warning.Kind == splitter.WarnHarm {
 			p.Cautions = append(p.Cautions, "Caution: "+oneLine(warning.Message))

@@ -119,6 +119,8 @@ func (f *outputFlags) write(cmd *cobra.Command, plans []*splitter.Plan) error {
 				cmd.PrintErrln("Warning:", warning)
 			}
 		}
+	} else if f.pipeline.AutoApprove && (slices.Contains(f.formats(), render.Shell) || slices.Contains(f.formats(), render.Make)) {
+		cmd.PrintErrln("Warning: --auto-approve here is only for a pipeline. Run the script with --auto-approve, or make with AUTO_APPROVE=1.")
 	}
 	for _, file := range files {
 		cmd.PrintErrln("Wrote", file.Path)
