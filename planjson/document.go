@@ -14,7 +14,7 @@ import (
 type document struct {
 	format, version string
 	changes         []Change
-	prior           []Object
+	prior, vanished []Object
 	variables       Values
 	// saysErrored is not set for Terraform 1.5, which has no such key.
 	errored, saysErrored bool
@@ -83,6 +83,8 @@ func (doc *document) decode(dec decoder) error {
 		case "resource_changes":
 			doc.planned = true
 			return each(dec, doc.addChange)
+		case "resource_drift":
+			return each(dec, doc.addDrift)
 		case "prior_state":
 			return dec.member("values", func() error {
 				return dec.member("root_module", func() error { return doc.decodeModule(dec, 0) })

@@ -1,11 +1,9 @@
 package planjson
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -13,42 +11,8 @@ import (
 	"tfsplit/internal/addrs"
 )
 
-// AddPlan replaces Changes, Prior and Variables with the plan's, and keeps no
-// other part of it. Attribute values are shared with the plan, not copied.
-//
-// terraform-json reads the numbers of the prior state as float64 even when it
-// is told not to. They become json.Number here, but only AddPlanJSON keeps the
-// digits of those beyond 2^53.
-func (r *Run) AddPlan(plan *tfjson.Plan) error {
-	if err := plan.Validate(); err != nil {
-		return fmt.Errorf("the plan is in a format that this version of tfsplit cannot read: %w", err)
-	}
-	doc := document{version: plan.TerraformVersion}
-	for _, change := range plan.ResourceChanges {
-		if err := doc.addChange(change); err != nil {
-			return err
-		}
-	}
-	if plan.PriorState != nil && plan.PriorState.Values != nil {
-		if err := doc.addModule(plan.PriorState.Values.RootModule); err != nil {
-			return err
-		}
-	}
-	doc.addVariables(plan.Variables)
-	for _, c := range doc.changes {
-		exactNumbers(c.Before)
-		exactNumbers(c.After)
-	}
-	for _, o := range doc.prior {
-		exactNumbers(o.Values)
-	}
-	exactNumbers(doc.variables)
-	r.take(&doc)
-	return nil
-}
-
-// AddPlanJSON is AddPlan for the output of "show -json". It needs far less
-// memory, since it never decodes the parts that a Run leaves out.
+// AddPlanJSON replaces Changes, Prior, Vanished and Variables with those in the
+// output of "show -json". It never decodes the parts that a Run leaves out.
 func (r *Run) AddPlanJSON(plan io.Reader) error {
 	doc, err := readDocument(plan)
 	if err != nil {
@@ -61,6 +25,7 @@ func (r *Run) AddPlanJSON(plan io.Reader) error {
 func (r *Run) take(doc *document) {
 	sortObjects(doc.prior)
 	r.Changes, r.Prior, r.Variables, r.HasValues = doc.changes, doc.prior, doc.variables, true
+	r.Vanished = doc.vanished
 	if r.Version == "" {
 		r.Version = doc.version
 	}
@@ -121,20 +86,16 @@ func (doc *document) addChange(rc *tfjson.ResourceChange) error {
 	return nil
 }
 
-func (doc *document) addModule(module *tfjson.StateModule) error {
-	if module == nil {
+func (doc *document) addDrift(rc *tfjson.ResourceChange) error {
+	if rc.Change == nil || !rc.Change.Actions.Delete() {
 		return nil
 	}
-	for _, resource := range module.Resources {
-		if err := doc.addResource(resource); err != nil {
-			return err
-		}
+	address, err := addrs.ParseInstance(rc.Address)
+	if err != nil {
+		return fmt.Errorf("in the plan's resource_drift: %w", err)
 	}
-	for _, child := range module.ChildModules {
-		if err := doc.addModule(child); err != nil {
-			return err
-		}
-	}
+	before, _ := rc.Change.Before.(Values)
+	doc.vanished = append(doc.vanished, Object{Address: address, Values: before})
 	return nil
 }
 
@@ -161,21 +122,4 @@ func (doc *document) addResource(resource *tfjson.StateResource) error {
 		Provider:  Provider{Type: resource.ProviderName[strings.LastIndexByte(resource.ProviderName, '/')+1:]},
 	})
 	return nil
-}
-
-// exactNumbers turns each float64 into a json.Number, in place.
-func exactNumbers(value any) any {
-	switch v := value.(type) {
-	case float64:
-		return json.Number(strconv.FormatFloat(v, 'f', -1, 64))
-	case Values:
-		for key, element := range v {
-			v[key] = exactNumbers(element)
-		}
-	case []any:
-		for i, element := range v {
-			v[i] = exactNumbers(element)
-		}
-	}
-	return value
 }

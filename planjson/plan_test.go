@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfsplit/internal/addrs"
 )
@@ -191,19 +190,9 @@ func TestValues(t *testing.T) {
 	change := run.Changes[slices.IndexFunc(run.Changes, func(c Change) bool { return c.Address == updated.Address })]
 	same(t, "values", []any{"old", "new", true}, []any{change.Before["input"], change.After["input"], change.AfterUnknown["output"]})
 
-	// Through terraform-json all is the same, but for the digits that it loses in the prior state.
-	var plan tfjson.Plan
-	plan.UseJSONNumber(true)
-	if err := json.Unmarshal([]byte(text), &plan); err != nil {
-		t.Fatal(err)
+	for _, from := range []*Run{run, mustStream(t, []byte(recorded(t, "changes/terraform-1.15.5.jsonl")))} {
+		same(t, "vanished", []string{"local_file.vanished"}, listObjects(from.Vanished))
 	}
-	added := mustStream(t, []byte(recorded(t, "changes/terraform-1.15.5.jsonl")))
-	if err := added.AddPlan(&plan); err != nil {
-		t.Fatal(err)
-	}
-	same(t, "changes", run.Changes, added.Changes)
-	same(t, "prior", allPrior, listObjects(added.Prior))
-	same(t, "a rounded number", any(json.Number("9007199254740992")), find(t, added.Prior, "random_integer.large").Values["max"])
 
 	streamed := &Run{}
 	if err := streamed.AddPlanJSON(strings.NewReader(text)); err != nil {

@@ -11,6 +11,12 @@ import "tfsplit/internal/addrs"
 // engine's spelling.
 type Address = addrs.Instance
 
+// Block is the address of a resource block, without keys.
+type Block = addrs.Block
+
+// Module is the path of a module, without keys.
+type Module = addrs.Module
+
 // Run is what one plan said, whether or not it failed.
 type Run struct {
 	// Engine is "terraform" or "tofu". It and Version are empty where the output does not say.
@@ -26,6 +32,8 @@ type Run struct {
 	// sources that were read. From a log alone it holds the addresses that were
 	// refreshed or read, and an "id" where the log gives one.
 	Prior []Object
+	// Vanished holds what was in the state, and what the refresh did not find.
+	Vanished []Object
 	// Variables are the root module's, as they were given: not converted to their types.
 	Variables Values
 	// HasValues is set when the plan's JSON was read, and not only its log.
@@ -74,7 +82,7 @@ type Object struct {
 	Address Address
 	Values  Values
 	// DependsOn are the blocks that it depended on, directly or not, when it was last applied.
-	DependsOn []addrs.Block
+	DependsOn []Block
 	Tainted   bool
 	// Provider has its Module and Alias only when the object comes from a state file.
 	Provider Provider
@@ -82,7 +90,7 @@ type Object struct {
 
 // Provider is the address of a provider configuration.
 type Provider struct {
-	Module addrs.Module
+	Module Module
 	// Type is the last part of the provider's source address, such as "kubectl".
 	Type  string
 	Alias string

@@ -148,6 +148,9 @@ func (t *transcript) run() *Run {
 	run.Targeted = t.targeted
 	for _, address := range t.order {
 		found := t.traces[address]
+		if found.gone && found.current > 0 {
+			run.Vanished = append(run.Vanished, Object{Address: address})
+		}
 		if found.gone || found.current == 0 && found.deposed > 0 {
 			continue
 		}
@@ -159,6 +162,7 @@ func (t *transcript) run() *Run {
 	}
 	// The engine works in parallel, so the order of these varies from run to run.
 	sortObjects(run.Prior)
+	sortObjects(run.Vanished)
 	slices.SortStableFunc(run.Diagnostics, func(a, b Diagnostic) int {
 		return cmp.Or(strings.Compare(a.Range.File, b.Range.File), cmp.Compare(a.Range.Line, b.Range.Line),
 			a.Address.Compare(b.Address), strings.Compare(a.Summary, b.Summary), strings.Compare(a.Detail, b.Detail))

@@ -35,6 +35,9 @@ type Result struct {
 	// Problems are errors that no staging mends. With any, the graph is not to be run.
 	Problems []string
 
+	// Unread names the module calls whose source is not installed.
+	Unread []string
+
 	// builder made the graph, and guarded holds the changes that the guards judge.
 	builder, guarded *builder
 }
@@ -162,7 +165,15 @@ func (b *builder) state() (state map[addrs.Instance]*planjson.Object) {
 }
 
 func (b *builder) result() (*Result, error) {
-	return &Result{Graph: b.graph, Warnings: b.listWarnings(), Problems: distinct(b.problems), builder: b, guarded: b}, b.err
+	result := &Result{Graph: b.graph, Problems: distinct(b.problems), builder: b, guarded: b}
+	for _, module := range b.Config.Modules() {
+		if module.Missing && b.forecast.IsCalled(module) {
+			result.Unread = append(result.Unread, module.Call.String())
+			b.warnUnsure("what "+module.Call.String()+" holds", []forecast.Doubt{{Why: notInstalled, At: module.Call.Range}})
+		}
+	}
+	result.Warnings = b.listWarnings()
+	return result, b.err
 }
 
 // consumer is what a barrier blocks: one instance, or else all of a node.

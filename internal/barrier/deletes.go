@@ -65,7 +65,7 @@ func (b *builder) changingDependents(node *config.Node) []*forecast.Instance {
 	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
 		if dependent.IsManaged() {
 			for _, instance := range b.forecast.Instances(dependent) {
-				if instance.Exists() && instance.IsPending() {
+				if instance.MayExist() && instance.IsPending() {
 					dependents = append(dependents, instance)
 				}
 			}

@@ -12,26 +12,21 @@ import (
 // cannot read a release, drops it from the state, and plans to create it. All
 // that was planned from that is void.
 func (b *builder) withDroppedReleases() *planjson.Run {
-	if b.Evidence.Run == nil || !b.Evidence.Run.HasValues {
+	if b.Evidence.Run == nil {
 		return nil
 	}
 	run := *b.Evidence.Run
 	var failed []*config.Node
-	for _, node := range b.Config.Nodes {
-		if !node.IsManaged() || node.Provider.ProviderType != "helm" || len(b.provider(node.Provider).waitsOn) == 0 {
+	for _, object := range run.Vanished {
+		node := b.Config.Block(object.Address.Block())
+		if node == nil || node.Provider.ProviderType != "helm" || len(b.provider(node.Provider).waitsOn) == 0 {
 			continue
 		}
-		for _, instance := range b.forecast.Instances(node) {
-			if instance.Change == nil || instance.Prior != nil || b.state()[instance.Address] == nil {
-				continue
-			}
-			failed = append(failed, node)
-			run.Prior = append(slices.Clip(run.Prior), *b.state()[instance.Address])
-			run.Diagnostics = append(slices.Clip(run.Diagnostics), planjson.Diagnostic{
-				Summary: "The helm provider could not read a release, and planned to create it again",
-				Address: instance.Address, Class: planjson.Class{Cause: planjson.ProviderUnconfigured},
-			})
-		}
+		failed, run.Prior = append(failed, node), append(slices.Clip(run.Prior), object)
+		run.Diagnostics = append(slices.Clip(run.Diagnostics), planjson.Diagnostic{
+			Summary: "The helm provider could not read a release, and dropped it from the state",
+			Address: object.Address, Class: planjson.Class{Cause: planjson.ProviderUnconfigured},
+		})
 	}
 	if len(failed) == 0 {
 		return nil

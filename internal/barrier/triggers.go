@@ -14,7 +14,7 @@ func (b *builder) triggerTies() {
 			continue
 		}
 		for _, follower := range b.forecast.Instances(node) {
-			if action := follower.Action(); action != planjson.Replace && action != forecast.Undecided {
+			if action := follower.Action(); follower.Exists() && action != planjson.Replace && action != forecast.Undecided {
 				continue
 			}
 			if sources := follower.TriggeredBy(); len(sources) > 0 {

@@ -47,11 +47,6 @@ func (d *doubt) warning() splitter.Warning {
 // listWarnings drops repeats, and keeps a large configuration's doubts from burying the rest.
 func (b *builder) listWarnings() []splitter.Warning {
 	const maxOfKind = 50
-	for _, module := range b.Config.Modules() {
-		if module.Missing && b.forecast.IsCalled(module) {
-			b.warnUnsure("what "+module.Call.String()+" holds", []forecast.Doubt{{Why: notInstalled, At: module.Call.Range}})
-		}
-	}
 	for _, d := range b.doubts {
 		b.warnings = append(b.warnings, d.warning())
 	}

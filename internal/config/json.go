@@ -1,6 +1,9 @@
 package config
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -60,9 +63,9 @@ func modeOf(blockType, name string) stringMode {
 
 // parseJSON translates JSON syntax to native syntax, so that all else has one form to read.
 func parseJSON(text []byte, name string) (*hclsyntax.Body, error) {
-	file, diags := hcljson.Parse(text, name)
-	if diags.HasErrors() {
-		return nil, &SyntaxError{diags}
+	file, err := readJSON(text, name)
+	if err != nil {
+		return nil, err
 	}
 	var t translator
 	body := t.body(file.Body, "")
@@ -70,6 +73,20 @@ func parseJSON(text []byte, name string) (*hclsyntax.Body, error) {
 		return nil, &SyntaxError{t.diags}
 	}
 	return body, nil
+}
+
+// readJSON finds a mistake in the JSON itself first, which HCL would blame on line 1.
+func readJSON(text []byte, name string) (*hcl.File, error) {
+	var mistake *json.SyntaxError
+	if err := json.Unmarshal(text, new(json.RawMessage)); errors.As(err, &mistake) {
+		line := 1 + bytes.Count(text[:mistake.Offset], []byte("\n"))
+		return nil, syntaxError(hcl.Range{Filename: name, Start: hcl.Pos{Line: line}}, "Invalid JSON", "JSON has no comments, and no comma after a last item.")
+	}
+	file, diags := hcljson.Parse(text, name)
+	if diags.HasErrors() {
+		return nil, &SyntaxError{diags}
+	}
+	return file, nil
 }
 
 type translator struct {

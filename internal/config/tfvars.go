@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 )
 
 // AutomaticVarFiles lists the variable files that the engine reads unasked, weakest first.
@@ -40,13 +39,16 @@ func ReadVarFile(dir, name string) (map[string]hclsyntax.Expression, error) {
 			return nil, syntaxError(body.Blocks[0].Range(), "Unexpected block", "A variable file holds only lines of the form NAME = VALUE.")
 		}
 		for variable, attr := range body.Attributes {
+			if len(attr.Expr.Variables()) > 0 {
+				return nil, syntaxError(attr.SrcRange, "Variables not allowed", "The value of "+variable+" refers to something. Put text in quotes.")
+			}
 			values[variable] = attr.Expr
 		}
 		return values, nil
 	}
-	file, diags := hcljson.Parse(text, name)
-	if diags.HasErrors() {
-		return nil, &SyntaxError{diags}
+	file, err := readJSON(text, name)
+	if err != nil {
+		return nil, err
 	}
 	attributes, diags := file.Body.JustAttributes()
 	if diags.HasErrors() {

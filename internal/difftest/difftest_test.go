@@ -170,6 +170,8 @@ func newEnv(t *testing.T, withTfsplit bool) *lab.Env {
 	env := labtest.Env(t, lab.Versions{Engine: *engineFlag})
 	// There is a worker on each core already.
 	env.Setenv("GOMAXPROCS", "1")
+	// The runs are too short to need a collection, which costs a fifth of their time.
+	env.Setenv("GOGC", "off")
 	env.Setenv("NO_COLOR", "1")
 	if withTfsplit {
 		labtest.Check(t, env.LinkTfsplit())

@@ -12,6 +12,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"tfsplit/internal/config"
 )
 
 // Config says how to call the engine on one root module.
@@ -56,6 +58,9 @@ type Engine struct {
 	// scratch is the private folder for saved plans, once there is one.
 	scratch string
 	plans   int
+	// loaded is the configuration, as read for the engine named loadedFor.
+	loaded    *config.Config
+	loadedFor string
 }
 
 // Open finds the engine, and makes sure that it can plan cfg.Dir. The caller must Close it.

@@ -55,7 +55,7 @@ func standIn(path string) error {
 		i := slices.IndexFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-out=") })
 		err = os.WriteFile(strings.TrimPrefix(os.Args[i], "-out="), []byte(os.Getenv("ENGINE_TEST_PLAN")), 0o644)
 	case "show":
-		fmt.Println(`{"format_version":"1.2","variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
+		fmt.Println(`{"format_version":"1.2","planned_values":{},"variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
 	case "apply":
 		if os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT") != "" {
 			interrupts := make(chan os.Signal, 1)

@@ -30,13 +30,24 @@ func (e *Engine) Prepare(ctx context.Context) error {
 	if recorded.Type != c.Backend && !isImplicit || !hasModules(c) || !hasProviders(c) {
 		return e.init(ctx)
 	}
+	e.loaded, e.loadedFor = c, e.name
 	return nil
+}
+
+// TakeConfig returns, once, the configuration that Prepare loaded, or nil if that may be out of date.
+func (e *Engine) TakeConfig() *config.Config {
+	c := e.loaded
+	if e.loaded = nil; e.loadedFor != e.name {
+		return nil
+	}
+	return c
 }
 
 // Init runs init. It neither upgrades anything nor migrates a state.
 func (e *Engine) Init(ctx context.Context) error { return e.init(ctx) }
 
 func (e *Engine) init(ctx context.Context, options ...tfexec.InitOption) error {
+	e.loaded = nil
 	status := e.startProgress("Initializing")
 	defer status.stop()
 	for _, setting := range e.args.backendConfig {

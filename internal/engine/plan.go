@@ -105,12 +105,13 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 		return fmt.Errorf("%s plan ended with neither a saved plan nor an error\nIt may have crashed or run out of memory: run it on its own to see", e.name)
 	}
 	status.rename("Reading the plan")
-	return e.call(ctx, invocation{verb: "show", words: e.staticWords()}, func(ctx context.Context) error {
-		values, err := e.tf.ShowPlanFile(ctx, plan.path, tfexec.JSONNumber(true))
+	// ShowPlanFile would decode all of the plan, twice, and round the large numbers of its state.
+	return e.call(ctx, invocation{verb: "show", words: append(e.staticWords(), "-json")}, func(ctx context.Context) error {
+		text, err := e.tf.ShowPlanFileRaw(ctx, plan.path)
 		if err != nil {
 			return err
 		}
-		return run.AddPlan(values)
+		return run.AddPlanJSON(strings.NewReader(text))
 	})
 }
 

@@ -48,6 +48,9 @@ func (i *Instance) forecastAction() planjson.Action {
 		return planjson.Forget
 	case i.Node == nil || i.stranded:
 		return planjson.Delete
+	case i.Prior == nil && f.Planned(i.Node) && len(f.run.Changes) > 0:
+		// The log lists its changes, and was made without a refresh.
+		return planjson.NoOp
 	case i.Prior == nil:
 		return planjson.Create
 	case f.Planned(i.Node):

@@ -101,6 +101,15 @@ func (i *Instance) Exists() bool {
 	return !i.Change.Importing && (i.Prior != nil || i.Change.Action != planjson.Create && i.Change.Action != planjson.Read)
 }
 
+// MayExist is Exists, or else that a log alone cannot tell: it is silent on what the plan skipped.
+func (i *Instance) MayExist() bool {
+	f := i.forecast
+	if i.Exists() || f.evidence.Run == nil || f.run.HasValues || i.Change != nil || i.Node == nil {
+		return i.Exists()
+	}
+	return !f.Reached(i.Node) || f.failed[i.Node.ID]
+}
+
 func (i *Instance) evaluate(evaluate func(frame) *value) *value {
 	s := i.forecast.scopeAt(i.Node.Module, i.Address.Module)
 	return s.settle(i.Node, i, func() *value {

@@ -13,7 +13,7 @@ import (
 // TriggeredBy returns the instances whose pending change may fire this
 // instance's replace_triggered_by.
 func (i *Instance) TriggeredBy() []*Instance {
-	if i.Node == nil || !i.Exists() {
+	if i.Node == nil || !i.MayExist() {
 		return nil
 	}
 	return slices.DeleteFunc(i.triggers(), func(t trigger) bool { return !t.fires() }).instances()

@@ -36,6 +36,9 @@ type Input struct {
 	// Invocation is copied to the stage plan. Analyze adds what the
 	// configuration tells: Backend, Ephemeral and StaleTokens.
 	Invocation splitter.Run
+
+	// config is set where Dir has just been loaded.
+	config *config.Config
 }
 
 // Variable is a -var-file argument (File, relative to Dir), or else a -var argument.
@@ -103,7 +106,9 @@ func (a *Analysis) load() (problems []string, err error) {
 			failures = append(failures, barrier.Problem(d))
 		}
 	}
-	a.config, err = config.Load(in.Dir, in.Invocation.Engine == "tofu")
+	if a.config = in.config; a.config == nil {
+		a.config, err = config.Load(in.Dir, in.Invocation.Engine == "tofu")
+	}
 	var invalid *config.SyntaxError
 	switch {
 	case err != nil && len(failures) > 0:
@@ -129,6 +134,9 @@ func (a *Analysis) buildInput(run *planjson.Run) barrier.Input {
 		Evidence: forecast.Evidence{Run: run, Assignments: in.Variables, Workspace: in.Invocation.Workspace},
 	}
 }
+
+// Unread names the module calls that are not installed, and so may hide stages.
+func (a *Analysis) Unread() []string { return a.built.Unread }
 
 // Guard checks the real plan of a stage, and returns a *RefusedError if it is unsafe.
 func (a *Analysis) Guard(stage *planjson.Run) error {

@@ -120,7 +120,7 @@ func (s *Session) remedy(ctx context.Context, run *planjson.Run, request *engine
 // Analyze works the stages out from a plan of everything.
 func (s *Session) Analyze(ctx context.Context, run *planjson.Run) (*Analysis, error) {
 	in := s.request.input()
-	in.Run = run
+	in.Run, in.config = run, s.engine.TakeConfig()
 	in.Variables = s.variables()
 	in.State = func() ([]planjson.Object, error) {
 		objects, err := s.engine.State(ctx)

@@ -23,7 +23,8 @@ var obstacles = []struct {
 // obstacle returns an error if the plan failed before it could say anything of stages.
 func obstacle(run *planjson.Run) error {
 	for _, o := range obstacles {
-		if errs := slices.DeleteFunc(run.Errors(), func(d planjson.Diagnostic) bool { return d.Class.Cause != o.cause }); len(errs) > 0 {
+		// The other errors may be the cause: a variable file that does not parse leaves its variables unset.
+		if errs := run.Errors(); slices.ContainsFunc(errs, causedBy(o.cause)) {
 			return errors.New(o.means + "\n\n" + strings.Join(Describe(errs), "\n\n"))
 		}
 	}

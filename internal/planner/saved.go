@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"tfsplit/internal/config"
 	"tfsplit/planjson"
 )
 
@@ -23,5 +24,11 @@ func Saved(ctx context.Context, request Request, log, plan io.Reader) (*Analysis
 	}
 	in.Invocation.Engine = cmp.Or(in.Run.Engine, in.Invocation.Engine)
 	in.Invocation.EngineVersion = in.Run.Version
+	// Of a configuration that does not load, Analyze says what is wrong.
+	if in.config, _ = config.Load(in.Dir, in.Invocation.Engine == "tofu"); in.config != nil {
+		if err := mismatch(in); err != nil {
+			return nil, err
+		}
+	}
 	return Analyze(ctx, in)
 }
