@@ -94,7 +94,8 @@ func (s *selection) appliedBehind(counts func(Instance) bool) map[Node]bool {
 			}
 			for _, n := range instances {
 				instance := &g.nodes[n].Instance
-				if instance.Action != Delete && instance.Action != Forget && !(instance.CreatesFirst && s.mustFinish[n]) && (!keyed || slices.Contains(keys, instance.Address.Key)) {
+				endsInDelete := instance.Action == Delete || instance.Action == Forget || instance.CreatesFirst && s.mustFinish[n]
+				if !endsInDelete && (!keyed || slices.Contains(keys, instance.Address.Key)) {
 					applied[n] = true
 				}
 			}

@@ -10,19 +10,22 @@ import (
 // targets returns the shortest list that names what the selection must.
 func (s *selection) targets() []addrs.Target {
 	g := s.graph
-	targets := map[addrs.Target]bool{}
-	if s.number == 1 {
-		for _, move := range s.moves {
-			targets[g.nodes[move].MovedFrom.Target()] = true
-		}
-	}
 	partial := s.partial()
-	for instance := range s.named {
-		target := g.nodes[instance].Address.Target()
+	targets := map[addrs.Target]bool{}
+	add := func(address Address) {
+		target := address.Target()
 		if resource := withoutKey(target); !partial[resource] {
 			target = resource
 		}
 		targets[target] = true
+	}
+	for instance := range s.named {
+		add(g.nodes[instance].Address)
+	}
+	if s.number == 1 {
+		for _, move := range s.moves {
+			add(g.nodes[move].MovedFrom)
+		}
 	}
 	list := slices.DeleteFunc(slices.Collect(maps.Keys(targets)), func(t addrs.Target) bool {
 		return !t.Key.IsZero() && targets[withoutKey(t)]

@@ -111,8 +111,10 @@ type builder struct {
 	providers  map[*config.Node]*provider
 	downstream map[*config.Node]map[*config.Node]bool
 	inventory
+	writersByPath map[string][]*forecast.Instance
 
 	barriers  []barrier
+	supplying map[*forecast.Instance]bool
 	movedFrom map[*forecast.Instance]addrs.Instance
 
 	graph     *splitter.Graph
@@ -134,7 +136,7 @@ func newBuilder(ctx context.Context, in Input) (*builder, error) {
 		Input: in, forecast: f, graph: &splitter.Graph{},
 		readChart: func(release kube.Release) kube.Contents { return charts().Read(ctx, release) },
 		providers: map[*config.Node]*provider{}, downstream: map[*config.Node]map[*config.Node]bool{},
-		instances: map[*forecast.Instance]splitter.Node{},
+		instances: map[*forecast.Instance]splitter.Node{}, supplying: map[*forecast.Instance]bool{},
 	}
 	b.pullState = sync.OnceValues(func() (map[addrs.Instance]*planjson.Object, error) {
 		objects, err := in.State()
@@ -203,6 +205,7 @@ type barrier struct {
 func (b *builder) block(c consumer, suppliers []*forecast.Instance, reason splitter.Reason) {
 	for _, supplier := range suppliers {
 		b.barriers = append(b.barriers, barrier{supplier: supplier, consumer: c, reason: reason})
+		b.supplying[supplier] = true
 	}
 }
 

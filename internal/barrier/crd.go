@@ -55,6 +55,10 @@ func (b *builder) missingKinds() {
 		if alone || m.plannedWell() || observed[m] && m.after.release == nil {
 			continue
 		}
+		if m.Address.Resource.Type == manifestType && m.IsConfigured() &&
+			slices.ContainsFunc(m.after.objects, func(o kube.Object) bool { return o.Kind == "" || o.Version == "" }) {
+			b.awaitAnyKind(m)
+		}
 		for _, need := range b.kindsUsed(m) {
 			lacks := slices.ContainsFunc(lacking[need], func(p *provider) bool { return b.likeness(p, m.provider) != kube.Different })
 			b.forecastKind(m, need, lacks)
@@ -78,13 +82,13 @@ func (b *builder) failingMember(f *failure) *member {
 
 // checksAtPlan reports whether a missing kind fails the member's plan, and not only its apply.
 func (m *member) checksAtPlan() bool {
-	return m.Address.Resource.Type == manifestType || m.Address.Resource.Mode == addrs.Data && !m.DeferredBy().Defers()
+	return m.Address.Resource.Type == manifestType || m.Address.Resource.Mode == addrs.Data || m.after.release != nil && kube.DryRunsReleases(m.provider.Settings)
 }
 
 // kindsUsed returns the kinds, not built in, that a member needs from elsewhere.
 func (b *builder) kindsUsed(m *member) []kindNeed {
-	readsAtPlan := m.checksAtPlan() && !(m.Node != nil && b.forecast.Planned(m.Node) && len(m.provider.waitsOn) == 0)
-	if !m.IsConfigured() || !readsAtPlan && !m.installs() {
+	answered := m.Node != nil && b.forecast.Planned(m.Node) && len(m.provider.waitsOn) == 0 && m.Action() != planjson.Read
+	if !m.IsConfigured() || !m.installs() && (answered || !m.checksAtPlan()) {
 		return nil
 	}
 	objects := b.made(m)
@@ -96,14 +100,24 @@ func (b *builder) kindsUsed(m *member) []kindNeed {
 	}
 	var needs []kindNeed
 	for _, object := range objects {
-		switch {
-		case (object.Kind == "" || object.Version == "") && readsAtPlan:
-			b.warn(splitter.WarnUnsure, locate(m.Instance), "", "Could not tell which kind %s has, and so whether it needs a CRD first.", m.Node)
-		case object.Kind != "" && !kube.BuiltIn(object.GroupKind) && !own[object.GroupKind]:
+		if object.Kind != "" && !kube.BuiltIn(object.GroupKind) && !own[object.GroupKind] {
 			needs = append(needs, kindNeed{object.GroupKind, object.Version})
 		}
 	}
 	return distinct(needs)
+}
+
+// awaitAnyKind blocks a manifest whose kind is not known until the CRDs that it depends on are there.
+func (b *builder) awaitAnyKind(m *member) {
+	b.warn(splitter.WarnUnsure, locate(m.Instance), "", "Could not tell which kind %s has, so it waits only for the CRDs that it depends on.", m.Node)
+	installers := b.nearestTo(m, func(instance *forecast.Instance) bool {
+		other := b.memberOf[instance]
+		return other != nil && other.installs() && !b.isElsewhere(instance, m) &&
+			(b.isOpaque(instance) || slices.ContainsFunc(b.made(other), func(o kube.Object) bool { return o.Defines != nil }))
+	})
+	b.block(instanceConsumer(m.Instance), installers, splitter.Reason{
+		Kind: splitter.BarrierCRD, Evidence: splitter.Inferred, Detail: "has a kind that is not known yet, and may need a CRD",
+	})
 }
 
 func (need kindNeed) reason(kind splitter.BarrierKind, f found) splitter.Reason {
@@ -130,11 +144,12 @@ func (b *builder) awaitObservedKind(m *member, need kindNeed, failed *failure) {
 func (b *builder) forecastKind(m *member, need kindNeed, lacks bool) {
 	atPlan := m.checksAtPlan()
 	f := b.kindSuppliers(m, need, atPlan)
-	if !atPlan {
+	unsupplied := len(f.suppliers) == 0
+	if f.suppliers = b.notAwaitedBy(m.Instance, f.suppliers); !atPlan {
 		f.suppliers = b.unordered(m, f.suppliers)
 	}
 	switch {
-	case !atPlan && len(f.suppliers) == 0:
+	case len(f.suppliers) == 0 && (!atPlan || !unsupplied):
 	case !lacks && len(b.presenceOf(m.provider, need.GroupKind, need.version)) > 0:
 	case !lacks && !f.isSure() && b.suppliedAlready(m, need):
 	case !atPlan:

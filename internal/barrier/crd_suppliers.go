@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agext/levenshtein"
 
+	"tfsplit/internal/addrs"
+	"tfsplit/internal/config"
 	"tfsplit/internal/forecast"
 	"tfsplit/internal/kube"
 	"tfsplit/internal/settings"
@@ -29,9 +32,36 @@ func (b *builder) kindSuppliers(m *member, need kindNeed, speculate bool) found 
 		{splitter.Known, func() []*forecast.Instance { return b.knownSuppliers(m, need) }},
 	}
 	if speculate {
-		tiers = append(tiers, b.opaqueTiers(m, func(release *member) bool { return b.shortfall(release, need) != "" })...)
+		tiers = append(tiers, b.opaqueTiers(m, b.cannotSupply(m, need))...)
 	}
 	return best(tiers...)
+}
+
+// cannotSupply rules out a release that is known to fall short, an object of
+// the same API group, whose kind comes with the one needed, and all that waits for such an object.
+func (b *builder) cannotSupply(m *member, need kindNeed) func(*forecast.Instance) bool {
+	users := sync.OnceValue(func() (nodes []*config.Node) {
+		for _, other := range b.members {
+			if other.Address.Resource.Mode == addrs.Managed && !other.Exists() && !b.isElsewhere(other.Instance, m) &&
+				slices.ContainsFunc(other.after.objects, func(o kube.Object) bool { return o.GroupKind == need.GroupKind }) {
+				nodes = append(nodes, other.Node)
+			}
+		}
+		return distinct(nodes)
+	})
+	return func(instance *forecast.Instance) bool {
+		other := b.memberOf[instance]
+		switch {
+		case other == nil:
+		case other.after.release != nil && !instance.Node.Provisions() && b.shortfall(other, need) != "":
+			return true
+		case slices.ContainsFunc(b.kindsUsed(other), func(used kindNeed) bool {
+			return used.GroupKind == need.GroupKind || used.Group == need.Group && !instance.Node.Provisions()
+		}):
+			return true
+		}
+		return slices.ContainsFunc(users(), func(user *config.Node) bool { return b.dependsOn(instance.Node, user) })
+	}
 }
 
 func (need kindNeed) isDeclaredBy(supply settings.Supply) bool {

@@ -197,5 +197,5 @@ func serves(versions []string, version string) bool {
 
 // plannedWell reports whether the member's own cluster accepted its kind in the plan.
 func (m *member) plannedWell() bool {
-	return m.Address.Resource.Type == manifestType && m.Change != nil && len(m.provider.waitsOn) == 0
+	return m.Address.Resource.Mode == addrs.Managed && m.checksAtPlan() && m.Change != nil && len(m.provider.waitsOn) == 0
 }

@@ -4,74 +4,22 @@ import (
 	"fmt"
 	"slices"
 
-	"tfsplit/internal/forecast"
 	"tfsplit/internal/kube"
-	"tfsplit/internal/settings"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
-// namespaces is what the inventory says of namespaces, by name.
-type namespaces struct {
-	// makers are pending changes that are the namespace, and bringers are
-	// releases that create it on the side.
-	makers, bringers map[string][]*member
-	// inUse holds the providers on whose cluster the state has it, or something in it.
-	inUse map[string][]*provider
-}
-
-func (b *builder) indexNamespaces() *namespaces {
-	index := &namespaces{map[string][]*member{}, map[string][]*member{}, map[string][]*provider{}}
-	for _, m := range b.members {
-		if m.Exists() && !isNew(m.Instance) {
-			for _, name := range distinct(append(m.before.namespaces(), namespacesAmong(m.before.objects)...)) {
-				if !slices.Contains(index.inUse[name], m.provider) {
-					index.inUse[name] = append(index.inUse[name], m.provider)
-				}
-			}
-		}
-		if !m.installs() || !isNew(m.Instance) {
-			continue
-		}
-		for _, name := range namespacesAmong(m.after.objects) {
-			index.makers[name] = append(index.makers[name], m)
-		}
-		if release := m.after.release; release != nil && release.CreateNamespace {
-			index.bringers[release.Namespace] = append(index.bringers[release.Namespace], m)
-		}
-	}
-	return index
-}
-
-// namespacesAmong returns the names of the objects that are namespaces.
-func namespacesAmong(objects []kube.Object) []string {
-	var names []string
-	for _, object := range objects {
-		if object.GroupKind == namespaceKind && object.Name != "" {
-			names = append(names, object.Name)
-		}
-	}
-	return names
-}
-
-// namespaces returns those that the release or the objects are in.
-func (s side) namespaces() []string {
-	var names []string
-	if s.release != nil {
-		names = append(names, s.release.Namespace)
-	}
-	for _, object := range s.objects {
-		names = append(names, object.Namespace)
-	}
-	return slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" || kube.SystemNamespace(name) })
-}
-
 // namespacesNeeded returns those that must be there before a member is applied.
-func (m *member) namespacesNeeded() []string {
-	if m.after.release != nil && m.after.release.CreateNamespace {
-		return nil
+func (b *builder) namespacesNeeded(m *member) []string {
+	if m.after.release == nil {
+		return m.after.namespaces()
 	}
-	return m.after.namespaces()
+	made := b.made(m)
+	own := namespacesAmong(made)
+	if m.after.release.CreateNamespace {
+		own = append(own, m.after.release.Namespace)
+	}
+	return slices.DeleteFunc(side{made, m.after.release}.namespaces(), func(name string) bool { return slices.Contains(own, name) })
 }
 
 // missingNamespaces blocks what would be dry-run in, or would race, a namespace that is still to be made.
@@ -88,20 +36,27 @@ func (b *builder) missingNamespaces() {
 		}
 	}
 	for _, m := range b.members {
-		if observed[m] || !m.installs() || !isNew(m.Instance) {
+		if observed[m] || !m.installs() || !isNew(m.Instance) && m.after.release == nil {
 			continue
 		}
 		if m.mayDryRun() && m.after.objects[0].Namespace == "" {
 			b.awaitNamespaceName(m)
 		}
-		for _, name := range m.namespacesNeeded() {
-			f := b.namespaceSuppliers(index, m, name, false)
-			if m.mayDryRun() && len(f.suppliers) > 0 && b.mayBeSchemaless(m) {
-				b.block(instanceConsumer(m.Instance), f.suppliers, namespaceReason(splitter.BarrierNamespace, f))
-			} else {
-				b.block(instanceConsumer(m.Instance), b.unordered(m, f.suppliers), namespaceReason(splitter.BarrierOrder, f))
+		b.awaitNamespace(m, found{b.unnamedMakersFor(index, m), splitter.Inferred})
+		// A release with nothing to wait for need not have its chart read.
+		if len(index.makers)+len(index.bringers)+len(b.Hints.Supplies) > 0 || len(b.releases) > 1 || m.after.release == nil {
+			for _, name := range b.namespacesNeeded(m) {
+				b.awaitNamespace(m, b.namespaceSuppliers(index, m, name, false))
 			}
 		}
+	}
+}
+
+func (b *builder) awaitNamespace(m *member, f found) {
+	if len(f.suppliers) > 0 && m.mayDryRun() && b.mayBeSchemaless(m) {
+		b.block(instanceConsumer(m.Instance), f.suppliers, namespaceReason(splitter.BarrierNamespace, f))
+	} else {
+		b.block(instanceConsumer(m.Instance), b.unordered(m, f.suppliers), namespaceReason(splitter.BarrierOrder, f))
 	}
 }
 
@@ -161,39 +116,4 @@ func (b *builder) mayBeSchemaless(m *member) bool {
 		}
 	}
 	return true
-}
-
-// namespaceSuppliers ranks what may create a namespace. Unless it is known to
-// be missing, it stops at what is proven, and trusts the state.
-func (b *builder) namespaceSuppliers(index *namespaces, m *member, name string, missing bool) found {
-	inUse := !missing && slices.ContainsFunc(index.inUse[name], func(p *provider) bool { return b.likeness(p, m.provider) != kube.Different })
-	made := tier{splitter.Proven, func() []*forecast.Instance { return b.oneOf(index.makers[name], m) }}
-	if inUse {
-		// Only a namespace that is replaced goes away for a while.
-		return best(tier{splitter.Proven, func() []*forecast.Instance {
-			return slices.DeleteFunc(made.find(), func(i *forecast.Instance) bool { return !i.Exists() })
-		}})
-	}
-	tiers := []tier{
-		b.declaredTier(m, func(supply settings.Supply) bool { return slices.Contains(supply.Namespaces, name) }),
-		made,
-		{splitter.Proven, func() []*forecast.Instance {
-			return b.oneOf(append(b.renderersOf(name, m), index.bringers[name]...), m)
-		}},
-	}
-	if missing {
-		tiers = append(tiers, b.opaqueTiers(m, func(*member) bool { return false })...)
-	}
-	return best(tiers...)
-}
-
-// renderersOf returns the other pending releases whose chart renders a namespace.
-func (b *builder) renderersOf(name string, consumer *member) []*member {
-	var releases []*member
-	for _, m := range b.releases {
-		if m != consumer && m.installs() && slices.Contains(namespacesAmong(b.made(m)), name) {
-			releases = append(releases, m)
-		}
-	}
-	return releases
 }

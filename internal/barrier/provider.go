@@ -2,6 +2,7 @@ package barrier
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 
 	"tfsplit/internal/addrs"
@@ -38,8 +39,10 @@ func (b *builder) provider(node *config.Node) *provider {
 	nearest := b.forecast.NearestPending(node.Dependencies)
 	if kube.IsProvider(node.ProviderType) {
 		p.cluster = kube.ClusterOf(p.Settings, b.Config.Dir)
-		if _, err := os.Stat(p.cluster.Path); p.cluster.Path != "" && err != nil && len(nearest) > 0 {
-			p.waitsOn, p.needsFile = distinct(append(p.waitsOn, nearest...)), true
+		if _, err := os.Stat(p.cluster.Path); p.cluster.Path != "" && err != nil {
+			path, _ := filepath.Abs(p.cluster.Path)
+			writers := b.fileSuppliers(path, node.Dependencies, node).suppliers
+			p.waitsOn, p.needsFile = distinct(append(p.waitsOn, writers...)), len(writers) > 0
 		}
 	}
 	if p.configuredBy = p.waitsOn; len(p.waitsOn) == 0 {
@@ -88,7 +91,7 @@ func (b *builder) unconfiguredProviders() {
 		}
 	}
 	for _, node := range b.Config.Nodes {
-		if node.Kind != config.Provider || len(node.Dependencies) == 0 {
+		if node.Kind != config.Provider {
 			continue
 		}
 		p := b.provider(node)
@@ -199,11 +202,7 @@ func (b *builder) connects(instance *forecast.Instance, p *provider) bool {
 	if resource.Mode == addrs.Managed {
 		return resource.Type == manifestType || instance.Exists() || len(instance.Node.Imports) > 0
 	}
-	// A read that stays deferred for as long as the provider waits is no trouble.
-	deferrers := instance.DeferredBy().Instances()
-	return slices.ContainsFunc(p.waitsOn, func(awaited *forecast.Instance) bool {
-		return !slices.ContainsFunc(deferrers, func(d *forecast.Instance) bool { return d == awaited || b.dependsOn(d.Node, awaited.Node) })
-	})
+	return len(b.notAwaitedBy(instance, p.waitsOn)) > 0
 }
 
 // likeness compares the clusters of two providers: by where they connect, or

@@ -2,9 +2,7 @@ package barrier
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"tfsplit/internal/addrs"
 	"tfsplit/internal/config"
@@ -15,23 +13,21 @@ import (
 
 const readsFile = "reads a file that is still to be written"
 
-// failingReads blocks a function or data source that fails on what is not there yet.
+// failingReads blocks a function or data source that would fail on what is not
+// there yet, or would read a file that is about to change.
 func (b *builder) failingReads() {
-	for _, read := range b.forecast.Reads() {
+	for _, read := range b.forecast.Reads(len(b.writers()) > 0) {
 		c := consumer{node: read.Node}
 		if read.Instance != nil {
 			c = instanceConsumer(read.Instance)
 		}
-		if f := b.fileSuppliers(read.Path, read.PathFrom, read.Node); len(f.suppliers) > 0 {
-			b.block(c, f.suppliers, splitter.Reason{
-				Kind: splitter.BarrierRead, Evidence: f.evidence, Detail: readsFile, NeedsFile: true, ConsumerAt: location(read.At),
-				Observed: explain(b.failuresOf(c, planjson.MissingFile)),
-			})
-		}
+		b.awaitFile(c, b.fileSuppliers(read.Path, read.PathFrom, read.Node), location(read.At), planjson.MissingFile)
 	}
 	for _, node := range b.Config.Nodes {
-		if node.Kind == config.Resource && node.Resource.Mode == addrs.Data && isLocalFile(node.Resource) && !b.forecast.Planned(node) {
-			b.fileDataSources(node)
+		if node.Kind == config.Resource && node.Resource.Mode == addrs.Data {
+			for _, instance := range b.forecast.Instances(node) {
+				b.dataSourceReads(instance)
+			}
 		}
 	}
 	for _, f := range b.failures {
@@ -42,60 +38,53 @@ func (b *builder) failingReads() {
 	}
 }
 
-func isLocalFile(resource addrs.Resource) bool {
-	return resource.Type == "local_file" || resource.Type == "local_sensitive_file"
-}
-
-// filenameOf returns the cleaned path of a local_file, or "" if it is not known.
-func (b *builder) filenameOf(values planjson.Values) string {
-	name, _ := values["filename"].(string)
-	if name == "" || strings.Contains(name, forecast.Placeholder) {
-		return ""
+func (b *builder) awaitFile(c consumer, f found, at splitter.Location, causes ...planjson.Cause) {
+	if len(f.suppliers) > 0 {
+		b.block(c, f.suppliers, splitter.Reason{
+			Kind: splitter.BarrierRead, Evidence: f.evidence, Detail: readsFile, NeedsFile: true, ConsumerAt: at,
+			Observed: explain(b.failuresOf(c, causes...)),
+		})
 	}
-	path, err := filepath.Abs(config.Resolve(b.Config.Dir, name))
-	if err != nil {
-		return ""
+}
+
+// notAwaitedBy leaves out the suppliers that a data source is deferred for in
+// any case: a read that waits for as long as they are pending is no trouble.
+func (b *builder) notAwaitedBy(data *forecast.Instance, suppliers []*forecast.Instance) []*forecast.Instance {
+	deferrers := data.DeferredBy().Instances()
+	return slices.DeleteFunc(slices.Clone(suppliers), func(supplier *forecast.Instance) bool {
+		return slices.ContainsFunc(deferrers, func(d *forecast.Instance) bool { return d == supplier || b.dependsOn(d.Node, supplier.Node) })
+	})
+}
+
+// dataSourceReads blocks a data source that names a file that is to be
+// written, or that looks up the very kind of thing that it is named after.
+func (b *builder) dataSourceReads(instance *forecast.Instance) {
+	node, c := instance.Node, instanceConsumer(instance)
+	var named []*forecast.Instance
+	if len(b.writers()) > 0 {
+		for _, text := range forecast.Strings(instance.After(node.Arguments())) {
+			named = append(named, b.fileSuppliers(text, nil, node).suppliers...)
+		}
+		b.awaitFile(c, found{b.notAwaitedBy(instance, distinct(named)), splitter.Proven}, splitter.Location{}, planjson.MissingFile, planjson.Unrecognized)
 	}
-	return path
-}
-
-// fileSuppliers finds what writes a file: a local_file of that name that the
-// reader depends on, or else the pending changes that the path comes from.
-func (b *builder) fileSuppliers(path string, pathFrom []*config.Node, reader *config.Node) found {
-	wanted := b.filenameOf(planjson.Values{"filename": path})
-	return best(
-		tier{splitter.Proven, func() (writers []*forecast.Instance) {
-			for _, node := range b.Config.Nodes {
-				if !node.IsManaged() || !isLocalFile(node.Resource) || b.dependsOn(node, reader) || node == reader {
-					continue
-				}
-				for _, instance := range b.forecast.Instances(node) {
-					if instance.IsPending() && b.filenameOf(instance.After([]string{"filename"})) == wanted {
-						writers = append(writers, instance)
-					}
-				}
-			}
-			return writers
-		}},
-		tier{splitter.Inferred, func() []*forecast.Instance { return b.forecast.NearestPending(pathFrom) }},
-	)
-}
-
-func (b *builder) fileDataSources(node *config.Node) {
-	for _, instance := range b.forecast.Instances(node) {
+	if len(named) > 0 || b.forecast.Reached(node) && instance.Action() != planjson.Read {
+		return
+	}
+	var missingFile bool
+	if isLocalFile(node.Resource) {
 		path := b.filenameOf(instance.After([]string{"filename"}))
-		if _, err := os.Stat(path); path == "" || err == nil || instance.DeferredBy().Defers() {
-			continue
-		}
-		c := instanceConsumer(instance)
-		if f := b.fileSuppliers(path, node.DirectReferences(), node); len(f.suppliers) > 0 {
-			b.block(c, f.suppliers, splitter.Reason{
-				Kind: splitter.BarrierRead, Evidence: f.evidence, Detail: readsFile, NeedsFile: true,
-				Observed: explain(b.failuresOf(c, planjson.MissingFile, planjson.Unrecognized)),
-			})
-		}
+		_, err := os.Stat(path)
+		missingFile = path != "" && err != nil
 	}
+	suppliers := slices.DeleteFunc(b.forecast.NearestPending(node.DirectReferences()), func(s *forecast.Instance) bool {
+		return s.Action() != planjson.Create || !missingFile && (s.Address.Resource.Type != node.Resource.Type || isLocalFile(node.Resource))
+	})
+	b.block(c, b.notAwaitedBy(instance, suppliers), splitter.Reason{
+		Kind: splitter.BarrierRead, Evidence: splitter.Inferred, Detail: readsAbsent, NeedsFile: missingFile,
+	})
 }
+
+const readsAbsent = "reads something that is not there yet"
 
 // unforeseenRead judges by structure a read that failed in the plan: it is
 // mended by the pending changes that its arguments come from. A data source is
@@ -103,14 +92,14 @@ func (b *builder) fileDataSources(node *config.Node) {
 func (b *builder) unforeseenRead(f *failure, node *config.Node) bool {
 	reason := splitter.Reason{
 		Kind: splitter.BarrierRead, Evidence: splitter.Inferred, Observed: true,
-		Detail: "reads something that is not there yet", ConsumerAt: splitter.Location{File: f.Range.File, Line: f.Range.Line},
+		Detail: readsAbsent, ConsumerAt: splitter.Location{File: f.Range.File, Line: f.Range.Line},
 	}
 	if f.Class.Cause == planjson.MissingFile {
 		reason.Detail, reason.NeedsFile = readsFile, true
 	}
 	arguments := slices.DeleteFunc(slices.Clone(node.Dependencies), func(n *config.Node) bool { return n.Kind == config.Provider })
 	if f.Address.IsZero() {
-		arguments = node.ReferencesAt(f.Range.File, f.Range.Line)
+		arguments = append(node.ReferencesAt(f.Range.File, f.Range.Line), node.Module.References(node.Attribute("depends_on"))...)
 	}
 	suppliers := b.forecast.NearestPending(arguments)
 	b.block(consumer{node: node}, suppliers, reason)

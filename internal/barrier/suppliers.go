@@ -59,8 +59,8 @@ func (b *builder) isElsewhere(instance *forecast.Instance, m *member) bool {
 }
 
 // oneOf narrows members that each supply the whole need. One will do if it is
-// sure to be on the consumer's cluster: one that the consumer depends on, or
-// else one that could be planned already. In doubt, all go first.
+// sure to be on the consumer's cluster: one that goes early anyway, one that the
+// consumer depends on, or else one that could be planned already. In doubt, all go first.
 func (b *builder) oneOf(candidates []*member, m *member) []*forecast.Instance {
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c *member) bool { return c == m || b.isElsewhere(c.Instance, m) })
 	upstream := slices.DeleteFunc(slices.Clone(candidates), func(c *member) bool { return b.dependsOn(c.Node, m.Node) })
@@ -69,7 +69,7 @@ func (b *builder) oneOf(candidates []*member, m *member) []*forecast.Instance {
 	}
 	var choice *member
 	rank := func(c *member) (score int) {
-		for _, merit := range []bool{b.dependsOn(m.Node, c.Node), c.Change != nil} {
+		for _, merit := range []bool{b.supplying[c.Instance], b.dependsOn(m.Node, c.Node), c.Change != nil} {
 			if score *= 2; merit {
 				score++
 			}
@@ -88,43 +88,52 @@ func (b *builder) oneOf(candidates []*member, m *member) []*forecast.Instance {
 	return all
 }
 
-// opaqueTiers find suppliers among what cannot be read. ruledOut names the
-// releases that are known not to supply the need.
-func (b *builder) opaqueTiers(m *member, ruledOut func(*member) bool) []tier {
+// opaqueTiers find suppliers among what cannot be read, but for what is ruled out.
+func (b *builder) opaqueTiers(m *member, ruledOut func(*forecast.Instance) bool) []tier {
 	eligible := func(instance *forecast.Instance) bool {
-		other := b.memberOf[instance]
 		return instance.IsPending() && instance.IsConfigured() && instance != m.Instance && !b.dependsOn(instance.Node, m.Node) &&
-			!b.isElsewhere(instance, m) && (other == nil || other.after.release == nil || !ruledOut(other) || instance.Node.Provisions())
+			!b.isElsewhere(instance, m) && !ruledOut(instance)
 	}
-	nearest := func() (installers []*forecast.Instance) {
-		if m.Node == nil {
-			return nil
-		}
-		config.Upstream(m.Node.Dependencies, func(node *config.Node) bool {
-			if !node.IsManaged() {
-				return node.Kind != config.Provider
-			}
-			before := len(installers)
-			for _, instance := range b.forecast.Instances(node) {
-				if eligible(instance) && (b.isOpaque(instance) || b.startsOperator(instance)) {
-					installers = append(installers, instance)
-				}
-			}
-			return len(installers) == before
-		})
-		return installers
+	nearest := func(installs func(*forecast.Instance) bool) tier {
+		return tier{splitter.Inferred, func() []*forecast.Instance {
+			return b.nearestTo(m, func(i *forecast.Instance) bool { return eligible(i) && installs(i) })
+		}}
 	}
 	anyOpaque := func() (installers []*forecast.Instance) {
 		for instance := range b.allInstances {
-			if eligible(instance) && b.isOpaque(instance) && !b.configuresProvider(instance, m.provider) {
+			if instance.IsConfigured() && instance.IsPending() && b.isOpaque(instance) && eligible(instance) && !b.configuresProvider(instance, m.provider) {
 				installers = append(installers, instance)
 			}
 		}
 		return installers
 	}
-	// A managed cluster brings kinds of its own. It comes last, since all that is in it depends on it.
-	cluster := func() []*forecast.Instance { return m.provider.configuredBy }
-	return []tier{{splitter.Inferred, nearest}, {splitter.Guessed, anyOpaque}, {splitter.Inferred, cluster}}
+	return []tier{
+		nearest(func(i *forecast.Instance) bool { return b.isOpaque(i) || b.startsOperator(i) }),
+		nearest(b.isWorkload),
+		{splitter.Guessed, anyOpaque},
+		// A managed cluster brings kinds of its own. It comes last, since all that is in it depends on it.
+		{splitter.Inferred, func() []*forecast.Instance { return m.provider.configuredBy }},
+	}
+}
+
+// nearestTo returns the first instances that fit on each path of a member's dependencies, its provider aside.
+func (b *builder) nearestTo(m *member, fits func(*forecast.Instance) bool) (nearest []*forecast.Instance) {
+	if m.Node == nil {
+		return nil
+	}
+	config.Upstream(m.Node.Dependencies, func(node *config.Node) bool {
+		if !node.IsManaged() {
+			return node.Kind != config.Provider
+		}
+		before := len(nearest)
+		for _, instance := range b.forecast.Instances(node) {
+			if fits(instance) {
+				nearest = append(nearest, instance)
+			}
+		}
+		return len(nearest) == before
+	})
+	return nearest
 }
 
 // configuresProvider reports whether an instance comes before the cluster itself is there.
@@ -148,14 +157,18 @@ func (b *builder) isOpaque(instance *forecast.Instance) bool {
 }
 
 // startsOperator reports whether an instance can be read, but sets code going
-// that may register kinds: a workload, or a custom resource for an operator.
+// that may register kinds: a release with a workload, or a custom resource for an operator.
 func (b *builder) startsOperator(instance *forecast.Instance) bool {
 	m := b.memberOf[instance]
-	if m == nil {
-		return false
-	}
-	return m.after.release != nil && b.chartOf(m).RunsCode || slices.ContainsFunc(b.made(m), func(object kube.Object) bool {
-		return !kube.BuiltIn(object.GroupKind) || slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "Pod"}, object.Kind)
+	return m != nil && (m.after.release != nil && b.chartOf(m).RunsCode ||
+		slices.ContainsFunc(b.made(m), func(object kube.Object) bool { return !kube.BuiltIn(object.GroupKind) }))
+}
+
+// isWorkload reports whether an instance is code on its own, which is seldom an operator.
+func (b *builder) isWorkload(instance *forecast.Instance) bool {
+	m := b.memberOf[instance]
+	return m != nil && slices.ContainsFunc(m.after.objects, func(object kube.Object) bool {
+		return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "Pod"}, object.Kind)
 	})
 }
 

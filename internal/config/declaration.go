@@ -125,6 +125,14 @@ func (d *Declaration) Ignores(argument string) bool {
 	})
 }
 
+// IgnoresPartOf reports whether ignore_changes covers an argument, or anything within it.
+func (d *Declaration) IgnoresPartOf(argument string) bool {
+	return d.Ignores(argument) || slices.ContainsFunc(List(d.Lifecycle("ignore_changes")), func(item hclsyntax.Expression) bool {
+		parts := Parts(item)
+		return len(parts) > 0 && parts[0].Name == argument
+	})
+}
+
 // Conditions returns the conditions of the preconditions and postconditions.
 func (d *Declaration) Conditions() []hclsyntax.Expression {
 	var conditions []hclsyntax.Expression

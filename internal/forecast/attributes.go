@@ -54,6 +54,10 @@ func (i *Instance) isStale() bool {
 func (i *Instance) unset(name string) *value {
 	action := i.Action()
 	kept := action == planjson.NoOp || action == planjson.Update && (name == "id" || i.Node.Ignores(name))
+	if action == planjson.Create && i.isImported() {
+		// Its own plan reads it.
+		return &value{kind: unknown, scalar: isScalar(name)}
+	}
 	if i.Address.Resource.Type == terraformData && name != "" && name != "id" {
 		// Its only computed attribute is output, which follows input.
 		input := i.argument("input")

@@ -39,7 +39,13 @@ func (fr frame) call(e *hclsyntax.FunctionCallExpr) *value {
 		}
 	}
 	result := fr.dispatch(name, args, at)
-	if result.kind == failed && result.failure.read != nil && len(e.Args) > 0 && result.failure.read.PathFrom == nil {
+	if len(args) == 0 || len(e.Args) == 0 || !readsFile(name) {
+		return result
+	}
+	if path, ok := args[0].text(); ok {
+		fr.forecast.opened = append(fr.forecast.opened, Read{Path: path, At: at})
+	}
+	if result.kind == failed && result.failure.read != nil && result.failure.read.PathFrom == nil {
 		result.failure.read.PathFrom = fr.module.References(e.Args[0])
 	}
 	return result
@@ -92,6 +98,10 @@ func (fr frame) apply(name string, fn function.Function, args []*value, at hcl.R
 	}
 	if slices.ContainsFunc(args, func(arg *value) bool { return !arg.isWhole() }) {
 		result := unknownFrom(deepOf(args...))
+		if !result.from.isDeferred() && (name == "formatdate" || name == "substr") && result.from.sources().Drifting != "" {
+			// A part of the plan's time, such as the year, may well stay the same.
+			result.from = nil
+		}
 		result.scalar = slices.Contains(scalarFunctions, name)
 		result.draft = func() cty.Value { return fr.apply(name, fn, sketches(args), at).sketch() }
 		return result

@@ -236,10 +236,14 @@ func (fr frame) concatenate(parts []*value, at hcl.Range) *value {
 // cannot catch that from another.
 func (s *scope) settle(node *config.Node, instance *Instance, evaluate func() *value) *value {
 	f := s.forecast
-	outer := f.steps
-	f.steps = 0
+	outerSteps, outerOpened := f.steps, f.opened
+	f.steps, f.opened = 0, nil
 	v := evaluate()
-	f.steps = outer
+	for _, read := range f.opened {
+		read.Node, read.Instance = node, instance
+		f.reads = append(f.reads, read)
+	}
+	f.steps, f.opened = outerSteps, outerOpened
 	if v.kind != failed {
 		return v
 	}

@@ -53,12 +53,13 @@ type Forecast struct {
 	// calls lists, for each module call in a module instance, the keys that the plan shows.
 	calls map[addrs.ModuleInstance][]addrs.Key
 
-	root     *scope
-	scopes   map[*config.Module][]*scope
-	byNode   map[*config.Node][]*Instance
-	reads    []Read
-	failures []Failure
-	expanded int
+	root   *scope
+	scopes map[*config.Module][]*scope
+	byNode map[*config.Node][]*Instance
+	// opened holds the reads of the expression at hand, and reads those of all before it.
+	opened, reads []Read
+	failures      []Failure
+	expanded      int
 
 	steps, totalSteps, depth int
 }

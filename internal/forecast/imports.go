@@ -1,9 +1,12 @@
 package forecast
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfsplit/internal/addrs"
 	"tfsplit/internal/config"
 )
 
@@ -60,4 +63,14 @@ func (f *Forecast) providerKeyWaits(node *config.Node) []Wait {
 		}
 	}
 	return []Wait{wholeWait("provider", keyed.Range(), from)}
+}
+
+// isImported reports whether an import block is sure, or meant, to cover the instance.
+func (i *Instance) isImported() bool {
+	return slices.ContainsFunc(i.Node.Imports, func(imported config.Import) bool {
+		to, err := addrs.FromParts(config.Parts(imported.Block.Body.Attributes["to"].Expr))
+		address := i.Address
+		address.Module = address.Module.Rebase(imported.Module.Path.Depth(), addrs.ModuleInstance{})
+		return err == nil && addrs.Instance(to).MayEqual(address)
+	})
 }

@@ -10,7 +10,7 @@ import (
 	"tfsplit/internal/config"
 )
 
-// Read is a function call that fails on a file that is not there.
+// Read is a function call that reads a file.
 type Read struct {
 	Node *config.Node
 	// Instance is nil unless the call is in the arguments of a resource.
@@ -18,15 +18,19 @@ type Read struct {
 	At       hcl.Range
 	// Path is a value, which must not be shown.
 	Path string
-	// PathFrom is what the path refers to.
+	// PathFrom is what the path refers to, where the call fails since the file is not there.
 	PathFrom []*config.Node
 }
 
-// Reads returns the reads of missing files in all that the engine did not get through.
-func (f *Forecast) Reads() []Read {
+func readsFile(function string) bool {
+	return strings.HasPrefix(function, "file") && function != "fileset" || function == "templatefile"
+}
+
+// Reads returns the reads in all that the engine did not get through, or with everywhere set, in all.
+func (f *Forecast) Reads(everywhere bool) []Read {
 	readsFiles := map[hclsyntax.Node]bool{}
 	for _, node := range f.config.Nodes {
-		if f.Planned(node) || node.Kind == config.Done || node.Kind == config.Call {
+		if f.Planned(node) && !everywhere || node.Kind == config.Done || node.Kind == config.Call {
 			continue
 		}
 		var syntax hclsyntax.Node = node.Body
@@ -35,7 +39,7 @@ func (f *Forecast) Reads() []Read {
 		}
 		reads, ok := readsFiles[syntax]
 		if !ok {
-			reads = Calls(syntax, func(name string) bool { return strings.HasPrefix(name, "file") || name == "templatefile" })
+			reads = calls(syntax, readsFile)
 			readsFiles[syntax] = reads
 		}
 		switch {
@@ -52,11 +56,11 @@ func (f *Forecast) Reads() []Read {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(f.reads), func(read Read) bool { return f.Planned(read.Node) })
+	return slices.DeleteFunc(slices.Clone(f.reads), func(read Read) bool { return f.Planned(read.Node) && !everywhere })
 }
 
-// Calls reports whether syntax calls a function whose name matches.
-func Calls(syntax hclsyntax.Node, matches func(name string) bool) bool {
+// calls reports whether syntax calls a function whose name matches.
+func calls(syntax hclsyntax.Node, matches func(name string) bool) bool {
 	found := false
 	_ = hclsyntax.VisitAll(syntax, func(n hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && matches(call.Name) {

@@ -33,7 +33,7 @@ func (i *Instance) restlessness() restlessness {
 		return *i.restless
 	}
 	for _, name := range i.argumentNames() {
-		if i.Node.Ignores(name) {
+		if i.Node.IgnoresPartOf(name) {
 			continue
 		}
 		sources := i.ArgumentSources(name)
@@ -49,7 +49,7 @@ func (i *Instance) restlessness() restlessness {
 		}
 	}
 	for _, t := range i.triggers() {
-		if function, source := (Origin{t.source, t.attribute}).NeverSettles(); function != "" {
+		if function, source := (Origin{t.source, t.attribute()}).NeverSettles(); function != "" {
 			*i.restless = restlessness{function, source, true}
 		}
 	}

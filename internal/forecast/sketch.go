@@ -100,3 +100,21 @@ func fromJSON(decoded any) *value {
 	}
 	return nullValue()
 }
+
+// Strings returns every string in decoded JSON.
+func Strings(decoded any) []string {
+	var all []string
+	switch d := decoded.(type) {
+	case string:
+		all = append(all, d)
+	case []any:
+		for _, item := range d {
+			all = append(all, Strings(item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(d)) {
+			all = append(all, Strings(d[key])...)
+		}
+	}
+	return all
+}

@@ -19,10 +19,17 @@ func (i *Instance) TriggeredBy() []*Instance {
 	return slices.DeleteFunc(i.triggers(), func(t trigger) bool { return !t.fires() }).instances()
 }
 
-// trigger is an instance, or one attribute of it, in replace_triggered_by.
+// trigger is an instance, or a path of attributes in it, in replace_triggered_by.
 type trigger struct {
-	source    *Instance
-	attribute string
+	source *Instance
+	path   []addrs.Part
+}
+
+func (t trigger) attribute() string {
+	if len(t.path) == 0 {
+		return ""
+	}
+	return t.path[0].Name
 }
 
 type triggers []trigger
@@ -39,17 +46,28 @@ func (t trigger) fires() bool {
 	switch action := t.source.Action(); {
 	case action != planjson.Update && action != planjson.Replace && action != Undecided:
 		return false
-	case t.attribute == "" || t.source.Before() == nil || !t.source.IsConfigured():
+	case len(t.path) == 0 || t.source.Before() == nil || !t.source.IsConfigured():
 		return true
-	default:
-		return differs(index(t.source.object(), stringValue(t.attribute), t.source.Node.Range), t.source.Before()[t.attribute], true)
 	}
+	after, before, at := t.source.object(), fromJSON(t.source.Before()), t.source.Node.Range
+	for _, part := range t.path {
+		steps := []*value{stringValue(part.Name)}
+		if text, ok := part.Key.Text(); ok {
+			steps = append(steps, stringValue(text))
+		} else if n, ok := part.Key.Int(); ok {
+			steps = append(steps, intValue(n))
+		}
+		for _, step := range steps {
+			after, before = index(after, step, at), index(before, step, at)
+		}
+	}
+	return after.kind == failed || before.kind == failed || differs(after, t.source.forecast.sketchJSON(before), true)
 }
 
 func (i *Instance) triggers() triggers {
 	var all triggers
 	for _, expr := range config.List(i.Node.Lifecycle("replace_triggered_by")) {
-		node, key, attribute := i.splitTrigger(expr)
+		node, key, path := i.splitTrigger(expr)
 		if node == nil || node.Kind != config.Resource {
 			continue
 		}
@@ -59,7 +77,7 @@ func (i *Instance) triggers() triggers {
 				wanted.Key = source.Address.Key
 			}
 			if source.Address.MayEqual(wanted) {
-				all = append(all, trigger{source, attribute})
+				all = append(all, trigger{source, path})
 			}
 		}
 	}
@@ -67,15 +85,12 @@ func (i *Instance) triggers() triggers {
 }
 
 // splitTrigger reads TYPE.NAME[KEY].ATTRIBUTE, where the key and attribute are optional.
-func (i *Instance) splitTrigger(expr hclsyntax.Expression) (node *config.Node, key addrs.Key, attribute string) {
+func (i *Instance) splitTrigger(expr hclsyntax.Expression) (node *config.Node, key addrs.Key, path []addrs.Part) {
 	parts := config.Parts(expr)
 	if len(parts) < 2 {
-		return nil, key, ""
+		return nil, key, nil
 	}
-	if len(parts) > 2 {
-		attribute = parts[2].Name
-	}
-	key = parts[1].Key
+	key, path = parts[1].Key, parts[2:]
 	for key.IsUnknown() && i.IsConfigured() {
 		if relative, ok := expr.(*hclsyntax.RelativeTraversalExpr); ok {
 			expr = relative.Source
@@ -88,5 +103,5 @@ func (i *Instance) splitTrigger(expr hclsyntax.Expression) (node *config.Node, k
 		}
 		break
 	}
-	return i.Node.Module.Resources[addrs.Resource{Type: parts[0].Name, Name: parts[1].Name}], key, attribute
+	return i.Node.Module.Resources[addrs.Resource{Type: parts[0].Name, Name: parts[1].Name}], key, path
 }

@@ -3,6 +3,8 @@ package kube
 import (
 	"cmp"
 	"regexp"
+	"strings"
+	"sync"
 )
 
 const (
@@ -85,3 +87,18 @@ func typedReader(resourceType string) (reader, bool) {
 		return o
 	}}, true
 }
+
+// IsClusterWide reports whether a built-in kind has no namespace.
+func IsClusterWide(k GroupKind) bool { return clusterWideKinds()[k] }
+
+var clusterWideKinds = sync.OnceValue(func() map[GroupKind]bool {
+	kinds := map[GroupKind]bool{{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: true}
+	for _, typed := range typedKinds {
+		group, _, grouped := strings.Cut(typed.apiVersion, "/")
+		if !grouped {
+			group = ""
+		}
+		kinds[GroupKind{Group: group, Kind: typed.kind}] = !typed.namespaced
+	}
+	return kinds
+})

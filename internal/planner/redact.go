@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tfsplit/internal/engine"
+	"tfsplit/internal/forecast"
 )
 
 // shortestSecret keeps values such as "1" or "dev" from being cut out of every word that holds them.
@@ -19,27 +20,11 @@ func (a *Analysis) Redact(text string) string {
 	if a.config != nil && a.input.Run != nil {
 		for name, variable := range a.config.Root.Variables {
 			if variable.Flag("sensitive") {
-				sensitive = appendStrings(sensitive, a.input.Run.Variables[name])
+				sensitive = append(sensitive, forecast.Strings(a.input.Run.Variables[name])...)
 			}
 		}
 	}
 	return conceal(text, a.input.Variables, sensitive)
-}
-
-func appendStrings(all []string, decoded any) []string {
-	switch v := decoded.(type) {
-	case string:
-		return append(all, v)
-	case []any:
-		for _, item := range v {
-			all = appendStrings(all, item)
-		}
-	case map[string]any:
-		for _, item := range v {
-			all = appendStrings(all, item)
-		}
-	}
-	return all
 }
 
 // concealed does for an error that comes before any analysis what Redact does afterwards.

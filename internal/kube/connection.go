@@ -19,11 +19,7 @@ type Cluster struct {
 // ClusterOf reads the settings of a kubernetes, kubectl or helm provider. It
 // looks the host up in the kubeconfig that they name, relative to dir, if that is there.
 func ClusterOf(settings Attributes, dir string) Cluster {
-	nested := settings["kubernetes"]
-	if blocks, ok := nested.([]any); ok && len(blocks) > 0 {
-		nested = blocks[0]
-	}
-	if inner, ok := nested.(Attributes); ok {
+	if inner := nestedSettings(settings, "kubernetes"); inner != nil {
 		settings = inner
 	}
 	setting := func(v any) string {
@@ -99,4 +95,20 @@ func (c Cluster) Compare(other Cluster) Likeness {
 	default:
 		return InDoubt
 	}
+}
+
+// DryRunsReleases reports whether a helm provider with these settings sends
+// each release to the cluster while it plans, as its manifest experiment does.
+func DryRunsReleases(settings Attributes) bool {
+	return nestedSettings(settings, "experiments")["manifest"] == true
+}
+
+// nestedSettings returns a group that provider 2.x has as a block, and 3.x as an object.
+func nestedSettings(settings Attributes, name string) Attributes {
+	nested := settings[name]
+	if blocks, ok := nested.([]any); ok && len(blocks) > 0 {
+		nested = blocks[0]
+	}
+	inner, _ := nested.(Attributes)
+	return inner
 }

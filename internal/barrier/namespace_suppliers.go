@@ -1,0 +1,124 @@
+package barrier
+
+import (
+	"slices"
+
+	"tfsplit/internal/forecast"
+	"tfsplit/internal/kube"
+	"tfsplit/internal/settings"
+	"tfsplit/splitter"
+)
+
+// namespaces is what the inventory says of namespaces, by name.
+type namespaces struct {
+	// makers are pending changes that are the namespace, and bringers are
+	// releases that create it on the side.
+	makers, bringers map[string][]*member
+	// inUse holds the providers on whose cluster the state has it, or something in it.
+	inUse map[string][]*provider
+	// unnamed are makers whose name is not known yet.
+	unnamed []*member
+}
+
+func (b *builder) indexNamespaces() *namespaces {
+	index := &namespaces{makers: map[string][]*member{}, bringers: map[string][]*member{}, inUse: map[string][]*provider{}}
+	for _, m := range b.members {
+		if m.Exists() && !isNew(m.Instance) {
+			for _, name := range distinct(append(m.before.namespaces(), namespacesAmong(m.before.objects)...)) {
+				if !slices.Contains(index.inUse[name], m.provider) {
+					index.inUse[name] = append(index.inUse[name], m.provider)
+				}
+			}
+		}
+		if !m.installs() || !isNew(m.Instance) {
+			continue
+		}
+		for _, name := range namespacesAmong(m.after.objects) {
+			index.makers[name] = append(index.makers[name], m)
+		}
+		if slices.ContainsFunc(m.after.objects, func(o kube.Object) bool { return o.GroupKind == namespaceKind && o.Name == "" }) {
+			index.unnamed = append(index.unnamed, m)
+		}
+		if release := m.after.release; release != nil && release.CreateNamespace {
+			index.bringers[release.Namespace] = append(index.bringers[release.Namespace], m)
+		}
+	}
+	return index
+}
+
+// namespacesAmong returns the names of the objects that are namespaces.
+func namespacesAmong(objects []kube.Object) []string {
+	var names []string
+	for _, object := range objects {
+		if object.GroupKind == namespaceKind && object.Name != "" {
+			names = append(names, object.Name)
+		}
+	}
+	return names
+}
+
+// namespaces returns those that the release or the objects are in.
+func (s side) namespaces() []string {
+	var names []string
+	if s.release != nil {
+		names = append(names, s.release.Namespace)
+	}
+	for _, object := range s.objects {
+		names = append(names, object.Namespace)
+	}
+	return slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" || kube.SystemNamespace(name) })
+}
+
+// namespaceSuppliers ranks what may create a namespace. Unless it is known to
+// be missing, it stops at what is proven, and trusts the state.
+func (b *builder) namespaceSuppliers(index *namespaces, m *member, name string, missing bool) found {
+	inUse := !missing && slices.ContainsFunc(index.inUse[name], func(p *provider) bool { return b.likeness(p, m.provider) != kube.Different })
+	made := tier{splitter.Proven, func() []*forecast.Instance { return b.oneOf(index.makers[name], m) }}
+	if inUse {
+		// Only a namespace that is replaced goes away for a while.
+		return best(tier{splitter.Proven, func() []*forecast.Instance {
+			return slices.DeleteFunc(made.find(), func(i *forecast.Instance) bool { return !i.Exists() })
+		}})
+	}
+	tiers := []tier{
+		b.declaredTier(m, func(supply settings.Supply) bool { return slices.Contains(supply.Namespaces, name) }),
+		made,
+		{splitter.Proven, func() []*forecast.Instance {
+			return b.oneOf(append(b.renderersOf(name, m), index.bringers[name]...), m)
+		}},
+	}
+	if missing {
+		tiers = append(tiers, b.opaqueTiers(m, func(*forecast.Instance) bool { return false })...)
+	}
+	return best(tiers...)
+}
+
+// renderersOf returns the other pending releases whose chart renders a namespace.
+func (b *builder) renderersOf(name string, consumer *member) []*member {
+	var releases []*member
+	for _, m := range b.releases {
+		if m != consumer && m.installs() && slices.Contains(namespacesAmong(b.made(m)), name) {
+			releases = append(releases, m)
+		}
+	}
+	return releases
+}
+
+// unnamedMakersFor matches namespaces whose name is not known yet by where it comes from.
+func (b *builder) unnamedMakersFor(index *namespaces, m *member) []*forecast.Instance {
+	named := m.after.release != nil && m.after.release.Namespace != "" ||
+		slices.ContainsFunc(m.after.objects, func(o kube.Object) bool { return o.Namespace != "" || kube.IsClusterWide(o.GroupKind) })
+	if len(index.unnamed) == 0 || named {
+		return nil
+	}
+	originsOf := func(m *member) []forecast.Origin { return m.ArgumentSources(kube.Reads(m.Address.Resource)...).Origins }
+	own := originsOf(m)
+	var makers []*forecast.Instance
+	for _, maker := range index.unnamed {
+		shared := slices.ContainsFunc(originsOf(maker), func(o forecast.Origin) bool { return slices.Contains(own, o) })
+		if shared && maker != m && !b.isElsewhere(maker.Instance, m) && !b.dependsOn(maker.Node, m.Node) {
+			makers = append(makers, maker.Instance)
+		}
+	}
+	return makers
+}
