@@ -85,6 +85,9 @@ func Analyze(ctx context.Context, in Input) (*Analysis, error) {
 	}
 	refusals, allowed := guard.Check(facts, in.Allow)
 	if len(refusals) > 0 {
+		if in.Run != nil && !in.Run.HasValues {
+			refusals = append(refusals, "A log alone lacks the values and the state, so this assumes the worst. Add the plan's JSON with --from-plan.")
+		}
 		return nil, &RefusedError{refusals}
 	}
 
