@@ -76,8 +76,11 @@ func (b *builder) dataSourceReads(instance *forecast.Instance) {
 		_, err := os.Stat(path)
 		missingFile = path != "" && err != nil
 	}
+	sameType := func(s *forecast.Instance) bool { return s.Address.Resource.Type == node.Resource.Type }
+	// One that waits for a resource of its type looks that one up, and not the others that its arguments pass by.
+	looksUp := !isLocalFile(node.Resource) && !slices.ContainsFunc(instance.DeferredBy().Instances(), sameType)
 	suppliers := slices.DeleteFunc(b.forecast.NearestPending(node.DirectReferences()), func(s *forecast.Instance) bool {
-		return s.Action() != planjson.Create || !missingFile && (s.Address.Resource.Type != node.Resource.Type || isLocalFile(node.Resource))
+		return s.Action() != planjson.Create || !missingFile && (!looksUp || !sameType(s))
 	})
 	b.block(c, b.notAwaitedBy(instance, suppliers), splitter.Reason{
 		Kind: splitter.BarrierRead, Evidence: splitter.Inferred, Detail: readsAbsent, NeedsFile: missingFile,
