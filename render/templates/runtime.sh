@@ -294,13 +294,27 @@ renew() {
 
 with_plan() { "$@" "$_plan"; }
 
+# Ephemeral variables are in no saved plan, and the engine takes them only beside
+# the others, in the same order. OpenTofu from 1.11 on reads its variable files
+# again, and refuses a plan that an argument gave another value. Older engines
+# refuse the arguments.
+wants_variables_again() {
+  [ -z "$_ephemeral" ] || return 0
+  [ -n "$_variables" ] || return 1
+  case $(CHECKPOINT_DISABLE=1 query version) in
+    'OpenTofu v1.'[0-9].* | 'OpenTofu v1.10.'*) return 1 ;;
+    OpenTofu*) return 0 ;;
+    *) return 1 ;;
+  esac
+}
+
 # apply_stage TARGET...: applies the saved plan.
 apply_stage() {
   _deadline=''
-  # Ephemeral variables are in no saved plan. The engine takes them again only
-  # beside the others, in the same order.
+  _again=''
+  if wants_variables_again; then _again=yes; fi
   # shellcheck disable=SC2086
-  until ${_ephemeral:+with_variables} with_plan run apply -input=false $_color $_options; do
+  until ${_again:+with_variables} with_plan run apply -input=false $_color $_options; do
     if [ -n "$_destroy" ] || ! fails_only_on "$_webhook_down
 $_missing_kind" || ! pause; then
       show_errors

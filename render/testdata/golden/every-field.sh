@@ -39,6 +39,7 @@ settings() {
   _verb=apply
   _destroy=''
   _backend_arguments='yes'
+  _variables='yes'
   _ephemeral='yes'
   _stale_tokens='yes'
 }

@@ -77,6 +77,7 @@ endif
 #|  _verb=apply
 #|  _destroy=''
 #|  _backend_arguments=''
+#|  _variables=''
 #|  _ephemeral=''
 #|  _stale_tokens=''
 #|}

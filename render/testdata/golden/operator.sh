@@ -28,6 +28,7 @@ settings() {
   _verb=apply
   _destroy=''
   _backend_arguments=''
+  _variables=''
   _ephemeral=''
   _stale_tokens=''
 }
