@@ -71,6 +71,10 @@ func (fr frame) dispatch(name string, args []*value, at hcl.Range) *value {
 		return scalarFrom(&trail{impure: name, defers: true})
 	case "plantimestamp":
 		return scalarFrom(&trail{drifting: name})
+	case "sort":
+		if len(args) == 1 && fr.forecast.refines && !args[0].isWhole() {
+			return sorted(args[0])
+		}
 	case "templatefile", "templatestring":
 		if len(args) == 2 {
 			return fr.template(name, args[0], args[1], at)

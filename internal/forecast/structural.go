@@ -70,6 +70,15 @@ func toSet(v *value) *value {
 // filtered is for functions that keep some of the elements, and must know all to say which.
 func filtered(v *value) *value { return pending(v.deep(), nil, v.elements()) }
 
+// sorted is sort on an engine that knows the length of the result before its order.
+func sorted(v *value) *value {
+	element := []*value{scalarFrom(v.deep())}
+	if v = v.firm(); v.kind != list {
+		return pending(v.shape(), nil, element)
+	}
+	return listValue(slices.Repeat(element, len(v.items)))
+}
+
 func reverse(v *value) *value {
 	if v = v.firm(); v.kind != list {
 		return values(v)

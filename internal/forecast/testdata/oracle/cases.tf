@@ -56,6 +56,10 @@ output "a_lookup_key" { value = lookup({ x = 1 }, local.a, 2) }
 output "a_zipmap" { value = keys(zipmap([local.a], [local.b])) }
 output "a_set" { value = length(toset([local.a, "x"])) }
 output "a_set_to_list" { value = length(tolist(toset([local.a, "x"]))) }
+output "known_sort_length" { value = length(sort([local.a, "x"])) }
+output "a_sort_element" { value = sort([local.a, "x"])[1] }
+output "a_sort_set" { value = length(sort(toset([local.a, "x"]))) }
+output "b_sort_unknown_list" { value = length(sort(split(",", local.b))) }
 output "a_compact" { value = length(compact([local.a, "x"])) }
 output "a_distinct" { value = length(distinct([local.a, "x"])) }
 output "a_join" { value = join(",", [local.a, "x"]) }
