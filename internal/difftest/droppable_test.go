@@ -34,6 +34,7 @@ func (tr *trial) countDroppable() error {
 			tr.note("log.txt", fmt.Sprintf("--- replay from stage %d without %s\n", i+1, target))
 			if tr.succeedsWithout(early[i:], target) {
 				tr.droppable = append(tr.droppable, fmt.Sprintf("%s in stage %d of revision %d", target, i+1, tr.revision))
+				tr.foreseeable = tr.foreseeable || !hasUnknownKeys(stage, target)
 			}
 		}
 		if i+1 < len(early) {
@@ -75,6 +76,13 @@ func servesTie(stage splitter.Stage, target string) bool {
 		slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
 			return c.MovedFrom != "" && (overlaps(c.MovedFrom) || overlaps(c.Address))
 		})
+}
+
+// hasUnknownKeys reports whether a target selects instances that no plan could list before the stages ran.
+func hasUnknownKeys(stage splitter.Stage, target string) bool {
+	return slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
+		return selects(target, c.Address) && strings.Contains(c.Address, "[*]")
+	})
 }
 
 // selects compares text, so that tfsplit is not judged by its own parser.

@@ -20,6 +20,7 @@ type summary struct {
 	// minimal counts the converged trials whose targets were tried, droppable names those with one to spare.
 	minimal, tried int
 	droppable      []string
+	foreseeable    int
 	triggered      int
 	// stages counts trials by their number of stages, for each revision.
 	stages [2]map[int]int
@@ -42,6 +43,9 @@ func (s *summary) add(tr *trial) {
 		if len(tr.droppable) > 0 {
 			s.droppable = append(s.droppable, tr.name)
 		}
+		if tr.foreseeable {
+			s.foreseeable++
+		}
 	}
 }
 
@@ -57,6 +61,7 @@ func (s *summary) String() string {
 	}
 	if s.mode == byScript {
 		row("droppable", "%d of %d under minimal (%d targets tried) %s", len(s.droppable), s.minimal, s.tried, strings.Join(s.droppable, " "))
+		row("  with known keys", "%d", s.foreseeable)
 	}
 	row("triggers kept", "%d", s.triggered)
 	for revision, counts := range s.stages {
