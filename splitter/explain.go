@@ -41,6 +41,8 @@ func (s *Schedule) WhyNotLater(n Node) []Step {
 			return append(steps, Step{g.name(n) + " can be planned by then, and the scope is eager", g.location(n)})
 		case dependedOn, inBlock:
 			steps = append(steps, Step{g.name(why.by) + " depends on " + g.name(n), g.location(why.by)})
+		case gone:
+			steps = append(steps, Step{g.name(n) + " is in a module instance that is gone, so the engine plans it with any other of its block", g.location(n)})
 		case added:
 			steps = append(steps, Step{g.name(n) + " " + s.additionText(why), g.location(n)})
 		case hasInstance:

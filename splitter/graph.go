@@ -65,6 +65,9 @@ type Instance struct {
 	Forecast bool
 	// CreatesFirst is set when the instance may be replaced under create_before_destroy.
 	CreatesFirst bool
+	// ModuleGone is set when the instance's module instance is, or may be, no
+	// longer called. The engine then plans its delete under any target in its block.
+	ModuleGone bool
 }
 
 // Barrier says that Supplier, an instance, must be applied in an earlier stage

@@ -23,6 +23,10 @@ type bound struct {
 	lifted bool
 }
 
+// tieGone holds a block back for an instance whose module is gone. The engine
+// seldom applies that delete with the block, so any other delete's tie is graver.
+const tieGone AdditionKind = "gone"
+
 // levels holds the earliest stage of every point.
 type levels struct {
 	graph  *Graph
@@ -45,6 +49,9 @@ func newLevels(g *Graph, barriers []Barrier, ties []Tie, pinned []Node) (*levels
 		for _, instance := range node.instances {
 			l.bind(head(instance), bound{after: head(n)})
 			l.bind(whole(n), bound{after: head(instance)})
+			if g.nodes[instance].ModuleGone {
+				l.bind(head(n), bound{after: head(instance), tie: tieGone})
+			}
 		}
 	}
 	for i := range barriers {
@@ -194,7 +201,7 @@ func (l *levels) liftTies(groups [][]point, groupOf []int) bool {
 		for _, tie := range ties {
 			tie.bound.lifted = true
 		}
-		gravity := []AdditionKind{TieTrigger, TieDelete, ScopeReadiness}
+		gravity := []AdditionKind{TieTrigger, TieDelete, tieGone, ScopeReadiness}
 		slices.SortStableFunc(ties, func(a, b place) int {
 			return cmp.Compare(slices.Index(gravity, a.bound.tie), slices.Index(gravity, b.bound.tie))
 		})

@@ -72,13 +72,17 @@ func (w *widener) findHarmful() {
 			sourcesOf[follower] = append(sourcesOf[follower], tie.Sources...)
 		}
 	}
-	seen := map[Node]bool{}
+	seen, spoilt := map[Node]bool{}, map[Node]bool{}
 	for ; len(unsafe) > 0; unsafe = unsafe[1:] {
 		instance := unsafe[0]
 		if w.harmful[instance] || w.has(instance) {
 			continue
 		}
 		w.harmful[instance] = true
+		if g.nodes[instance].ModuleGone && !spoilt[g.nodes[instance].block] {
+			spoilt[g.nodes[instance].block] = true
+			unsafe = append(unsafe, g.nodes[g.nodes[instance].block].instances...)
+		}
 		unsafe = append(unsafe, slices.DeleteFunc(slices.Clone(sourcesOf[instance]), func(n Node) bool { return !w.waiting(n) })...)
 		walk(g.nodes[instance].block, g.dependentsOf, seen, func(dependent Node) bool {
 			unsafe = append(unsafe, g.nodes[dependent].instances...)

@@ -17,6 +17,7 @@ const (
 	dependedOn
 	hasInstance
 	inBlock
+	gone
 	added
 	eager
 )
@@ -112,6 +113,11 @@ func (s *selection) plan(n Node, why cause) {
 	s.planned[n], s.order = why, append(s.order, n)
 	if s.graph.pending(n) && !s.applied(n) {
 		s.changes = append(s.changes, n)
+	}
+	for _, instance := range s.graph.nodes[n].instances {
+		if s.graph.nodes[instance].ModuleGone && !s.applied(instance) {
+			s.plan(instance, cause{kind: gone, by: n})
+		}
 	}
 	for _, dependency := range s.graph.nodes[n].dependencies {
 		if s.pulled[dependency] {

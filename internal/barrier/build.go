@@ -58,6 +58,7 @@ var passes = []func(*builder){
 // tiePasses add what matters only where there is more than one stage.
 var tiePasses = []func(*builder){
 	(*builder).deleteTies,
+	(*builder).loanTies,
 	(*builder).triggerTies,
 	(*builder).outputTies,
 	(*builder).readinessTies,
@@ -114,6 +115,7 @@ type builder struct {
 	writersByPath map[string][]*forecast.Instance
 
 	barriers  []barrier
+	loans     []loan
 	supplying map[*forecast.Instance]bool
 	movedFrom map[*forecast.Instance]addrs.Instance
 

@@ -52,21 +52,53 @@ func (b *builder) lostCreateBeforeDestroy() {
 		}
 		instances := b.forecast.Instances(node)
 		lenders := b.lendersOf(node, instances)
-		canJoin := func(lender *config.Node) bool {
-			return !slices.ContainsFunc(barriers, func(x barrier) bool { return leadsTo(x.supplier.Node, node) && leadsTo(lender, x.consumer.node) })
-		}
-		if len(lenders) == 0 || slices.ContainsFunc(lenders, canJoin) {
+		joinable := slices.DeleteFunc(slices.Clone(lenders), func(lender *config.Node) bool {
+			return slices.ContainsFunc(barriers, func(x barrier) bool { return leadsTo(x.supplier.Node, node) && leadsTo(lender, x.consumer.node) })
+		})
+		// A lender that is in the state is tied like any other dependent.
+		if len(lenders) == 0 || slices.ContainsFunc(joinable, b.isInState) {
 			continue
 		}
-		replaced := slices.DeleteFunc(slices.Clone(instances), func(i *forecast.Instance) bool { return !mayReplace(i) })
-		for _, dependent := range b.changingDependents(node) {
+		between := slices.DeleteFunc(b.changingDependents(node), func(dependent *forecast.Instance) bool {
 			deleted := dependent.Action() == planjson.Delete || !dependent.IsConfigured()
-			if deleted && slices.ContainsFunc(lenders, func(lender *config.Node) bool { return b.dependsOn(lender, dependent.Node) }) {
-				b.block(instanceConsumer(dependent), replaced, splitter.Reason{
-					Kind: splitter.BarrierOrder, Evidence: splitter.Proven,
-					Detail: "has create_before_destroy in the state, which its replacement loses in a targeted plan, and the two would make a cycle",
-				})
-			}
+			return !deleted || !slices.ContainsFunc(lenders, func(lender *config.Node) bool { return b.dependsOn(lender, dependent.Node) })
+		})
+		replaced := slices.DeleteFunc(slices.Clone(instances), func(i *forecast.Instance) bool { return !mayReplace(i) })
+		if len(between) > 0 && len(joinable) > 0 {
+			b.loans = append(b.loans, loan{joinable[0], replaced})
+			continue
 		}
+		for _, dependent := range between {
+			b.block(instanceConsumer(dependent), replaced, splitter.Reason{
+				Kind: splitter.BarrierOrder, Evidence: splitter.Proven,
+				Detail: "has create_before_destroy in the state, which its replacement loses in a targeted plan, and the two would make a cycle",
+			})
+		}
+	}
+}
+
+func (b *builder) isInState(node *config.Node) bool {
+	return slices.ContainsFunc(b.forecast.Instances(node), (*forecast.Instance).Exists)
+}
+
+// loan is create_before_destroy that replacements must not lose, from a block with nothing in the state.
+type loan struct {
+	lender   *config.Node
+	replaced []*forecast.Instance
+}
+
+// loanTies puts the lender of each loan in the stage of its replacements. A
+// block lends even with no instance, and then gets an unchanged one to be named by.
+func (b *builder) loanTies() {
+	named := map[*config.Node][]splitter.Node{}
+	for _, l := range b.loans {
+		if named[l.lender] == nil {
+			named[l.lender] = b.instanceNodes(b.forecast.Instances(l.lender))
+		}
+		if len(named[l.lender]) == 0 {
+			standIn := splitter.Instance{Address: blockAddress(l.lender.Address()), Action: splitter.NoOp}
+			named[l.lender] = []splitter.Node{b.graph.AddInstance(b.nodes[l.lender.ID], standIn)}
+		}
+		b.graph.AddTie(splitter.Tie{Kind: splitter.TieDelete, Sources: b.instanceNodes(l.replaced), Followers: named[l.lender]})
 	}
 }

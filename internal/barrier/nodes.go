@@ -60,6 +60,7 @@ func (b *builder) addInstances(block splitter.Node, instances []*forecast.Instan
 		}
 		b.instances[instance] = b.graph.AddInstance(block, splitter.Instance{
 			Address: instance.Address, Action: action, MovedFrom: movedFrom, Forecast: instance.Change == nil, CreatesFirst: b.createsFirst(instance),
+			ModuleGone: instance.HasLostModule(),
 		})
 	}
 }

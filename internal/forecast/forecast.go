@@ -55,6 +55,7 @@ type Forecast struct {
 
 	root   *scope
 	scopes map[*config.Module][]*scope
+	called map[*config.Module]map[addrs.ModuleInstance]bool
 	byNode map[*config.Node][]*Instance
 	// opened holds the reads of the expression at hand, and reads those of all before it.
 	opened, reads []Read
@@ -73,7 +74,7 @@ func New(c *config.Config, evidence Evidence) (*Forecast, error) {
 	f := &Forecast{
 		config: c, evidence: evidence, run: evidence.Run, cwd: filepath.ToSlash(cwd), functions: funcs.Library(c.Dir),
 		types: map[*config.Declaration]variableType{}, templateFiles: map[string]hclsyntax.Expression{},
-		scopes: map[*config.Module][]*scope{}, byNode: map[*config.Node][]*Instance{},
+		scopes: map[*config.Module][]*scope{}, called: map[*config.Module]map[addrs.ModuleInstance]bool{}, byNode: map[*config.Node][]*Instance{},
 	}
 	if f.run == nil {
 		f.run = &planjson.Run{}

@@ -93,6 +93,23 @@ func (i *Instance) IsConfigured() bool {
 	return i.Node != nil && !i.stranded && !i.shadowed
 }
 
+// HasLostModule reports whether an instance of a block that is still configured
+// is in the state under a module instance that is not, or may not be.
+func (i *Instance) HasLostModule() bool {
+	if i.Node == nil || !i.Node.IsManaged() || i.IsConfigured() || i.Address.Module.IsRoot() {
+		return false
+	}
+	f := i.forecast
+	if f.called[i.Node.Module] == nil {
+		called := map[addrs.ModuleInstance]bool{}
+		for _, s := range f.scopesOf(i.Node.Module) {
+			called[s.address] = true
+		}
+		f.called[i.Node.Module] = called
+	}
+	return !f.called[i.Node.Module][i.Address.Module]
+}
+
 // Exists reports whether the instance is in the state.
 func (i *Instance) Exists() bool {
 	if i.Change == nil {

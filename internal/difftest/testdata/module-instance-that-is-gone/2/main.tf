@@ -1,0 +1,4 @@
+module "site" {
+  source   = "./site"
+  for_each = toset(["new"])
+}
