@@ -7,7 +7,11 @@
 // keeps a follower from being left behind by its source.
 package splitter
 
-import "tfsplit/internal/addrs"
+import (
+	"slices"
+
+	"tfsplit/internal/addrs"
+)
 
 // Address is the address of a resource instance.
 type Address = addrs.Instance
@@ -213,6 +217,36 @@ func (g *Graph) blocksByModule() map[addrs.Module][]Node {
 		}
 	}
 	return byModule
+}
+
+// inseparableFrom returns the siblings that no target can tell from an instance
+// whose address has unknown keys.
+func (g *Graph) inseparableFrom(instance Node) []Node {
+	address := g.nodes[instance].Address
+	if !address.Key.IsUnknown() && address.Module.IsKnown() {
+		return nil
+	}
+	var siblings []Node
+	for _, sibling := range g.nodes[g.nodes[instance].block].instances {
+		if other := &g.nodes[sibling].Address; sibling != instance && (other.Module == address.Module || other.MayEqual(address)) {
+			siblings = append(siblings, sibling)
+		}
+	}
+	return siblings
+}
+
+// inUnnamedModules returns the instances of each block in a module whose keys are not known.
+func (g *Graph) inUnnamedModules() map[Node]bool {
+	unnamed := map[Node]bool{}
+	for _, block := range g.blocks {
+		instances := g.nodes[block].instances
+		if slices.ContainsFunc(instances, func(n Node) bool { return !g.nodes[n].Address.Module.IsKnown() }) {
+			for _, n := range instances {
+				unnamed[n] = true
+			}
+		}
+	}
+	return unnamed
 }
 
 func (g *Graph) dependenciesOf(n Node) []Node { return g.nodes[n].dependencies }

@@ -23,9 +23,14 @@ type bound struct {
 	lifted bool
 }
 
-// tieGone holds a block back for an instance whose module is gone. The engine
-// seldom applies that delete with the block, so any other delete's tie is graver.
-const tieGone AdditionKind = "gone"
+// These ties only bound the stages, and are no additions to any.
+const (
+	// tieSibling holds an instance with unknown keys back for the existing ones that its target selects too.
+	tieSibling AdditionKind = "sibling"
+	// tieGone holds a block back for an instance whose module is gone. The engine
+	// seldom applies that delete with the block, so any other delete's tie is graver.
+	tieGone AdditionKind = "gone"
+)
 
 // levels holds the earliest stage of every point.
 type levels struct {
@@ -51,6 +56,11 @@ func newLevels(g *Graph, barriers []Barrier, ties []Tie, pinned []Node) (*levels
 			l.bind(whole(n), bound{after: head(instance)})
 			if g.nodes[instance].ModuleGone {
 				l.bind(head(n), bound{after: head(instance), tie: tieGone})
+			}
+			for _, sibling := range g.inseparableFrom(instance) {
+				if action := g.nodes[sibling].Action; action.Destroys() || action == Undecided {
+					l.bind(head(instance), bound{after: head(sibling), tie: tieSibling})
+				}
 			}
 		}
 	}
@@ -177,6 +187,16 @@ func (l *levels) liftTies(groups [][]point, groupOf []int) bool {
 		source point
 		bound  *bound
 	}
+	gravity := []AdditionKind{tieSibling, TieTrigger, TieDelete, tieGone, ScopeReadiness}
+	unnamed := l.graph.inUnnamedModules()
+	rank := func(tie place) int {
+		rank := 2 * slices.Index(gravity, tie.bound.tie)
+		// A module whose keys are not known can be a target only while it stays in one stage.
+		if !unnamed[Node(tie.source/2)] || !unnamed[Node(tie.bound.after/2)] {
+			rank++
+		}
+		return rank
+	}
 	// Keeping a tie costs a search. Past this many steps the rest stay lifted,
 	// which is safe: a stage that breaks one says so.
 	budget := 20_000_000
@@ -201,10 +221,7 @@ func (l *levels) liftTies(groups [][]point, groupOf []int) bool {
 		for _, tie := range ties {
 			tie.bound.lifted = true
 		}
-		gravity := []AdditionKind{TieTrigger, TieDelete, tieGone, ScopeReadiness}
-		slices.SortStableFunc(ties, func(a, b place) int {
-			return cmp.Compare(slices.Index(gravity, a.bound.tie), slices.Index(gravity, b.bound.tie))
-		})
+		slices.SortStableFunc(ties, func(a, b place) int { return cmp.Compare(rank(a), rank(b)) })
 		for _, tie := range ties {
 			if budget -= len(group); budget > 0 {
 				tie.bound.lifted = l.isLater(tie.bound.after, tie.source, groupOf)

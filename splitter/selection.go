@@ -96,13 +96,8 @@ func (s *selection) take(instance Node, why cause) {
 	s.plan(instance, why)
 	node := &s.graph.nodes[instance]
 	s.plan(node.block, cause{kind: hasInstance, by: instance})
-	if node.Address.Key.IsUnknown() || !node.Address.Module.IsKnown() {
-		// Its target cannot tell it from the instances that exist.
-		for _, sibling := range s.graph.nodes[node.block].instances {
-			if s.graph.nodes[sibling].Address.Module == node.Address.Module || s.graph.nodes[sibling].Address.MayEqual(node.Address) {
-				s.take(sibling, why)
-			}
-		}
+	for _, sibling := range s.graph.inseparableFrom(instance) {
+		s.take(sibling, why)
 	}
 }
 

@@ -63,7 +63,7 @@ func index(v, key *value, at hcl.Range) *value {
 	case v.isNull():
 		return failedValue(at, absent)
 	case key.kind == unknown:
-		return pending(key.deep().and(v.shape()), v.elements(), nil)
+		return pending(key.deep().and(v.shape()).and(uncertainElement), v.elements(), nil)
 	case key.kind != known:
 		return failedValue(at, absent)
 	}
@@ -96,7 +96,7 @@ func index(v, key *value, at hcl.Range) *value {
 		for _, l := range v.like {
 			like = append(like, index(l, key, at))
 		}
-		element := pending(v.from, like, nil)
+		element := pending(v.from.and(uncertainElement), like, nil)
 		if v.draft != nil {
 			element.draft = func() cty.Value { return index(knownValue(v.sketch()), key, at).sketch() }
 		}

@@ -161,14 +161,15 @@ func missingFile(path string, at hcl.Range) *value {
 }
 
 // try is unknown as soon as the first argument that does not fail has any
-// unknown part, since that part might fail yet.
+// unknown part, since that part might fail yet. The later arguments count too,
+// unless it is a plain value that is sure to be there.
 func (fr frame) try(exprs []hclsyntax.Expression, at hcl.Range) *value {
 	for i, expr := range exprs {
 		switch v := fr.eval(expr); {
 		case v.kind == failed:
 		case v.isWhole():
 			return v
-		case v.kind == unknown && i+1 < len(exprs) && !v.scalar:
+		case i+1 < len(exprs) && (v.kind == unknown && !v.scalar || v.deep().isFallible()):
 			return pending(v.deep(), []*value{v, fr.try(exprs[i+1:], at)}, nil)
 		default:
 			return pending(v.deep(), []*value{v}, nil)

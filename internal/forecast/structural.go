@@ -152,7 +152,7 @@ func element(args []*value, at hcl.Range) *value {
 	i, ok := args[1].integer()
 	switch {
 	case items.kind == unknown || args[1].kind == unknown:
-		return pending(items.shape().and(args[1].deep()), items.elements(), nil)
+		return pending(items.shape().and(args[1].deep()).and(uncertainElement), items.elements(), nil)
 	case !ok || len(items.items) == 0:
 		return failedValue(at, "element fails on its arguments")
 	}

@@ -54,13 +54,20 @@ type trail struct {
 	left, right      *trail
 	// defers caches Sources.Defers.
 	defers bool
+	// mayFail is set once an element was taken that may turn out not to be there.
+	mayFail bool
 }
+
+// uncertainElement marks the trail of such an element.
+var uncertainElement = &trail{mayFail: true}
 
 func originTrail(instance *Instance, attribute string) *trail {
 	return &trail{origin: Origin{instance, attribute}, defers: true}
 }
 
 func (t *trail) isDeferred() bool { return t != nil && t.defers }
+
+func (t *trail) isFallible() bool { return t != nil && t.mayFail }
 
 func (t *trail) and(other *trail) *trail {
 	switch {
@@ -69,7 +76,7 @@ func (t *trail) and(other *trail) *trail {
 	case other == nil, other == t, other == t.left, other == t.right:
 		return t
 	default:
-		return &trail{left: t, right: other, defers: t.defers || other.defers}
+		return &trail{left: t, right: other, defers: t.defers || other.defers, mayFail: t.mayFail || other.mayFail}
 	}
 }
 
