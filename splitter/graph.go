@@ -219,15 +219,15 @@ func (g *Graph) blocksByModule() map[addrs.Module][]Node {
 	return byModule
 }
 
-// inseparableFrom returns the siblings that no target can tell from an instance
-// whose address has unknown keys.
-func (g *Graph) inseparableFrom(instance Node) []Node {
+// inseparableFrom returns those of its block's instances, among some, that no
+// target can tell from an instance whose address has unknown keys.
+func (g *Graph) inseparableFrom(instance Node, among []Node) []Node {
 	address := g.nodes[instance].Address
 	if !address.Key.IsUnknown() && address.Module.IsKnown() {
 		return nil
 	}
 	var siblings []Node
-	for _, sibling := range g.nodes[g.nodes[instance].block].instances {
+	for _, sibling := range among {
 		if other := &g.nodes[sibling].Address; sibling != instance && (other.Module == address.Module || other.MayEqual(address)) {
 			siblings = append(siblings, sibling)
 		}

@@ -54,15 +54,8 @@ func newLevels(g *Graph, barriers []Barrier, ties []Tie, pinned []Node) (*levels
 		for _, instance := range node.instances {
 			l.bind(head(instance), bound{after: head(n)})
 			l.bind(whole(n), bound{after: head(instance)})
-			if g.nodes[instance].ModuleGone {
-				l.bind(head(n), bound{after: head(instance), tie: tieGone})
-			}
-			for _, sibling := range g.inseparableFrom(instance) {
-				if action := g.nodes[sibling].Action; action.Destroys() || action == Undecided {
-					l.bind(head(instance), bound{after: head(sibling), tie: tieSibling})
-				}
-			}
 		}
+		l.bindSiblings(n)
 	}
 	for i := range barriers {
 		l.bind(head(barriers[i].Consumer), bound{after: head(barriers[i].Supplier), barrier: &barriers[i]})
@@ -116,6 +109,25 @@ func (l *levels) newPoint() point {
 }
 
 func (l *levels) bind(p point, b bound) { l.bounds[p] = append(l.bounds[p], b) }
+
+// bindSiblings makes instances wait for the deletes in their block that their targets bring along.
+func (l *levels) bindSiblings(block Node) {
+	g := l.graph
+	var leaving []Node
+	for _, instance := range g.nodes[block].instances {
+		if g.nodes[instance].ModuleGone {
+			l.bind(head(block), bound{after: head(instance), tie: tieGone})
+		}
+		if action := g.nodes[instance].Action; action.Destroys() || action == Undecided {
+			leaving = append(leaving, instance)
+		}
+	}
+	for _, instance := range g.nodes[block].instances {
+		for _, sibling := range g.inseparableFrom(instance, leaving) {
+			l.bind(head(instance), bound{after: head(sibling), tie: tieSibling})
+		}
+	}
+}
 
 // bindTie makes each source wait for each follower. A large tie goes through
 // one extra point, to stay linear, and is then given up follower by follower.

@@ -96,7 +96,7 @@ func (s *selection) take(instance Node, why cause) {
 	s.plan(instance, why)
 	node := &s.graph.nodes[instance]
 	s.plan(node.block, cause{kind: hasInstance, by: instance})
-	for _, sibling := range s.graph.inseparableFrom(instance) {
+	for _, sibling := range s.graph.inseparableFrom(instance, s.graph.nodes[node.block].instances) {
 		s.take(sibling, why)
 	}
 }
