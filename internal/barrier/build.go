@@ -117,7 +117,7 @@ type builder struct {
 	barriers  []barrier
 	loans     []loan
 	supplying map[*forecast.Instance]bool
-	movedFrom map[*forecast.Instance]addrs.Instance
+	movedFrom map[addrs.Instance]addrs.Instance
 
 	graph     *splitter.Graph
 	nodes     []splitter.Node

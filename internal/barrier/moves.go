@@ -3,7 +3,6 @@ package barrier
 import (
 	"tfsplit/internal/addrs"
 	"tfsplit/internal/config"
-	"tfsplit/internal/forecast"
 	"tfsplit/splitter"
 )
 
@@ -13,6 +12,8 @@ func (b *builder) findMoves() {
 	if b.Evidence.Run == nil {
 		return
 	}
+	b.movedFrom = map[addrs.Instance]addrs.Instance{}
+	b.findDataMoves()
 	skipped := false
 	for instance := range b.allInstances {
 		skipped = skipped || instance.Change == nil && instance.Prior != nil && instance.Address.Resource.Mode == addrs.Managed
@@ -24,7 +25,6 @@ func (b *builder) findMoves() {
 	if !skipped {
 		return
 	}
-	b.movedFrom = map[*forecast.Instance]addrs.Instance{}
 	state := b.state()
 	inPrior := func(address addrs.Instance) bool {
 		instance := b.forecast.Instance(address)
@@ -42,7 +42,7 @@ func (b *builder) findMoves() {
 		}
 		for _, to := range []addrs.Instance{moved, implied} {
 			if inPrior(to) && state[to] == nil {
-				b.movedFrom[b.forecast.Instance(to)] = stored
+				b.movedFrom[to] = stored
 				break
 			}
 		}

@@ -42,6 +42,7 @@ func (b *builder) addNodes() {
 			b.graph.AddDependency(b.nodes[module.Done.ID], block)
 		}
 	}
+	b.addMovedOrphans()
 }
 
 func blockAddress(block addrs.Block) splitter.Address {
@@ -50,12 +51,13 @@ func blockAddress(block addrs.Block) splitter.Address {
 
 func (b *builder) addInstances(block splitter.Node, instances []*forecast.Instance) {
 	for _, instance := range instances {
-		movedFrom := b.movedFrom[instance]
-		if instance.Change != nil {
+		movedFrom := b.movedFrom[instance.Address]
+		isManaged := instance.Address.Resource.Mode == addrs.Managed
+		if instance.Change != nil && isManaged {
 			movedFrom = instance.Change.MovedFrom
 		}
 		action := actionOf(instance)
-		if action == splitter.NoOp && !movedFrom.IsZero() {
+		if action == splitter.NoOp && isManaged && !movedFrom.IsZero() {
 			action = splitter.Move
 		}
 		b.instances[instance] = b.graph.AddInstance(block, splitter.Instance{

@@ -1,0 +1,11 @@
+resource "terraform_data" "zone" {}
+
+data "terraform_remote_state" "kept" {
+  backend = "local"
+  config  = { path = "${path.root}/remote.json" }
+}
+
+data "terraform_remote_state" "dropped" {
+  backend = "local"
+  config  = { path = "${path.root}/remote.json" }
+}
