@@ -165,3 +165,20 @@ func TestGitLabAppliesOnlyWhatWasReviewed(t *testing.T) {
 		t.Errorf("a changed plan must be refused:\n%s", result)
 	}
 }
+
+// A runner may keep its folder, whose lock file then names a provider that an earlier stage has done with.
+func TestGitLabPlansInAFolderThatWasSetUpBefore(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("main.tf", pipelineModule+p.backend.Block("main"))
+	p.write("ci.yml", `.kept:
+  before_script:
+    - echo 'resource "local_file" "gone" {}' >gone.tf && terraform init -input=false && rm gone.tf
+`)
+	plan := pipelinePlan(".")
+	plan.Run.Pipeline = splitter.Pipeline{Include: []splitter.Include{{Local: "ci.yml"}}, Extends: []string{".kept"}}
+	p.generate(plan)
+
+	result := p.child("--manual", "apply-1")
+	labtest.Check(t, result.Err())
+	p.wantObjects(result, "main", 1)
+}
