@@ -124,17 +124,21 @@ func (f *facts) held(m *member) []kube.Object {
 // charts of all of them side by side.
 func (f *facts) chartOf(m *member) helmchart.Contents {
 	if !f.chartsRead {
-		f.chartsRead = true
-		var readers errgroup.Group
-		readers.SetLimit(runtime.GOMAXPROCS(0))
-		for _, other := range f.releases {
-			if other.installs() {
-				readers.Go(func() error { f.readChart(*other.after.release); return nil })
-			}
-		}
-		_ = readers.Wait()
+		f.readCharts(runtime.GOMAXPROCS(0))
 	}
 	return f.readChart(*m.after.release)
+}
+
+func (f *facts) readCharts(atOnce int) {
+	f.chartsRead = true
+	var readers errgroup.Group
+	readers.SetLimit(atOnce)
+	for _, m := range f.releases {
+		if m.installs() {
+			readers.Go(func() error { f.readChart(*m.after.release); return nil })
+		}
+	}
+	_ = readers.Wait()
 }
 
 // definersOf returns the pending changes, on any cluster, that install a kind.
