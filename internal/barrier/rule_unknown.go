@@ -110,8 +110,9 @@ func awaitValue(f *facts, out *findings, c consumer, sources forecast.Sources, d
 		evidence = splitter.Inferred
 	}
 	reason := splitter.Reason{Kind: splitter.BarrierUnknown, Evidence: evidence, Observed: out.explain(failures...), Detail: detail, ConsumerAt: at}
+	// The object that a replacement leaves behind makes no value unknown, and defers no read.
 	for _, origin := range sources.Origins {
-		out.barriers = append(out.barriers, barrier{proven(origin.Instance), c, reason, origin.Attribute != ""})
+		out.barriers = append(out.barriers, barrier{found: proven(origin.Instance), consumer: c, reason: reason, needsValue: true})
 	}
 }
 

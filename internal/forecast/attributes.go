@@ -121,6 +121,7 @@ func (i *Instance) computed(name string) *value {
 		v.from = i.deferredBy().from
 	}
 	v.scalar, v.notNull = isScalar(name), i.Address.Resource.Type == providers.TerraformData && name == "id"
+	v.notEmpty = name == "id" && i.Address.Resource.Mode == addrs.Managed
 	if input := i.argument("input"); i.Address.Resource.Type == providers.TerraformData && name == "output" && input != nil {
 		v.scalar, v.draft = !input.maybeSequence(), input.sketch
 	}

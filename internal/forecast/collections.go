@@ -133,25 +133,19 @@ func coalesceList(args []*value, _ hcl.Range) *value {
 	return firstOf(args, func(v *value) bool { return v.kind != unknown && len(v.elements()) == 0 })
 }
 
-// firstOf returns the first argument that is not empty. One of unknown type
-// hides the result wherever it stands, as the result's type depends on it.
+// firstOf returns the first argument that is not empty. The engine looks at none after it, even for its type.
 func firstOf(args []*value, empty func(*value) bool) *value {
-	var untyped *trail
-	open := false
-	for _, arg := range args {
-		if arg.kind == unknown && !arg.scalar {
-			open, untyped = true, untyped.and(arg.from)
-		}
-	}
 	args = slices.DeleteFunc(slices.Clone(args), empty)
-	end := slices.IndexFunc(args, func(arg *value) bool { return arg.kind != unknown })
+	end := slices.IndexFunc(args, func(arg *value) bool { return arg.kind != unknown || arg.notEmpty })
 	switch {
-	case end == 0 && !open:
+	case end == 0 && args[0].kind != unknown:
 		return args[0]
 	case end >= 0:
 		args = args[:end+1]
 	}
-	return pending(untyped, args, nil)
+	first := pending(nil, args, nil)
+	first.notEmpty = end >= 0
+	return first
 }
 
 func setProduct(args []*value, _ hcl.Range) *value {

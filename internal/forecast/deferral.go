@@ -113,7 +113,8 @@ func (i *Instance) pendingIn(blocks []*config.Node) []*Instance {
 		for _, other := range i.forecast.Instances(node) {
 			// Within one module, only the same instance of it counts.
 			elsewhere := node.Module == i.Node.Module && !(addrs.Instance{Module: other.Address.Module}).MayEqual(addrs.Instance{Module: i.Address.Module})
-			if !elsewhere && other.IsPending() {
+			// Nor does the delete of a deposed object.
+			if !elsewhere && other.IsPending() && other.Action() != planjson.NoOp {
 				changes = append(changes, other)
 			}
 		}

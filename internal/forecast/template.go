@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -28,6 +29,10 @@ func (fr frame) concatenate(parts []*value, at hcl.Range) *value {
 		if part.kind == unknown {
 			v := scalarFrom(deepOf(parts...))
 			v.notNull, v.prefix = true, ctystrings.SafeKnownPrefix(text.String()[:min(text.Len(), maxPrefix)])
+			v.notEmpty = slices.ContainsFunc(parts, func(part *value) bool {
+				s, _ := part.text()
+				return s != "" || part.notEmpty
+			})
 			v.draft = func() cty.Value { return fr.concatenate(sketches(parts), at).sketch() }
 			return v.marked(ownMarks(parts...))
 		}

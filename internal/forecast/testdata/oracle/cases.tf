@@ -29,6 +29,8 @@ output "known_not_null" { value = local.map == null }
 output "known_and" { value = false && local.a == "x" }
 output "known_or" { value = local.a == "x" || true }
 output "known_coalesce" { value = coalesce("x", local.a) }
+output "known_coalesce_untyped" { value = coalesce("x", try(local.a, "y")) }
+output "known_coalescelist_untyped" { value = coalescelist(["x"], local.list) }
 output "known_tolist" { value = length(tolist([local.a, "x"])) }
 output "known_tomap" { value = keys(tomap(local.map)) }
 output "known_setproduct" { value = length(setproduct(["x", "y"], [local.a])) }
@@ -65,6 +67,9 @@ output "a_distinct" { value = length(distinct([local.a, "x"])) }
 output "a_join" { value = join(",", [local.a, "x"]) }
 output "a_jsonencode" { value = jsonencode(local.map) }
 output "a_coalesce" { value = coalesce(null, local.a, "x") }
+output "a_coalesce_id" { value = coalesce(local.a, local.b) }
+output "a_coalesce_text" { value = coalesce("${terraform_data.a.output}-x", local.b) }
+output "ab_coalesce_maybe_empty" { value = coalesce(terraform_data.a.output, local.b) }
 output "a_contains" { value = contains([local.a], "x") }
 output "a_one" { value = one([local.a]) }
 output "a_variable_set" { value = length(module.echo.all.set) }
