@@ -31,27 +31,48 @@ func (tr *trial) runSpares() error {
 // countDroppable replays the stages from the state before them, once without
 // each target, and notes those whose absence makes nothing fail. It leaves the environment applied.
 func (tr *trial) countDroppable() error {
-	early := tr.plan.Stages[:len(tr.plan.Stages)-1]
 	for i, stage := range tr.plan.Stages {
-		for _, target := range stage.Targets {
-			if servesTie(stage, target) {
-				continue
-			}
-			if err := tr.lay(tr.files); err != nil {
-				return err
-			}
-			tr.tried++
-			tr.note("log.txt", fmt.Sprintf("--- replay from stage %d without %s\n", i+1, target))
-			if tr.succeedsWithout(early[i:], target) {
-				tr.droppable = append(tr.droppable, fmt.Sprintf("%s in stage %d of revision %d", target, i+1, tr.revision))
-				tr.foreseeable = tr.foreseeable || !isUnknowable(stage, target)
-			}
+		before, err := readStored(tr.before[stateFile])
+		if err != nil {
+			return err
+		}
+		spare, err := tr.spareTargets(i)
+		if err != nil {
+			return err
 		}
 		if err := tr.advance(stage); err != nil {
 			return err
 		}
+		after, err := readStored(tr.before[stateFile])
+		if err != nil {
+			return err
+		}
+		for _, target := range spare {
+			kind := kindOfSpare(tr.plan.Stages[:i+1], target, before, after)
+			tr.droppable = append(tr.droppable, fmt.Sprintf("%s in stage %d of revision %d (%s)", target, i+1, tr.revision, kind))
+			tr.gravest = max(tr.gravest, kind)
+		}
 	}
 	return nil
+}
+
+// spareTargets tries the targets of one stage, counted from 0.
+func (tr *trial) spareTargets(i int) (spare []string, err error) {
+	stages := tr.plan.Stages
+	for _, target := range stages[i].Targets {
+		if servesTie(stages[i], target) {
+			continue
+		}
+		if err := tr.lay(tr.files); err != nil {
+			return nil, err
+		}
+		tr.tried++
+		tr.note("log.txt", fmt.Sprintf("--- replay from stage %d without %s\n", i+1, target))
+		if tr.succeedsWithout(stages[i:len(stages)-1], target) {
+			spare = append(spare, target)
+		}
+	}
+	return spare, nil
 }
 
 // succeedsWithout only plans the last stage: a barrier fails at the plan.
@@ -85,13 +106,6 @@ func servesTie(stage splitter.Stage, target string) bool {
 		slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
 			return c.MovedFrom != "" && (overlaps(c.MovedFrom) || overlaps(c.Address)) || c.Because == splitter.Triggered && overlaps(c.Address)
 		})
-}
-
-// isUnknowable reports whether a target selects instances whose keys or actions depend on what earlier stages make.
-func isUnknowable(stage splitter.Stage, target string) bool {
-	return slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
-		return selects(target, c.Address) && (strings.Contains(c.Address, "[*]") || c.Action == splitter.Undecided)
-	})
 }
 
 // selects compares text, so that tfsplit is not judged by its own parser.

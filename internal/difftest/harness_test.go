@@ -61,7 +61,7 @@ resource "terraform_data" "item" { for_each = toset([terraform_data.needed.id]) 
 	tr.shape, err = readOutline(tr.files)
 	labtest.Check(t, err)
 	labtest.Check(t, tr.countDroppable())
-	if got := strings.Join(tr.droppable, "; "); tr.tried != 2 || got != "terraform_data.spare in stage 1 of revision 1" {
+	if got := strings.Join(tr.droppable, "; "); tr.tried != 2 || got != "terraform_data.spare in stage 1 of revision 1 (known instances)" {
 		t.Errorf("tried %d targets, and could drop %q", tr.tried, got)
 	}
 }

@@ -15,12 +15,10 @@ type summary struct {
 	mode  mode
 	total int
 	names map[outcome][]string
-	// minimal counts the converged trials whose targets were tried, droppable names those with one to spare.
+	// minimal counts the trials whose targets were tried, and spare names them by what they had to spare.
 	minimal, tried int
-	droppable      []string
-	// foreseeable names those of them where the plan knew the keys and actions behind it.
-	foreseeable []string
-	triggered   int
+	spare          [knownInstances + 1][]string
+	triggered      int
 	// unlike counts the seeds with each kind of difference, and uncompared names those that one apply cannot do.
 	unlike     map[differenceKind]int
 	uncompared []string
@@ -52,12 +50,7 @@ func (s *summary) add(tr *trial) {
 	if tr.mode == bySpares && tr.outcome != broken {
 		s.minimal++
 		s.tried += tr.tried
-		if len(tr.droppable) > 0 {
-			s.droppable = append(s.droppable, tr.name)
-		}
-		if tr.foreseeable {
-			s.foreseeable = append(s.foreseeable, tr.name)
-		}
+		s.spare[tr.gravest] = append(s.spare[tr.gravest], tr.name)
 	}
 }
 
@@ -72,8 +65,10 @@ func (s *summary) String() string {
 		row(string(o), "%d %s", len(s.names[o]), strings.Join(s.names[o], " "))
 	}
 	if s.mode == bySpares {
-		row("droppable", "%d of %d under minimal (%d targets tried) %s", len(s.droppable), s.minimal, s.tried, strings.Join(s.droppable, " "))
-		row("  of known instances", "%d %s", len(s.foreseeable), strings.Join(s.foreseeable, " "))
+		row("droppable", "%d of %d under minimal (%d targets tried)", s.minimal-len(s.spare[noSpare]), s.minimal, s.tried)
+		for kind := unknownInstances; kind <= knownInstances; kind++ {
+			row("  "+kind.String(), "%d %s", len(s.spare[kind]), strings.Join(s.spare[kind], " "))
+		}
 	} else {
 		row("twins", "%s", s.twins())
 		for _, kind := range differenceKinds {
@@ -116,7 +111,7 @@ func (s *summary) shortfalls() []string {
 	if n := len(s.uncompared) + len(s.names[guarded]); n*5 > s.total {
 		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were not compared with a twin, which is over a fifth", s.mode, n, s.total))
 	}
-	if n := len(s.foreseeable); s.minimal >= 200 && n*100 >= s.minimal {
+	if n := len(s.spare[knownInstances]); s.minimal >= 200 && n*100 >= s.minimal {
 		found = append(found, fmt.Sprintf("%d of %d seeds have a droppable target among known instances, which is not under 1%%", n, s.minimal))
 	}
 	return found
@@ -136,9 +131,10 @@ func TestThresholds(t *testing.T) {
 		{byApply, 0, 0, 0, true},
 		{byApply, 1, 0, 0, false},
 	} {
-		s := summary{mode: c.mode, total: 1000, minimal: 500, foreseeable: make([]string, c.droppable), names: map[outcome][]string{
+		s := summary{mode: c.mode, total: 1000, minimal: 500, names: map[outcome][]string{
 			converged: make([]string, 1000-c.stopped-c.broken), stopped: make([]string, c.stopped), broken: make([]string, c.broken),
 		}}
+		s.spare[knownInstances] = make([]string, c.droppable)
 		if got := s.shortfalls(); (len(got) == 0) != c.passes {
 			t.Errorf("%+v: got the shortfalls %q", c, got)
 		}

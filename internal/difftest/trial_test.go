@@ -61,8 +61,7 @@ type trial struct {
 	// tried counts the targets that were left out in a replay.
 	tried     int
 	droppable []string
-	// foreseeable is set when the instances of a droppable target were known beforehand.
-	foreseeable bool
+	gravest   spareKind
 	// triggered counts the replacements by replace_triggered_by that were verified.
 	triggered int
 }

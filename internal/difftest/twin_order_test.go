@@ -3,7 +3,6 @@
 package difftest
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -77,8 +76,8 @@ func (t *twin) overtakings() ([]overtaking, error) {
 // in the twin's. It takes their addresses after any move.
 func (t *twin) usage() (func(dependent, dependency string) bool, error) {
 	environment, err := t.environment()
-	before, beforeErr := dependenciesIn(t.before[stateFile])
-	after, afterErr := dependenciesIn(environment[stateFile])
+	before, beforeErr := readStored(t.before[stateFile])
+	after, afterErr := readStored(environment[stateFile])
 	formerly := map[string]string{}
 	for address := range before {
 		formerly[address] = address
@@ -94,40 +93,15 @@ func (t *twin) usage() (func(dependent, dependency string) bool, error) {
 			return false
 		}
 		if formerly[dependent] == "" {
-			return slices.Contains(after[dependent], blockOf(dependency))
+			return slices.Contains(after[dependent].Dependencies, blockOf(dependency))
 		}
-		return slices.Contains(before[formerly[dependent]], blockOf(formerly[dependency]))
+		return slices.Contains(before[formerly[dependent]].Dependencies, blockOf(formerly[dependency]))
 	}, errors.Join(err, beforeErr, afterErr)
 }
 
 func moduleOf(address string) string {
 	module, _ := splitAddress(address)
 	return module
-}
-
-// dependenciesIn returns the blocks that each instance in a state depends on.
-func dependenciesIn(stateText string) (map[string][]string, error) {
-	var state struct {
-		Resources []struct {
-			Module, Type, Name string
-			Instances          []struct {
-				Key          json.RawMessage `json:"index_key"`
-				Dependencies []string
-			}
-		}
-	}
-	err := json.Unmarshal([]byte(stateText), &state)
-	dependencies := map[string][]string{}
-	for _, r := range state.Resources {
-		for _, instance := range r.Instances {
-			address := strings.TrimPrefix(r.Module+"."+r.Type+"."+r.Name, ".")
-			if len(instance.Key) > 0 {
-				address += "[" + string(instance.Key) + "]"
-			}
-			dependencies[address] = instance.Dependencies
-		}
-	}
-	return dependencies, err
 }
 
 // applyGraph lists what each node waits for. A node that deletes nothing is taken as a create.

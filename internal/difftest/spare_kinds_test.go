@@ -1,0 +1,120 @@
+//go:build e2e
+
+package difftest
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"tfsplit/splitter"
+)
+
+// spareKind says why a replay could do without a target. A seed counts under the greatest that it has.
+type spareKind int
+
+const (
+	noSpare spareKind = iota
+	unknownInstances
+	emptyUpdate
+	unlistedTie
+	knownInstances
+)
+
+func (k spareKind) String() string {
+	return [...]string{"none", "unknown instances", "empty update", "unlisted tie", "known instances"}[k]
+}
+
+// kindOfSpare judges a target of the last of some stages, by the states around that stage.
+func kindOfSpare(stages []splitter.Stage, target string, before, after stored) spareKind {
+	switch stage := stages[len(stages)-1]; {
+	case isUnknowable(stages, target):
+		return unknownInstances
+	case cameToNothing(stage, target, before, after):
+		return emptyUpdate
+	case followsDelete(stage, target, before):
+		return unlistedTie
+	default:
+		return knownInstances
+	}
+}
+
+// followsDelete reports whether a target selects a change to what, by the state, uses
+// something that the stage destroys. That tie is not listed where its follower is a supplier.
+func followsDelete(stage splitter.Stage, target string, before stored) bool {
+	destroyed := map[string]bool{}
+	for _, c := range stage.Changes {
+		destroyed[blockOf(c.Address)] = destroyed[blockOf(c.Address)] || c.Action.Destroys()
+	}
+	return slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
+		return selects(target, c.Address) && slices.ContainsFunc(before[c.Address].Dependencies, func(block string) bool { return destroyed[block] })
+	})
+}
+
+// isUnknowable reports whether a target selects instances whose keys or actions depend on what
+// earlier stages make. A stage plan lists an instance in the first stage that plans it.
+func isUnknowable(stages []splitter.Stage, target string) bool {
+	return slices.ContainsFunc(stages, func(stage splitter.Stage) bool {
+		return slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
+			return selects(target, c.Address) && (strings.Contains(c.Address, "[*]") || c.Action == splitter.Undecided)
+		})
+	})
+}
+
+// cameToNothing reports whether a target selects only updates, each to an unknown value that turned out to be the old one.
+func cameToNothing(stage splitter.Stage, target string, before, after stored) bool {
+	changes := filter(stage.Changes, func(c splitter.Change) bool { return selects(target, c.Address) })
+	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c splitter.Change) bool {
+		return c.Action != splitter.Update || !bytes.Equal(before[c.Address].Attributes, after[c.Address].Attributes)
+	})
+}
+
+func TestKindsOfSpareTargets(t *testing.T) {
+	const (
+		source = `resource "terraform_data" "source" { triggers_replace = %d }` + "\n"
+		read   = `data "terraform_remote_state" "read" {
+  backend    = "local"
+  config     = { path = "remote.json" }
+  depends_on = [terraform_data.source]
+}
+`
+	)
+	keysFrom := func(name, value string) string {
+		return fmt.Sprintf("resource \"terraform_data\" %q { for_each = toset([%s]) }\n", name, value)
+	}
+	env := newEnv(t, true)
+	for name, c := range map[string]struct {
+		both, second string
+		want         spareKind
+	}{
+		"a read does not wait for the old object of a replacement": {
+			both:   read + keysFrom("item", "data.terraform_remote_state.read.outputs.region"),
+			second: block(`resource "terraform_data" "user"`, "input = terraform_data.source.id", "lifecycle { create_before_destroy = true }"),
+		},
+		"an update from a read that gives the same again": {
+			both: read + `resource "terraform_data" "copy" { input = data.terraform_remote_state.read.outputs.region }` + "\n" +
+				keysFrom("item", "terraform_data.copy.output") + `resource "terraform_data" "other" { input = terraform_data.source.id }`,
+			want: emptyUpdate,
+		},
+		"a supplier that uses what is replaced": {
+			both: `resource "terraform_data" "user" { triggers_replace = terraform_data.source.id }
+resource "terraform_data" "other" { triggers_replace = terraform_data.source.id }
+resource "terraform_data" "item" {
+  for_each = toset([terraform_data.source.id])
+  input    = terraform_data.user.id
+}
+` + keysFrom("last", "terraform_data.user.id, values(terraform_data.item)[0].id"),
+			want: unlistedTie,
+		},
+	} {
+		revision := func(n int, more string) Files {
+			return Files{"main.tf": fmt.Sprintf(source, n) + c.both + more, "remote.json": remoteState}
+		}
+		tr := runTrial(env, subject{name, splitter.Minimal, []Files{revision(1, ""), revision(2, c.second)}}, bySpares)
+		if tr.err != nil || tr.gravest != c.want {
+			t.Errorf("want the kind %q: %s", c.want, tr.account())
+		}
+	}
+}
