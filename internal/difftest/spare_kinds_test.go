@@ -4,6 +4,7 @@ package difftest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func kindOfSpare(stages []splitter.Stage, target string, before, after stored) s
 		return unknownInstances
 	case cameToNothing(stage, target, before, after):
 		return emptyUpdate
-	case followsDelete(stage, target, before):
+	case followsDelete(stage, target, before), lendsAgain(stages, target):
 		return unlistedTie
 	default:
 		return knownInstances
@@ -46,10 +47,20 @@ func kindOfSpare(stages []splitter.Stage, target string, before, after stored) s
 func followsDelete(stage splitter.Stage, target string, before stored) bool {
 	destroyed := map[string]bool{}
 	for _, c := range stage.Changes {
-		destroyed[blockOf(c.Address)] = destroyed[blockOf(c.Address)] || c.Action.Destroys()
+		if c.Action.Destroys() {
+			destroyed[blockOf(cmp.Or(c.MovedFrom, c.Address))] = true
+		}
 	}
 	return slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
 		return selects(target, c.Address) && slices.ContainsFunc(before[c.Address].Dependencies, func(block string) bool { return destroyed[block] })
+	})
+}
+
+// lendsAgain reports whether a target is a dependent with create_before_destroy
+// that a tie added before. Each plan with such a replacement needs it, and only the first lists it.
+func lendsAgain(stages []splitter.Stage, target string) bool {
+	return slices.ContainsFunc(stages, func(stage splitter.Stage) bool {
+		return slices.ContainsFunc(stage.Additions, func(a splitter.Addition) bool { return a.Kind == splitter.TieCreatesFirst && selects(target, a.Address) })
 	})
 }
 
