@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tfsplit/internal/config"
 	"tfsplit/internal/forecast"
@@ -154,7 +155,11 @@ func wordDependsOn(findings []finding) (detail, remedy string) {
 	remedy = "remove that depends_on, or narrow it to what the read cannot do without."
 	if first.deferral.Kind == forecast.DeferredByModuleDependsOn {
 		read = "the read of " + list(collect(findings, func(f finding) []string { return []string{f.data.Node.String()} }))
-		remedy = "replace that depends_on by references to the outputs that the module needs, or read the data source outside the module."
+		other := "read the data source outside the module."
+		if !strings.HasPrefix(first.data.Node.String(), first.subject+".") {
+			other = "have the data source name one output, and not the whole module."
+		}
+		remedy = "replace that depends_on by references to the outputs that the module needs, or " + other
 	}
 	return fmt.Sprintf("the depends_on of %s defers %s %s", first.subject, read, whileChanging(findings)), readSooner(findings, remedy)
 }

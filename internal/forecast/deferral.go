@@ -16,7 +16,7 @@ type DeferralKind uint8
 const (
 	// DeferredByDependsOn is the data source's own depends_on.
 	DeferredByDependsOn DeferralKind = iota + 1
-	// DeferredByModuleDependsOn is that of a module around it.
+	// DeferredByModuleDependsOn is that of a module around it, or of one that it refers to as a whole.
 	DeferredByModuleDependsOn
 	// DeferredByReference is a direct reference to a resource that changes.
 	DeferredByReference
@@ -144,6 +144,12 @@ func (f *Forecast) awaitedBy(data *config.Node) []awaited {
 	dependsOn(DeferredByDependsOn, "", data)
 	for m := data.Module; m.Parent != nil; m = m.Parent {
 		dependsOn(DeferredByModuleDependsOn, m.Call.String(), m.Call)
+	}
+	for _, n := range data.DirectReferences() {
+		// Terraform takes a call that is referred to as a whole, as in module.zone[*].id, for one around the data source.
+		if n.Kind == config.Done && !f.config.Tofu && f.EngineIsAtLeast("1.8.0", "0") {
+			dependsOn(DeferredByModuleDependsOn, n.Child.Call.String(), n.Child.Call)
+		}
 	}
 	direct := slices.DeleteFunc(data.DirectReferences(), func(n *config.Node) bool { return !n.IsManaged() })
 	add(Deferral{Kind: DeferredByReference, At: data.Range}, direct, standsFor)

@@ -72,3 +72,32 @@ ephemeral "x" "unknown" { length = terraform_data.a.output }
 		want(t, file, strings.Join(got, " "), deferred)
 	}
 }
+
+func TestAWholeModuleLendsItsDependsOn(t *testing.T) {
+	const source = `resource "terraform_data" "a" {}
+module "waits" {
+  source     = "./part"
+  count      = 1
+  depends_on = [terraform_data.a]
+}
+module "free" { source = "./part" }
+data "x" "splat" { names = module.waits[*].name }
+data "x" "instance" { all = module.waits[0] }
+data "x" "output" { name = module.waits[0].name }
+data "x" "free" { all = module.free }
+-- part/main.tf --
+resource "terraform_data" "inner" {}
+output "name" { value = "known" }
+`
+	for file, deferred := range map[string]string{"": "splat instance", "-- main.tofu --\n": ""} {
+		f := forecastOf(t, file+source, Evidence{})
+		var got []string
+		for _, name := range []string{"splat", "instance", "output", "free"} {
+			if by := instance(t, f, "data.x."+name).DeferredBy(); by.Defers() {
+				got = append(got, name)
+				want(t, name, addresses(by.Instances()), "terraform_data.a")
+			}
+		}
+		want(t, file, strings.Join(got, " "), deferred)
+	}
+}
