@@ -157,7 +157,7 @@ func wordDependsOn(findings []finding) (detail, remedy string) {
 		read = "the read of " + list(collect(findings, func(f finding) []string { return []string{f.data.Node.String()} }))
 		other := "read the data source outside the module."
 		if !strings.HasPrefix(first.data.Node.String(), first.subject+".") {
-			other = "have the data source name one output, and not the whole module."
+			other = "refer to one output of the module, and not to all of it."
 		}
 		remedy = "replace that depends_on by references to the outputs that the module needs, or " + other
 	}

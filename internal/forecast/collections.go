@@ -144,7 +144,8 @@ func firstOf(args []*value, empty func(*value) bool) *value {
 		args = args[:end+1]
 	}
 	first := pending(nil, args, nil)
-	first.notEmpty = end >= 0
+	// coalesce stops at an empty list, which coalescelist passes over.
+	first.notEmpty = end >= 0 && first.scalar
 	return first
 }
 

@@ -142,14 +142,8 @@ func (f *Forecast) awaitedBy(data *config.Node) []awaited {
 		}
 	}
 	dependsOn(DeferredByDependsOn, "", data)
-	for m := data.Module; m.Parent != nil; m = m.Parent {
-		dependsOn(DeferredByModuleDependsOn, m.Call.String(), m.Call)
-	}
-	for _, n := range data.DirectReferences() {
-		// Terraform takes a call that is referred to as a whole, as in module.zone[*].id, for one around the data source.
-		if n.Kind == config.Done && !f.config.Tofu && f.EngineIsAtLeast("1.8.0", "0") {
-			dependsOn(DeferredByModuleDependsOn, n.Child.Call.String(), n.Child.Call)
-		}
+	for _, call := range f.callsOver(data) {
+		dependsOn(DeferredByModuleDependsOn, call.String(), call)
 	}
 	direct := slices.DeleteFunc(data.DirectReferences(), func(n *config.Node) bool { return !n.IsManaged() })
 	add(Deferral{Kind: DeferredByReference, At: data.Range}, direct, standsFor)
@@ -158,6 +152,27 @@ func (f *Forecast) awaitedBy(data *config.Node) []awaited {
 	}
 	f.awaited[data] = all
 	return all
+}
+
+// callsOver returns the module calls whose depends_on holds for a data source: those around it. For Terraform a
+// call also counts where it is referred to as a whole, as in module.zone[*].id, by the data source or by another such call.
+func (f *Forecast) callsOver(data *config.Node) []*config.Node {
+	followsReferences := !f.config.Tofu && f.EngineIsAtLeast("1.8.0", "0")
+	found := []*config.Node{data}
+	add := func(call *config.Node) {
+		if call != nil && !slices.Contains(found, call) {
+			found = append(found, call)
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		add(found[i].Module.Call)
+		for _, n := range found[i].DirectReferences() {
+			if n.Kind == config.Done && followsReferences {
+				add(n.Child.Call)
+			}
+		}
+	}
+	return found[1:]
 }
 
 // standsFor returns the managed blocks that an item of depends_on waits for. Anything

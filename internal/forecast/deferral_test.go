@@ -85,15 +85,21 @@ data "x" "splat" { names = module.waits[*].name }
 data "x" "instance" { all = module.waits[0] }
 data "x" "output" { name = module.waits[0].name }
 data "x" "free" { all = module.free }
+module "middle" {
+  source = "./part"
+  count  = length(module.waits)
+}
+data "x" "further" { names = module.middle[*].name }
 -- part/main.tf --
+data "x" "inside" {}
 resource "terraform_data" "inner" {}
 output "name" { value = "known" }
 `
-	for file, deferred := range map[string]string{"": "splat instance", "-- main.tofu --\n": ""} {
+	for file, deferred := range map[string]string{"": "data.x.splat data.x.instance data.x.further module.middle[0].data.x.inside", "-- main.tofu --\n": ""} {
 		f := forecastOf(t, file+source, Evidence{})
 		var got []string
-		for _, name := range []string{"splat", "instance", "output", "free"} {
-			if by := instance(t, f, "data.x."+name).DeferredBy(); by.Defers() {
+		for _, name := range strings.Fields("data.x.splat data.x.instance data.x.output data.x.free data.x.further module.middle[0].data.x.inside") {
+			if by := instance(t, f, name).DeferredBy(); by.Defers() {
 				got = append(got, name)
 				want(t, name, addresses(by.Instances()), "terraform_data.a")
 			}

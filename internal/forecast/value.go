@@ -53,7 +53,7 @@ type value struct {
 	// notNull and prefix are what the engine knows of an unknown string all the same.
 	notNull bool
 	prefix  string
-	// notEmpty is set on an unknown that will be neither null nor empty, which the engine need not know.
+	// notEmpty is set on an unknown string that will be neither null nor empty, which the engine need not know.
 	notEmpty bool
 	// draft gives an unknown with placeholder text for its unknown parts.
 	draft func() cty.Value

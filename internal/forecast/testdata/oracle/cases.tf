@@ -70,6 +70,7 @@ output "a_coalesce" { value = coalesce(null, local.a, "x") }
 output "a_coalesce_id" { value = coalesce(local.a, local.b) }
 output "a_coalesce_text" { value = coalesce("${terraform_data.a.output}-x", local.b) }
 output "ab_coalesce_maybe_empty" { value = coalesce(terraform_data.a.output, local.b) }
+output "ab_coalescelist_maybe_empty" { value = coalescelist(coalesce(local.list, []), [local.a]) }
 output "a_contains" { value = contains([local.a], "x") }
 output "a_one" { value = one([local.a]) }
 output "a_variable_set" { value = length(module.echo.all.set) }
