@@ -47,9 +47,9 @@ func (tr *trial) countDroppable() error {
 		if err != nil {
 			return err
 		}
-		for _, target := range spare {
-			kind := kindOfSpare(tr.plan.Stages[:i+1], target, before, after)
-			tr.droppable = append(tr.droppable, fmt.Sprintf("%s in stage %d of revision %d (%s)", target, i+1, tr.revision, kind))
+		for _, s := range spare {
+			kind := s.kind(tr.plan.Stages[:i+1], before, after)
+			tr.droppable = append(tr.droppable, fmt.Sprintf("%s in stage %d of revision %d (%s)", s.target, i+1, tr.revision, kind))
 			tr.gravest = max(tr.gravest, kind)
 		}
 	}
@@ -57,7 +57,7 @@ func (tr *trial) countDroppable() error {
 }
 
 // spareTargets tries the targets of one stage, counted from 0.
-func (tr *trial) spareTargets(i int) (spare []string, err error) {
+func (tr *trial) spareTargets(i int) (spare []spareTarget, err error) {
 	stages := tr.plan.Stages
 	for _, target := range stages[i].Targets {
 		if servesTie(stages[i], target) {
@@ -68,22 +68,26 @@ func (tr *trial) spareTargets(i int) (spare []string, err error) {
 		}
 		tr.tried++
 		tr.note("log.txt", fmt.Sprintf("--- replay from stage %d without %s\n", i+1, target))
-		if tr.succeedsWithout(stages[i:len(stages)-1], target) {
-			spare = append(spare, target)
+		if !tr.applies(filter(stages[i].Targets, func(other string) bool { return other != target })) {
+			continue
+		}
+		// There is none yet if the only target of the first stage is left out.
+		state, _ := tr.env.Read(stateFile)
+		without, err := readStored(state)
+		if err != nil {
+			return nil, err
+		}
+		// The last stage is only planned: a barrier fails at the plan.
+		if !slices.ContainsFunc(stages[i+1:], func(s splitter.Stage) bool { return !tr.applies(s.Targets) }) && tr.engine("plan").Exit == 0 {
+			spare = append(spare, spareTarget{target, without})
 		}
 	}
 	return spare, nil
 }
 
-// succeedsWithout only plans the last stage: a barrier fails at the plan.
-func (tr *trial) succeedsWithout(stages []splitter.Stage, dropped string) bool {
-	for i, stage := range stages {
-		targets := filter(stage.Targets, func(target string) bool { return i > 0 || target != dropped })
-		if len(targets) > 0 && tr.engine("apply", append(targetFlags(targets), "-auto-approve")...).Exit != 0 {
-			return false
-		}
-	}
-	return tr.engine("plan").Exit == 0
+// applies reports whether some targets apply. None do nothing.
+func (tr *trial) applies(targets []string) bool {
+	return len(targets) == 0 || tr.engine("apply", append(targetFlags(targets), "-auto-approve")...).Exit == 0
 }
 
 // advance moves the environment on by a whole stage.

@@ -3,7 +3,6 @@
 package difftest
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -28,39 +27,50 @@ func (k spareKind) String() string {
 	return [...]string{"none", "unknown instances", "empty update", "unlisted tie", "known instances"}[k]
 }
 
-// kindOfSpare judges a target of the last of some stages, by the states around that stage.
-func kindOfSpare(stages []splitter.Stage, target string, before, after stored) spareKind {
-	switch stage := stages[len(stages)-1]; {
+// spareTarget is one that a replay did without, with the state that its stage then left.
+type spareTarget struct {
+	target  string
+	without stored
+}
+
+// kind judges a target of the last of some stages, by the states around that stage.
+func (s spareTarget) kind(stages []splitter.Stage, before, after stored) spareKind {
+	switch stage, target := stages[len(stages)-1], s.target; {
 	case isUnknowable(stages, target):
 		return unknownInstances
 	case cameToNothing(stage, target, before, after):
 		return emptyUpdate
-	case followsDelete(stage, target, before), lendsAgain(stages, target):
+	case s.followsDelete(stage, before), lendsAgain(stages, target):
 		return unlistedTie
 	default:
 		return knownInstances
 	}
 }
 
-// followsDelete reports whether a target selects a change to what, by the state, uses
-// something that the stage destroys. That tie is not listed where its follower is a supplier.
-func followsDelete(stage splitter.Stage, target string, before stored) bool {
+// followsDelete reports whether the replay destroyed something, and left behind a change that the
+// target selects to what used it. That tie is not listed where its follower is a supplier.
+func (s spareTarget) followsDelete(stage splitter.Stage, before stored) bool {
 	destroyed := map[string]bool{}
 	for _, c := range stage.Changes {
-		if c.Action.Destroys() {
-			destroyed[blockOf(cmp.Or(c.MovedFrom, c.Address))] = true
+		if old := cmp.Or(c.MovedFrom, c.Address); c.Action.Destroys() && !before[old].isLike(s.without[c.Address]) {
+			destroyed[blockOf(old)] = true
 		}
 	}
 	return slices.ContainsFunc(stage.Changes, func(c splitter.Change) bool {
-		return selects(target, c.Address) && slices.ContainsFunc(before[c.Address].Dependencies, func(block string) bool { return destroyed[block] })
+		user := before[c.Address]
+		return selects(s.target, c.Address) && user.isLike(s.without[c.Address]) &&
+			slices.ContainsFunc(user.Dependencies, func(block string) bool { return destroyed[block] })
 	})
 }
 
 // lendsAgain reports whether a target is a dependent with create_before_destroy
 // that a tie added before. Each plan with such a replacement needs it, and only the first lists it.
 func lendsAgain(stages []splitter.Stage, target string) bool {
-	return slices.ContainsFunc(stages, func(stage splitter.Stage) bool {
-		return slices.ContainsFunc(stage.Additions, func(a splitter.Addition) bool { return a.Kind == splitter.TieCreatesFirst && selects(target, a.Address) })
+	mayReplace := func(c splitter.Change) bool { return c.Action == splitter.Replace || c.Action == splitter.Undecided }
+	return slices.ContainsFunc(stages[len(stages)-1].Changes, mayReplace) && slices.ContainsFunc(stages, func(stage splitter.Stage) bool {
+		return slices.ContainsFunc(stage.Additions, func(a splitter.Addition) bool {
+			return a.Kind == splitter.TieCreatesFirst && selects(target, a.Address)
+		})
 	})
 }
 
@@ -78,7 +88,7 @@ func isUnknowable(stages []splitter.Stage, target string) bool {
 func cameToNothing(stage splitter.Stage, target string, before, after stored) bool {
 	changes := filter(stage.Changes, func(c splitter.Change) bool { return selects(target, c.Address) })
 	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c splitter.Change) bool {
-		return c.Action != splitter.Update || !bytes.Equal(before[c.Address].Attributes, after[c.Address].Attributes)
+		return c.Action != splitter.Update || !before[c.Address].isLike(after[c.Address])
 	})
 }
 
@@ -118,6 +128,11 @@ resource "terraform_data" "item" {
 }
 ` + keysFrom("last", "terraform_data.user.id, values(terraform_data.item)[0].id"),
 			want: unlistedTie,
+		},
+		"one that alone draws the replacement in": {
+			both:   `resource "terraform_data" "user" { triggers_replace = terraform_data.source.id }` + "\n",
+			second: `resource "terraform_data" "new" {}` + "\n" + keysFrom("item", "coalesce(upper(terraform_data.new.id), terraform_data.user.id)"),
+			want:   knownInstances,
 		},
 	} {
 		revision := func(n int, more string) Files {

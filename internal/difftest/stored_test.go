@@ -3,6 +3,7 @@
 package difftest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
@@ -16,6 +17,10 @@ type storedInstance struct {
 	Attributes json.RawMessage
 	// Dependencies are blocks.
 	Dependencies []string
+}
+
+func (i storedInstance) isLike(other storedInstance) bool {
+	return bytes.Equal(i.Attributes, other.Attributes)
 }
 
 func readStored(stateText string) (stored, error) {
