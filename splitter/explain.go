@@ -62,7 +62,7 @@ func (s *Schedule) WhyNotLater(n Node) []Step {
 // additionTexts have %s for what takes an addition along.
 var additionTexts = map[AdditionKind]string{
 	TieDelete:       "to change with the delete or replacement of %s",
-	TieUpdate:       "to be deleted or replaced before the update of %s",
+	TieUpdate:       "to keep an update and a delete in their order, with %s",
 	TieTogether:     "to be with %s, as a together hint asks",
 	TieTrigger:      "to keep the replace_triggered_by on %s, which fires only within one plan",
 	TieCreatesFirst: "to pass its create_before_destroy on to %s, which it does only within one plan",

@@ -128,7 +128,7 @@ type AdditionKind string
 const (
 	// TieDelete holds a changing dependent to a delete or replacement.
 	TieDelete AdditionKind = "delete"
-	// TieUpdate holds the delete of a dependent to the update of what it used.
+	// TieUpdate holds a delete and an update together, where the one instance used the other.
 	TieUpdate AdditionKind = "update"
 	// TieTogether holds what a together hint lists to one stage.
 	TieTogether AdditionKind = "together"

@@ -35,14 +35,11 @@ func tieDeletes(f *facts, out *findings) {
 // successors returns the new dependents of a block whose deletes come last, under create_before_destroy.
 // The engine creates those first. Else an old server goes before anything points to the new one.
 func (f *facts) successors(leaving []*forecast.Instance) (created []*forecast.Instance) {
-	node := leaving[0].Node
-	if node == nil {
+	if !comeLast(leaving) {
 		return nil
 	}
-	comesLast := node.CreatesFirst() || slices.ContainsFunc(leaving, deletesLast)
-	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
+	config.Downstream(leaving[0].Node.Dependents, func(dependent *config.Node) bool {
 		if dependent.IsManaged() {
-			comesLast = comesLast || dependent.CreatesFirst()
 			for _, instance := range f.forecast.Instances(dependent) {
 				if instance.Action() == planjson.Create {
 					created = append(created, instance)
@@ -51,10 +48,21 @@ func (f *facts) successors(leaving []*forecast.Instance) (created []*forecast.In
 		}
 		return true
 	})
-	if !comesLast {
-		return nil
-	}
 	return created
+}
+
+// comeLast reports whether the deletes in a block have create_before_destroy, its own or a dependent's.
+func comeLast(leaving []*forecast.Instance) bool {
+	node := leaving[0].Node
+	if node == nil {
+		return false
+	}
+	last := node.CreatesFirst() || slices.ContainsFunc(leaving, deletesLast)
+	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
+		last = last || dependent.IsManaged() && dependent.CreatesFirst()
+		return !last
+	})
+	return last
 }
 
 // tieByModule ties the sources in each module instance to the followers that

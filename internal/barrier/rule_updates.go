@@ -10,8 +10,7 @@ import (
 
 // updates holds a delete to a change that the engine makes only afterwards, because the one used the other.
 var updates = rule{ties: func(f *facts, out *findings) {
-	leaving := byBlock(f.allInstances, func(i *forecast.Instance) bool { return mayDestroy(i) && !deletesLast(i) })
-	if len(leaving) == 0 {
+	if len(byBlock(f.allInstances, mayDestroy)) == 0 {
 		return
 	}
 	users := f.changingUsers()
@@ -19,9 +18,15 @@ var updates = rule{ties: func(f *facts, out *findings) {
 	for _, used := range byBlock(f.allInstances, func(i *forecast.Instance) bool { return i.Action() == planjson.Update }) {
 		gone := slices.DeleteFunc(append(users.of(used), users.unplaced...), func(user *forecast.Instance) bool { return !mayDestroy(user) || deletesLast(user) })
 		tieByModule(out, splitter.TieUpdate, used, gone)
+		// Under create_before_destroy it goes afterwards. While it still depends on what it used, a target sees to this.
+		for _, former := range byBlock(slices.Values(users.inState(used)), mayDestroy) {
+			if comeLast(former) && !f.dependsOn(former[0].Node, used[0].Node) {
+				tieByModule(out, splitter.TieUpdate, former, used)
+			}
+		}
 	}
 	// What was used goes before its user changes. While that still depends on it, a target sees to this.
-	for _, used := range leaving {
+	for _, used := range byBlock(f.allInstances, func(i *forecast.Instance) bool { return mayDestroy(i) && !deletesLast(i) }) {
 		former := byBlock(slices.Values(users.inState(used)), func(user *forecast.Instance) bool {
 			return (user.Action() == planjson.Update || mayReplace(user)) && !f.dependsOn(user.Node, used[0].Node)
 		})

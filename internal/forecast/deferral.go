@@ -156,23 +156,25 @@ func (f *Forecast) awaitedBy(data *config.Node) []awaited {
 
 // callsOver returns the module calls whose depends_on holds for a data source: those around it. For Terraform a
 // call also counts where it is referred to as a whole, as in module.zone[*].id, by the data source or by another such call.
-func (f *Forecast) callsOver(data *config.Node) []*config.Node {
+func (f *Forecast) callsOver(data *config.Node) (calls []*config.Node) {
 	followsReferences := !f.config.Tofu && f.EngineIsAtLeast("1.8.0", "0")
-	found := []*config.Node{data}
+	var visit func(node *config.Node)
 	add := func(call *config.Node) {
-		if call != nil && !slices.Contains(found, call) {
-			found = append(found, call)
+		if call != nil && !slices.Contains(calls, call) {
+			calls = append(calls, call)
+			visit(call)
 		}
 	}
-	for i := 0; i < len(found); i++ {
-		add(found[i].Module.Call)
-		for _, n := range found[i].DirectReferences() {
+	visit = func(node *config.Node) {
+		add(node.Module.Call)
+		for _, n := range node.DirectReferences() {
 			if n.Kind == config.Done && followsReferences {
 				add(n.Child.Call)
 			}
 		}
 	}
-	return found[1:]
+	visit(data)
+	return calls
 }
 
 // standsFor returns the managed blocks that an item of depends_on waits for. Anything

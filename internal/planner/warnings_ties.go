@@ -19,8 +19,8 @@ func tieWarnings(broken []splitter.BrokenTie) []splitter.Warning {
 		if tie.Kind == splitter.TieDelete || tie.Kind == splitter.TieCreatesFirst {
 			same.Action = tie.Action
 		}
-		if tie.Kind == splitter.TieUpdate && tie.FollowerAction == splitter.Undecided {
-			same.FollowerAction = splitter.Undecided
+		if tie.Kind == splitter.TieUpdate && (tie.FollowerAction == splitter.Undecided || tie.FollowerAction == splitter.Update) {
+			same.FollowerAction = tie.FollowerAction
 		}
 		return same
 	}
@@ -56,6 +56,10 @@ func brokenTieText(tie splitter.BrokenTie) (splitter.WarningKind, string) {
 		return splitter.WarnHarm, verb + " %s under dependents that cannot be planned until later: %s. " +
 			"One apply would change those first. If they must go first, destroy them with -target beforehand."
 	case splitter.TieUpdate:
+		if tie.FollowerAction == splitter.Update {
+			return splitter.WarnHarm, "may delete %s ahead of the update of what it used, which cannot be planned until later: %s. " +
+				"One apply would update that first, because of create_before_destroy."
+		}
 		if tie.FollowerAction == splitter.Undecided {
 			return splitter.WarnUnsure, "changes %s before what used it, or what it used, which cannot be planned until later: %s. " +
 				"If any of those turns out to be deleted or replaced, one apply would have deleted it first."

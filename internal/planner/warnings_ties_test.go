@@ -15,6 +15,7 @@ func TestTieWarnings(t *testing.T) {
 	}{
 		"Stage 2 replaces t.a under dependents":      {splitter.BrokenTie{Kind: splitter.TieDelete, Action: splitter.Replace}, splitter.WarnHarm},
 		"Stage 2 changes t.a before the delete":      {splitter.BrokenTie{Kind: splitter.TieUpdate, FollowerAction: splitter.Delete}, splitter.WarnHarm},
+		"t.a ahead of the update of what it used":    {splitter.BrokenTie{Kind: splitter.TieUpdate, FollowerAction: splitter.Update}, splitter.WarnHarm},
 		"t.b. If any of those turns out":             {splitter.BrokenTie{Kind: splitter.TieUpdate, FollowerAction: splitter.Undecided}, splitter.WarnUnsure},
 		"destroys t.a before its successor exists":   {splitter.BrokenTie{Kind: splitter.TieCreatesFirst, Action: splitter.Replace}, splitter.WarnHarm},
 		"t.a without t.b, although a together hint":  {splitter.BrokenTie{Kind: splitter.TieTogether}, splitter.WarnHarm},
