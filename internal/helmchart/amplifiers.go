@@ -17,10 +17,13 @@ var copyingFunctions = strings.Fields(`cat concat deepCopy html js mustDeepCopy 
 	mustToRawJson print println quote squote toJson toPrettyJson toRawJson toString toStrings toToml toYaml
 	toYamlPretty urlquery`)
 
+// pickingFunctions make nothing: they give a truth, a count, or what they were given or a part of it.
+var pickingFunctions = strings.Fields(`and coalesce default dig empty first get hasKey index kindIs kindOf last
+	len not or required ternary typeIs typeOf`)
+
 // shallowFunctions never look into their arguments. Charts hand them their whole
 // context, which is costly to weigh and may well hold itself.
-var shallowFunctions = strings.Fields(`and append coalesce default dig empty first get hasKey include index keys
-	kindIs kindOf last len list not omit or pick pluck prepend required set ternary tpl tuple typeIs typeOf unset values`)
+var shallowFunctions = append(strings.Fields(`append include keys list omit pick pluck prepend set tpl tuple unset values`), pickingFunctions...)
 
 // amplifiers are the template functions whose result can far outgrow their
 // arguments, each with an upper estimate of it in bytes.

@@ -1,9 +1,10 @@
 package helmchart
 
 import (
-	"fmt"
+	"bytes"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template/parse"
 
@@ -12,10 +13,11 @@ import (
 
 // A running template cannot be stopped from outside, and Go cannot recover from
 // a full stack or heap. So each template is rewritten to report to a meter,
-// which fails the render at a limit. The rewriting changes no output.
+// which fails the render at a limit. The rewriting changes no output. Helm
+// parses each report and calls it by reflection, so there are as few as will do.
 
 // meterVariable holds the meter within a template.
-const meterVariable = "$tfsplitMeter"
+const meterVariable = "$µ"
 
 // meterChart rewrites the templates of a chart and its subcharts in place.
 func meterChart(c *chart.Chart) {
@@ -46,12 +48,13 @@ func metered(source string) (string, error) {
 		return "", errRender
 	}
 	var w templateWriter
+	w.Grow(len(source) + len(source)/4)
 	for _, name := range slices.Sorted(maps.Keys(trees)) {
 		if name == main {
 			w.body(trees[name].Root)
 			continue
 		}
-		w.action("define %q", name)
+		w.action("define", strconv.Quote(name))
 		w.body(trees[name].Root)
 		w.action("end")
 	}
@@ -68,8 +71,8 @@ type templateWriter struct {
 	tooDeep bool
 }
 
-func (w *templateWriter) action(format string, args ...any) {
-	w.WriteString("{{" + fmt.Sprintf(format, args...) + "}}")
+func (w *templateWriter) action(words ...string) {
+	w.WriteString("{{" + strings.Join(words, " ") + "}}")
 }
 
 func (w *templateWriter) body(root *parse.ListNode) {
@@ -78,20 +81,13 @@ func (w *templateWriter) body(root *parse.ListNode) {
 		w.WriteString(root.String())
 		return
 	}
-	w.action(`%s := (lookup %q "" "" "meter").meter`, meterVariable, meterAPI)
-	w.action("%s.Enter", meterVariable)
+	w.action(meterVariable, `:= (lookup "`+meterAPI+`" "" "" "meter").meter`)
+	w.action(meterVariable+".Enter", strconv.Itoa(fixedCost(root)))
 	w.list(root)
-	w.action("%s.Leave", meterVariable)
+	w.action(meterVariable + ".Leave")
 }
 
 func (w *templateWriter) list(list *parse.ListNode) {
-	written := 0
-	for _, node := range list.Nodes {
-		if text, ok := node.(*parse.TextNode); ok {
-			written += len(text.Text)
-		}
-	}
-	w.action("%s.Step %d", meterVariable, written)
 	for _, node := range list.Nodes {
 		w.node(node)
 	}
@@ -101,16 +97,16 @@ func (w *templateWriter) node(node parse.Node) {
 	switch node := node.(type) {
 	case *parse.TextNode:
 		// A brace at the end of text would run into the next action's braces.
-		text := strings.TrimRight(string(node.Text), "{")
-		w.WriteString(text)
+		text := bytes.TrimRight(node.Text, "{")
+		w.Write(text)
 		if braces := node.Text[len(text):]; len(braces) > 0 {
-			w.action("%q", braces)
+			w.action(strconv.Quote(string(braces)))
 		}
 	case *parse.ActionNode:
-		if len(node.Pipe.Decl) > 0 {
-			w.action("%s", pipeline(node.Pipe))
+		if len(node.Pipe.Decl) > 0 || literal(node.Pipe) != nil {
+			w.action(pipeline(node.Pipe, ""))
 		} else {
-			w.action("%s | %s.Whole", pipeline(node.Pipe), meterVariable)
+			w.action(pipeline(node.Pipe, whole))
 		}
 	case *parse.IfNode:
 		w.branch("if", node.BranchNode)
@@ -119,7 +115,7 @@ func (w *templateWriter) node(node parse.Node) {
 	case *parse.WithNode:
 		w.branch("with", node.BranchNode)
 	case *parse.TemplateNode:
-		w.action("template %q %s", node.Name, pipeline(node.Pipe))
+		w.action("template", strconv.Quote(node.Name), pipeline(node.Pipe, ""))
 	default:
 		w.WriteString(node.String())
 	}
@@ -132,11 +128,17 @@ func (w *templateWriter) branch(keyword string, node parse.BranchNode) {
 	}
 	w.depth++
 	defer func() { w.depth-- }()
-	w.action("%s %s", keyword, pipeline(node.Pipe))
-	w.list(node.List)
+	arm := func(list *parse.ListNode) {
+		if cost := fixedCost(list); node.NodeType == parse.NodeRange || cost > shortBranch {
+			w.action(meterVariable+".Step", strconv.Itoa(cost))
+		}
+		w.list(list)
+	}
+	w.action(keyword, pipeline(node.Pipe, ""))
+	arm(node.List)
 	if node.ElseList != nil {
 		w.action("else")
-		w.list(node.ElseList)
+		arm(node.ElseList)
 	}
 	w.action("end")
 }

@@ -23,7 +23,7 @@ const (
 	MaxRenderBytes = 128 << 20
 	// MaxDocuments bounds the YAML documents that a release renders to.
 	MaxDocuments = 20_000
-	// MaxRenderSteps bounds the function calls, branches and loop passes of a release.
+	// MaxRenderSteps bounds what a release reports to the meter: templates, loop passes, long branches, and values made or written.
 	MaxRenderSteps = 1_000_000
 	// MaxRenderTime stops what is slow in few steps, such as making keys.
 	MaxRenderTime = 15 * time.Second

@@ -22,6 +22,10 @@ func TestRunawayTemplates(t *testing.T) {
 	for _, template := range []string{
 		`{{ range 1000000000000 }}{{ end }}`,
 		`{{ range until 100000 }}{{ range until 100000 }}` + strings.Repeat("x", 10_000) + `{{ end }}{{ end }}`,
+		`{{ range 100000 }}` + strings.Repeat(`{{ if 1 }}{{ with 1 }}`+strings.Repeat("x", 400)+`{{ end }}{{ end }}`, 100) + `{{ end }}`,
+		`{{ range 100000 }}{{ if 0 }}{{ else }}{{ "` + strings.Repeat("x", 10_000) + `" }}{{ end }}{{ end }}`,
+		`{{ range 100000 }}` + strings.Repeat(`{{ if or 0 0 }}{{ end }}`, 1000) + `{{ continue }}{{ end }}`,
+		big + `{{ range 100000 }}{{ default $s "" }}{{ end }}`,
 		`{{ repeat 100000 "\n---\nkind: A" }}`,
 		`{{ until 1000000000000 }}`,
 		`{{ untilStep 0 1000000000000 1 }}`,
@@ -53,6 +57,15 @@ func TestRunawayTemplates(t *testing.T) {
 			wantSummary(t, newCharts(dir), "", string(errRenderLimit))
 		})
 	}
+}
+
+func TestLongBranchCostsOnlyWhenItRuns(t *testing.T) {
+	template := `{{ range 1000 }}{{ if 0 }}` + strings.Repeat("x", MaxRenderBytes/500) + `{{ end }}{{ end }}`
+	source, err := loadChart(tree{"Chart.yaml": chartYAML("app"), "templates/a.yaml": template}.write(t))
+	noError(t, err)
+	meterChart(source)
+	_, err = render(source, kube.Release{Name: "app"}, nil, nil)
+	noError(t, err)
 }
 
 func TestMeteringChangesNoOutput(t *testing.T) {

@@ -28,10 +28,10 @@ func (m *meter) spend(bytes float64) error {
 	return nil
 }
 
-// Enter starts a template.
-func (m *meter) Enter() (string, error) {
+// Enter starts a template, which has this fixed cost.
+func (m *meter) Enter(bytes int) (string, error) {
 	m.depth++
-	return "", m.spend(0)
+	return m.Step(bytes)
 }
 
 // Leave ends a template.
@@ -40,7 +40,7 @@ func (m *meter) Leave() string {
 	return ""
 }
 
-// Step starts a branch or a pass of a loop, which writes this much fixed text.
+// Step starts a branch or a pass of a loop, which has this fixed cost.
 func (m *meter) Step(bytes int) (string, error) { return "", m.spend(float64(bytes)) }
 
 // Result passes on what a function returned.
@@ -95,7 +95,7 @@ func (m *meter) Call(name string, args ...any) (any, error) {
 	if err, failed := results[len(results)-1].Interface().(error); failed {
 		return nil, err
 	}
-	return results[0].Interface(), nil
+	return m.Result(results[0].Interface())
 }
 
 // weigh estimates the size of a value written out. It gives up once that is
