@@ -68,42 +68,41 @@ type invocation struct {
 	workspace string
 }
 
-// connect prepares terraform-exec to run the engine, and returns which engine that says it is.
-func (e *Engine) connect(ctx context.Context) (name string, err error) {
+// connect prepares terraform-exec to run the engine at path, and runs nothing.
+func connect(root *workdir.Root, path string, progress Progress) (*Engine, error) {
+	e := &Engine{root: root, path: path, progress: progress, env: map[string]string{}}
 	program, err := e.program()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if e.tf, err = tfexec.NewTerraform(e.root.WorkDir, program); err != nil {
-		return "", err
+	if e.tf, err = tfexec.NewTerraform(root.WorkDir, program); err != nil {
+		return nil, err
 	}
 	if runtime.GOOS != "windows" {
 		// By default an engine that takes a minute to stop is killed, state unsaved.
 		if err := e.tf.SetWaitDelay(0); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
 	// SetEnv refuses TF_VAR_ and TF_CLI_ARGS variables, but keeps the map that
 	// it is given, so they go in afterwards.
-	e.env = map[string]string{}
-	if err := e.tf.SetEnv(e.env); err != nil {
-		return "", err
-	}
-	if name, err = e.probe(ctx); err != nil {
-		return "", err
-	}
-	return name, e.keepLogging()
+	return e, e.tf.SetEnv(e.env)
+}
+
+// logs reports whether the user asks for the engine's log. With no file to go to, it would be mixed with the engine's errors.
+func (e *Engine) logs() bool {
+	env := e.root.Env
+	return env["TF_LOG_PATH"] != "" && env["TF_LOG"]+env["TF_LOG_CORE"]+env["TF_LOG_PROVIDER"] != ""
 }
 
 // keepLogging hands the user's TF_LOG to terraform-exec, which would clear it.
-// With no file to go to, the log would be mixed with the engine's errors.
 func (e *Engine) keepLogging() error {
-	env := e.root.Env
-	path, all, core, provider := env["TF_LOG_PATH"], env["TF_LOG"], env["TF_LOG_CORE"], env["TF_LOG_PROVIDER"]
-	if path == "" || all+core+provider == "" {
+	if !e.logs() {
 		return nil
 	}
-	return errors.Join(e.tf.SetLog(all), e.tf.SetLogCore(core), e.tf.SetLogProvider(provider), e.tf.SetLogPath(path))
+	env := e.root.Env
+	return errors.Join(e.tf.SetLog(env["TF_LOG"]), e.tf.SetLogCore(env["TF_LOG_CORE"]),
+		e.tf.SetLogProvider(env["TF_LOG_PROVIDER"]), e.tf.SetLogPath(env["TF_LOG_PATH"]))
 }
 
 // call runs do, which makes one call of terraform-exec. Once ctx is cancelled

@@ -33,7 +33,7 @@ func (e *Engine) PlanCopy(ctx context.Context, write func(scratch string) (Copy,
 	root := e.root.In(c.Dir)
 	root.Env["TF_DATA_DIR"], root.Args.Plan.Lock = c.DataDir, false
 	delete(root.Env, "TF_ENCRYPTION")
-	other, err := e.On(ctx, root)
+	other, err := connect(root, e.path, e.progress)
 	if err != nil {
 		return nil, err
 	}

@@ -3,8 +3,6 @@
 package engine
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -22,8 +20,11 @@ type Engine struct {
 	// path is the engine's program.
 	path     string
 	progress Progress
-	version  *version.Version
-	tf       *tfexec.Terraform
+	// asked is set once the engine has been identified, with its version or a refusal.
+	asked   bool
+	version *version.Version
+	refusal error
+	tf      *tfexec.Terraform
 	// env is the map that tf reads before each call.
 	env map[string]string
 	// scratch is the private folder for saved plans, once there is one.
@@ -33,36 +34,17 @@ type Engine struct {
 	state []byte
 }
 
-// Open finds the engine, and makes sure that it can plan the root module. The caller must Close it.
-func Open(ctx context.Context, root *workdir.Root, progress Progress) (*Engine, error) {
+// Find finds the engine, and runs nothing. The caller must Close it, and Identify it before
+// any call but Prepare, Workspaces or a Plan of everything, which see to that themselves.
+func Find(root *workdir.Root, progress Progress) (*Engine, error) {
 	if err := root.Runnable(); err != nil {
 		return nil, err
 	}
-	paths, err := root.Engines()
+	path, err := root.EnginePath()
 	if err != nil {
 		return nil, err
 	}
-	var refusal error
-	for _, path := range paths {
-		e := &Engine{root: root, path: path, progress: progress}
-		name, err := e.connect(ctx)
-		if err != nil {
-			return nil, cmp.Or(refusal, err)
-		}
-		if refusal = root.UseEngine(name); refusal == nil {
-			return e, nil
-		}
-	}
-	return nil, refusal
-}
-
-// On returns the same engine for another root module. The caller must Close it.
-func (e *Engine) On(ctx context.Context, root *workdir.Root) (*Engine, error) {
-	other := &Engine{root: root, path: e.path, progress: e.progress}
-	if _, err := other.connect(ctx); err != nil {
-		return nil, err
-	}
-	return other, nil
+	return connect(root, path, progress)
 }
 
 // Close removes every saved plan.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/mattn/go-shellwords"
@@ -51,6 +52,20 @@ func standIn(path string) error {
 		return err
 	}
 	record, _ := json.Marshal(recordedCall{slices.Concat(words, os.Args[2:]), os.Environ()})
+	listening := filepath.Join(path, "listening")
+	if awaited := os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT"); awaited == verb {
+		interrupts := make(chan os.Signal, 1)
+		signal.Notify(interrupts, os.Interrupt)
+		fmt.Println("Listening")
+		if err := os.WriteFile(listening, nil, 0o600); err != nil {
+			return err
+		}
+		<-interrupts
+	} else if awaited == "plan" {
+		for !exists(listening) {
+			time.Sleep(time.Millisecond)
+		}
+	}
 	switch verb {
 	case "version":
 		fmt.Printf(`{"terraform_version":%q,"terraform_outdated":false}`, os.Getenv("ENGINE_TEST_VERSION"))
@@ -61,12 +76,6 @@ func standIn(path string) error {
 	case "show":
 		fmt.Println(`{"format_version":"1.2","planned_values":{},"variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
 	case "apply":
-		if os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT") != "" {
-			interrupts := make(chan os.Signal, 1)
-			signal.Notify(interrupts, os.Interrupt)
-			fmt.Println("Listening")
-			<-interrupts
-		}
 		fmt.Print(strings.Repeat("Still creating...\n", 100_000))
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(path, verb), record, 0o600))
@@ -77,14 +86,16 @@ func open(t *testing.T, opts workdir.Options) (*Engine, func(verb string) record
 	t.Helper()
 	calls := t.TempDir()
 	t.Setenv(callsVariable, calls)
-	t.Setenv("ENGINE_TEST_VERSION", "1.9.8")
+	if os.Getenv("ENGINE_TEST_VERSION") == "" {
+		t.Setenv("ENGINE_TEST_VERSION", "1.9.8")
+	}
 	if _, ok := os.LookupEnv("ENGINE_TEST_PLAN"); !ok {
 		t.Setenv("ENGINE_TEST_PLAN", "PK")
 	}
 	opts.Dir, opts.Engine = writeFiles(t, map[string]string{"main.tf": "", "my vars.tfvars": ""}), os.Args[0]
 	root, err := workdir.Resolve(opts, workdir.ProcessEnviron())
 	check(t, err)
-	e, err := Open(t.Context(), root, Progress{Out: io.Discard})
+	e, err := Find(root, Progress{Out: io.Discard})
 	check(t, err)
 	t.Cleanup(func() { check(t, e.Close()) })
 	return e, func(verb string) (call recordedCall) {
@@ -154,6 +165,16 @@ func TestEnvironmentReachesTheEngine(t *testing.T) {
 	}
 	if exists(e.root.DataPath()) {
 		t.Error("the workspace was selected in the user's folder")
+	}
+}
+
+// A wrapper may pass on arguments and no variables.
+func TestPlanAsksForJSONByArgument(t *testing.T) {
+	e, called := open(t, workdir.Options{})
+	_, err := e.Plan(t.Context(), Request{})
+	check(t, err)
+	if args := called("plan").Args; args[len(args)-1] != "-json" {
+		t.Errorf("plan was given %q", args)
 	}
 }
 

@@ -19,6 +19,9 @@ func (e *Engine) Prepare(ctx context.Context, mustExist bool) error {
 	if e.onMocks() || isSetUp && !mustExist && unchangedSinceInit(e.root) {
 		return nil
 	}
+	if err := e.Identify(ctx); err != nil {
+		return err
+	}
 	c, err := e.root.Config()
 	if err != nil {
 		// The plan says better what is wrong, and whether it wants init.
@@ -49,7 +52,7 @@ func (e *Engine) Init(ctx context.Context) error { return e.init(ctx, "") }
 
 func (e *Engine) init(ctx context.Context, workspace string, options ...tfexec.InitOption) error {
 	defer e.root.Reload()
-	status := e.startProgress("Initializing")
+	status := e.startProgress("Initializing", &tally{})
 	defer status.stop()
 	for _, setting := range e.root.Args.BackendConfig {
 		options = append(options, tfexec.BackendConfig(setting))

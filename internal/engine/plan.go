@@ -65,20 +65,26 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 	if req.NoRefresh {
 		title += " without a refresh"
 	}
-	status := e.startProgress(cmp.Or(req.Title, title))
-	defer status.stop()
-
 	targets, err := e.targetFile(&req)
 	if err != nil {
 		return err
 	}
 	words, options := e.planOptions(req, plan.path)
-	words = append(words, targets...)
 	var log bytes.Buffer
-	failure := e.call(ctx, invocation{verb: "plan", words: words}, func(ctx context.Context) (err error) {
-		plan.HasChanges, err = e.tf.PlanJSON(ctx, io.MultiWriter(&log, status), options...)
-		return err
+	var seen tally
+	in := invocation{verb: "plan", words: append(words, targets...), stdout: io.MultiWriter(&log, &seen)}
+	wait, err := e.whileIdentifying(ctx, func(ctx context.Context, e *Engine) error {
+		return e.call(ctx, in, func(ctx context.Context) (err error) {
+			plan.HasChanges, err = e.tf.Plan(ctx, options...)
+			return err
+		})
 	})
+	if err != nil {
+		return err
+	}
+	status := e.startProgress(cmp.Or(req.Title, title), &seen)
+	defer status.stop()
+	failure := wait()
 	if errors.Is(failure, ErrInterrupted) {
 		return ErrInterrupted
 	} else if _, fromEngine := errors.AsType[*CallError](failure); failure != nil && !fromEngine {
@@ -126,6 +132,8 @@ func (e *Engine) planOptions(req Request, path string) ([]string, []tfexec.PlanO
 	options := []tfexec.PlanOption{
 		tfexec.Out(path), tfexec.Destroy(req.Destroy), tfexec.Refresh(e.root.Args.Refresh && !req.NoRefresh),
 		tfexec.Lock(own.Lock), tfexec.LockTimeout(own.LockTimeout), tfexec.Parallelism(e.planParallelism()),
+		// Dir is the last argument. PlanJSON would add the same one, but first wait for the version.
+		tfexec.Dir("-json"),
 	}
 	for _, target := range req.Targets {
 		options = append(options, tfexec.Target(target))
@@ -147,17 +155,22 @@ const (
 	bookmark
 )
 
-func savedAs(path string) content {
+// head returns the first bytes of a file, and none of one that cannot be read.
+func head(path string, n int64) []byte {
 	file, err := os.Open(path)
 	if err != nil {
-		return nothing
+		return nil
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 64))
-	switch {
-	case len(head) == 0:
+	start, _ := io.ReadAll(io.LimitReader(file, n))
+	return start
+}
+
+func savedAs(path string) content {
+	switch start := head(path, 64); {
+	case len(start) == 0:
 		return nothing
-	case bytes.Contains(head, []byte(`"remote_plan_format"`)):
+	case bytes.Contains(start, []byte(`"remote_plan_format"`)):
 		return bookmark
 	}
 	return planFile

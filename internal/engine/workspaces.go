@@ -13,6 +13,9 @@ var listed = regexp.MustCompile(`(?m)^[* ] (\S+)\r?$`)
 
 // Workspaces lists those that the backend has. Unlike a plan, that creates none.
 func (e *Engine) Workspaces(ctx context.Context) ([]string, error) {
+	if err := e.Identify(ctx); err != nil {
+		return nil, err
+	}
 	var stdout bytes.Buffer
 	in := invocation{verb: "workspace_list", stdout: &stdout}
 	if e.has(policy.VariablesToListState) {

@@ -29,7 +29,7 @@ type Session struct {
 
 // Live works the stages out from one plan, and changes nothing.
 func Live(ctx context.Context, request Request, progress engine.Progress) (_ *Analysis, err error) {
-	s, err := Open(ctx, request, progress)
+	s, err := open(ctx, request, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -42,14 +42,26 @@ func Live(ctx context.Context, request Request, progress engine.Progress) (_ *An
 	return s.Analyze(ctx, plan.Run)
 }
 
-// Open finds the engine and runs init if that is needed. The caller must Close the session.
+// Open finds the engine and runs init if that is needed. Unlike Live, it
+// starts no plan before it has identified the engine. The caller must Close the session.
 func Open(ctx context.Context, request Request, progress engine.Progress) (*Session, error) {
+	s, err := open(ctx, request, progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.engine.Identify(ctx); err != nil {
+		return nil, errors.Join(s.request.Mask.Error(err), s.Close())
+	}
+	return s, nil
+}
+
+func open(ctx context.Context, request Request, progress engine.Progress) (*Session, error) {
 	if err := request.enter(ctx); ctx.Err() != nil {
 		return nil, engine.ErrInterrupted
 	} else if err != nil {
 		return nil, err
 	}
-	e, err := engine.Open(ctx, request.Root, progress)
+	e, err := engine.Find(request.Root, progress)
 	if err != nil {
 		return nil, err
 	}

@@ -19,31 +19,27 @@ const (
 
 var products = map[string]string{Terraform: "Terraform", Tofu: "OpenTofu"}
 
-// Engines returns the programs that may be the engine, the likeliest first.
-// Their paths are absolute, because the engine runs in another folder.
-func (r *Root) Engines() ([]string, error) {
+// EnginePath returns the program that is likeliest to be the engine.
+// Its path is absolute, because the engine runs in another folder.
+func (r *Root) EnginePath() (string, error) {
 	if r.Engine != "" {
 		path, err := lookPath(r.Engine)
 		if err != nil {
-			return nil, fmt.Errorf("cannot run the engine %s: %w\nGive --terraform the path of a terraform or tofu program", r.Engine, errors.Unwrap(err))
+			return "", fmt.Errorf("cannot run the engine %s: %w\nGive --terraform the path of a terraform or tofu program", r.Engine, errors.Unwrap(err))
 		}
-		return []string{path}, nil
+		return path, nil
 	}
 	names := []string{Terraform, Tofu}
 	if r.trace.engine == Tofu {
 		names = []string{Tofu, Terraform}
 	}
-	var paths []string
 	for _, name := range names {
 		if path, err := lookPath(name); err == nil {
-			paths = append(paths, path)
+			return path, nil
 		}
 	}
-	if len(paths) == 0 {
-		return nil, errors.New("neither terraform nor tofu is on PATH\n" +
-			"Install one, or name it with --terraform PATH. `tfsplit check` and `tfsplit plan --from-log` need no engine")
-	}
-	return paths, nil
+	return "", errors.New("neither terraform nor tofu is on PATH\n" +
+		"Install one, or name it with --terraform PATH. `tfsplit check` and `tfsplit plan --from-log` need no engine")
 }
 
 func lookPath(name string) (string, error) {
@@ -59,16 +55,20 @@ func (r *Root) guessEngine() {
 	if r.Engine == "" && !terragrunt.IsUnit(r.Dir) {
 		r.trace = r.findTrace()
 	}
-	program := r.Engine
-	if paths, err := r.Engines(); err == nil {
-		program = paths[0]
-	}
-	if strings.Contains(strings.ToLower(filepath.Base(program)), Tofu) {
-		r.setEngine(cmp.Or(r.trace.engine, Tofu))
-	} else {
-		r.setEngine(cmp.Or(r.trace.engine, Terraform))
-	}
+	path, _ := r.EnginePath()
+	r.setEngine(cmp.Or(r.trace.engine, namedEngine(cmp.Or(path, r.Engine))))
 }
+
+// namedEngine returns the engine that a program's file is named after.
+func namedEngine(program string) string {
+	if strings.Contains(strings.ToLower(filepath.Base(program)), Tofu) {
+		return Tofu
+	}
+	return Terraform
+}
+
+// Expects reports whether UseEngine would take the engine that a program is named after.
+func (r *Root) Expects(program string) bool { return r.refusal(namedEngine(program)) == nil }
 
 // EngineName returns Terraform or Tofu.
 func (r *Root) EngineName() string { return r.engineName }
@@ -76,9 +76,18 @@ func (r *Root) EngineName() string { return r.engineName }
 // UseEngine takes an engine's own word on which it is, if it gave one. It
 // refuses one that the folder contradicts, unless the user named the engine.
 func (r *Root) UseEngine(name string) error {
-	switch t := r.trace; {
-	case name == "":
+	if name == "" {
 		return nil
+	}
+	if err := r.refusal(name); err != nil {
+		return err
+	}
+	r.setEngine(name)
+	return nil
+}
+
+func (r *Root) refusal(name string) error {
+	switch t := r.trace; {
 	case t.doubt != "":
 		return fmt.Errorf("cannot tell the engine of %s: %s shows Terraform, which does not read %s\n"+
 			"Name the right one with --terraform PATH, or under defaults in .tfsplit.yaml", Describe(r.Dir), t.where, t.doubt)
@@ -87,7 +96,6 @@ func (r *Root) UseEngine(name string) error {
 			"The other engine reads other files, may destroy what it does not read, and rewrites the lock file. "+
 			"Install %[2]s or, to change engines on purpose, give --terraform %[5]s", Describe(r.Dir), products[t.engine], t.where, products[name], name)
 	}
-	r.setEngine(name)
 	return nil
 }
 

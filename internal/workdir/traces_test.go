@@ -81,8 +81,8 @@ func TestTheFoldersEngineIsTriedFirst(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if paths, err := root.Engines(); err != nil || len(paths) != 2 || filepath.Base(paths[0]) != want {
-			t.Errorf("with %s: %v, %v", file, paths, err)
+		if path, err := root.EnginePath(); err != nil || filepath.Base(path) != want {
+			t.Errorf("with %s: %v, %v", file, path, err)
 		}
 	}
 }

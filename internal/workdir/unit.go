@@ -66,11 +66,10 @@ func (r *Root) Gather(ctx context.Context) error {
 	}
 	engine := ""
 	if r.Engine != "" {
-		paths, err := r.Engines()
-		if err != nil {
+		var err error
+		if engine, err = r.EnginePath(); err != nil {
 			return err
 		}
-		engine = paths[0]
 	}
 	program, err := terragrunt.Find(r.Dir, engine, r.Env.List())
 	if err != nil {
