@@ -20,8 +20,7 @@ type Engine struct {
 	// path is the engine's program.
 	path     string
 	progress Progress
-	// asked is set once the engine has been identified, with its version or a refusal.
-	asked   bool
+	// version is set once the engine has told it, and refusal once it is known not to do.
 	version *version.Version
 	refusal error
 	tf      *tfexec.Terraform
@@ -35,7 +34,7 @@ type Engine struct {
 }
 
 // Find finds the engine, and runs nothing. The caller must Close it, and Identify it before
-// any call but Prepare, Workspaces or a Plan of everything, which see to that themselves.
+// any call but Prepare, Workspaces or Plan, which see to that themselves.
 func Find(root *workdir.Root, progress Progress) (*Engine, error) {
 	if err := root.Runnable(); err != nil {
 		return nil, err

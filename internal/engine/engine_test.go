@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/mattn/go-shellwords"
@@ -52,31 +51,27 @@ func standIn(path string) error {
 		return err
 	}
 	record, _ := json.Marshal(recordedCall{slices.Concat(words, os.Args[2:]), os.Environ()})
-	listening := filepath.Join(path, "listening")
-	if awaited := os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT"); awaited == verb {
-		interrupts := make(chan os.Signal, 1)
+	interrupts := make(chan os.Signal, 1)
+	awaits := os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT") == verb
+	if awaits {
 		signal.Notify(interrupts, os.Interrupt)
-		fmt.Println("Listening")
-		if err := os.WriteFile(listening, nil, 0o600); err != nil {
-			return err
-		}
-		<-interrupts
-	} else if awaited == "plan" {
-		for !exists(listening) {
-			time.Sleep(time.Millisecond)
-		}
 	}
 	switch verb {
 	case "version":
 		fmt.Printf(`{"terraform_version":%q,"terraform_outdated":false}`, os.Getenv("ENGINE_TEST_VERSION"))
 	case "plan":
-		fmt.Println(`{"@level":"info","@message":"Terraform 1.9.8","@module":"terraform.ui","terraform":"1.9.8","type":"version","ui":"1.2"}`)
+		if os.Getenv("ENGINE_TEST_UNINTRODUCED") == "" {
+			fmt.Printf(`{"@level":"info","@message":"Terraform %s","@module":"terraform.ui","terraform":%[1]q,"type":"version","ui":"1.2"}`+"\n", os.Getenv("ENGINE_TEST_VERSION"))
+		}
 		i := slices.IndexFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-out=") })
 		err = os.WriteFile(strings.TrimPrefix(os.Args[i], "-out="), []byte(os.Getenv("ENGINE_TEST_PLAN")), 0o644)
 	case "show":
 		fmt.Println(`{"format_version":"1.2","planned_values":{},"variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
 	case "apply":
 		fmt.Print(strings.Repeat("Still creating...\n", 100_000))
+	}
+	if awaits {
+		<-interrupts
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(path, verb), record, 0o600))
 }
@@ -175,6 +170,15 @@ func TestPlanAsksForJSONByArgument(t *testing.T) {
 	check(t, err)
 	if args := called("plan").Args; args[len(args)-1] != "-json" {
 		t.Errorf("plan was given %q", args)
+	}
+}
+
+func TestPlanThatNamesNoEngineIsFollowedByTheQuestion(t *testing.T) {
+	t.Setenv("ENGINE_TEST_UNINTRODUCED", "1")
+	t.Setenv("ENGINE_TEST_VERSION", "0.14.0")
+	e, _ := open(t, workdir.Options{})
+	if _, err := e.Plan(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), "0.14.0 is too old") {
+		t.Errorf("got %v", err)
 	}
 }
 

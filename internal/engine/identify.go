@@ -1,55 +1,79 @@
 package engine
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"fmt"
 
-// Identify refuses an engine that is wrong or too old. It asks only once.
+	"github.com/hashicorp/go-version"
+
+	"tfsplit/internal/workdir"
+	"tfsplit/planjson"
+)
+
+// Identify refuses an engine that is wrong or too old. It asks one that has not said yet which it is.
 func (e *Engine) Identify(ctx context.Context) error {
-	if e.asked {
-		return e.refusal
+	if !e.identified() {
+		name, release, err := e.probe(ctx)
+		if err == nil {
+			err = e.accept(name, release)
+		}
+		if err == nil {
+			err = e.keepLogging()
+		}
+		e.refusal = err
 	}
-	e.asked = true
-	name, err := e.probe(ctx)
-	if err == nil {
-		err = e.root.UseEngine(name)
-	}
-	if err == nil {
-		err = e.keepLogging()
-	}
-	e.refusal = err
-	return err
+	return e.refusal
 }
 
-// mustAnswerFirst reports whether no call may start before the engine is identified.
-func (e *Engine) mustAnswerFirst() bool {
-	return !e.root.Expects(e.path) ||
-		e.root.Unit != nil || // Terragrunt's hooks may change anything.
-		e.logs() || // terraform-exec passes TF_LOG on only once it has the version.
-		isScript(e.path) // A version manager's installs the engine on first use, and must not do so twice at once.
+func (e *Engine) identified() bool { return e.version != nil || e.refusal != nil }
+
+// accept takes the engine's word on which it is.
+func (e *Engine) accept(name string, release *version.Version) error {
+	e.version = release
+	if release.Core().LessThan(oldest) {
+		return fmt.Errorf("%s %s is too old: tfsplit reads what a failed plan had got to, which is saved since %s\n"+
+			"Upgrade it, or name a newer one with --terraform PATH", workdir.Terraform, release, oldest)
+	}
+	return e.root.UseEngine(name)
 }
 
-func isScript(path string) bool { return string(head(path, 2)) == "#!" }
+// mayPlanUnasked reports whether a plan may start before the engine is identified. The first
+// line of its stream tells as much as `version`, which takes a twentieth of a short plan.
+func (e *Engine) mayPlanUnasked() bool {
+	// A wrapper may change anything around a plan, and terraform-exec passes TF_LOG on only once it has the version.
+	isWrapped := e.root.Unit != nil || string(head(e.path, 2)) == "#!"
+	return e.root.Expects(e.path) && !isWrapped && !e.logs()
+}
 
-// whileIdentifying starts a call that changes nothing, and returns once the engine is identified:
-// to tell its version takes it a twentieth of a short plan. If it is refused, the call is interrupted.
-func (e *Engine) whileIdentifying(ctx context.Context, call func(context.Context, *Engine) error) (wait func() error, err error) {
-	if e.asked || e.mustAnswerFirst() {
-		return func() error { return call(ctx, e) }, e.Identify(ctx)
+// introduction is written a plan's stream, line by line, and identifies the engine by the first.
+type introduction struct {
+	engine            *Engine
+	accepted, refused func()
+	heard             bool
+}
+
+func (i *introduction) Write(line []byte) (int, error) {
+	if !i.heard && !i.engine.identified() {
+		i.hear(line)
 	}
-	// The two calls share neither terraform-exec nor the root, which Identify changes.
-	other, err := connect(new(*e.root), e.path, e.progress)
+	i.heard = true
+	return len(line), nil
+}
+
+// hear leaves an engine that does not introduce itself to Identify.
+func (i *introduction) hear(line []byte) {
+	run, err := planjson.ReadStream(bytes.NewReader(line))
 	if err != nil {
-		return nil, err
+		return
 	}
-	calling, interrupt := context.WithCancel(ctx)
-	ended := make(chan error, 1)
-	go func() {
-		defer interrupt()
-		ended <- call(calling, other)
-	}()
-	if err := e.Identify(ctx); err != nil {
-		interrupt()
-		<-ended
-		return nil, err
+	release, err := version.NewVersion(run.Version)
+	if err != nil {
+		return
 	}
-	return func() error { return <-ended }, nil
+	if i.engine.refusal = i.engine.accept(run.Engine, release); i.engine.refusal != nil {
+		i.refused()
+	} else {
+		i.accepted()
+	}
 }

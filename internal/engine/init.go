@@ -52,7 +52,7 @@ func (e *Engine) Init(ctx context.Context) error { return e.init(ctx, "") }
 
 func (e *Engine) init(ctx context.Context, workspace string, options ...tfexec.InitOption) error {
 	defer e.root.Reload()
-	status := e.startProgress("Initializing", &tally{})
+	status := e.startProgress("Initializing")
 	defer status.stop()
 	for _, setting := range e.root.Args.BackendConfig {
 		options = append(options, tfexec.BackendConfig(setting))

@@ -35,7 +35,7 @@ func TestInterruptWaitsForTheEngine(t *testing.T) {
 	}
 }
 
-// The stand-in tells its version only once its plan has begun.
+// The stand-in's plan ends only on an interrupt.
 func TestPlanOfARefusedEngineIsInterrupted(t *testing.T) {
 	t.Setenv("ENGINE_TEST_AWAIT_INTERRUPT", "plan")
 	t.Setenv("ENGINE_TEST_VERSION", "1.3.9")

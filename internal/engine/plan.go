@@ -24,6 +24,17 @@ type Request struct {
 	Title string
 }
 
+func (r Request) title() string {
+	title := "Planning"
+	if len(r.Targets) > 0 {
+		title += " a stage"
+	}
+	if r.NoRefresh {
+		title += " without a refresh"
+	}
+	return cmp.Or(r.Title, title)
+}
+
 // Plan is the outcome of a plan, whether or not it failed.
 type Plan struct {
 	Run *planjson.Run
@@ -58,33 +69,30 @@ func (e *Engine) Plan(ctx context.Context, req Request) (*Plan, error) {
 }
 
 func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
-	title := "Planning"
-	if len(req.Targets) > 0 {
-		title += " a stage"
+	if e.identified() || len(req.Targets) > 0 || !e.mayPlanUnasked() {
+		if err := e.Identify(ctx); err != nil {
+			return err
+		}
 	}
-	if req.NoRefresh {
-		title += " without a refresh"
-	}
+	status := e.startProgress(req.title())
+	defer status.stop()
+
 	targets, err := e.targetFile(&req)
 	if err != nil {
 		return err
 	}
 	words, options := e.planOptions(req, plan.path)
+	planning, interrupt := context.WithCancel(ctx)
+	defer interrupt()
 	var log bytes.Buffer
-	var seen tally
-	in := invocation{verb: "plan", words: append(words, targets...), stdout: io.MultiWriter(&log, &seen)}
-	wait, err := e.whileIdentifying(ctx, func(ctx context.Context, e *Engine) error {
-		return e.call(ctx, in, func(ctx context.Context) (err error) {
-			plan.HasChanges, err = e.tf.Plan(ctx, options...)
-			return err
-		})
+	stream := io.MultiWriter(&log, status, &introduction{engine: e, accepted: func() { status.announce(e) }, refused: interrupt})
+	failure := e.call(planning, invocation{verb: "plan", words: append(words, targets...), stdout: stream}, func(ctx context.Context) (err error) {
+		plan.HasChanges, err = e.tf.Plan(ctx, options...)
+		return err
 	})
-	if err != nil {
+	if err := e.Identify(ctx); err != nil {
 		return err
 	}
-	status := e.startProgress(cmp.Or(req.Title, title), &seen)
-	defer status.stop()
-	failure := wait()
 	if errors.Is(failure, ErrInterrupted) {
 		return ErrInterrupted
 	} else if _, fromEngine := errors.AsType[*CallError](failure); failure != nil && !fromEngine {

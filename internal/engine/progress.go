@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -23,38 +22,27 @@ type Progress struct {
 	Terminal bool
 }
 
-// tally counts the messages of a plan's stream, which is written to it line by line.
-type tally struct{ read, changes atomic.Int64 }
-
-// Write looks for a message's type and decodes nothing: the stream is read once, afterwards.
-func (t *tally) Write(line []byte) (int, error) {
-	switch {
-	case bytes.Contains(line, []byte(`"type":"planned_change"`)):
-		t.changes.Add(1)
-	case bytes.Contains(line, []byte(`"type":"refresh_complete"`)), bytes.Contains(line, []byte(`"type":"apply_complete"`)):
-		t.read.Add(1)
-	}
-	return len(line), nil
-}
-
-// progress tells what a long call is doing.
+// progress tells what a long call is doing. Written the lines of a plan's
+// stream, it counts them.
 type progress struct {
 	Progress
-	seen  *tally
 	began time.Time
 	quit  chan struct{}
 	done  sync.WaitGroup
 
-	mu    sync.Mutex
-	title string
+	mu            sync.Mutex
+	title         string
+	read, changes int
 }
 
-func (e *Engine) startProgress(title string, seen *tally) *progress {
-	p := &progress{Progress: e.progress, seen: seen, began: time.Now(), quit: make(chan struct{}), title: title}
+func (e *Engine) startProgress(title string) *progress {
+	p := &progress{Progress: e.progress, began: time.Now(), quit: make(chan struct{}), title: title}
 	interval := terminalInterval
 	if !p.Terminal {
 		interval = logInterval
-		fmt.Fprintf(p.Out, "%s (%s %s)...\n", title, e.root.EngineName(), e.version)
+	}
+	if e.identified() {
+		p.announce(e)
 	}
 	p.done.Go(func() {
 		ticker := time.NewTicker(interval)
@@ -71,6 +59,26 @@ func (e *Engine) startProgress(title string, seen *tally) *progress {
 	return p
 }
 
+// announce starts the account in a log. It names the engine, and so must wait until that is identified.
+func (p *progress) announce(e *Engine) {
+	if !p.Terminal {
+		fmt.Fprintf(p.Out, "%s (%s %s)...\n", p.title, e.root.EngineName(), e.version)
+	}
+}
+
+// Write looks for a message's type and decodes nothing: the stream is read once, afterwards.
+func (p *progress) Write(line []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case bytes.Contains(line, []byte(`"type":"planned_change"`)):
+		p.changes++
+	case bytes.Contains(line, []byte(`"type":"refresh_complete"`)), bytes.Contains(line, []byte(`"type":"apply_complete"`)):
+		p.read++
+	}
+	return len(line), nil
+}
+
 func (p *progress) rename(title string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -80,13 +88,13 @@ func (p *progress) rename(title string) {
 func (p *progress) tell() {
 	p.mu.Lock()
 	line := fmt.Sprintf("%s... %s", p.title, time.Since(p.began).Truncate(time.Second))
+	if p.read > 0 {
+		line += fmt.Sprintf(", %d refreshed", p.read)
+	}
+	if p.changes > 0 {
+		line += fmt.Sprintf(", %d to change", p.changes)
+	}
 	p.mu.Unlock()
-	if n := p.seen.read.Load(); n > 0 {
-		line += fmt.Sprintf(", %d refreshed", n)
-	}
-	if n := p.seen.changes.Load(); n > 0 {
-		line += fmt.Sprintf(", %d to change", n)
-	}
 	if p.Terminal {
 		fmt.Fprint(p.Out, clearLine, line)
 	} else {

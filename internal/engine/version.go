@@ -19,27 +19,24 @@ var oldest = version.Must(version.NewVersion("1.4.0"))
 // probe asks for the version, which terraform-exec then keeps, and returns
 // which engine answered. A program's name does not tell: OpenTofu is also
 // installed as terraform.
-func (e *Engine) probe(ctx context.Context) (name string, err error) {
+func (e *Engine) probe(ctx context.Context) (name string, release *version.Version, err error) {
 	var answer bytes.Buffer
 	// `version` would wait for the network to hear of a newer release.
 	in := invocation{verb: "version", env: map[string]string{"CHECKPOINT_DISABLE": "1"}, stdout: &answer}
 	err = e.call(ctx, in, func(ctx context.Context) (err error) {
-		e.version, _, err = e.tf.Version(ctx, false)
+		release, _, err = e.tf.Version(ctx, false)
 		return err
 	})
 	switch {
 	case errors.Is(err, ErrInterrupted):
-		return "", err
+		return "", nil, err
 	case err != nil:
-		return "", fmt.Errorf("%s did not tell its version: %w\nCheck that it is Terraform or OpenTofu, or name another with --terraform PATH", e.path, err)
-	case e.version.Core().LessThan(oldest):
-		return "", fmt.Errorf("%s %s is too old: tfsplit reads what a failed plan had got to, which is saved since %s\n"+
-			"Upgrade it, or name a newer one with --terraform PATH", workdir.Terraform, e.version, oldest)
+		return "", nil, fmt.Errorf("%s did not tell its version: %w\nCheck that it is Terraform or OpenTofu, or name another with --terraform PATH", e.path, err)
 	case bytes.Contains(answer.Bytes(), []byte(`"terraform_outdated"`)):
 		// The answers differ in this alone: OpenTofu never looks for a newer release.
-		return workdir.Terraform, nil
+		return workdir.Terraform, release, nil
 	}
-	return workdir.Tofu, nil
+	return workdir.Tofu, release, nil
 }
 
 // has reports whether the engine's release is one that does something.
