@@ -49,14 +49,12 @@ func setUpPlatform(b *testing.B, env *lab.Env, files Files) {
 func sideBySide(b *testing.B, env *lab.Env, rounds, stages int) usage {
 	b.Helper()
 	planFile := filepath.Join(env.Root, "saved")
-	var plans, engine, starts, tfsplit []usage
+	var plans, engine, tfsplit []usage
 	turns := [2]func(){
 		func() {
 			plan := measure(b, env, 1, nil, env.Engine, "plan", "-input=false", "-out="+planFile)
 			show := measure(b, env, 0, nil, env.Engine, "show", "-json", planFile)
 			plans, engine = append(plans, plan), append(engine, plan.plus(show))
-			// Before it can plan, tfsplit must start, and terraform-exec must ask the engine for its version.
-			starts = append(starts, measure(b, env, 0, nil, "tfsplit", "--version").plus(measure(b, env, 0, nil, env.Engine, "version", "-json")))
 		},
 		func() {
 			used, _ := measureTfsplit(b, env, stages, "plan")
@@ -71,7 +69,6 @@ func sideBySide(b *testing.B, env *lab.Env, rounds, stages int) usage {
 	ours.report(b)
 	b.ReportMetric(theirs.seconds, "engine-s")
 	b.ReportMetric(ours.seconds/theirs.seconds, "ratio")
-	b.ReportMetric(1+median(starts).seconds/theirs.seconds, "floor")
 	b.ReportMetric(ours.cpuSeconds/theirs.cpuSeconds, "cpu-ratio")
 	return median(plans)
 }

@@ -4,6 +4,7 @@ package bench
 
 import (
 	"encoding/json"
+	"flag"
 	"io"
 	"os"
 	"runtime"
@@ -54,11 +55,14 @@ func (u usage) report(b *testing.B) {
 	b.ReportMetric(u.cpuSeconds, "cpu-s")
 }
 
-// newEnv has the garbage collector's default setting, as users do.
+var hashesFlag = flag.Bool("hashes", true, "keep the lock file's checksums, which the engine verifies on each call")
+
+// newEnv undoes what speeds tests up: users have the garbage collector's default setting, and a whole lock file.
 func newEnv(b *testing.B) *lab.Env {
 	b.Helper()
 	env := labtest.Env(b, lab.Versions{})
 	env.Unsetenv("GOGC")
+	env.KeepHashes = *hashesFlag
 	return env
 }
 

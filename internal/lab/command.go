@@ -86,7 +86,7 @@ func (e *Env) RunEngine(args ...string) Result { return e.Run(e.EnginePath, args
 
 // Init runs the engine's init.
 func (e *Env) Init(args ...string) error {
-	if err := e.RunEngine(append([]string{"init", "-input=false", "-no-color"}, args...)...).Err(); err != nil {
+	if err := e.RunEngine(append([]string{"init", "-input=false", "-no-color"}, args...)...).Err(); err != nil || e.KeepHashes {
 		return err
 	}
 	return dropHashes(e.Dir)

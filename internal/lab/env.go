@@ -18,6 +18,8 @@ type Env struct {
 	Engine string
 	// EnginePath is the engine's real program.
 	EnginePath string
+	// KeepHashes leaves the lock file as Init writes it. Tests run faster without its checksums.
+	KeepHashes bool
 
 	versions Versions
 	vars     map[string]string
