@@ -196,6 +196,11 @@ func (f *facts) createFirstDependents(node *config.Node, instances []*forecast.I
 	if node.CreatesFirst() || !slices.ContainsFunc(instances, mayReplace) {
 		return nil
 	}
+	return lendersOfCreateFirst(node)
+}
+
+// lendersOfCreateFirst returns the dependents of a block that have create_before_destroy.
+func lendersOfCreateFirst(node *config.Node) []*config.Node {
 	var dependents []*config.Node
 	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
 		if dependent.IsManaged() && dependent.CreatesFirst() {

@@ -54,15 +54,7 @@ func (f *facts) successors(leaving []*forecast.Instance) (created []*forecast.In
 // comeLast reports whether the deletes in a block have create_before_destroy, its own or a dependent's.
 func comeLast(leaving []*forecast.Instance) bool {
 	node := leaving[0].Node
-	if node == nil {
-		return false
-	}
-	last := node.CreatesFirst() || slices.ContainsFunc(leaving, deletesLast)
-	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
-		last = last || dependent.IsManaged() && dependent.CreatesFirst()
-		return !last
-	})
-	return last
+	return node != nil && (node.CreatesFirst() || slices.ContainsFunc(leaving, deletesLast) || len(lendersOfCreateFirst(node)) > 0)
 }
 
 // tieByModule ties the sources in each module instance to the followers that

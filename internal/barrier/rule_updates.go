@@ -20,7 +20,7 @@ var updates = rule{ties: func(f *facts, out *findings) {
 		tieByModule(out, splitter.TieUpdate, used, gone)
 		// Under create_before_destroy it goes afterwards. While it still depends on what it used, a target sees to this.
 		for _, former := range byBlock(slices.Values(users.inState(used)), mayDestroy) {
-			if comeLast(former) && !f.dependsOn(former[0].Node, used[0].Node) {
+			if !f.dependsOn(former[0].Node, used[0].Node) && comeLast(former) {
 				tieByModule(out, splitter.TieUpdate, former, used)
 			}
 		}

@@ -31,11 +31,11 @@ func (tr *trial) runSpares() error {
 // countDroppable replays the stages from the state before them, once without
 // each target, and notes those whose absence makes nothing fail. It leaves the environment applied.
 func (tr *trial) countDroppable() error {
+	before, err := readStored(tr.before[stateFile])
+	if err != nil {
+		return err
+	}
 	for i, stage := range tr.plan.Stages {
-		before, err := readStored(tr.before[stateFile])
-		if err != nil {
-			return err
-		}
 		spare, err := tr.spareTargets(i)
 		if err != nil {
 			return err
@@ -52,6 +52,7 @@ func (tr *trial) countDroppable() error {
 			tr.droppable = append(tr.droppable, fmt.Sprintf("%s in stage %d of revision %d (%s)", s.target, i+1, tr.revision, kind))
 			tr.gravest = max(tr.gravest, kind)
 		}
+		before = after
 	}
 	return nil
 }
