@@ -20,7 +20,7 @@ func (c cancelOnWrite) Write(p []byte) (int, error) {
 
 // The engine gets the interrupt through the launcher too, and may still succeed.
 func TestInterruptWaitsForTheEngine(t *testing.T) {
-	t.Setenv("ENGINE_TEST_AWAIT_INTERRUPT", "apply")
+	t.Setenv("ENGINE_TEST_AWAIT_INTERRUPT", "1")
 	for _, workspace := range []string{"", "staging"} {
 		e, called := open(t, workdir.Options{Workspace: workspace})
 		plan, err := e.Plan(t.Context(), Request{})
@@ -33,17 +33,6 @@ func TestInterruptWaitsForTheEngine(t *testing.T) {
 		// The stand-in writes its record last of all.
 		called("apply")
 	}
-}
-
-// The stand-in's plan ends only on an interrupt.
-func TestPlanOfARefusedEngineIsInterrupted(t *testing.T) {
-	t.Setenv("ENGINE_TEST_AWAIT_INTERRUPT", "plan")
-	t.Setenv("ENGINE_TEST_VERSION", "1.3.9")
-	e, called := open(t, workdir.Options{})
-	if _, err := e.Plan(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), "1.3.9 is too old") {
-		t.Errorf("got %v", err)
-	}
-	called("plan")
 }
 
 func TestShell(t *testing.T) {

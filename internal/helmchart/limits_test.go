@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"text/template/parse"
 
 	"github.com/google/go-cmp/cmp"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -22,9 +23,10 @@ func TestRunawayTemplates(t *testing.T) {
 	for _, template := range []string{
 		`{{ range 1000000000000 }}{{ end }}`,
 		`{{ range until 100000 }}{{ range until 100000 }}` + strings.Repeat("x", 10_000) + `{{ end }}{{ end }}`,
-		`{{ range 100000 }}` + strings.Repeat(`{{ if 1 }}{{ with 1 }}`+strings.Repeat("x", 400)+`{{ end }}{{ end }}`, 100) + `{{ end }}`,
+		`{{ range 100000 }}` + strings.Repeat(`{{ if 1 }}{{ with 1 }}`+strings.Repeat("x", 100)+`{{ end }}{{ end }}`, 100) + `{{ end }}`,
 		`{{ range 100000 }}{{ if 0 }}{{ else }}{{ "` + strings.Repeat("x", 10_000) + `" }}{{ end }}{{ end }}`,
 		`{{ range 100000 }}` + strings.Repeat(`{{ if or 0 0 }}{{ end }}`, 1000) + `{{ continue }}{{ end }}`,
+		`{{ range 999999 }}{{ if or` + strings.Repeat(" (not 1)", 100) + ` }}{{ end }}{{ end }}`,
 		big + `{{ range 100000 }}{{ default $s "" }}{{ end }}`,
 		`{{ repeat 100000 "\n---\nkind: A" }}`,
 		`{{ until 1000000000000 }}`,
@@ -56,6 +58,20 @@ func TestRunawayTemplates(t *testing.T) {
 			dir := tree{"Chart.yaml": chartYAML("app"), "templates/a.yaml": template}.write(t)
 			wantSummary(t, newCharts(dir), "", string(errRenderLimit))
 		})
+	}
+}
+
+// A loop of these would otherwise run until the deadline.
+func TestEachCallIsCharged(t *testing.T) {
+	calls := "or" + strings.Repeat(" (not (dict).a)", 100)
+	for _, action := range []string{`{{ $x := %s }}`, `{{ if %s }}{{ end }}`, `{{ with %s }}{{ end }}`, `{{ range %s }}{{ end }}`, `{{ template "a" %s }}`} {
+		tree := parse.New("")
+		tree.Mode = parse.SkipFuncCheck
+		_, err := tree.Parse(fmt.Sprintf(action, calls), "", "", map[string]*parse.Tree{})
+		noError(t, err)
+		if got, want := fixedCost(tree.Root), 201*elementBytes; got != want {
+			t.Errorf("%s costs %d, want %d", action, got, want)
+		}
 	}
 }
 
