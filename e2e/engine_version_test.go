@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,19 +17,26 @@ func TestTooOldEngineLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	tooOld, err := lab.Versions{EngineVersion: lab.TooOld}.EnginePath()
 	labtest.Check(t, err)
-	env := newModule(t, lab.Versions{}, needsNoInit)
-	for _, command := range [][]string{{"plan"}, {"plan", "--workspace", "new"}, {"apply", "--auto-approve"}} {
-		refused := env.Run("tfsplit", append(command, "--terraform", tooOld)...)
-		wantExit(t, refused, 1, "terraform "+lab.TooOld+" is too old")
-		if strings.Contains(refused.Stderr, "Planning") {
-			t.Errorf("%s", refused)
+	env := newEnv(t, lab.Versions{})
+	backend := env.StartBackend()
+	labtest.Check(t, env.Write("main.tf", needsNoInit+"\n"+backend.Block("state")))
+	labtest.Must(t, env, tooOld, "init")
+	refused := func(wantPlan bool, command ...string) {
+		t.Helper()
+		result := env.Run("tfsplit", append(command, "--terraform", tooOld)...)
+		wantExit(t, result, 1, "terraform "+lab.TooOld+" is too old")
+		if strings.Contains(result.Stderr, "Planning") != wantPlan {
+			t.Errorf("want a plan: %v\n%s", wantPlan, result)
 		}
-		for _, name := range []string{".terraform.tfstate.lock.info", "terraform.tfstate.d"} {
-			if _, err := os.Stat(filepath.Join(env.Dir, name)); err == nil {
-				t.Errorf("%s left %s", command, name)
-			}
+		if state, err := backend.State("state"); err != nil || len(state) > 0 {
+			t.Errorf("%s saved a state: %v, %v", command, state, err)
 		}
 	}
+	refused(true, "plan")
+	refused(false, "plan", "--workspace", "new")
+	refused(false, "apply", "--auto-approve")
+	// This fails on a lock that was left.
+	labtest.Must(t, env, tooOld, "plan")
 }
 
 func TestScriptTellsItsVersionBeforeItPlans(t *testing.T) {

@@ -51,11 +51,6 @@ func standIn(path string) error {
 		return err
 	}
 	record, _ := json.Marshal(recordedCall{slices.Concat(words, os.Args[2:]), os.Environ()})
-	interrupts := make(chan os.Signal, 1)
-	awaits := os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT") == verb
-	if awaits {
-		signal.Notify(interrupts, os.Interrupt)
-	}
 	switch verb {
 	case "version":
 		fmt.Printf(`{"terraform_version":%q,"terraform_outdated":false}`, os.Getenv("ENGINE_TEST_VERSION"))
@@ -68,10 +63,13 @@ func standIn(path string) error {
 	case "show":
 		fmt.Println(`{"format_version":"1.2","planned_values":{},"variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
 	case "apply":
+		if os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT") != "" {
+			interrupts := make(chan os.Signal, 1)
+			signal.Notify(interrupts, os.Interrupt)
+			fmt.Println("Listening")
+			<-interrupts
+		}
 		fmt.Print(strings.Repeat("Still creating...\n", 100_000))
-	}
-	if awaits {
-		<-interrupts
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(path, verb), record, 0o600))
 }
@@ -179,6 +177,20 @@ func TestPlanThatNamesNoEngineIsFollowedByTheQuestion(t *testing.T) {
 	e, _ := open(t, workdir.Options{})
 	if _, err := e.Plan(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), "0.14.0 is too old") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestVersionIsAskedOnlyOnceInitNeedsIt(t *testing.T) {
+	t.Setenv("CHECKPOINT_DISABLE", "")
+	e, called := open(t, workdir.Options{})
+	_, err := e.Plan(t.Context(), Request{})
+	check(t, err)
+	if exists(filepath.Join(os.Getenv(callsVariable), "version")) {
+		t.Error("the plan had told the version")
+	}
+	check(t, e.Init(t.Context()))
+	if !slices.Contains(called("version").Env, "CHECKPOINT_DISABLE=1") {
+		t.Error("version would wait for the network")
 	}
 }
 

@@ -47,10 +47,11 @@ func (e *Engine) mayPlanUnasked() bool {
 }
 
 // introduction is written a plan's stream, line by line, and identifies the engine by the first.
+// A plan by an engine that it refuses is left to end: on an interrupt the engine may save a state.
 type introduction struct {
-	engine            *Engine
-	accepted, refused func()
-	heard             bool
+	engine *Engine
+	status *progress
+	heard  bool
 }
 
 func (i *introduction) Write(line []byte) (int, error) {
@@ -67,13 +68,8 @@ func (i *introduction) hear(line []byte) {
 	if err != nil {
 		return
 	}
-	release, err := version.NewVersion(run.Version)
-	if err != nil {
-		return
-	}
-	if i.engine.refusal = i.engine.accept(run.Engine, release); i.engine.refusal != nil {
-		i.refused()
-	} else {
-		i.accepted()
+	if release, err := version.NewVersion(run.Version); err == nil {
+		i.engine.refusal = i.engine.accept(run.Engine, release)
+		i.status.announce(i.engine)
 	}
 }

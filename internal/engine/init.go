@@ -48,7 +48,13 @@ func (e *Engine) Prepare(ctx context.Context, mustExist bool) error {
 }
 
 // Init runs init. It neither upgrades anything nor migrates a state.
-func (e *Engine) Init(ctx context.Context) error { return e.init(ctx, "") }
+func (e *Engine) Init(ctx context.Context) error {
+	// Where a plan identified the engine, terraform-exec would ask by itself, and wait for the network.
+	if _, _, err := e.probe(ctx); err != nil {
+		return err
+	}
+	return e.init(ctx, "")
+}
 
 func (e *Engine) init(ctx context.Context, workspace string, options ...tfexec.InitOption) error {
 	defer e.root.Reload()

@@ -82,11 +82,9 @@ func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
 		return err
 	}
 	words, options := e.planOptions(req, plan.path)
-	planning, interrupt := context.WithCancel(ctx)
-	defer interrupt()
 	var log bytes.Buffer
-	stream := io.MultiWriter(&log, status, &introduction{engine: e, accepted: func() { status.announce(e) }, refused: interrupt})
-	failure := e.call(planning, invocation{verb: "plan", words: append(words, targets...), stdout: stream}, func(ctx context.Context) (err error) {
+	stream := io.MultiWriter(&log, status, &introduction{engine: e, status: status})
+	failure := e.call(ctx, invocation{verb: "plan", words: append(words, targets...), stdout: stream}, func(ctx context.Context) (err error) {
 		plan.HasChanges, err = e.tf.Plan(ctx, options...)
 		return err
 	})
