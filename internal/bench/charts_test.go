@@ -40,7 +40,7 @@ func BenchmarkCharts(b *testing.B) {
 		b.Fatalf("no chart in %s has a CRD, so there is nothing to stage", dir)
 	}
 	setUpPlatform(b, env, Releases(charts, kinds))
-	sideBySide(b, env, rounds(12), 2)
+	sideBySide(b, env, rounds(60), 2)
 }
 
 // firstKind asks Helm itself for the first CRD of a chart, if it has any.
