@@ -22,13 +22,18 @@ func (m *mirror) at(path string) string {
 
 // write puts a file in the mirror. It never writes through a link.
 func (m *mirror) write(path string, content []byte) error {
-	if err := m.adopt(filepath.Dir(path)); err != nil {
-		return err
-	}
-	if err := unlink(m.at(path)); err != nil {
+	if err := m.remove(path); err != nil {
 		return err
 	}
 	return os.WriteFile(m.at(path), content, 0o600)
+}
+
+// remove takes a file out of the mirror, so that what is written at its place stays in the mirror.
+func (m *mirror) remove(path string) error {
+	if err := m.adopt(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return unlink(m.at(path))
 }
 
 // adopt makes a folder the mirror's own.

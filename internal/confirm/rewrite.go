@@ -102,7 +102,7 @@ func (w *rewriter) dropBlocks(module *config.Module) {
 		case absent[address], block.Type == "check", block.Type == "action", w.droppedImports[block.TypeRange]:
 			w.drop(block)
 		case block.Type == "terraform":
-			w.dropWithin(block, "backend", "cloud", "state_store", "encryption")
+			w.dropWithin(block, "backend", "cloud", "state_store")
 		case block.Type == "resource":
 			w.dropWithin(block, "action_trigger")
 		}

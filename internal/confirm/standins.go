@@ -62,6 +62,10 @@ func (p *Plan) chooseStandIns() {
 			p.passFailure(node)
 		}
 		p.leaveOutRetyped(node)
+		// The copy is made of links, so a file that is written there would land in the user's directory.
+		if node.Kind == config.Resource && providers.WritesWhilePlanning(node.Resource, node.Arguments()) {
+			p.removed[node.Declaration] = true
+		}
 	}
 	for size := -1; size != p.size(); {
 		size = p.size()

@@ -59,7 +59,11 @@ func (p *Plan) Write(scratch string, root *workdir.Root, state []byte) (engine.C
 	if workspace := root.CurrentWorkspace(); workspace != workdir.DefaultWorkspace {
 		dir = filepath.Join(dir, "terraform.tfstate.d", workspace)
 	}
-	return c, m.write(filepath.Join(dir, "terraform.tfstate"), state)
+	// Links to the user's own state would have the copy's state written over it.
+	localState := filepath.Join(dir, "terraform.tfstate")
+	c.State = state
+	c.LocalState = m.at(localState)
+	return c, errors.Join(m.remove(localState), m.remove(localState+".backup"))
 }
 
 // files returns the text of each file that the copy changes or adds.

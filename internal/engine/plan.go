@@ -22,6 +22,9 @@ type Request struct {
 	NoRefresh bool
 	// Title names the plan while it runs, where "Planning" would not do.
 	Title string
+
+	// statePath is a state file to plan against, in place of the backend's state.
+	statePath string
 }
 
 func (r Request) title() string {
@@ -140,6 +143,9 @@ func (e *Engine) planOptions(req Request, path string) ([]string, []tfexec.PlanO
 		tfexec.Lock(own.Lock), tfexec.LockTimeout(own.LockTimeout), tfexec.Parallelism(e.planParallelism()),
 		// Dir is the last argument. PlanJSON would add the same one, but first wait for the version.
 		tfexec.Dir("-json"),
+	}
+	if req.statePath != "" {
+		options = append(options, tfexec.State(req.statePath)) //nolint:staticcheck // A backend block would need an init.
 	}
 	for _, target := range req.Targets {
 		options = append(options, tfexec.Target(target))
