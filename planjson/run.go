@@ -143,12 +143,32 @@ type Range struct {
 }
 
 // Errors returns the diagnostics that are not warnings.
+//
+// A provider may put the particulars of an error in a warning: for a misspelt
+// field of a custom resource, only the warning names the field. So a warning
+// with the address and the cause of an error is added to that error's detail.
 func (r *Run) Errors() []Diagnostic {
-	var errs []Diagnostic
+	type topic struct {
+		address addrs.Instance
+		cause   Cause
+	}
+
+	particulars := map[topic]string{}
 	for _, d := range r.Diagnostics {
-		if !d.Warning {
-			errs = append(errs, d)
+		if d.Warning && !d.Address.IsZero() && d.Class.Cause != Unrecognized {
+			particulars[topic{address: d.Address, cause: d.Class.Cause}] += "\n\n" + d.Summary + ": " + d.Detail
 		}
 	}
+
+	var errs []Diagnostic
+	for _, d := range r.Diagnostics {
+		if d.Warning {
+			continue
+		}
+
+		d.Detail += particulars[topic{address: d.Address, cause: d.Class.Cause}]
+		errs = append(errs, d)
+	}
+
 	return errs
 }

@@ -15,7 +15,6 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/settings"
-	"tfsplit/internal/shell"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
@@ -189,11 +188,6 @@ func (f *facts) nearMisses(m *member, need kindNeed) []string {
 			if shortfall := f.shortfall(other, need); shortfall != "" {
 				misses = append(misses, describe(other.Instance)+" "+shortfall+".")
 			}
-		case other.IsConfigured() && other.Exists() && !f.isElsewhere(other.Instance, m) && slices.ContainsFunc(f.held(other), func(o kube.Object) bool {
-			return o.Defines != nil && o.Defines.GroupKind == need.GroupKind && serves(o.Defines.Versions, need.version)
-		}):
-			misses = append(misses, fmt.Sprintf("%s has installed it, so it was removed outside Terraform. To install it again, run: %s taint %s",
-				describe(other.Instance), f.Engine, shell.Quote(other.Address.String())))
 		case other.after.release != nil:
 			if slices.ContainsFunc(f.readChart(*other.after.release).Withheld, func(d kube.Definition) bool { return d.GroupKind == need.GroupKind }) {
 				misses = append(misses, describe(other.Instance)+" has a chart that holds the CRD, but does not render it with these values.")
@@ -206,6 +200,30 @@ func (f *facts) nearMisses(m *member, need kindNeed) []string {
 		}
 	}
 	return misses
+}
+
+// removedCRDNotes names the applied resources that have installed a kind. Call it only for a kind
+// that the plan found missing, which shows that someone has removed the CRD since.
+func (f *facts) removedCRDNotes(m *member, need kindNeed) []string {
+	definesKind := func(o kube.Object) bool {
+		return o.Defines != nil && o.Defines.GroupKind == need.GroupKind && serves(o.Defines.Versions, need.version)
+	}
+
+	var notes []string
+	for _, other := range f.members {
+		if other == m || other.installs() || !other.IsConfigured() || !other.Exists() || f.isElsewhere(other.Instance, m) {
+			continue
+		}
+		if !slices.ContainsFunc(f.held(other), definesKind) {
+			continue
+		}
+
+		notes = append(notes, fmt.Sprintf("%s installed this CRD, so it was removed outside Terraform. Put the CRD back with kubectl apply. "+
+			"Do not replace %s for that: uninstalling it can delete its other CRDs, and every object of those kinds.",
+			describe(other.Instance), other.Address))
+	}
+
+	return notes
 }
 
 // isSchemaless says whether the CRD of a custom resource lacks a schema, if it can be read.

@@ -69,6 +69,7 @@ func (need kindNeed) reason(kind splitter.BarrierKind, observed bool) splitter.R
 func awaitObservedKind(f *facts, out *findings, m *member, need kindNeed, failed *failure) {
 	s := f.kindSuppliers(m, need, true)
 	if len(s.suppliers) == 0 || kube.BuiltIn(need.GroupKind) && s.evidence != splitter.Declared && s.evidence != splitter.Proven {
+		out.note(failed, f.removedCRDNotes(m, need)...)
 		out.note(failed, append(f.nearMisses(m, need), fmt.Sprintf("%s needs the kind %s, and nothing that is still to be applied installs it. "+
 			"Check its apiVersion and kind. %s", m.Address, need, noSupplierHint([]string{need.String()}, nil)))...)
 		return
