@@ -129,8 +129,9 @@ func TestPlanRunsInitOnlyWhenNeeded(t *testing.T) {
 		labtest.Check(t, env.Write("backend.tf", "terraform {\n  backend \"http\" {}\n}\n"))
 		labtest.Check(t, env.Write("one.hcl", "address = \""+backend.Address("one")+"\"\nretry_max = 1\n"))
 		plan("a new backend", 1, "--backend-config", "one.hcl")
+		labtest.Check(t, env.RunEngine("init", "-backend-config=one.hcl").Err())
 		labtest.Check(t, env.Apply(nil))
-		plan("the same backend", 0, "--backend-config", "one.hcl", "--backend-config", "retry_max=1")
+		plan("the backend of the user's init", 0)
 		env.Setenv("TF_CLI_ARGS_init", "-migrate-state -force-copy -backend-config=address="+backend.Address("two"))
 		plan("another state", 1)
 		if moved, err := backend.State("two"); err != nil || len(moved) > 0 {

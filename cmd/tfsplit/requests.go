@@ -98,8 +98,8 @@ func (f *inputFlags) options(cmd *cobra.Command, dir, workspace string, file *se
 		LockTimeout:   cmp.Or(f.lockTimeout, defaults.LockTimeout),
 	}
 	for _, other := range file.Environments {
-		if environment.Name != "" && other.Name != environment.Name {
-			r.OtherBackends = append(r.OtherBackends, other.BackendConfig)
+		if environment.Name != "" && other.Name != environment.Name && len(other.BackendConfig) > 0 {
+			r.OthersHaveBackendConfig = true
 		}
 	}
 	for _, name := range slices.Concat(defaults.VarFiles, environment.VarFiles) {

@@ -15,6 +15,9 @@ import (
 // block with its state unsaved. With ephemeral variables, whose values a saved
 // plan lacks, the variables are given again.
 func (e *Engine) Apply(ctx context.Context, plan *Plan, ephemeral bool, out io.Writer) error {
+	if err := e.checkSameState(); err != nil {
+		return err
+	}
 	own := e.root.Args.Apply
 	options := []tfexec.ApplyOption{
 		tfexec.DirOrPlan(plan.path),

@@ -2,109 +2,98 @@ package engine
 
 import (
 	"encoding/json"
-	"maps"
+	"errors"
+	"fmt"
 	"os"
-	"slices"
+	"reflect"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-
-	"tfsplit/internal/config"
 	"tfsplit/internal/workdir"
 )
+
+// backendRecord is the file of a data directory in which init records the backend.
+const backendRecord = "terraform.tfstate"
 
 // backend is what the last init recorded. Its Type is empty if there is none.
 type backend struct {
 	Type   string
-	Config map[string]ctyjson.SimpleJSONValue
+	Config map[string]any
 }
 
-func readBackend(root *workdir.Root) backend {
-	var record struct{ Backend backend }
-	content, err := os.ReadFile(root.DataPath("terraform.tfstate"))
-	if err != nil || json.Unmarshal(content, &record) != nil {
+func readBackend(path string) backend {
+	content, err := os.ReadFile(path)
+	if err != nil {
 		return backend{}
 	}
+
+	var record struct{ Backend backend }
+	if err := json.Unmarshal(content, &record); err != nil {
+		return backend{}
+	}
+
 	return record.Backend
 }
 
-// isFor reports whether the record has what these -backend-config arguments
-// set, and nothing that only another environment's arguments would have set.
-// What cannot be read is left to init, which says why.
-func (b backend) isFor(dir string, arguments []string, others [][]string) bool {
-	wanted := map[string]cty.Value{}
-	for _, argument := range arguments {
-		settings, ok := readSettings(dir, argument, b)
-		if !ok {
-			return false
-		}
-		maps.Copy(wanted, settings)
-	}
-	for name, value := range wanted {
-		if !b.has(name, value) {
-			return false
-		}
-	}
-	for _, argument := range slices.Concat(others...) {
-		settings, _ := readSettings(dir, argument, b)
-		for name, value := range settings {
-			if _, isOurs := wanted[name]; !isOurs && b.has(name, value) {
-				return false
-			}
-		}
-	}
-	return true
+// stateLocation says which state Terraform would read and write.
+type stateLocation struct {
+	backend   backend
+	workspace string
 }
 
-func (b backend) has(name string, value cty.Value) bool {
-	recorded, ok := b.Config[name]
-	return ok && sameSetting(value, recorded.Value)
+func (e *Engine) locateState() *stateLocation {
+	return &stateLocation{
+		backend:   readBackend(e.root.RunDataPath(backendRecord)),
+		workspace: e.root.CurrentWorkspace(),
+	}
 }
 
-func readSettings(dir, argument string, recorded backend) (map[string]cty.Value, bool) {
-	if name, text, ok := workdir.BackendSetting(argument); ok {
-		// As for -var, the text is an expression only where the type is a complex one.
-		if old := recorded.Config[name].Value; old.IsNull() || old.Type().IsPrimitiveType() {
-			return map[string]cty.Value{name: cty.StringVal(text)}, true
-		}
-		expr, diags := hclsyntax.ParseExpression([]byte(text), name, hcl.InitialPos)
-		if diags.HasErrors() {
-			return nil, false
-		}
-		value, diags := expr.Value(nil)
-		return map[string]cty.Value{name: value}, !diags.HasErrors()
+// checkSameState fails if the directory no longer points at the state that the
+// run began with. That happens when someone runs `init -reconfigure` or
+// `workspace select` there while a stage is being applied.
+func (e *Engine) checkSameState() error {
+	if e.location == nil {
+		return nil
 	}
-	assignments, err := config.ReadVarFile(dir, argument)
-	settings := map[string]cty.Value{}
-	for name, expr := range assignments {
-		value, diags := expr.Value(nil)
-		if diags.HasErrors() {
-			return nil, false
-		}
-		settings[name] = value
+
+	now := e.locateState()
+	if now.workspace != e.location.workspace {
+		return fmt.Errorf("the run began in the workspace %q, and %q has been selected since\n"+
+			"Select %[1]q again, or give --workspace %[1]s, which no other command can change",
+			e.location.workspace, now.workspace)
 	}
-	return settings, err == nil
+	if !reflect.DeepEqual(now.backend, e.location.backend) {
+		return errors.New("another init has changed the backend since the run began\n" +
+			"Initialize the first backend again, or give --backend-config or --environment, " +
+			"which no other command can change")
+	}
+
+	return nil
 }
 
-// sameSetting compares a value as the user wrote it with its record, which has
-// the schema's type and a null for each attribute that was left out.
-func sameSetting(given, recorded cty.Value) bool {
-	switch {
-	case given.IsNull() || recorded.IsNull():
-		return given.IsNull() == recorded.IsNull()
-	case recorded.Type().IsPrimitiveType():
-		converted, err := convert.Convert(given, recorded.Type())
-		return err == nil && converted.RawEquals(recorded)
-	case given.Type().IsObjectType() && recorded.Type().IsObjectType():
-		for name, value := range given.AsValueMap() {
-			if !recorded.Type().HasAttribute(name) || !sameSetting(value, recorded.GetAttr(name)) {
-				return false
-			}
-		}
-		return true
+// checkAgainstUsersBackend fails if the user's own init shows that the state is
+// not where an isolated data directory looks for it. A plan would otherwise
+// find no state, and create everything a second time.
+func (e *Engine) checkAgainstUsersBackend() error {
+	users := readBackend(e.root.DataPath(backendRecord))
+	isolated := readBackend(e.root.RunDataPath(backendRecord))
+
+	if users.Type == "" {
+		return nil
 	}
-	return given.RawEquals(recorded)
+	if users.Type != isolated.Type {
+		return fmt.Errorf("%s was initialized for a backend of the type %q, which the configuration no longer has\n"+
+			"tfsplit never migrates a state. Run `%s init` yourself first, with -migrate-state or -reconfigure",
+			workdir.Describe(e.root.Dir), users.Type, e.root.EngineName())
+	}
+
+	// With backend arguments, the user's init may well be for another environment.
+	if len(e.root.Args.BackendConfig) > 0 || e.root.OthersHaveBackendConfig {
+		return nil
+	}
+	if !reflect.DeepEqual(users.Config, isolated.Config) {
+		return fmt.Errorf("%s was initialized with backend settings that the environment %q does not have\n"+
+			"Put them under backend_config in .tfsplit.yaml. If they are out of date, run `%s init -reconfigure`",
+			workdir.Describe(e.root.Dir), e.root.Environment, e.root.EngineName())
+	}
+
+	return nil
 }

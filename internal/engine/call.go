@@ -66,6 +66,8 @@ type invocation struct {
 	stdout io.Writer
 	// workspace stands in for the one that is forced.
 	workspace string
+	// inUsersDataDir is set for a command that leaves the backend alone, and installs what all environments share.
+	inUsersDataDir bool
 }
 
 // connect prepares terraform-exec to run the engine at path, and runs nothing.
@@ -167,6 +169,9 @@ func (e *Engine) setEnv(in invocation) error {
 	maps.Copy(e.env, env)
 	maps.DeleteFunc(e.env, func(name, _ string) bool { return strings.HasPrefix(name, workdir.CLIArgs) })
 	maps.Copy(e.env, in.env)
+	if e.root.IsolatedDataDir != "" && !in.inUsersDataDir {
+		e.env["TF_DATA_DIR"] = e.root.IsolatedDataDir
+	}
 	if len(in.words) > 0 {
 		e.env[workdir.CLIArgs+"_"+in.verb] = joinWords(in.words)
 	}

@@ -29,6 +29,8 @@ type Engine struct {
 	// scratch is the private folder for saved plans, once there is one.
 	scratch string
 	files   int
+	// location is the state that the run began with, once that is known.
+	location *stateLocation
 	// state is what PullState got, until something may have changed it.
 	state []byte
 }

@@ -60,36 +60,3 @@ func TestFolderThatIsUnchangedSinceInit(t *testing.T) {
 		}
 	}
 }
-
-func TestBackendArgumentsAgainstTheRecord(t *testing.T) {
-	root, _ := load(t, map[string]string{
-		"main.tf": "",
-		".terraform/terraform.tfstate": `{"backend":{"type":"s3","config":{
-		  "key":"prod","encrypt":true,"retries":3,"profile":null,"role":{"arn":"r","session":null}}}}`,
-		"prod.hcl":    "key = \"prod\"\nencrypt = true\nrole = { arn = \"r\" }",
-		"staging.hcl": `key = "staging"`,
-	})
-	for _, test := range []struct {
-		arguments []string
-		want      bool
-	}{
-		{nil, true},
-		{[]string{"prod.hcl", "retries=3", "encrypt=true", `role={arn="r"}`}, true},
-		{[]string{"staging.hcl", "key=prod"}, true},
-		{[]string{"key=prod", "staging.hcl"}, false},
-		{[]string{"profile=other"}, false},
-		{[]string{`role={arn="other"}`}, false},
-		{[]string{"unknown=1"}, false},
-		{[]string{"missing.hcl"}, false},
-	} {
-		if got := readBackend(root).isFor(root.Dir, test.arguments, nil); got != test.want {
-			t.Errorf("%q: got %v, want %v", test.arguments, got, test.want)
-		}
-	}
-	if readBackend(root).isFor(root.Dir, nil, [][]string{{"staging.hcl"}, {"prod.hcl"}}) {
-		t.Error("an environment with no arguments of its own would use the state of prod")
-	}
-	if !readBackend(root).isFor(root.Dir, []string{"prod.hcl"}, [][]string{{"staging.hcl", "encrypt=true"}}) {
-		t.Error("prod would be set up again in every run")
-	}
-}

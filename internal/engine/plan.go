@@ -59,6 +59,9 @@ func (p *Plan) Discard() {
 // Plan runs one plan and reads it. Errors that the engine reports as
 // diagnostics are in the Plan, and are no error here.
 func (e *Engine) Plan(ctx context.Context, req Request) (*Plan, error) {
+	if err := e.checkSameState(); err != nil {
+		return nil, err
+	}
 	path, err := e.writePrivate(".tfplan", "", 0o600)
 	if err != nil {
 		return nil, err

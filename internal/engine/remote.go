@@ -20,7 +20,7 @@ func isRemote(backend string) bool { return backend == "cloud" || backend == "re
 func (e *Engine) planParallelism() int {
 	given := e.root.Args.Plan.Parallelism
 	// On mocks, no init has recorded the backend yet.
-	if given == workdir.DefaultParallelism && (e.onMocks() || isRemote(readBackend(e.root).Type)) {
+	if given == workdir.DefaultParallelism && (e.onMocks() || isRemote(readBackend(e.root.RunDataPath(backendRecord)).Type)) {
 		return given - 1
 	}
 	return given

@@ -16,6 +16,9 @@ func (e *Engine) Shell(ctx context.Context, command string, extra map[string]str
 	if ctx.Err() != nil {
 		return ErrInterrupted
 	}
+	if err := e.checkSameState(); err != nil {
+		return err
+	}
 	env := maps.Clone(e.root.Env)
 	program, err := e.stepEngine()
 	if err != nil {
@@ -24,6 +27,9 @@ func (e *Engine) Shell(ctx context.Context, command string, extra map[string]str
 	env["TERRAFORM"] = program
 	if workspace := e.root.ForcedWorkspace(); workspace != "" {
 		env[workspaceVariable] = workspace
+	}
+	if e.root.IsolatedDataDir != "" {
+		env["TF_DATA_DIR"] = e.root.IsolatedDataDir
 	}
 	maps.Copy(env, extra)
 	cmd := exec.Command("sh", "-c", command)

@@ -4,12 +4,9 @@
 package workdir
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"tfsplit/internal/config"
@@ -29,8 +26,8 @@ type Options struct {
 	// Variables and BackendConfig name files relative to Dir, or else to the working directory.
 	Variables     []Variable
 	BackendConfig []string
-	// OtherBackends holds the BackendConfig of each other environment of Dir.
-	OtherBackends [][]string
+	// OthersHaveBackendConfig is set if another environment of Dir has backend arguments.
+	OthersHaveBackendConfig bool
 	// Parallelism is 0, and LockTimeout empty, for the engine's default.
 	Parallelism int
 	LockTimeout string
@@ -49,6 +46,9 @@ type Root struct {
 	Options
 	// WorkDir is where the engine runs, and the configuration is read.
 	WorkDir string
+	// IsolatedDataDir is the TF_DATA_DIR of a named environment or a set of backend
+	// arguments. It is empty where Terraform uses the user's own data directory.
+	IsolatedDataDir string
 	// Unit is set, by Gather, where Terragrunt wraps the engine.
 	Unit *terragrunt.Unit
 	Env  Environ
@@ -61,6 +61,9 @@ type Root struct {
 	Mask *mask.Mask
 	// Secrets hides only what is known to be secret, and so is fit for a stage plan.
 	Secrets *mask.Mask
+
+	// selectedWorkspace is the user's selection, as it was when an isolated run began.
+	selectedWorkspace string
 
 	engineName string
 	trace      trace
@@ -89,6 +92,7 @@ func Resolve(opts Options, env Environ) (*Root, error) {
 		_, value, _ := BackendSetting(argument)
 		r.Mask.Add(value)
 	}
+	r.isolate()
 	if name := r.ForcedWorkspace(); name != url.PathEscape(name) {
 		return nil, fmt.Errorf("%q cannot be the name of a workspace\nCorrect --workspace or TF_WORKSPACE: a name holds no space or slash, and only what a URL can", name)
 	}
@@ -108,6 +112,7 @@ func (r *Root) In(dir string) *Root {
 	other := *r
 	other.Dir, other.WorkDir, other.Env = dir, dir, r.EngineEnv()
 	other.Unit, other.Args.FromUnit = nil, 0
+	other.IsolatedDataDir = ""
 	other.Reload()
 	return &other
 }
@@ -151,24 +156,4 @@ func (r *Root) Preload(prepare func(*config.Config)) {
 // Reload forgets the configuration, once init has installed its modules.
 func (r *Root) Reload() {
 	r.config = sync.OnceValues(config.Folder{Dir: r.WorkDir, DataDir: r.dataDir(), Tofu: r.engineName == Tofu}.Load)
-}
-
-func (r *Root) dataDir() string { return cmp.Or(r.EngineEnv()["TF_DATA_DIR"], ".terraform") }
-
-// DataPath names something in the folder where init keeps what it sets up.
-func (r *Root) DataPath(names ...string) string {
-	return filepath.Join(config.Resolve(r.WorkDir, r.dataDir()), filepath.Join(names...))
-}
-
-// DefaultWorkspace is the one that always exists.
-const DefaultWorkspace = "default"
-
-// ForcedWorkspace is the workspace that must reach the engine as TF_WORKSPACE, if any.
-func (r *Root) ForcedWorkspace() string { return cmp.Or(r.Workspace, r.EngineEnv()["TF_WORKSPACE"]) }
-
-// CurrentWorkspace is the workspace that the engine works on.
-func (r *Root) CurrentWorkspace() string {
-	// The engine, too, takes a file that it cannot read for no selection.
-	selected, _ := os.ReadFile(r.DataPath("environment"))
-	return cmp.Or(r.ForcedWorkspace(), strings.TrimSpace(string(selected)), DefaultWorkspace)
 }
