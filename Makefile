@@ -25,13 +25,13 @@ tools:
 demo: build
 	@scripts/install-tools demo; status=$$?; \
 	case $$status in 0) mode= ;; 3) mode=-recorded ;; *) exit $$status ;; esac; \
-	TFSPLIT_BINARY=bin/tfsplit go run ./internal/lab/cmd/demo $$mode
+	TFSPLIT_BINARY=bin/tfsplit go run ./test/lab/cmd/demo $$mode
 
 test: tools
 	$(E2E) -timeout 30m $(TESTFLAGS) ./...
 
 test-full: tools
-	$(E2E) -timeout 0 -run '^TestScenarios$$' $(TESTFLAGS) ./e2e -args -drivers=all -pairings=terraform-1.15.5,tofu-1.11.5
+	$(E2E) -timeout 0 -run '^TestScenarios$$' $(TESTFLAGS) ./test/e2e -args -drivers=all -pairings=terraform-1.15.5,tofu-1.11.5
 
 lint:
 	@scripts/install-tools lint
@@ -43,16 +43,16 @@ api-check:
 	scripts/api-check
 
 record: tools
-	go run ./internal/lab/cmd/record $(SCENARIOS)
+	go run ./test/lab/cmd/record $(SCENARIOS)
 
 versions: tools
-	$(E2E) -timeout 0 -v -run '^TestScenarios$$' $(TESTFLAGS) ./e2e -args -pairings=$(PAIRINGS)
+	$(E2E) -timeout 0 -v -run '^TestScenarios$$' $(TESTFLAGS) ./test/e2e -args -pairings=$(PAIRINGS)
 
 differential: tools
-	go test -tags e2e -count=1 -timeout 0 -v ./internal/difftest -args -seeds=1000 $(DIFFFLAGS)
+	go test -tags e2e -count=1 -timeout 0 -v ./test/difftest -args -seeds=1000 $(DIFFFLAGS)
 
 bench: tools
-	go test -tags e2e -timeout 0 -run '^$$' -bench . -benchtime 1x ./internal/bench
+	go test -tags e2e -timeout 0 -run '^$$' -bench . -benchtime 1x ./test/bench
 
 release-check:
 	@scripts/install-tools demo release

@@ -7,7 +7,7 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // String returns the diagnostic as the engine prints it without colour, less

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 func seed(f *testing.F, patterns ...string) {

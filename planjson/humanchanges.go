@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // AddPlanJSON replaces Changes, Prior, Vanished and Variables with those in the

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 var asValues = cmp.Options{cmpopts.EquateComparable(Address{}, addrs.Block{}, Provider{}), cmp.AllowUnexported(Diagnostic{})}

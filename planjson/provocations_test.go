@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"tfsplit/internal/lab"
-	"tfsplit/internal/lab/labtest"
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
 )
 
 // provocation says how to run a folder of fixtures/diagnostics. Its before/,

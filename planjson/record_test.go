@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfsplit/internal/lab"
-	"tfsplit/internal/lab/labtest"
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
 )
 
 var record = flag.Bool("record", false, "run every case on every pairing, and write fixtures/diagnostics/*/recorded again")

@@ -8,7 +8,7 @@ package planjson
 import (
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // Address is the address of a resource instance. Its String method gives the

@@ -8,7 +8,7 @@ import (
 	"io"
 	"strconv"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // stateVersion is the version of the state file since Terraform 0.12.

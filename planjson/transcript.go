@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // transcript gathers what a log says, whether it is JSON or human output.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tfsplit/internal/rollout/policy"
+	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/shell"
 	"tfsplit/splitter"
 )

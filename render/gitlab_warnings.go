@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

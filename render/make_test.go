@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"tfsplit/internal/lab/labtest"
 	"tfsplit/render"
+	"tfsplit/test/lab/labtest"
 )
 
 func TestMakeRunsStagesInOrder(t *testing.T) {

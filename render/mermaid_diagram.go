@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/addrs"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

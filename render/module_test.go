@@ -14,10 +14,10 @@ import (
 
 	"github.com/creack/pty"
 
-	"tfsplit/internal/lab"
-	"tfsplit/internal/lab/labtest"
 	"tfsplit/render"
 	"tfsplit/splitter"
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
 )
 
 // twoStages cannot be planned until terraform_data.a is applied.

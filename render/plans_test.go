@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/render"
 	"tfsplit/splitter"
 )

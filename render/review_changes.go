@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/addrs"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"tfsplit/internal/addrs"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

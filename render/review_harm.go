@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tfsplit/internal/addrs"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"tfsplit/internal/providers"
-	"tfsplit/internal/rollout/policy"
+	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/shell"
 	"tfsplit/planjson"
 	"tfsplit/splitter"

@@ -5,9 +5,9 @@ package render_test
 import (
 	"testing"
 
-	"tfsplit/internal/lab"
-	"tfsplit/internal/lab/labtest"
 	"tfsplit/splitter"
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
 )
 
 func TestScriptDestroysAClusterAndIsSafeToRerun(t *testing.T) {

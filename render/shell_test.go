@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"tfsplit/internal/lab"
-	"tfsplit/internal/lab/labtest"
 	"tfsplit/render"
 	"tfsplit/splitter"
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
 )
 
 func TestScriptPassesShellcheck(t *testing.T) {

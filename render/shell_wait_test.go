@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"tfsplit/internal/lab/labtest"
 	"tfsplit/splitter"
+	"tfsplit/test/lab/labtest"
 )
 
 func TestScriptWaitsOnlyForWhatIsAwaited(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"tfsplit/internal/addrs"
-	"tfsplit/internal/rollout/policy"
+	"tfsplit/internal/runner/policy"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

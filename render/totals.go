@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

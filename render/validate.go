@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

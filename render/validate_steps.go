@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 

@@ -3,7 +3,7 @@ package splitter
 import (
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // The engine applies less than it plans. A targeted plan holds every instance

@@ -3,7 +3,7 @@ package splitter
 import (
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // schedule puts each supplier in its stage, and closes the stages over them.

@@ -3,7 +3,7 @@ package splitter
 import (
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // collapser replaces targets by a module that selects the same changes.

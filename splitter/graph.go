@@ -10,7 +10,7 @@ package splitter
 import (
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // Address is the address of a resource instance.

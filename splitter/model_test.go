@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // model is a small graph in a form of its own, with an engine to run stages on.

@@ -3,7 +3,7 @@ package splitter
 import (
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // leaveNewModules takes the new module instances that nothing needs out of a minimal stage.

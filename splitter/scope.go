@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // providerWaits returns the barriers by which, under Safe, all that uses a

@@ -1,6 +1,6 @@
 package splitter
 
-import "tfsplit/internal/addrs"
+import "tfsplit/internal/terraform/addrs"
 
 // cause says why a stage plans a node.
 type cause struct {

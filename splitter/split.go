@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // Schedule says which stage applies what.

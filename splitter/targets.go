@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // targets returns the shortest list that names what the selection must.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/rollout"
+	"tfsplit/internal/runner"
 	"tfsplit/render"
 	"tfsplit/splitter"
 )
@@ -64,7 +64,7 @@ func withRollout(destroy bool, cmd *cobra.Command) *cobra.Command {
 			for _, step := range c.Hints.Steps {
 				steps = append(steps, step.Name)
 			}
-			return f.run(cmd, c, steps, rollout.Options{})
+			return f.run(cmd, c, steps, runner.Options{})
 		})
 	}
 	f.input.register(cmd)
@@ -102,11 +102,11 @@ func (f *runFlags) runSaved(cmd *cobra.Command, args []string) error {
 	for _, step := range plan.Steps {
 		steps = append(steps, step.Name)
 	}
-	return f.run(cmd, c, steps, rollout.Options{Stages: plan, From: f.from, DryRun: f.dryRun, WrittenBy: render.WrittenBy(plan) + " -o " + f.stages})
+	return f.run(cmd, c, steps, runner.Options{Stages: plan, From: f.from, DryRun: f.dryRun, WrittenBy: render.WrittenBy(plan) + " -o " + f.stages})
 }
 
 // run runs one chain, which has these steps.
-func (f *runFlags) run(cmd *cobra.Command, c chain, steps []string, opts rollout.Options) error {
+func (f *runFlags) run(cmd *cobra.Command, c chain, steps []string, opts runner.Options) error {
 	for _, name := range f.done {
 		// Under --all, the step may be another unit's.
 		if !f.input.all && !slices.Contains(steps, name) {
@@ -129,5 +129,5 @@ func (f *runFlags) run(cmd *cobra.Command, c chain, steps []string, opts rollout
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	return rollout.Run(ctx, c.Request, opts)
+	return runner.Run(ctx, c.Request, opts)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/planner"
+	"tfsplit/internal/analysis"
 	"tfsplit/splitter"
 )
 
@@ -51,20 +51,20 @@ This says so in the merge request that causes it.`,
 			if err := prepare(cmd, len(chains)); err != nil {
 				return err
 			}
-			plans, err := stagePlans(cmd, chains, func(cmd *cobra.Command, request planner.Request) (*planner.Analysis, error) {
-				analysis, err := planner.Check(cmd.Context(), request)
+			plans, err := stagePlans(cmd, chains, func(cmd *cobra.Command, request analysis.Request) (*analysis.Analysis, error) {
+				result, err := analysis.Check(cmd.Context(), request)
 				if err != nil {
 					return nil, err
 				}
 				own := chains[slices.IndexFunc(chains, func(c chain) bool { return c.Dir == request.Dir })]
 				switch limit := cmp.Or(maxStages, own.defaults.MaxStages); {
-				case len(analysis.Plan.Stages) <= limit:
+				case len(result.Plan.Stages) <= limit:
 					// A value for the variable could take the stages past the limit.
-					err = couldNotTell(analysis.Plan, splitter.GapModule, splitter.GapExpression, splitter.GapVariable)
+					err = couldNotTell(result.Plan, splitter.GapModule, splitter.GapExpression, splitter.GapVariable)
 				case limit > 0 || verifies:
-					err = couldNotTell(analysis.Plan, splitter.GapModule, splitter.GapExpression)
+					err = couldNotTell(result.Plan, splitter.GapModule, splitter.GapExpression)
 				}
-				return analysis, err
+				return result, err
 			})
 			if err != nil {
 				return err

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/addrs"
-	"tfsplit/internal/planner"
+	"tfsplit/internal/analysis"
+	"tfsplit/internal/terraform/addrs"
 )
 
 func newExplain() *cobra.Command {
@@ -40,19 +40,19 @@ cause.`,
 			if err := source.validate(cmd, 1); err != nil {
 				return err
 			}
-			var analysis *planner.Analysis
+			var result *analysis.Analysis
 			switch {
 			case empty && (source.isSaved(cmd) || source.destroy):
 				return usageError(cmd, "--check reads no plan, so it goes with none of --from-log, --from-plan and --destroy")
 			case empty:
-				analysis, err = planner.Check(cmd.Context(), c.Request)
+				result, err = analysis.Check(cmd.Context(), c.Request)
 			default:
-				analysis, err = source.analyze(cmd, c.Request)
+				result, err = source.analyze(cmd, c.Request)
 			}
 			if err != nil {
 				return err
 			}
-			text, err := analysis.Explain(args[0], verbose)
+			text, err := result.Explain(args[0], verbose)
 			if err != nil {
 				return err
 			}

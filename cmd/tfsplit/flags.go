@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/guard"
-	"tfsplit/internal/rollout/policy"
-	"tfsplit/internal/workdir"
+	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/project"
+	"tfsplit/internal/runner/policy"
 	"tfsplit/splitter"
 )
 
@@ -41,7 +41,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.environments, "environment", nil, "use the environment with this `NAME` in .tfsplit.yaml")
 	flags.StringArrayVar(&f.workspaces, "workspace", nil, "use the workspace with this `NAME`, without selecting it")
 	flags.StringVar(&f.scope, "scope", string(splitter.Safe), "the `SCOPE` of an early stage: "+oneOf(scopes))
-	flags.StringSliceVar(&f.allow, "allow", nil, "override a `GUARD`: "+oneOf(guard.Names())+"; repeatable")
+	flags.StringSliceVar(&f.allow, "allow", nil, "override a `GUARD`: "+oneOf(checks.Names())+"; repeatable")
 	flags.IntVar(&f.parallelism, "parallelism", 0, "let the engine do at most `N` things at once")
 	flags.StringVar(&f.lockTimeout, "lock-timeout", "", "wait this `DURATION` for the state lock")
 	flags.DurationVar(&f.wait, "wait-timeout", policy.DefaultWait, "wait this `DURATION` for a late CRD, namespace or webhook")
@@ -49,7 +49,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.Bool("input", false, "")
 	flags.Lookup("input").Hidden = true
 	completeWith(cmd, "scope", scopes)
-	completeWith(cmd, "allow", guard.Names())
+	completeWith(cmd, "allow", checks.Names())
 }
 
 // validate never quotes the argument of --var, which may be a secret.
@@ -65,8 +65,8 @@ func (f *inputFlags) validate(cmd *cobra.Command) error {
 		return usageError(cmd, "--scope is %s, not %q", oneOf(scopes), f.scope)
 	}
 	for _, name := range f.allow {
-		if !slices.Contains(guard.Names(), guard.Name(name)) {
-			return usageError(cmd, "--allow takes %s, not %q", oneOf(guard.Names()), name)
+		if !slices.Contains(checks.Names(), checks.Name(name)) {
+			return usageError(cmd, "--allow takes %s, not %q", oneOf(checks.Names()), name)
 		}
 	}
 	if timeout, err := time.ParseDuration(f.lockTimeout); f.lockTimeout != "" && (err != nil || timeout < 0) {
@@ -94,12 +94,12 @@ type variableArgument struct {
 	isFile bool
 }
 
-func (a variableArgument) variable() workdir.Variable {
+func (a variableArgument) variable() project.Variable {
 	if a.isFile {
-		return workdir.Variable{File: a.text}
+		return project.Variable{File: a.text}
 	}
 	name, value, _ := strings.Cut(a.text, "=")
-	return workdir.Variable{Name: name, Value: value}
+	return project.Variable{Name: name, Value: value}
 }
 
 // variableFlag puts --var and --var-file in one list, because the last one wins.

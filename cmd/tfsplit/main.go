@@ -11,7 +11,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"tfsplit/internal/planner"
+	"tfsplit/internal/analysis"
 )
 
 // exitCode is part of the contract with users' scripts.
@@ -55,9 +55,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (code exitCod
 }
 
 func codeFor(err error) exitCode {
-	var unmendable *planner.UnmendableError
-	var unexplained *planner.UnexplainedError
-	var refused *planner.RefusedError
+	var unmendable *analysis.UnmendableError
+	var unexplained *analysis.UnexplainedError
+	var refused *analysis.RefusedError
 	switch {
 	case err == nil:
 		return exitDone

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/outfile"
+	"tfsplit/internal/command/outfile"
 	"tfsplit/render"
 	"tfsplit/splitter"
 )

@@ -10,18 +10,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/guard"
-	"tfsplit/internal/helmchart"
-	"tfsplit/internal/helmchart/download"
-	"tfsplit/internal/planner"
-	"tfsplit/internal/settings"
-	"tfsplit/internal/workdir"
+	"tfsplit/internal/analysis"
+	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/kubernetes/helm"
+	"tfsplit/internal/kubernetes/helm/download"
+	"tfsplit/internal/project"
+	"tfsplit/internal/project/settings"
 	"tfsplit/splitter"
 )
 
 // chain is one root module in one environment: it has a state, and stages, of its own.
 type chain struct {
-	planner.Request
+	analysis.Request
 	defaults settings.Defaults
 }
 
@@ -43,7 +43,7 @@ func (f *inputFlags) chains(cmd *cobra.Command, args []string) ([]chain, error) 
 	}
 	var chains []chain
 	for _, dir := range dirs {
-		file, err := workdir.Settings(dir)
+		file, err := project.Settings(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +53,7 @@ func (f *inputFlags) chains(cmd *cobra.Command, args []string) ([]chain, error) 
 		}
 		for _, environment := range environments {
 			for _, workspace := range orElse(f.workspaces, environment.Workspace) {
-				root, err := workdir.Resolve(f.options(cmd, dir, workspace, file, environment), workdir.ProcessEnviron())
+				root, err := project.Resolve(f.options(cmd, dir, workspace, file, environment), project.ProcessEnviron())
 				if err != nil {
 					return nil, err
 				}
@@ -88,9 +88,9 @@ func (f *inputFlags) single(cmd *cobra.Command, args []string) error {
 }
 
 // options lays the flags over the file. Where the last argument wins, the flags come last.
-func (f *inputFlags) options(cmd *cobra.Command, dir, workspace string, file *settings.File, environment settings.Environment) workdir.Options {
+func (f *inputFlags) options(cmd *cobra.Command, dir, workspace string, file *settings.File, environment settings.Environment) project.Options {
 	defaults := file.Defaults
-	r := workdir.Options{
+	r := project.Options{
 		Dir: dir, Environment: environment.Name, Workspace: workspace, Command: cmd.Name(), Fetch: f.fetcher(),
 		Engine:        cmp.Or(f.engine, engineIn(dir, defaults.Terraform)),
 		BackendConfig: slices.Concat(defaults.BackendConfig, environment.BackendConfig, f.backendConfig),
@@ -103,7 +103,7 @@ func (f *inputFlags) options(cmd *cobra.Command, dir, workspace string, file *se
 		}
 	}
 	for _, name := range slices.Concat(defaults.VarFiles, environment.VarFiles) {
-		r.Variables = append(r.Variables, workdir.Variable{File: name})
+		r.Variables = append(r.Variables, project.Variable{File: name})
 	}
 	for _, argument := range f.variables {
 		r.Variables = append(r.Variables, argument.variable())
@@ -111,9 +111,9 @@ func (f *inputFlags) options(cmd *cobra.Command, dir, workspace string, file *se
 	return r
 }
 
-func (f *inputFlags) request(cmd *cobra.Command, root *workdir.Root, file *settings.File) planner.Request {
+func (f *inputFlags) request(cmd *cobra.Command, root *project.Root, file *settings.File) analysis.Request {
 	defaults, given := file.Defaults, cmd.Flags().Changed
-	r := planner.Request{Root: root, Hints: file.Hints, Pipeline: file.GitLab, Scope: splitter.Scope(f.scope), Wait: f.wait}
+	r := analysis.Request{Root: root, Hints: file.Hints, Pipeline: file.GitLab, Scope: splitter.Scope(f.scope), Wait: f.wait}
 	if !given("scope") {
 		r.Scope = cmp.Or(defaults.Scope, r.Scope)
 	}
@@ -124,7 +124,7 @@ func (f *inputFlags) request(cmd *cobra.Command, root *workdir.Root, file *setti
 		r.Allow = defaults.Allow
 	}
 	for _, name := range f.allow {
-		r.Allow = append(r.Allow, guard.Name(name))
+		r.Allow = append(r.Allow, checks.Name(name))
 	}
 	return r
 }
@@ -181,7 +181,7 @@ func orElse[T any](values []T, fallback T) []T {
 	return values
 }
 
-func (f *inputFlags) fetcher() helmchart.Fetcher {
+func (f *inputFlags) fetcher() helm.Fetcher {
 	if f.fetch {
 		return download.Chart
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/engine"
-	"tfsplit/internal/planner"
-	"tfsplit/internal/terragrunt"
+	"tfsplit/internal/analysis"
+	"tfsplit/internal/terraform/cli"
+	"tfsplit/internal/terraform/terragrunt"
 	"tfsplit/splitter"
 )
 
@@ -45,12 +45,12 @@ func (f *sourceFlags) validate(cmd *cobra.Command, chains int) error {
 	return nil
 }
 
-func (f *sourceFlags) analyze(cmd *cobra.Command, request planner.Request) (*planner.Analysis, error) {
+func (f *sourceFlags) analyze(cmd *cobra.Command, request analysis.Request) (*analysis.Analysis, error) {
 	request.Destroy = f.destroy
 	if !f.isSaved(cmd) {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		return planner.Live(ctx, request, engine.Progress{Out: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr())})
+		return analysis.Live(ctx, request, cli.Progress{Out: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr())})
 	}
 	var readers [2]io.Reader
 	for i, name := range []string{f.log, f.plan} {
@@ -64,7 +64,7 @@ func (f *sourceFlags) analyze(cmd *cobra.Command, request planner.Request) (*pla
 		defer file.Close()
 		readers[i] = file
 	}
-	return planner.Saved(cmd.Context(), request, readers[0], readers[1])
+	return analysis.Saved(cmd.Context(), request, readers[0], readers[1])
 }
 
 // openInput opens a file, a pipe such as <(...), or for "-" standard input.
@@ -80,13 +80,13 @@ func openInput(cmd *cobra.Command, name string) (io.ReadCloser, error) {
 
 // stagePlans works each chain out. Where there are several, it says which one it is at.
 // `plan --all` passes over a unit that waits for the outputs of another.
-func stagePlans(cmd *cobra.Command, chains []chain, analyze func(*cobra.Command, planner.Request) (*planner.Analysis, error)) ([]*splitter.Plan, error) {
+func stagePlans(cmd *cobra.Command, chains []chain, analyze func(*cobra.Command, analysis.Request) (*analysis.Analysis, error)) ([]*splitter.Plan, error) {
 	var plans []*splitter.Plan
 	for _, c := range chains {
 		if len(chains) > 1 {
 			cmd.PrintErrf("==> %s\n", c)
 		}
-		analysis, err := analyze(cmd, c.Request)
+		result, err := analyze(cmd, c.Request)
 		if all, _ := cmd.Flags().GetBool("all"); all && cmd.Name() == "plan" && errors.Is(err, terragrunt.ErrNoOutputs) {
 			cmd.PrintErrf("%s %v.\n", c, terragrunt.ErrNoOutputs)
 			continue
@@ -96,7 +96,7 @@ func stagePlans(cmd *cobra.Command, chains []chain, analyze func(*cobra.Command,
 		} else if err != nil {
 			return nil, err
 		}
-		plans = append(plans, analysis.Plan)
+		plans = append(plans, result.Plan)
 	}
 	return plans, nil
 }

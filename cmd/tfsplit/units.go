@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/planner"
-	"tfsplit/internal/workdir"
+	"tfsplit/internal/analysis"
+	"tfsplit/internal/project"
 )
 
 // registerAll adds --all to a command.
@@ -30,7 +30,7 @@ func (f *inputFlags) folders(cmd *cobra.Command, args []string) ([]string, error
 	} else if cmd.Name() == "apply" {
 		command = "apply"
 	}
-	return workdir.Units(cmd.Context(), dirs[0], command, workdir.ProcessEnviron())
+	return project.Units(cmd.Context(), dirs[0], command, project.ProcessEnviron())
 }
 
 // each runs one root module, or under --all each unit in turn. It stops at the first that fails.
@@ -62,5 +62,5 @@ func notStarted(chains []chain) error {
 	for i, c := range chains {
 		names[i] = c.String()
 	}
-	return fmt.Errorf("\nThese units were not started: %s", planner.Some(names))
+	return fmt.Errorf("\nThese units were not started: %s", analysis.Some(names))
 }

@@ -3,7 +3,7 @@ package providers
 import (
 	"strconv"
 
-	"tfsplit/internal/kube"
+	"tfsplit/internal/kubernetes"
 )
 
 var aws = Provider{Type: "aws", PlansWith: []string{"default_tags"}, resources: map[string]Resource{
@@ -41,7 +41,7 @@ var aws = Provider{Type: "aws", PlansWith: []string{"default_tags"}, resources: 
 }}
 
 // zoneVisibility tells a private zone from the public one of the same name.
-func zoneVisibility(a kube.Attributes) map[string]string {
-	private := len(kube.Items(a, "vpc")) > 0 || kube.Boolean(a["private_zone"], false) || a["vpc_id"] != nil
+func zoneVisibility(a kubernetes.Attributes) map[string]string {
+	private := len(kubernetes.Items(a, "vpc")) > 0 || kubernetes.Boolean(a["private_zone"], false) || a["vpc_id"] != nil
 	return map[string]string{"private": strconv.FormatBool(private)}
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/addrs"
-	"tfsplit/internal/kube"
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/terraform/addrs"
 )
 
 // Identity is how the arguments of a resource name it, or how those of a
@@ -28,9 +28,9 @@ func IdentityArguments(arguments []string) []string {
 }
 
 // IdentityOf reads what is known of the arguments of a resource or a lookup.
-func IdentityOf(resourceType string, a kube.Attributes) Identity {
+func IdentityOf(resourceType string, a kubernetes.Attributes) Identity {
 	id := Identity{Tags: map[string]string{}, Within: map[string]string{}}
-	maps.Copy(id.Tags, kube.Texts(a["tags"]))
+	maps.Copy(id.Tags, kubernetes.Texts(a["tags"]))
 	take := func(argument, value string) {
 		// In function_name of a function, the word before the last is the type's own.
 		words := strings.Split(argument, "_")
@@ -44,7 +44,7 @@ func IdentityOf(resourceType string, a kube.Attributes) Identity {
 			id.Within[argument] = value
 		}
 	}
-	for argument, value := range kube.Texts(a) {
+	for argument, value := range kubernetes.Texts(a) {
 		if value != "" {
 			take(argument, value)
 		}
@@ -52,12 +52,12 @@ func IdentityOf(resourceType string, a kube.Attributes) Identity {
 	if scope := For(addrs.Resource{Type: resourceType}).Scope; scope != nil {
 		maps.Copy(id.Within, scope(a))
 	}
-	for _, filter := range kube.Items(a, "filter") {
-		if name, values := kube.Text(filter, "name"), kube.Items(filter, "values"); len(values) == 1 && kube.Text(values[0]) != "" {
+	for _, filter := range kubernetes.Items(a, "filter") {
+		if name, values := kubernetes.Text(filter, "name"), kubernetes.Items(filter, "values"); len(values) == 1 && kubernetes.Text(values[0]) != "" {
 			if !strings.HasPrefix(name, "tag:") {
 				name = strings.ReplaceAll(name, "-", "_")
 			}
-			take(name, kube.Text(values[0]))
+			take(name, kubernetes.Text(values[0]))
 		}
 	}
 	return id

@@ -3,14 +3,14 @@ package providers
 import (
 	"cmp"
 
-	"tfsplit/internal/kube"
+	"tfsplit/internal/kubernetes"
 )
 
 var k8s = Provider{Type: "k8s", Connection: kubeConnection, resources: map[string]Resource{"k8s_manifest": {
 	Reads: []string{"content", "namespace"},
-	Object: func(a kube.Attributes) kube.Object {
-		o := kube.ObjectOf(kube.FirstManifest(kube.RawText(a, "content")))
-		o.Namespace = cmp.Or(o.Namespace, kube.Text(a, "namespace"))
+	Object: func(a kubernetes.Attributes) kubernetes.Object {
+		o := kubernetes.ObjectOf(kubernetes.FirstManifest(kubernetes.RawText(a, "content")))
+		o.Namespace = cmp.Or(o.Namespace, kubernetes.Text(a, "namespace"))
 		return o
 	},
 }}}

@@ -1,7 +1,7 @@
 package providers
 
 import (
-	"tfsplit/internal/kube"
+	"tfsplit/internal/kubernetes"
 	"tfsplit/planjson"
 )
 
@@ -14,7 +14,9 @@ var kubectl = Provider{
 	resources: map[string]Resource{"kubectl_manifest": {
 		ReplacedIf: "force_new",
 		Reads:      []string{"yaml_body", "override_namespace", "api_version", "kind", "name", "namespace"}, Object: kubectlManifest,
-		UIDs: func(a kube.Attributes) (string, string) { return kube.Text(a, "uid"), kube.Text(a, "live_uid") },
+		UIDs: func(a kubernetes.Attributes) (string, string) {
+			return kubernetes.Text(a, "uid"), kubernetes.Text(a, "live_uid")
+		},
 	}},
 	dataSources: map[string]Resource{
 		"kubectl_manifest":       {Reads: []string{"api_version", "kind", "name", "namespace"}, Object: named},
@@ -23,16 +25,16 @@ var kubectl = Provider{
 	},
 }
 
-func kubectlManifest(a kube.Attributes) kube.Object {
-	o := kube.ObjectOf(kube.FirstManifest(kube.RawText(a, "yaml_body")))
+func kubectlManifest(a kubernetes.Attributes) kubernetes.Object {
+	o := kubernetes.ObjectOf(kubernetes.FirstManifest(kubernetes.RawText(a, "yaml_body")))
 	if computed := named(a); o.Kind == "" && computed.Kind != "" {
 		o = computed
 	}
-	if o.GroupKind == kube.CRDKind && o.Defines == nil {
-		o.Defines = kube.DefinitionOf(nil, o.Name)
+	if o.GroupKind == kubernetes.CRDKind && o.Defines == nil {
+		o.Defines = kubernetes.DefinitionOf(nil, o.Name)
 	}
-	if override := kube.RawText(a, "override_namespace"); override != "" {
-		o.Namespace = kube.Known(override)
+	if override := kubernetes.RawText(a, "override_namespace"); override != "" {
+		o.Namespace = kubernetes.Known(override)
 	}
 	return o
 }

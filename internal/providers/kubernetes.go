@@ -5,13 +5,13 @@ import (
 	"path"
 	"regexp"
 
-	"tfsplit/internal/kube"
+	"tfsplit/internal/kubernetes"
 	"tfsplit/planjson"
 )
 
-var kubernetes = Provider{
+var hashicorpKubernetes = Provider{
 	Type: "kubernetes", Connection: kubeConnection, ChecksKubeconfig: true, Effect: planjson.Update, byName: typed,
-	Defaults: Defaults{"namespace": kube.DefaultNamespace}.withEmpty(
+	Defaults: Defaults{"namespace": kubernetes.DefaultNamespace}.withEmpty(
 		"annotations", "generate_name", "binary_data", "immutable", "parameters", "mount_options", "rule", "aggregation_rule", "tls", "ingress", "egress",
 		"selector", "match_labels", "match_expressions", "port", "args", "command", "env", "env_from", "volume", "volume_mount", "init_container",
 		"affinity", "toleration", "node_selector", "liveness_probe", "readiness_probe", "startup_probe", "security_context", "lifecycle",
@@ -19,13 +19,13 @@ var kubernetes = Provider{
 	),
 	resources: map[string]Resource{"kubernetes_manifest": {
 		Reads: []string{"manifest"}, Manifest: "manifest", ImportID: manifestID,
-		Object: func(a kube.Attributes) kube.Object { return kube.ObjectOf(a["manifest"]) },
+		Object: func(a kubernetes.Attributes) kubernetes.Object { return kubernetes.ObjectOf(a["manifest"]) },
 	}},
 	dataSources: map[string]Resource{
 		"kubernetes_resource": {Reads: []string{"api_version", "kind", "metadata"}, Object: named},
-		"kubernetes_resources": {Reads: []string{"api_version", "kind", "namespace", "label_selector"}, Object: func(a kube.Attributes) kube.Object {
+		"kubernetes_resources": {Reads: []string{"api_version", "kind", "namespace", "label_selector"}, Object: func(a kubernetes.Attributes) kubernetes.Object {
 			o := named(a)
-			o.IsList, o.Selector = true, kube.Text(a, "label_selector")
+			o.IsList, o.Selector = true, kubernetes.Text(a, "label_selector")
 			return o
 		}},
 		// This ephemeral resource asks for a token of the account of that name.
@@ -34,16 +34,16 @@ var kubernetes = Provider{
 }
 
 // kubeConnection reads the settings that several providers have taken over from this one.
-func kubeConnection(settings kube.Attributes) kube.Connection {
-	c := kube.Connection{Host: kube.Text(settings, "host"), Path: kube.Text(settings, "config_path"), Context: kube.Text(settings, "config_context")}
-	if paths := kube.Items(settings, "config_paths"); len(paths) == 1 {
-		c.Path = cmp.Or(c.Path, kube.Text(paths[0]))
+func kubeConnection(settings kubernetes.Attributes) kubernetes.Connection {
+	c := kubernetes.Connection{Host: kubernetes.Text(settings, "host"), Path: kubernetes.Text(settings, "config_path"), Context: kubernetes.Text(settings, "config_context")}
+	if paths := kubernetes.Items(settings, "config_paths"); len(paths) == 1 {
+		c.Path = cmp.Or(c.Path, kubernetes.Text(paths[0]))
 	}
-	c.HostInFile = settings["host"] == nil && settings["config_context_cluster"] == nil && !kube.IsUnknown(settings["config_context"])
+	c.HostInFile = settings["host"] == nil && settings["config_context_cluster"] == nil && !kubernetes.IsUnknown(settings["config_context"])
 	return c
 }
 
-func manifestID(o kube.Object) string {
+func manifestID(o kubernetes.Object) string {
 	id := "apiVersion=" + path.Join(o.Group, o.Version) + ",kind=" + o.Kind
 	if o.Namespace != "" {
 		id += ",namespace=" + o.Namespace
@@ -52,10 +52,10 @@ func manifestID(o kube.Object) string {
 }
 
 // named reads an object that is spelt out in arguments, with its name among them or under metadata.
-func named(a kube.Attributes) kube.Object {
-	o := kube.Identity(kube.RawText(a, "api_version"), kube.RawText(a, "kind"))
-	o.Namespace = cmp.Or(kube.Text(a, "metadata", "namespace"), kube.Text(a, "namespace"))
-	o.Name = cmp.Or(kube.Text(a, "metadata", "name"), kube.Text(a, "name"))
+func named(a kubernetes.Attributes) kubernetes.Object {
+	o := kubernetes.Identity(kubernetes.RawText(a, "api_version"), kubernetes.RawText(a, "kind"))
+	o.Namespace = cmp.Or(kubernetes.Text(a, "metadata", "namespace"), kubernetes.Text(a, "namespace"))
+	o.Name = cmp.Or(kubernetes.Text(a, "metadata", "name"), kubernetes.Text(a, "name"))
 	return o
 }
 
@@ -67,7 +67,7 @@ var typedName = regexp.MustCompile(`^kubernetes_(\w*?)(?:_(v\d+(?:(?:alpha|beta)
 // typed knows the types that are named after a built-in kind. Those that only patch an object are not.
 func typed(resourceType string) Resource {
 	parts := append(typedName.FindStringSubmatch(resourceType), "", "", "")
-	kind, ok := kube.KindNamed(parts[1])
+	kind, ok := kubernetes.KindNamed(parts[1])
 	if !ok {
 		return Resource{}
 	}
@@ -76,18 +76,18 @@ func typed(resourceType string) Resource {
 	switch kind.Kind {
 	case "Service", "Ingress", "PersistentVolumeClaim":
 		reads = append(reads, "spec")
-	case kube.StorageClass:
+	case kubernetes.StorageClass:
 		reads = append(reads, "storage_provisioner")
 	}
 	return Resource{
-		Reads: reads, IsServer: kube.RunsCode(kind), Defaults: kindDefaults[kind.Kind], ReplacedIf: "immutable",
+		Reads: reads, IsServer: kubernetes.RunsCode(kind), Defaults: kindDefaults[kind.Kind], ReplacedIf: "immutable",
 		// Much of a spec cannot be changed once the object is there.
 		InPlace: []string{"metadata", "data", "binary_data", "rule", "subject", "webhook"},
-		UIDs:    func(a kube.Attributes) (string, string) { return "", kube.Text(a, "metadata", "uid") },
-		Object: func(a kube.Attributes) kube.Object {
+		UIDs:    func(a kubernetes.Attributes) (string, string) { return "", kubernetes.Text(a, "metadata", "uid") },
+		Object: func(a kubernetes.Attributes) kubernetes.Object {
 			o := kind
-			if o.Name = kube.Text(a, "metadata", "name"); o.Namespace != "" {
-				o.Namespace = kube.Known(cmp.Or(kube.RawText(a, "metadata", "namespace"), o.Namespace))
+			if o.Name = kubernetes.Text(a, "metadata", "name"); o.Namespace != "" {
+				o.Namespace = kubernetes.Known(cmp.Or(kubernetes.RawText(a, "metadata", "namespace"), o.Namespace))
 			}
 			o.Describe(a)
 			return o

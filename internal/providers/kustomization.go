@@ -1,18 +1,18 @@
 package providers
 
-import "tfsplit/internal/kube"
+import "tfsplit/internal/kubernetes"
 
 var kustomization = Provider{
 	Type: "kustomization",
-	Connection: func(settings kube.Attributes) kube.Connection {
-		return kube.Connection{Path: kube.Text(settings, "kubeconfig_path"), Context: kube.Text(settings, "context"), HostInFile: !kube.IsUnknown(settings["context"])}
+	Connection: func(settings kubernetes.Attributes) kubernetes.Connection {
+		return kubernetes.Connection{Path: kubernetes.Text(settings, "kubeconfig_path"), Context: kubernetes.Text(settings, "context"), HostInFile: !kubernetes.IsUnknown(settings["context"])}
 	},
 	// Its data sources only build manifests.
 	byName: func(string) Resource { return Resource{Offline: true} },
 	resources: map[string]Resource{"kustomization_resource": {
 		Reads: []string{"manifest"}, WaitsByItself: true,
-		Object: func(a kube.Attributes) kube.Object {
-			return kube.ObjectOf(kube.FirstManifest(kube.RawText(a, "manifest")))
+		Object: func(a kubernetes.Attributes) kubernetes.Object {
+			return kubernetes.ObjectOf(kubernetes.FirstManifest(kubernetes.RawText(a, "manifest")))
 		},
 	}},
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/addrs"
-	"tfsplit/internal/kube"
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
 )
 
 var all = []*Provider{
-	&archive, &aws, &azurerm, &docker, &google, &helm, &k8s, &keycloak, &kubectl, &kubernetes, &kustomization,
+	&archive, &aws, &azurerm, &docker, &google, &helm, &k8s, &keycloak, &kubectl, &hashicorpKubernetes, &kustomization,
 	&local, &null, &postgresql, &random, &terraform, &time, &tls, &vault,
 }
 
@@ -22,7 +22,7 @@ type Provider struct {
 	Type string
 	// Connection reads its settings. It is set where the provider connects to a
 	// cluster, and falls back to one that the environment names.
-	Connection func(settings kube.Attributes) kube.Connection
+	Connection func(settings kubernetes.Attributes) kubernetes.Connection
 	// ClusterSettings names the group that holds those settings, if they are in one.
 	ClusterSettings string
 	// ChecksKubeconfig is set if configuring it fails on a kubeconfig that is not there.
@@ -49,24 +49,24 @@ type Provider struct {
 type Resource struct {
 	// Object returns what it makes or looks up on a cluster, and Release what it
 	// installs there. Reads are the top-level attributes that they look at.
-	Object  func(kube.Attributes) kube.Object
-	Release func(attributes, settings kube.Attributes) kube.Release
+	Object  func(kubernetes.Attributes) kubernetes.Object
+	Release func(attributes, settings kubernetes.Attributes) kubernetes.Release
 	Reads   []string
 	// Manifest names the argument whose kind and namespace are checked on the cluster while it is planned.
 	Manifest string
 	// DryRuns reports whether a provider with these settings sends a release to the cluster while it plans.
-	DryRuns func(settings kube.Attributes) bool
+	DryRuns func(settings kubernetes.Attributes) bool
 	// Connects reports whether a new one with these attributes asks the cluster while it is planned.
-	Connects func(kube.Attributes) bool
+	Connects func(kubernetes.Attributes) bool
 	// NeedsKnown are arguments that must be known while it is planned, by the releases in NeedsKnownIn.
 	NeedsKnown   []string
 	NeedsKnownIn Releases
 	// WaitsByItself is set if its apply waits for its CRD and its namespace.
 	WaitsByItself bool
 	// ImportID is set where an object is refreshed by the API version in the state. It spells the id to import one by.
-	ImportID func(kube.Object) string
+	ImportID func(kubernetes.Object) string
 	// UIDs returns the UID that the state keeps apart from the live one.
-	UIDs func(kube.Attributes) (stored, live string)
+	UIDs func(kubernetes.Attributes) (stored, live string)
 	// File names the argument with the path of the local file that it writes or reads.
 	File string
 	// IsAddOn is set if it installs into a cluster what cannot be read beforehand. AddOnName is the argument that names that.
@@ -78,7 +78,7 @@ type Resource struct {
 	// IsServer is set if it starts something that a provider may connect to.
 	IsServer bool
 	// Scope reads what else tells two of one name apart, from its own arguments or those of a lookup of it.
-	Scope func(kube.Attributes) map[string]string
+	Scope func(kubernetes.Attributes) map[string]string
 	// Enables names the argument with the cloud service that it enables.
 	Enables string
 	Outsides

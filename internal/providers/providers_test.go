@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfsplit/internal/addrs"
-	"tfsplit/internal/kube"
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/terraform/addrs"
 )
 
 func resourceOfType(name string) addrs.Resource {
@@ -54,7 +54,7 @@ func TestObjects(t *testing.T) {
 		}
 		o := For(r).Object(a)
 		got := fmt.Sprintf("%s %s %s/%s", o.GroupKind, o.Version, o.Namespace, o.Name)
-		if o.UsesKind(kube.LoadBalancerClass) {
+		if o.UsesKind(kubernetes.LoadBalancerClass) {
 			got += " balanced"
 		}
 		if got != test.want {
@@ -77,9 +77,9 @@ func TestNoObjects(t *testing.T) {
 }
 
 // attributesOf reads JSON in which a question mark stands for what is not known.
-func attributesOf(t *testing.T, source string) (a kube.Attributes) {
+func attributesOf(t *testing.T, source string) (a kubernetes.Attributes) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(strings.ReplaceAll(source, "?", kube.Placeholder)), &a); err != nil {
+	if err := json.Unmarshal([]byte(strings.ReplaceAll(source, "?", kubernetes.Placeholder)), &a); err != nil {
 		t.Fatal(err)
 	}
 	return a

@@ -12,8 +12,8 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"tfsplit/internal/lab"
-	"tfsplit/internal/lab/labtest"
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
 )
 
 func TestEveryTypedResourceIsKnownWithItsScope(t *testing.T) {

@@ -3,7 +3,7 @@ package providers
 import (
 	"slices"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 var (

@@ -3,7 +3,7 @@ package providers
 import (
 	"testing"
 
-	"tfsplit/internal/addrs"
+	"tfsplit/internal/terraform/addrs"
 )
 
 func TestWritesWhilePlanning(t *testing.T) {

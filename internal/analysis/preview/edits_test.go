@@ -1,0 +1,61 @@
+package preview
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func load(t *testing.T, name, text string) *config.Config {
+	t.Helper()
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	c, err := config.Folder{Dir: dir}.Load()
+	check(t, err)
+	return c
+}
+
+// Each file has a block to drop, and another with references to wrap, a call around one, and a list to empty.
+func TestEditsNestAndKeepLines(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"main.tf": {
+			"resource \"a\" \"gone\" {\r\n  x = var.v\r\n}\r\nresource \"a\" \"kept\" {\r\n  x = \"é${f(var.v)}${var.v}\"\r\n  y = [\r\n    var.v,\r\n  ]\r\n}\r\n",
+			"\n\n\r\nresource \"a\" \"kept\" {\r\n  x = \"é${[f(g(var.v, \"q\"))]}${g(var.v, \"q\")}\"\r\n  y = []\n\n\r\n}\r\n",
+		},
+		"main.tf.json": {
+			`{"resource": {"a": {"gone" : {` + "\n" + `"x": "${var.v}"}, "kept": {"x": "\u00e9\"${f(var.v)}${var.v}", "y": ["${var.v}"]}}}}`,
+			`{"resource": {"a": {"gone" : null` + "\n" + `, "kept": {"x": "é\"${[f(g(var.v, \"q\"))]}${g(var.v, \"q\")}", "y": []}}}}`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root, all := load(t, name, c.text).Root, edits{}
+			all.drop(root.Blocks()[0])
+			all.setLiteral(root.Resources[addrs.Resource{Type: "a", Name: "kept"}].Body.Attributes["y"], "[]")
+			for _, block := range root.Blocks() {
+				each([]hclsyntax.Node{block}, func(e *hclsyntax.ScopeTraversalExpr) { all.wrap(e.Range(), "g(", `, "q")`) })
+				each([]hclsyntax.Node{block}, func(e *hclsyntax.FunctionCallExpr) { all.wrap(e.Range(), "[", "]") })
+			}
+			got, err := all.apply(name, []byte(c.text))
+			check(t, err)
+			if diff := cmp.Diff(c.want, got); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+			if _, err := all.apply(name, []byte("{}")); err == nil {
+				t.Error("a file that was cut short since it was read is no error")
+			}
+		})
+	}
+}

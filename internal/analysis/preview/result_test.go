@@ -1,0 +1,112 @@
+package preview
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+)
+
+// In this module the plan fails on keyed, and skips user.
+const module = `resource "terraform_data" "seed" {}
+resource "terraform_data" "keyed" { for_each = toset([terraform_data.seed.id]) }
+data "x_archive" "source" {}
+resource "terraform_data" "unrelated" {}
+resource "x_server" "user" {
+  size   = length(terraform_data.keyed)
+  name   = "new"
+  digest = data.x_archive.source.digest
+}
+`
+
+func address(t *testing.T, text string) addrs.Instance {
+	t.Helper()
+	instance, err := addrs.ParseInstance(text)
+	check(t, err)
+	return instance
+}
+
+func prepare(t *testing.T, stored ...string) *Plan {
+	t.Helper()
+	run := &planjson.Run{
+		HasValues:   true,
+		Diagnostics: []planjson.Diagnostic{{Range: planjson.Range{File: "main.tf", Line: 2}, Class: planjson.Class{Cause: planjson.UnknownValue}}},
+		Changes:     []planjson.Change{{Address: address(t, "terraform_data.seed"), Action: planjson.Create, After: planjson.Values{}, AfterUnknown: planjson.Values{"id": true}}},
+		Prior:       []planjson.Object{{Address: address(t, "data.x_archive.source"), Values: planjson.Values{"digest": "1"}}},
+	}
+	for _, text := range stored {
+		run.Prior = append(run.Prior, planjson.Object{Address: address(t, text), Values: planjson.Values{}})
+	}
+	c := load(t, "main.tf", module)
+	f, err := eval.New(c, eval.Evidence{Run: run})
+	check(t, err)
+	return Prepare(Input{Config: c, Run: run, Forecast: f})
+}
+
+func TestNoSecondPlanUnlessItCanTellMore(t *testing.T) {
+	for _, stored := range [][]string{nil, {"terraform_data.unrelated"}, {`terraform_data.keyed["old"]`}} {
+		if prepare(t, stored...) != nil {
+			t.Errorf("a state of %v gets a confirming plan", stored)
+		}
+	}
+}
+
+func TestStateHoldsOnlyWhatIsPlannedAfterItsMoves(t *testing.T) {
+	p := prepare(t, "x_server.user", "terraform_data.unrelated", `terraform_data.keyed["a"]`)
+	p.MovedFrom = map[addrs.Instance]addrs.Instance{address(t, `terraform_data.keyed["a"]`): address(t, "module.old.terraform_data.counted[1]")}
+	text, err := p.trimState([]byte(`{"version": 4, "serial": 9, "outputs": {"password": {}}, "resources": [
+		{"mode": "data", "type": "x_archive", "name": "source", "instances": [{}]},
+		{"mode": "managed", "type": "terraform_data", "name": "unrelated", "instances": [{}]},
+		{"module": "module.old", "mode": "managed", "type": "terraform_data", "name": "counted", "instances": [{"index_key": 0}, {"index_key": 1}]},
+		{"mode": "managed", "type": "x_server", "name": "user", "instances": [{"attributes": {"id": 12345678901234567890}}]}]}`))
+	check(t, err)
+	objects, err := planjson.ReadState(strings.NewReader(string(text)))
+	check(t, err)
+	got := map[string]any{}
+	for _, object := range objects {
+		got[object.Address.String()] = object.Values["id"]
+	}
+	want := map[string]any{`terraform_data.keyed["a"]`: nil, "x_server.user": json.Number("12345678901234567890")}
+	if diff := cmp.Diff(want, got); diff != "" || strings.Contains(string(text), "password") {
+		t.Errorf("(-want +got):\n%s\nin %s", diff, text)
+	}
+}
+
+func TestOnlyWhatHoldsForTheOriginalIsConfirmed(t *testing.T) {
+	type values = planjson.Values
+	unknownSize, old := values{"size": true, "id": true}, values{"name": "old", "size": "1", "id": "1"}
+	for name, c := range map[string]struct {
+		change planjson.Change
+		digest string
+		want   bool
+	}{
+		"no change":                 {change: planjson.Change{Action: planjson.NoOp}, want: true},
+		"replaced by a known value": {change: planjson.Change{Action: planjson.Replace, AfterUnknown: unknownSize, ReplacePaths: []planjson.Path{{"size"}, {"name"}}}, want: true},
+		"replaced by the stand-in":  {change: planjson.Change{Action: planjson.Replace, AfterUnknown: unknownSize, ReplacePaths: []planjson.Path{{"size"}}}},
+		"updated by a known value":  {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"name": "new"}, AfterUnknown: unknownSize}, want: true},
+		"updated by the stand-in":   {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"name": "old"}, AfterUnknown: unknownSize}},
+		"holds the scratch folder":  {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"name": "/scratch/tree/x"}}},
+		"the two plans read apart":  {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"digest": "2"}}, digest: "2"},
+		"known beside an unknown": {want: true, change: planjson.Change{
+			Action: planjson.Replace, AfterUnknown: values{"size": []any{values{"a": true}}}, ReplacePaths: []planjson.Path{{"size", "0", "b"}},
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := prepare(t, "x_server.user")
+			c.change.Address = address(t, "x_server.user")
+			p.scratch, p.copied = "/scratch", map[addrs.Instance]bool{c.change.Address: true}
+			run := &planjson.Run{Changes: []planjson.Change{c.change}}
+			if c.digest != "" {
+				run.Prior = []planjson.Object{{Address: address(t, "data.x_archive.source"), Values: values{"digest": c.digest}}}
+			}
+			if got := p.Read(run).Confirmed.Changes; len(got) == 1 != c.want {
+				t.Errorf("confirmed %+v", got)
+			}
+		})
+	}
+}

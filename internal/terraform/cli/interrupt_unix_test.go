@@ -1,0 +1,49 @@
+//go:build unix
+
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"tfsplit/internal/project"
+)
+
+type cancelOnWrite context.CancelFunc
+
+func (c cancelOnWrite) Write(p []byte) (int, error) {
+	c()
+	return len(p), nil
+}
+
+// The engine gets the interrupt through the launcher too, and may still succeed.
+func TestInterruptWaitsForTheEngine(t *testing.T) {
+	t.Setenv("ENGINE_TEST_AWAIT_INTERRUPT", "1")
+	for _, workspace := range []string{"", "staging"} {
+		e, called := open(t, project.Options{Workspace: workspace})
+		plan, err := e.Plan(t.Context(), Request{})
+		check(t, err)
+		ctx, cancel := context.WithCancel(t.Context())
+		err = e.Apply(ctx, plan, false, cancelOnWrite(cancel))
+		if !errors.Is(err, ErrInterrupted) || err.Error() != "interrupted: terraform apply has stopped" {
+			t.Errorf("got %v", err)
+		}
+		// The stand-in writes its record last of all.
+		called("apply")
+	}
+}
+
+func TestShell(t *testing.T) {
+	e, _ := open(t, project.Options{Workspace: "staging"})
+	e.root.Env["HANDED_ON"] = "later"
+	var out strings.Builder
+	check(t, e.Shell(t.Context(), `ls main.tf; echo "$TERRAFORM $TF_WORKSPACE $HANDED_ON $EXTRA"`, map[string]string{"EXTRA": "too"}, &out, &out))
+	if want := "main.tf\n" + e.path + " staging later too\n"; out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
+	}
+	if err := e.Shell(t.Context(), "exit 3", nil, &out, &out); err == nil {
+		t.Error("a command that failed is no error")
+	}
+}

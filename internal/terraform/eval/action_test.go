@@ -1,0 +1,114 @@
+package eval
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/planjson"
+)
+
+// TestHiddenChangesAgreeWithTheEngine holds the providers that tfsplit knows to
+// real plans. These are the shapes that are left to the comparison alone.
+func TestActionOfAHiddenInstance(t *testing.T) {
+	for _, test := range []struct{ arguments, state, want string }{
+		{`name = "a"`, `{"name": "a", "arn": "computed", "tags": {}}`, "no-op []"},
+		{`name = "a"`, `{"name": "a", "tags": {"team": "x"}}`, "update [tags]"},
+		{`tags = { a = 1 }`, `{"tags": {"a": "1", "b": ""}}`, "update [tags]"},
+		{`tags = { a = null }`, `{"tags": {"a": "1"}}`, "update [tags]"},
+		{"tags = { a = 1 }\nlifecycle { ignore_changes = [tags[\"b\"]] }", `{"tags": {"a": "1", "b": "2"}}`, "no-op []"},
+		{`lifecycle { ignore_changes = [tags.b] }`, `{"tags": {"b": "2"}}`, "no-op []"},
+		{"name = \"b\"\nlifecycle { ignore_changes = all }", `{"name": "a"}`, "no-op []"},
+		{`ids = ["b", "a"]`, `{"ids": ["a", "b"]}`, "no-op []"},
+		{`ids = ["a", "b"]`, `{"ids": ["b", "a"]}`, "undecided [ids]"},
+		{`ids = ["a", "a"]`, `{"ids": ["a", "b"]}`, "undecided [ids]"},
+		{`rule { port = 1 }`, `{"rule": [{"port": 1, "protocol": "filled in"}]}`, "no-op []"},
+		{`rule = { port = 1 }`, `{"rule": [{"port": 1, "protocol": "filled in"}]}`, "no-op []"},
+		{`secret_wo = "x"`, `{"secret_wo": null}`, "no-op []"},
+		{`name = "a"`, `{"name": "a", "triggers": {"a": "1"}}`, "replace [triggers]"},
+	} {
+		var state planjson.Values
+		decoder := json.NewDecoder(strings.NewReader(test.state))
+		decoder.UseNumber()
+		if err := decoder.Decode(&state); err != nil {
+			t.Fatal(err)
+		}
+		f := forecastOf(t, gate+"resource \"cloud_thing\" \"a\" {\ndepends_on = [terraform_data.gate]\n"+test.arguments+"\n}\n",
+			Evidence{Run: hiding(t, map[string]planjson.Values{"cloud_thing.a": state})})
+		thing := instance(t, f, "cloud_thing.a")
+		want(t, test.arguments+" over "+test.state, fmt.Sprint(thing.Action(), " ", thing.ChangedArguments()), test.want)
+		want(t, "assumed to be unchanged", thing.AssumedUnchanged(), thing.Action() == planjson.NoOp)
+	}
+}
+
+func TestTriggers(t *testing.T) {
+	const source = gate + `resource "terraform_data" "updated" {
+  input      = "new"
+  depends_on = [terraform_data.gate]
+}
+resource "cloud_thing" "undecided" {
+  size       = "new"
+  depends_on = [terraform_data.gate]
+}
+resource "terraform_data" "sure" {
+  lifecycle { replace_triggered_by = [terraform_data.updated] }
+}
+resource "terraform_data" "same_id" {
+  lifecycle { replace_triggered_by = [terraform_data.updated.id] }
+}
+resource "terraform_data" "perhaps" {
+  lifecycle { replace_triggered_by = [cloud_thing.undecided] }
+}
+resource "terraform_data" "new" {
+  lifecycle { replace_triggered_by = [terraform_data.updated] }
+}
+resource "terraform_data" "imported" {
+  lifecycle { replace_triggered_by = [terraform_data.updated] }
+}
+import {
+  to = terraform_data.imported
+  id = "x"
+}
+`
+	f := forecastOf(t, source, Evidence{Run: hiding(t, map[string]planjson.Values{
+		"terraform_data.updated": {"id": "1", "input": "old"}, "cloud_thing.undecided": {"size": "old"},
+		"terraform_data.sure": {}, "terraform_data.same_id": {}, "terraform_data.perhaps": {},
+	})})
+	for name, action := range map[string]string{
+		"sure": "replace terraform_data.updated", "imported": "replace terraform_data.updated",
+		"perhaps": "undecided cloud_thing.undecided", "same_id": "no-op ", "new": "create ",
+	} {
+		follower := instance(t, f, "terraform_data."+name)
+		want(t, name, fmt.Sprint(follower.Action(), " ", addresses(follower.TriggeredBy())), action)
+		want(t, "sources of "+name, len(follower.TriggerSources()), 1)
+	}
+}
+
+func TestConfirmedChangesReplaceTheForecast(t *testing.T) {
+	change := func(text string, action planjson.Action, after planjson.Values) planjson.Change {
+		return planjson.Change{Address: address(t, text), Action: action, After: after}
+	}
+	f := forecastOf(t, gate+`resource "cloud_thing" "replaced" { depends_on = [terraform_data.gate] }
+resource "cloud_thing" "gone" { depends_on = [terraform_data.gate] }
+data "cloud_zones" "all" { depends_on = [terraform_data.gate] }
+resource "cloud_thing" "zone" { for_each = toset([data.cloud_zones.all.first, cloud_thing.replaced.region]) }
+`, Evidence{
+		Run: hiding(t, map[string]planjson.Values{
+			"terraform_data.gate": {}, "cloud_thing.replaced": {}, "cloud_thing.gone": {}, `cloud_thing.zone["old"]`: {}, `cloud_thing.zone["read"]`: {},
+		}),
+		Confirmed: Confirmed{
+			Changes:      []planjson.Change{change("cloud_thing.replaced", planjson.Replace, planjson.Values{"region": "planned"})},
+			IfConfigured: []planjson.Change{change(`cloud_thing.zone["old"]`, planjson.NoOp, nil), change(`cloud_thing.zone["read"]`, planjson.Update, nil)},
+			Read:         []planjson.Object{{Address: address(t, "data.cloud_zones.all"), Values: planjson.Values{"first": "read"}}},
+		},
+		Gone: map[addrs.Instance]bool{address(t, "cloud_thing.gone"): true},
+	})
+	for text, action := range map[string]planjson.Action{
+		"cloud_thing.replaced": planjson.Replace, "cloud_thing.gone": planjson.Create,
+		`cloud_thing.zone["old"]`: planjson.Delete, `cloud_thing.zone["read"]`: planjson.Update, `cloud_thing.zone["planned"]`: planjson.Create,
+	} {
+		want(t, text, instance(t, f, text).Action(), action)
+	}
+}

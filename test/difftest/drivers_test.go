@@ -1,0 +1,135 @@
+//go:build e2e
+
+package difftest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tfsplit/splitter"
+	"tfsplit/test/lab"
+)
+
+// recorder stands in for the engine on PATH, and notes the exit code and subcommand of each call.
+// Most of a call's cost is its start, so the two questions whose answer never changes are asked only once.
+const recorder = `case $* in
+'version -json' | 'workspace show' | 'workspace show -no-color') [ -s "%[2]s-$1" ] || '%[1]s' "$@" >"%[2]s-$1"; exec cat "%[2]s-$1" ;;
+esac
+'%[1]s' "$@"
+code=$?
+for word; do case $word in -*) ;; *) break ;; esac; done
+echo "$code $word" >>'%[2]s'
+exit $code
+`
+
+func callsFile(env *lab.Env) string { return filepath.Join(env.Root, "calls") }
+
+// engineCall is one run of the engine by tfsplit or its script.
+type engineCall struct{ exit, verb string }
+
+// takeCalls returns the calls since it was last asked.
+func (tr *trial) takeCalls() ([]engineCall, error) {
+	text, err := os.ReadFile(callsFile(tr.env))
+	if os.IsNotExist(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	tr.note("log.txt", "engine calls, with their exit codes: "+strings.ReplaceAll(string(text), "\n", "; ")+"\n\n")
+	var calls []engineCall
+	for line := range strings.Lines(string(text)) {
+		exit, verb, _ := strings.Cut(strings.TrimSpace(line), " ")
+		calls = append(calls, engineCall{exit, verb})
+	}
+	return calls, os.Remove(callsFile(tr.env))
+}
+
+var errSecretShown = errors.New("tfsplit shows the secret")
+
+// tfsplit runs a command that must succeed, and returns its calls of the engine.
+func (tr *trial) tfsplit(command string, args ...string) (lab.Result, []engineCall, error) {
+	result := tr.run("tfsplit", append([]string{command, "--scope", string(tr.scope)}, args...)...)
+	calls, err := tr.takeCalls()
+	failure := fmt.Errorf("tfsplit %s exits %d\n%s", command, result.Exit, result)
+	switch {
+	case strings.Contains(result.Output(), secret):
+		err = fmt.Errorf("%w\n%s", errSecretShown, result)
+	case result.Exit == 4 && strings.Contains(result.Stderr, string(guarded)):
+		err = setback{guarded, failure}
+	case result.Exit == 3 || result.Exit == 4:
+		err = setback{refused, failure}
+	case result.Exit != 0:
+		err = failure
+	}
+	return result, calls, err
+}
+
+// runApply counts a stage for each apply, since tfsplit may change its plan on the way.
+func (tr *trial) runApply() error {
+	result, calls, err := tr.tfsplit("apply", "--auto-approve")
+	if tr.events = readEvents(result.Stdout); err == nil {
+		applies := filter(calls, func(c engineCall) bool { return c.verb == "apply" })
+		tr.stages[tr.revision-1] = max(1, len(applies))
+	}
+	return err
+}
+
+// generate writes the script, and reads the stage plan.
+func (tr *trial) generate() error {
+	if _, _, err := tr.tfsplit("plan", "-o", "apply.sh", "-o", "stages.json"); err != nil {
+		return err
+	}
+	script, scriptErr := tr.env.Read("apply.sh")
+	text, err := tr.env.Read("stages.json")
+	if tr.note("stages.json", text); strings.Contains(script+text, secret) {
+		return fmt.Errorf("%w in a file that it writes", errSecretShown)
+	}
+	tr.plan = new(splitter.Plan)
+	return errors.Join(scriptErr, err, json.Unmarshal([]byte(text), tr.plan))
+}
+
+// review returns the stage plan of the revision. tfsplit apply writes none, so it is then made again.
+func (tr *trial) review() (*splitter.Plan, error) {
+	if tr.plan != nil {
+		return tr.plan, nil
+	}
+	if err := tr.lay(tr.files); err != nil {
+		return nil, err
+	}
+	err := tr.generate()
+	return tr.plan, err
+}
+
+func (tr *trial) runScript() error {
+	if err := tr.generate(); err != nil {
+		return err
+	}
+	tr.stages[tr.revision-1] = len(tr.plan.Stages)
+
+	result := tr.run("sh", "apply.sh", "--auto-approve")
+	tr.events = readEvents(result.Stdout)
+	calls, err := tr.takeCalls()
+	if result.Exit == 0 || err != nil {
+		return err
+	}
+	failedApply := slices.ContainsFunc(calls, func(c engineCall) bool { return c.verb == "apply" && c.exit != "0" })
+	failedPlan := len(calls) > 0 && calls[len(calls)-1] == engineCall{"1", "plan"}
+	_, lockErr := os.Stat(filepath.Join(tr.env.Dir, "."+stateFile+".lock.info"))
+	switch {
+	case failedApply:
+		return fmt.Errorf("an apply fails\n%s", result)
+	case lockErr == nil:
+		return fmt.Errorf("the script fails and leaves the state locked\n%s", result)
+	case failedPlan:
+		return setback{stopped, fmt.Errorf("a stage's plan fails\n%s", result)}
+	case !tr.plan.Complete:
+		return setback{stopped, fmt.Errorf("the stage plan is incomplete\n%s", result)}
+	default:
+		return fmt.Errorf("the script fails, but not at a plan\n%s", result)
+	}
+}

@@ -1,0 +1,199 @@
+//go:build e2e
+
+package difftest
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"tfsplit/splitter"
+	"tfsplit/test/lab"
+)
+
+// outcome is how a trial ended.
+type outcome string
+
+const (
+	// converged is also a revision that is rightly refused: one apply refuses it too.
+	converged outcome = "converged"
+	// stopped is a script that ended at a plan, with every apply before it done.
+	stopped outcome = "stopped cleanly"
+	// refused is exit 3 or 4 from tfsplit, although some staging applies the revision.
+	refused outcome = "refused"
+	// guarded is a refusal because a replace_triggered_by would be lost, which the generator provokes.
+	guarded outcome = "lost-trigger"
+	broken  outcome = "broken"
+)
+
+// setback is an error that is not a breakage.
+type setback struct {
+	outcome outcome
+	error
+}
+
+// trial takes one subject through its revisions in one mode.
+type trial struct {
+	subject
+	mode mode
+	env  *lab.Env
+
+	// revision is the one at work, from 1, with its files and their outline.
+	revision int
+	files    Files
+	shape    *outline
+	// before is the environment that it starts from.
+	before Files
+	// plan is its stage plan, once there is one, and events what its stages did.
+	plan   *splitter.Plan
+	events events
+	// evidence is what -keep writes beside the revisions.
+	evidence Files
+
+	outcome outcome
+	err     error
+	// likeness is empty unless the second revision was run.
+	likeness    likeness
+	differences []differenceKind
+	// stages has the number of stages of each revision, or 0 where that is not known.
+	stages [2]int
+	// tried counts the targets that were left out in a replay.
+	tried     int
+	droppable []string
+	gravest   spareKind
+	// triggered counts the replacements by replace_triggered_by that were verified.
+	triggered int
+}
+
+func runTrial(env *lab.Env, s subject, m mode) *trial {
+	tr := &trial{subject: s, mode: m, env: env, evidence: Files{}}
+	for i := 0; i < len(s.revisions) && tr.err == nil; i++ {
+		tr.revision = i + 1
+		tr.err = tr.applyRevision(s.revisions[i])
+	}
+	tr.outcome = outcomeOf(tr.err)
+	return tr
+}
+
+func outcomeOf(err error) outcome {
+	if partial, ok := errors.AsType[setback](err); ok {
+		return partial.outcome
+	} else if err != nil {
+		return broken
+	}
+	return converged
+}
+
+func (tr *trial) applyRevision(files Files) (err error) {
+	if tr.shape, err = readOutline(files); err != nil {
+		return err
+	}
+	greedy := tr.mode == byGreed || tr.mode == byRote || tr.mode == byTwin && tr.revision == 1
+	// OpenTofu has no actions, and a failed plan does not show which resources they block.
+	if tr.files, tr.plan, tr.events = files, nil, nil; greedy || tr.env.Engine != lab.Terraform {
+		tr.files = without(files, actionBlocks...)
+	}
+	tr.note("before.tfstate", tr.before[stateFile])
+	if err := tr.lay(tr.files); err != nil {
+		return err
+	}
+	switch {
+	case tr.mode == byTwin && greedy:
+		return tr.setUp()
+	case tr.mode == bySpares:
+		return tr.runSpares()
+	}
+	drivers := map[mode]func() error{byScript: tr.runScript, byTwin: tr.runScript, byApply: tr.runApply, byGreed: tr.runGreedy, byRote: tr.runByRote}
+	switch err := drivers[tr.mode](); {
+	case err == nil:
+		return tr.checkApplied()
+	case tr.revision == 1, tr.mode == byGreed, outcomeOf(err) == guarded, errors.Is(err, errSecretShown):
+		return err
+	default:
+		return tr.compareRefusal(err)
+	}
+}
+
+// checkApplied judges a revision whose stages all succeeded.
+func (tr *trial) checkApplied() error {
+	after, err := tr.environment()
+	if err != nil {
+		return err
+	}
+	if err := tr.checkTriggers(tr.shape, after[stateFile]); err != nil {
+		return err
+	}
+	pins, err := tr.takePins(tr.files)
+	if err != nil {
+		return err
+	}
+	if tr.revision > 1 && tr.mode != byGreed {
+		err = tr.compareWithTwin(pins, after[stateFile])
+	}
+	tr.before = after
+	return err
+}
+
+// note adds to a file of evidence on the current revision.
+func (tr *trial) note(name, text string) {
+	if text != "" {
+		tr.evidence[fmt.Sprintf("%s-%d-%s", tr.mode, tr.revision, name)] += text
+	}
+}
+
+func (tr *trial) run(name string, args ...string) lab.Result {
+	result := tr.env.Run(name, args...)
+	result.Args[0] = filepath.Base(name)
+	tr.note("log.txt", result.String()+"\n\n")
+	return result
+}
+
+func (tr *trial) engine(verb string, args ...string) lab.Result {
+	return tr.run(tr.env.EnginePath, append([]string{verb, "-input=false", "-no-color"}, args...)...)
+}
+
+func targetFlags(targets []string) []string {
+	flags := make([]string, len(targets))
+	for i, target := range targets {
+		flags[i] = "-target=" + target
+	}
+	return flags
+}
+
+// account says in a few lines what went wrong. The kept log has all of it.
+func (tr *trial) account() string {
+	head := fmt.Sprintf("%s (%s, scope %s)", tr.name, tr.mode, tr.scope)
+	if tr.err == nil {
+		return head + ": droppable: " + strings.Join(tr.droppable, "; ")
+	}
+	cause, output, _ := strings.Cut(tr.err.Error(), "\n")
+	lines := filter(strings.Split(output, "\n"), func(line string) bool { return strings.Trim(line, " │╷╵") != "" })
+	const shown = 14
+	start := max(0, len(lines)-shown)
+	for i, line := range lines {
+		if strings.Contains(line, "Error: ") || strings.HasPrefix(line, "panic: ") {
+			start = i
+			break
+		}
+	}
+	text := fmt.Sprintf("%s: %s in revision %d: %s", head, tr.outcome, tr.revision, cause)
+	for _, line := range lines[start:min(len(lines), start+shown)] {
+		text += fmt.Sprintf("\n%.200s", line)
+	}
+	return text
+}
+
+// keep writes a folder that is a fixture as it stands, with the evidence in a subfolder.
+func (tr *trial) keep(parent string) error {
+	dir := filepath.Join(parent, tr.name)
+	errs := []error{
+		writeFiles(dir, Files{"scope": string(tr.scope) + "\n"}),
+		writeFiles(filepath.Join(dir, "evidence"), tr.evidence),
+		writeFiles(filepath.Join(dir, "evidence"), Files{string(tr.mode) + ".txt": tr.account() + "\n"}),
+	}
+	for i, files := range tr.revisions {
+		errs = append(errs, writeFiles(filepath.Join(dir, fmt.Sprint(i+1)), files))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,100 @@
+//go:build e2e && unix
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
+)
+
+const localBackend = `
+terraform {
+  backend "local" {}
+}
+`
+
+const twoEnvironments = `
+environments:
+  staging:
+    backend_config: [path=staging.state]
+  production:
+    backend_config: [path=production.state]
+`
+
+// wantInFile checks whether a state file holds a text. A missing file holds none.
+func wantInFile(t *testing.T, env *lab.Env, file, text string, want bool) {
+	t.Helper()
+
+	content, _ := env.Read(file)
+	if strings.Contains(content, text) != want {
+		t.Errorf("%s holds %q: got %t, want %t\n%s", file, text, !want, want, content)
+	}
+}
+
+func TestAnEnvironmentIsIsolatedFromOthers(t *testing.T) {
+	forEachEngine(t, func(t *testing.T, versions lab.Versions) {
+		env := newEnv(t, versions)
+		writeFiles(t, env, map[string]string{
+			"main.tf": localBackend + `module "app" { source = "` + filepath.Join(env.Dir, "app") + `" }` +
+				supplierThatRuns("env -u TF_DATA_DIR tfsplit plan --environment production"),
+			"app/main.tf": `resource "random_pet" "name" { keepers = { at = path.module } }`,
+			".tfsplit.yaml": twoEnvironments + `
+steps:
+  - name: list
+    after: terraform_data.a
+    before: terraform_data.b
+    run: $TERRAFORM state list >listed
+`,
+		})
+
+		labtest.Must(t, env, "tfsplit", "apply", "--environment", "staging", "--auto-approve")
+
+		wantInFile(t, env, "staging.state", `"index_key"`, true)
+		wantInFile(t, env, "staging.state", `".terraform/modules/app"`, true)
+		wantInFile(t, env, "production.state", "terraform_data", false)
+		wantInFile(t, env, "listed", "terraform_data.a", true)
+		if _, err := os.Stat(filepath.Join(env.Dir, ".terraform", "terraform.tfstate")); err == nil {
+			t.Error("the user's data directory was given a backend")
+		}
+		if installed, _ := filepath.Glob(filepath.Join(env.Dir, ".terraform/providers/*/*/random")); len(installed) != 1 {
+			t.Errorf("the environments do not share the provider: %v", installed)
+		}
+
+		// check exits 1 if it cannot find a module.
+		labtest.Must(t, env, "tfsplit", "check", "--environment", "production", "--max-stages", "2")
+	})
+}
+
+func TestPlanLeavesTheUsersBackendAlone(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, lab.Versions{})
+	writeFiles(t, env, map[string]string{"main.tf": localBackend + chained, ".tfsplit.yaml": twoEnvironments})
+	labtest.Check(t, env.RunEngine("init", "-backend-config=path=staging.state").Err())
+
+	labtest.Must(t, env, "tfsplit", "plan", "--environment", "production")
+	labtest.Must(t, env, "tfsplit", "plan", "--backend-config", "path=third.state")
+	wantInFile(t, env, ".terraform/terraform.tfstate", "staging.state", true)
+
+	// An environment that lacks the settings of the user's init would find no state.
+	labtest.Check(t, env.Write(".tfsplit.yaml", "environments:\n  staging:\n    workspace: default\n"))
+	wantExit(t, env.Run("tfsplit", "plan", "--environment", "staging"), 1, "backend_config")
+}
+
+func TestApplyStopsWhenItsStateIsSwapped(t *testing.T) {
+	t.Parallel()
+	for command, want := range map[string]string{
+		"terraform init -reconfigure -backend-config=path=other.state": "changed the backend",
+		"terraform workspace new other":                                `"other" has been selected`,
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			env := newModule(t, lab.Versions{}, localBackend+supplierThatRuns(command))
+			wantExit(t, env.Run("tfsplit", "apply", "--auto-approve"), 1, want, "stage 2 of 2")
+		})
+	}
+}

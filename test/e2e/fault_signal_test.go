@@ -1,0 +1,134 @@
+//go:build e2e && unix
+
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
+)
+
+// stopSignals pairs each signal with an engine, so that both engines are stopped in both places.
+var stopSignals = map[syscall.Signal]lab.Versions{syscall.SIGINT: {}, syscall.SIGTERM: {Engine: lab.Tofu}}
+
+func (p *running) untilWaiting() {
+	p.t.Helper()
+	p.until("word that it waits for the engine", func() bool { return strings.Contains(p.String(), "Waiting for") })
+}
+
+func TestFaultSignalDuringPlan(t *testing.T) {
+	forEachRunner(t, func(t *testing.T, r runner) {
+		for sig, versions := range stopSignals {
+			s := newLedgeredSite(t, r, versions)
+			reading := s.stallOn(http.MethodGet)
+			p := launch(t, r.unattended(s.Env))
+			p.until("the plan to read the state", reading.reached.Load)
+			p.signal(sig)
+			p.untilWaiting()
+			reading.release()
+			p.wantFailure("nterrupted")
+			s.wantStoppedAfter(0)
+			s.wantRecovery()
+		}
+	})
+}
+
+func TestFaultSignalDuringTfsplitPlan(t *testing.T) {
+	t.Parallel()
+	s := newLedgeredSite(t, applyRunner, lab.Versions{})
+	reading := s.stallOn(http.MethodGet)
+	p := launch(t, s.Command("tfsplit", "plan", "-o", "apply.sh"))
+	p.until("the plan to hold the lock", reading.reached.Load)
+	p.signal(syscall.SIGINT)
+	p.untilWaiting()
+	reading.release()
+	p.wantFailure("interrupted")
+	if _, err := s.Read("apply.sh"); err == nil {
+		t.Error("an interrupted plan wrote its script")
+	}
+	s.wantRecovery()
+}
+
+// The backend takes longer to save the state than terraform-exec or Terragrunt would wait.
+// All runs are stopped before the test turns parallel, so that the minute passes beside other tests.
+func TestFaultSignalDuringSlowApply(t *testing.T) {
+	type stopping struct {
+		*site
+		process *running
+		saving  *stall
+	}
+	var all []stopping
+	for _, r := range faultRunners {
+		for sig, versions := range stopSignals {
+			s := newLedgeredSite(t, r, versions)
+			letGo := s.mark("supplier.hold")
+			p := launch(t, r.unattended(s.Env))
+			p.until("the second resource", s.made("supplier"))
+			saving := s.stallOn(http.MethodPost)
+			p.signal(sig)
+			p.until("the engine to save its state", saving.reached.Load)
+			// The user is impatient. The engine takes a second interrupt as leave to quit at once.
+			p.untilWaiting()
+			p.signal(sig)
+			letGo()
+			all = append(all, stopping{s, p, saving})
+		}
+	}
+	minute := time.After(65 * time.Second)
+	t.Parallel()
+	<-minute
+	for _, s := range all {
+		if s.process.hasEnded() {
+			t.Fatalf("%s ended while the state was being saved:\n%s", s.runner.name, s.process)
+		}
+		s.saving.release()
+		s.process.wantFailure("nterrupted")
+		s.wantStoppedAfter(2)
+		s.wantRecovery()
+	}
+	wantSaid(t, all[0].process.String(), "Still waiting for the engine")
+}
+
+func TestFaultKilledBetweenStages(t *testing.T) {
+	forEachRunner(t, func(t *testing.T, r runner) {
+		s := newLedgeredSite(t, r, lab.Versions{})
+		p := launchAtTerminal(t, r.asking(s.Env))
+		p.answer(1, "yes")
+		p.untilAsked(2)
+		p.signal(syscall.SIGKILL)
+		p.exit()
+		s.wantStoppedAfter(2)
+
+		// Nothing can remove the saved plan now, so it must be private.
+		plans, err := filepath.Glob(filepath.Join(s.Getenv("TMPDIR"), "tfsplit*", "*.tfplan"))
+		if err != nil || len(plans) != 1 {
+			t.Fatalf("saved plans: %v, %v; want that of the second stage", plans, err)
+		}
+		for path, want := range map[string]os.FileMode{plans[0]: 0o600, filepath.Dir(plans[0]): 0o700} {
+			if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
+				t.Errorf("%s: %v, %v; want mode %v", path, info, err, want)
+			}
+		}
+		labtest.Check(t, os.RemoveAll(filepath.Dir(plans[0])))
+		s.wantRecovery()
+	})
+}
+
+func TestFaultSignalAtTheQuestion(t *testing.T) {
+	forEachRunner(t, func(t *testing.T, r runner) {
+		s := newLedgeredSite(t, r, lab.Versions{})
+		p := launchAtTerminal(t, r.asking(s.Env))
+		p.untilAsked(1)
+		p.signal(syscall.SIGINT)
+		p.wantFailure("nterrupted")
+		s.wantStoppedAfter(0)
+		s.wantRecovery()
+	})
+}

@@ -1,0 +1,184 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+
+	"tfsplit/render"
+	"tfsplit/splitter"
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
+)
+
+// pipelineModule needs two stages, and its first target must stay text in YAML and sh.
+const pipelineModule = `
+resource "terraform_data" "a" {
+  for_each = toset(["it's $(touch ~/INJECTED) $HOME: #1"])
+  input    = fileexists("input") ? file("input") : null
+}
+resource "terraform_data" "b" {
+  for_each = toset(values(terraform_data.a)[*].id)
+}
+`
+
+func pipelinePlan(dir string) *splitter.Plan {
+	return &splitter.Plan{
+		FormatVersion: splitter.FormatVersion, Basis: splitter.FromPlan, Complete: true, Scope: splitter.Safe,
+		Run:    splitter.Run{Dir: dir, Engine: lab.Terraform, Workspace: "default", Backend: "http"},
+		Stages: []splitter.Stage{{Targets: []string{`terraform_data.a["it's $(touch ~/INJECTED) $HOME: #1"]`}}, {}},
+	}
+}
+
+// gitlabProject is a repository whose jobs each get a checkout of their own.
+type gitlabProject struct {
+	*lab.Env
+	t       *testing.T
+	backend *lab.Backend
+}
+
+func newGitLabProject(t *testing.T) gitlabProject {
+	t.Parallel()
+	env := newEnv(t, lab.Versions{})
+	return gitlabProject{env, t, env.StartBackend()}
+}
+
+func (p gitlabProject) write(name, content string) {
+	p.t.Helper()
+	labtest.Check(p.t, p.Write(name, content))
+}
+
+func (p gitlabProject) generate(plans ...*splitter.Plan) {
+	p.t.Helper()
+	var child bytes.Buffer
+	labtest.Check(p.t, render.Write(&child, render.GitLab, render.Options{}, plans...))
+	p.write("child.gitlab-ci.yml", child.String())
+}
+
+func (p gitlabProject) run(args ...string) lab.Result {
+	p.t.Helper()
+	labtest.Must(p.t, p.Env, "git", "init", "-q", "-b", "main")
+	p.write(".gitignore", ".gitlab-ci-local/\n")
+	labtest.Must(p.t, p.Env, "git", "add", ".")
+	labtest.Must(p.t, p.Env, "git", "-c", "user.name=lab", "-c", "user.email=lab@example.com", "commit", "-qm", "Test", "--allow-empty")
+	return p.Run("gitlab-ci-local", append([]string{"--force-shell-executor", "--shell-isolation", "--no-artifacts-to-source", "--no-color"}, args...)...)
+}
+
+// child runs the child on its own, since a parent hides its failure.
+func (p gitlabProject) child(args ...string) lab.Result {
+	p.t.Helper()
+	return p.run(append([]string{"--file", "child.gitlab-ci.yml"}, args...)...)
+}
+
+func (p gitlabProject) wantObjects(result lab.Result, name string, want int) {
+	p.t.Helper()
+	state, err := p.backend.State(name)
+	labtest.Check(p.t, err)
+	if len(state) != want || p.backend.Locked(name) {
+		p.t.Fatalf("the state %s holds %v, want %d objects and no lock:\n%s", name, state.Addresses(), want, result)
+	}
+	if _, err := os.Stat(p.Getenv("HOME") + "/INJECTED"); err == nil {
+		p.t.Error("a key ran as a command")
+	}
+}
+
+func TestGitLabParentRunsTheChild(t *testing.T) {
+	p := newGitLabProject(t)
+	_, err := p.StartCluster()
+	labtest.Check(t, err)
+	labtest.Check(t, os.CopyFS(p.Dir+"/charts", os.DirFS(lab.Path("fixtures", "scenarios", "charts"))))
+	labtest.Check(t, lab.CopyModule(p.Dir+"/infra", lab.Path("fixtures", "scenarios", "helm-crd"), lab.Versions{}))
+	p.write("infra/backend.tf", p.backend.Block("main"))
+	parent, err := os.ReadFile(lab.Path("examples", "gitlab", ".gitlab-ci.yml"))
+	labtest.Check(t, err)
+	p.write(".gitlab-ci.yml", string(parent))
+
+	result := p.run("--variable", "ROOT_MODULES=infra", "--manual", "infra:apply-1", "--manual", "infra:apply-2")
+	labtest.Check(t, result.Err())
+	p.Dir += "/infra"
+	labtest.Check(t, p.Init())
+	if err := p.Converged(); err != nil {
+		t.Fatalf("%v\nafter:\n%s", err, result)
+	}
+}
+
+func TestGitLabGatesAndMergeRequests(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("main.tf", pipelineModule+p.backend.Block("main"))
+	p.generate(pipelinePlan("."))
+
+	result := p.child("--variable", "CI_MERGE_REQUEST_ID=7", "--manual", "apply-1")
+	labtest.Check(t, result.Err())
+	p.wantObjects(result, "main", 0)
+	report, _ := p.Read(".gitlab-ci-local/artifacts/plan-1/.tfsplit/stage-1/report.json")
+	if report != `{"create":1,"update":0,"delete":0}`+"\n" || strings.Contains(result.Output(), "plan-2") {
+		t.Errorf("the report is %q after:\n%s", report, result)
+	}
+	if _, err := p.Read(".gitlab-ci-local/artifacts/plan-1/.tfsplit/stage-1/stage.tfplan"); err == nil {
+		t.Error("a merge request keeps a plan that nothing will apply")
+	}
+
+	result = p.child("--manual", "apply-1")
+	labtest.Check(t, result.Err())
+	p.wantObjects(result, "main", 1)
+}
+
+func TestGitLabRunsIndependentChains(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("ci.yml", ".cloud:\n  before_script:\n    - export TF_HTTP_ADDRESS="+p.backend.Address("")+"$TFSPLIT_CHAIN\n    - cd /\n")
+	var plans []*splitter.Plan
+	for _, dir := range []string{"eu/app", "us app", "idle", "broken"} {
+		plan := pipelinePlan(dir)
+		plan.Run.Pipeline = splitter.Pipeline{AutoApprove: true, Include: []splitter.Include{{Local: "ci.yml"}}, Extends: []string{".cloud"}}
+		plans = append(plans, plan)
+		p.write(dir+"/main.tf", pipelineModule)
+		p.write(dir+"/backend.tf", "terraform {\n  backend \"http\" {}\n}\n")
+	}
+	p.write("idle/main.tf", "")
+	plans[2].Stages = plans[2].Stages[1:]
+	p.write("broken/main.tf", `resource "terraform_data" "a" { typo = 1 }`)
+	p.generate(plans...)
+
+	result := p.child()
+	p.wantObjects(result, "eu-app", 2)
+	p.wantObjects(result, "us-app", 2)
+	if result.Exit == 0 || !strings.Contains(result.Output(), "Stage 1 of 1 has nothing to do") || strings.Contains(result.Output(), "broken:apply-1") {
+		t.Errorf("one chain must pass idly, and one stop at its plan:\n%s", result)
+	}
+}
+
+func TestGitLabAppliesOnlyWhatWasReviewed(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("main.tf", pipelineModule+p.backend.Block("main"))
+	p.write("ci.yml", ".drift:\n  before_script:\n    - echo $TFSPLIT_STEP >input\n")
+	plan := pipelinePlan(".")
+	plan.Run.StaleTokens = true
+	plan.Run.Pipeline = splitter.Pipeline{Include: []splitter.Include{{Local: "ci.yml"}}, Extends: []string{".drift"}}
+	p.generate(plan)
+
+	result := p.child("--manual", "apply-1")
+	p.wantObjects(result, "main", 0)
+	if result.Exit == 0 || !strings.Contains(result.Output(), "was not reviewed") {
+		t.Errorf("a changed plan must be refused:\n%s", result)
+	}
+}
+
+// A runner may keep its folder, whose lock file then names a provider that an earlier stage has done with.
+func TestGitLabPlansInAFolderThatWasSetUpBefore(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("main.tf", pipelineModule+p.backend.Block("main"))
+	p.write("ci.yml", `.kept:
+  before_script:
+    - echo 'resource "local_file" "gone" {}' >gone.tf && terraform init -input=false && rm gone.tf
+`)
+	plan := pipelinePlan(".")
+	plan.Run.Pipeline = splitter.Pipeline{Include: []splitter.Include{{Local: "ci.yml"}}, Extends: []string{".kept"}}
+	p.generate(plan)
+
+	result := p.child("--manual", "apply-1")
+	labtest.Check(t, result.Err())
+	p.wantObjects(result, "main", 1)
+}
