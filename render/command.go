@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/shell"
 	"tfsplit/splitter"
 )
@@ -44,7 +43,7 @@ func WrittenBy(plan *splitter.Plan) string {
 	add(plan.Scope != splitter.Safe, "--scope", string(plan.Scope))
 	add(run.Parallelism > 0, "--parallelism", fmt.Sprint(run.Parallelism))
 	add(run.LockTimeout != "", "--lock-timeout", run.LockTimeout)
-	add(run.WaitSeconds != int(policy.DefaultWait.Seconds()), "--wait-timeout", fmt.Sprint(run.WaitSeconds, "s"))
+	add(run.WaitSeconds != int(splitter.DefaultWait.Seconds()), "--wait-timeout", fmt.Sprint(run.WaitSeconds, "s"))
 	add(run.Pipeline.AutoApprove, "--auto-approve")
 	add(run.Pipeline.Image != "", "--image", run.Pipeline.Image)
 	for _, include := range run.Pipeline.Include {

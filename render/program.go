@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/shell"
 	"tfsplit/splitter"
 )
@@ -29,7 +28,7 @@ type program struct {
 	Cautions           []string
 	Stages             []programStage
 	Steps              []programStep
-	Reviewed           []policy.Entry
+	Reviewed           []splitter.ReviewEntry
 }
 
 type programStep struct {
@@ -59,7 +58,7 @@ func title(plan *splitter.Plan) string {
 func newProgram(plan *splitter.Plan) (program, error) {
 	run := plan.Run
 	p := program{
-		Title: title(plan), WrittenBy: WrittenBy(plan), Reviewed: policy.Entries(plan.Stages),
+		Title: title(plan), WrittenBy: WrittenBy(plan), Reviewed: splitter.ReviewEntries(plan.Stages),
 		Terragrunt: run.Terragrunt, AnyEngine: plan.Basis == splitter.FromConfiguration && (run.Engine == "terraform" || run.Terragrunt),
 		Verb: verb(plan), Dir: path.Clean(run.Dir), Environment: run.Environment, Engine: run.Engine, Workspace: run.Workspace,
 		WaitSeconds: run.WaitSeconds, Destroy: plan.Destroy, Ephemeral: len(run.Ephemeral) > 0, StaleTokens: run.StaleTokens,
@@ -95,7 +94,7 @@ func newProgram(plan *splitter.Plan) (program, error) {
 		p.Stages = append(p.Stages, newProgramStage(i+1, stage, plan.Destroy))
 	}
 	for _, step := range plan.Steps {
-		p.Steps = append(p.Steps, programStep{step, policy.StepID(run.Environment, step.Name)})
+		p.Steps = append(p.Steps, programStep{step, splitter.StepID(run.Environment, step.Name)})
 	}
 	return p, nil
 }

@@ -12,9 +12,10 @@ import (
 	"text/template"
 	"unicode"
 
+	"tfsplit/internal/project"
 	"tfsplit/internal/providers"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/shell"
+	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
@@ -30,7 +31,7 @@ func writeShell(out *bytes.Buffer, _ Options, plans []*splitter.Plan) error {
 var programTemplates = sync.OnceValue(func() *template.Template {
 	return parseTemplates(template.FuncMap{
 		"quote": shell.Quote, "escaped": escaped, "lines": joinLines, "runtime": shellRuntime, "policy": policyValues,
-		"terragruntCache": func() string { return policy.TerragruntCache },
+		"terragruntCache": func() string { return splitter.TerragruntCache },
 	}, "stages", "script", "make", "gitlab")
 })
 
@@ -55,12 +56,12 @@ func shellRuntime() (string, error) {
 // policyValues hands the runtime the run policy, by the name of the shell variable for each part.
 func policyValues() map[string]string {
 	var covered, stepEffects []string
-	for _, effect := range slices.Sorted(maps.Keys(policy.CoveredBy)) {
-		for _, action := range policy.CoveredBy[effect] {
+	for _, effect := range slices.Sorted(maps.Keys(splitter.CoveredBy)) {
+		for _, action := range splitter.CoveredBy[effect] {
 			covered = append(covered, fmt.Sprint(effect, " ", action))
 		}
 	}
-	for _, effect := range policy.StepEffects {
+	for _, effect := range splitter.StepEffects {
 		stepEffects = append(stepEffects, string(effect))
 	}
 	return map[string]string{
@@ -70,28 +71,28 @@ func policyValues() map[string]string {
 		"_no_cluster":              wordings(planjson.ProviderUnconfigured),
 		"_needs_init":              wordings(planjson.NeedsInit),
 		"_companion":               wordings(planjson.Companion),
-		"_starting":                wordings(policy.Starting...),
-		"_gone":                    wordings(policy.Gone...),
-		"_barriers":                wordings(policy.Barriers...),
+		"_starting":                wordings(planjson.Starting...),
+		"_gone":                    wordings(planjson.Gone...),
+		"_barriers":                wordings(planjson.Barriers...),
 		"_cluster_types":           strings.Join(providers.ClusterTypes(), "|"),
 		"_release_types":           strings.Join(providers.ReleaseTypes(), "|"),
-		"_after_failed_release":    policy.AfterFailedRelease,
-		"_value_flags":             joinLines(policy.ValueFlags),
-		"_refused_flags":           joinLines(policy.RefusedFlags),
-		"_dropped_flags":           joinLines(policy.DroppedFlags),
-		"_variables_to_load":       releases(policy.VariablesToLoad),
-		"_variables_to_list_state": releases(policy.VariablesToListState),
-		"_variables_to_apply":      releases(policy.VariablesToApply),
-		"_target_file":             releases(policy.TargetFile),
-		"_long_targets":            fmt.Sprint(policy.LongTargets),
-		"_terragrunt_arguments":    strings.Join(policy.TerragruntArguments, " "),
-		"_first_pause":             fmt.Sprint(policy.FirstPause.Seconds()),
-		"_longest_pause":           fmt.Sprint(policy.LongestPause.Seconds()),
+		"_after_failed_release":    splitter.AfterFailedRelease,
+		"_value_flags":             joinLines(project.ValueFlags),
+		"_refused_flags":           joinLines(project.RefusedFlags),
+		"_dropped_flags":           joinLines(project.DroppedFlags),
+		"_variables_to_load":       releases(cli.VariablesToLoad),
+		"_variables_to_list_state": releases(cli.VariablesToListState),
+		"_variables_to_apply":      releases(cli.VariablesToApply),
+		"_target_file":             releases(cli.TargetFile),
+		"_long_targets":            fmt.Sprint(cli.LongTargets),
+		"_terragrunt_arguments":    strings.Join(cli.TerragruntArguments, " "),
+		"_first_pause":             fmt.Sprint(splitter.FirstPause.Seconds()),
+		"_longest_pause":           fmt.Sprint(splitter.LongestPause.Seconds()),
 		"_covered_by":              joinLines(covered),
 		"_step_effects":            strings.Join(stepEffects, "|"),
-		"_handed_on_line":          policy.HandedOnLine.String(),
-		"_reserved_names":          policy.ReservedNames.String(),
-		"_due_folder":              policy.DueFolder,
+		"_handed_on_line":          splitter.HandedOnLine.String(),
+		"_reserved_names":          splitter.ReservedNames.String(),
+		"_due_folder":              splitter.DueFolder,
 	}
 }
 
@@ -106,7 +107,7 @@ func wordings(causes ...planjson.Cause) string {
 	return joinLines(all)
 }
 
-func releases(since policy.Since) string {
+func releases(since cli.Since) string {
 	var all []string
 	for _, engine := range slices.Sorted(maps.Keys(since)) {
 		all = append(all, engine+" "+since[engine])

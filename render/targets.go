@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/cli"
 	"tfsplit/splitter"
 )
 
@@ -15,14 +15,14 @@ import (
 // own, or where those are too long for a command line, wider ones.
 func fittedTargets(plan *splitter.Plan, number int) ([]string, error) {
 	targets := plan.Stages[number-1].Targets
-	if commandLineBytes(targets) <= policy.MostTargets || hasTargetFile(plan.Run) {
+	if commandLineBytes(targets) <= cli.MostTargets || hasTargetFile(plan.Run) {
 		return targets, nil
 	}
 	wider := widened(targets, plan.Stages[number:])
-	if size := commandLineBytes(wider); size > policy.MostTargets {
+	if size := commandLineBytes(wider); size > cli.MostTargets {
 		return nil, fmt.Errorf("stage %d has %d targets, which take %d bytes of a command line, and the limit is %d\n"+
 			"Use OpenTofu %s or later, which reads targets from a file, or give the instances that must wait a block of their own",
-			number, len(targets), size, policy.MostTargets, policy.TargetFile["tofu"])
+			number, len(targets), size, cli.MostTargets, cli.TargetFile["tofu"])
 	}
 	return wider, nil
 }
@@ -37,7 +37,7 @@ func commandLineBytes(targets []string) (size int) {
 
 // hasTargetFile takes an engine of no known version for a current one.
 func hasTargetFile(run splitter.Run) bool {
-	first, err := version.NewVersion(policy.TargetFile[run.Engine])
+	first, err := version.NewVersion(cli.TargetFile[run.Engine])
 	if err != nil {
 		return false
 	}
@@ -48,7 +48,7 @@ func hasTargetFile(run splitter.Run) bool {
 // widened leaves out the last key of each target where no later stage has a change that it would then
 // select. Dependencies are those of a block, so the wider target brings no more along.
 func widened(targets []string, later []splitter.Stage) []string {
-	entries := policy.Entries(later)
+	entries := splitter.ReviewEntries(later)
 	fits := map[addrs.Target]bool{}
 	var wider []string
 	for _, text := range targets {
@@ -58,7 +58,7 @@ func widened(targets []string, later []splitter.Stage) []string {
 			target.Module = target.Module.Parent().Child(target.Module.Name(), addrs.Key{})
 		}
 		if _, seen := fits[target]; !seen {
-			fits[target] = !slices.ContainsFunc(entries, func(e policy.Entry) bool { return target.Matches(e.Address) })
+			fits[target] = !slices.ContainsFunc(entries, func(e splitter.ReviewEntry) bool { return target.Matches(e.Address) })
 			if fits[target] {
 				wider = append(wider, target.String())
 			}

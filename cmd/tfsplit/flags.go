@@ -10,7 +10,6 @@ import (
 
 	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/project"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/splitter"
 )
 
@@ -44,7 +43,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.allow, "allow", nil, "override a `GUARD`: "+oneOf(checks.Names())+"; repeatable")
 	flags.IntVar(&f.parallelism, "parallelism", 0, "let the engine do at most `N` things at once")
 	flags.StringVar(&f.lockTimeout, "lock-timeout", "", "wait this `DURATION` for the state lock")
-	flags.DurationVar(&f.wait, "wait-timeout", policy.DefaultWait, "wait this `DURATION` for a late CRD, namespace or webhook")
+	flags.DurationVar(&f.wait, "wait-timeout", splitter.DefaultWait, "wait this `DURATION` for a late CRD, namespace or webhook")
 	// Pipelines pass -input=false by habit. The engine is never let ask anyway.
 	flags.Bool("input", false, "")
 	flags.Lookup("input").Hidden = true

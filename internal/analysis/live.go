@@ -8,7 +8,6 @@ import (
 
 	"tfsplit/internal/analysis/barrier"
 	"tfsplit/internal/analysis/checks"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
@@ -129,7 +128,7 @@ func (s *Session) Plan(ctx context.Context, targets []string) (*cli.Plan, error)
 // remedy reports whether it has done something that gives another plan a
 // chance. Each remedy is tried once.
 func (s *Session) remedy(ctx context.Context, run *planjson.Run, request *cli.Request) (bool, error) {
-	if !s.initialized && slices.ContainsFunc(run.Errors(), policy.Causes{planjson.NeedsInit}.Include) {
+	if !s.initialized && slices.ContainsFunc(run.Errors(), planjson.Causes{planjson.NeedsInit}.Include) {
 		s.initialized = true
 		return true, s.initError(s.engine.Init(ctx))
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
@@ -14,7 +13,7 @@ import (
 // The engine refreshes by planning the whole configuration, which on a state
 // that is half applied or half destroyed meets the barriers of the way up.
 func (s *Session) onlyRefreshFails(ctx context.Context, errs []planjson.Diagnostic) (bool, error) {
-	sourceGone := policy.Causes{planjson.UnknownValue, planjson.MissingFile}.Include
+	sourceGone := planjson.Causes{planjson.UnknownValue, planjson.MissingFile}.Include
 	if len(errs) == 0 || FailsOnlyOn(errs, sourceGone) {
 		return len(errs) > 0, nil
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"tfsplit/internal/analysis/barrier"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 )
@@ -26,12 +25,12 @@ var obstacles = []struct {
 
 // obstacle returns an error if the plan failed before it could say anything of stages.
 func obstacle(run *planjson.Run) error {
-	if slices.ContainsFunc(run.Errors(), policy.Causes{planjson.RemoteExecution}.Include) {
+	if slices.ContainsFunc(run.Errors(), planjson.Causes{planjson.RemoteExecution}.Include) {
 		return cli.ErrRemote
 	}
 	for _, o := range obstacles {
 		// The other errors may be the cause: a variable file that does not parse leaves its variables unset.
-		if errs := run.Errors(); slices.ContainsFunc(errs, policy.Causes{o.cause}.Include) {
+		if errs := run.Errors(); slices.ContainsFunc(errs, planjson.Causes{o.cause}.Include) {
 			return errors.New(o.means + "\n\n" + strings.Join(Describe(errs), "\n\n"))
 		}
 	}

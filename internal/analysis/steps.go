@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"tfsplit/internal/project/settings"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
@@ -12,7 +11,7 @@ func (a *Analysis) placeSteps() (steps []splitter.UserStep) {
 	if a.request.Destroy || len(a.request.Hints.Steps) == 0 {
 		return nil
 	}
-	entries := policy.Entries(a.Plan.Stages)
+	entries := splitter.ReviewEntries(a.Plan.Stages)
 	previous := 0
 	for _, declared := range a.request.Hints.Steps {
 		step := splitter.UserStep{
@@ -23,16 +22,16 @@ func (a *Analysis) placeSteps() (steps []splitter.UserStep) {
 		// What every plan changes is listed again by later stages, and counts in its first.
 		changed := map[addrs.Instance]bool{}
 		for _, e := range entries {
-			if policy.Names(step.After, e.Address) && e.Action != splitter.Move && !changed[e.Address] {
+			if splitter.AnyMatches(step.After, e.Address) && e.Action != splitter.Move && !changed[e.Address] {
 				earliest, changed[e.Address] = max(earliest, e.Stage), true
 			}
-			if policy.Names(step.Before, e.Address) {
+			if splitter.AnyMatches(step.Before, e.Address) {
 				latest = min(latest, e.Stage-1)
 			}
 		}
 		// It follows the steps above it in the file, where it can wait that long.
 		step.AfterStage = max(earliest, min(previous, latest))
-		step.Due = earliest > 0 || policy.Creates(a.Plan.Stages, step.Before)
+		step.Due = earliest > 0 || splitter.CreatesAny(a.Plan.Stages, step.Before)
 		steps, previous = append(steps, step), max(previous, step.AfterStage)
 	}
 	return steps

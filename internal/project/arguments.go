@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
-
-	"tfsplit/internal/runner/policy"
 )
 
 // CLIArgs starts the name of each variable that holds arguments for the engine.
@@ -97,7 +95,7 @@ func (a *Arguments) read(verb string, words []string) (fault error) {
 			continue
 		}
 		flag, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
-		if !hasValue && slices.Contains(policy.ValueFlags, flag) {
+		if !hasValue && slices.Contains(ValueFlags, flag) {
 			if len(words) == 0 {
 				return fmt.Errorf("-%s has no value", flag)
 			}
@@ -111,8 +109,8 @@ func (a *Arguments) read(verb string, words []string) (fault error) {
 
 func (a *Arguments) take(verb, flag, value, word string) (err error) {
 	switch {
-	case slices.Contains(policy.DroppedFlags, flag):
-	case slices.Contains(policy.RefusedFlags, flag):
+	case slices.Contains(DroppedFlags, flag):
+	case slices.Contains(RefusedFlags, flag):
 		return fmt.Errorf("-%s changes what is planned, and stages are worked out from a plan of the whole configuration", flag)
 	case flag == "backend-config":
 		a.BackendConfig = append(a.BackendConfig, value)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -36,7 +35,7 @@ func (r *rollout) applyStage(ctx context.Context, stage splitter.Stage, plan *cl
 		plan, approved = next, next
 		err = r.apply(ctx, plan)
 		failure, ok := errors.AsType[*cli.CallError](err)
-		if !ok || failure.Interrupted || !analysis.FailsOnlyOn(failure.Errors, policy.Starting.Include) {
+		if !ok || failure.Interrupted || !analysis.FailsOnlyOn(failure.Errors, planjson.Starting.Include) {
 			return err
 		}
 		if wait == nil {
@@ -127,7 +126,7 @@ func (r *rollout) guarded(ctx context.Context, stage splitter.Stage, plan *cli.P
 // planAgain plans a stage that has planned well before.
 func (r *rollout) planAgain(ctx context.Context, stage splitter.Stage) (*cli.Plan, error) {
 	plan, err := r.planPatiently(ctx, stage.Targets, func(errs []planjson.Diagnostic) bool {
-		return analysis.FailsOnlyOn(errs, policy.Starting.Include)
+		return analysis.FailsOnlyOn(errs, planjson.Starting.Include)
 	})
 	if err == nil && plan.Failed() {
 		plan.Discard()

@@ -8,7 +8,6 @@ import (
 
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/providers"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -22,7 +21,7 @@ func (r *rollout) stopped(err error) error {
 	case len(r.stages) == 0:
 		return fmt.Errorf("%w\n\nEvery stage has been applied", err)
 	case failedOnRelease(err) && !r.request.Destroy:
-		return fmt.Errorf("%w\n\nStopped in stage %d of %d.\n%s", err, r.number(), r.total(), policy.AfterFailedRelease)
+		return fmt.Errorf("%w\n\nStopped in stage %d of %d.\n%s", err, r.number(), r.total(), splitter.AfterFailedRelease)
 	}
 	return fmt.Errorf("%w\n\nStopped in stage %d of %d. It is safe to run the command again: it goes on from what is in the state", err, r.number(), r.total())
 }

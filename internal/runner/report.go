@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -136,9 +135,9 @@ func (r *rollout) tellWhatDiffers(ctx context.Context) error {
 		r.out.printf("Warning: one more plan, to see whether anything still differs, failed: %s\n", err)
 	case plan.Failed():
 		r.out.printf("Warning: a plan of everything now fails.\n\n%s\n", r.request.Mask.Text(strings.Join(analysis.Describe(plan.Run.Errors()), "\n\n")))
-	case len(policy.Changes(plan.Run)) > 0:
+	case len(plannedChanges(plan.Run)) > 0:
 		r.out.printf("Warning: a plan of everything still differs:\n  %s\n"+
-			"Run the command again. What differs after that too changes in every plan.\n", strings.Join(described(policy.Changes(plan.Run)), "\n  "))
+			"Run the command again. What differs after that too changes in every plan.\n", strings.Join(described(plannedChanges(plan.Run)), "\n  "))
 	case plan.HasChanges:
 		r.out.printf("Warning: a plan of everything still differs, in its outputs. Run the command again.\n")
 	default:

@@ -8,7 +8,6 @@ import (
 
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/analysis/checks"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -19,8 +18,8 @@ func (r *rollout) holdToReview(stage splitter.Stage, run *planjson.Run) error {
 	if r.Stages == nil {
 		return nil
 	}
-	review, changes := policy.NewReview(r.Stages.Stages), policy.Changes(run)
-	lines := described(slices.DeleteFunc(slices.Clone(changes), func(c policy.Change) bool {
+	review, changes := splitter.NewReview(r.Stages.Stages), plannedChanges(run)
+	lines := described(slices.DeleteFunc(slices.Clone(changes), func(c splitter.PlannedChange) bool {
 		return review.Covers(c, r.number(), len(stage.Targets) > 0)
 	}))
 	for _, step := range r.plan.Steps {
@@ -51,7 +50,7 @@ func (r *rollout) failureOfSaved(plan *cli.Plan) error {
 		return nil
 	}
 	text := strings.Join(analysis.Describe(errs), "\n\n")
-	if slices.ContainsFunc(errs, policy.Barriers.Include) {
+	if slices.ContainsFunc(errs, planjson.Barriers.Include) {
 		text += "\n\nStaging removes such an error, so the stage plan may be out of date. Write it again with:\n  " + r.WrittenBy
 	}
 	return fmt.Errorf("stage %d cannot be planned\n\n%s", r.number(), text)

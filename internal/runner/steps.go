@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/splitter"
 )
@@ -79,7 +78,7 @@ func (r *rollout) try(ctx context.Context, step splitter.UserStep, wait *patienc
 	}
 	if step.Kind == splitter.StepUntil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, max(time.Until(wait.deadline), policy.LongestPause))
+		ctx, cancel = context.WithTimeout(ctx, max(time.Until(wait.deadline), splitter.LongestPause))
 		defer cancel()
 	}
 	err = r.session.Shell(ctx, step.Text, map[string]string{"TFSPLIT_ENV": path}, r.out, r.Progress)
@@ -98,9 +97,9 @@ func (r *rollout) handOn(step splitter.UserStep, lines string) error {
 		line = strings.TrimSuffix(line, "\r")
 		switch name, value, _ := strings.Cut(line, "="); {
 		case line == "":
-		case !policy.HandedOnLine.MatchString(line):
+		case !splitter.HandedOnLine.MatchString(line):
 			return fmt.Errorf("the step %s: line %d of $TFSPLIT_ENV is not NAME=value", step.Name, i+1)
-		case policy.ReservedNames.MatchString(name):
+		case splitter.ReservedNames.MatchString(name):
 			return fmt.Errorf("the step %s cannot hand on %s, which decides how the stages run", step.Name, name)
 		default:
 			r.session.Setenv(name, value)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -32,7 +31,7 @@ func (r *rollout) runSteps(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			due = policy.Creates(stages, step.Before)
+			due = splitter.CreatesAny(stages, step.Before)
 		}
 		if !due {
 			continue
@@ -51,17 +50,17 @@ func (r *rollout) runSteps(ctx context.Context) error {
 // mark is the file that says that a step's "after" has changed. It outlasts the
 // run, so that a step that failed is still due in the next, whichever runner makes that.
 func (r *rollout) mark(step splitter.UserStep) string {
-	name := r.request.CurrentWorkspace() + "-" + policy.StepID(r.plan.Run.Environment, step.Name)
+	name := r.request.CurrentWorkspace() + "-" + splitter.StepID(r.plan.Run.Environment, step.Name)
 	if r.plan.Run.Terragrunt {
-		return filepath.Join(r.request.Dir, policy.TerragruntCache, policy.DueFolder, name)
+		return filepath.Join(r.request.Dir, splitter.TerragruntCache, splitter.DueFolder, name)
 	}
-	return r.request.DataPath(policy.DueFolder, name)
+	return r.request.DataPath(splitter.DueFolder, name)
 }
 
 // markDueSteps comes before an apply, which may fail with half of its changes made.
 func (r *rollout) markDueSteps(run *planjson.Run) error {
 	for _, step := range r.plan.Steps {
-		if r.history.ran[step.Name] || !changesIn(policy.Changes(run), step.After) {
+		if r.history.ran[step.Name] || !changesIn(plannedChanges(run), step.After) {
 			continue
 		}
 		if err := r.markDue(step); err != nil {
@@ -89,9 +88,9 @@ func (r *rollout) markDue(step splitter.UserStep) error {
 	return nil
 }
 
-func changesIn(changes []policy.Change, addresses []string) bool {
-	return slices.ContainsFunc(changes, func(c policy.Change) bool {
-		return slices.Contains(policy.StepEffects, c.Effect) && policy.Names(addresses, c.Address)
+func changesIn(changes []splitter.PlannedChange, addresses []string) bool {
+	return slices.ContainsFunc(changes, func(c splitter.PlannedChange) bool {
+		return slices.Contains(splitter.StepEffects, c.Effect) && splitter.AnyMatches(addresses, c.Address)
 	})
 }
 
@@ -110,8 +109,8 @@ func (r *rollout) stillToCreate(ctx context.Context) ([]splitter.Stage, error) {
 	add := func(address addrs.Instance) {
 		stage.Changes = append(stage.Changes, splitter.Change{Address: address.String(), Action: splitter.Create})
 	}
-	for _, c := range policy.Changes(plan.Run) {
-		if c.Effect == policy.Create || c.Effect == policy.Tainted {
+	for _, c := range plannedChanges(plan.Run) {
+		if c.Effect == splitter.EffectCreate || c.Effect == splitter.EffectTainted {
 			add(c.Address)
 		}
 	}
@@ -119,7 +118,7 @@ func (r *rollout) stillToCreate(ctx context.Context) ([]splitter.Stage, error) {
 		return []splitter.Stage{stage}, nil
 	}
 	state, err := r.session.Engine().State(ctx)
-	review, held := policy.NewReview(r.Stages.Stages), map[addrs.Instance]bool{}
+	review, held := splitter.NewReview(r.Stages.Stages), map[addrs.Instance]bool{}
 	for _, object := range state {
 		if object.Tainted {
 			add(object.Address)
@@ -128,7 +127,7 @@ func (r *rollout) stillToCreate(ctx context.Context) ([]splitter.Stage, error) {
 			held[e.Address] = true
 		}
 	}
-	for _, e := range policy.Entries(r.Stages.Stages) {
+	for _, e := range splitter.ReviewEntries(r.Stages.Stages) {
 		if e.Action == splitter.Create && !held[e.Address] {
 			add(e.Address)
 		}

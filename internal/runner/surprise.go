@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
@@ -15,7 +14,7 @@ import (
 type surprise struct {
 	stage   int
 	errs    []planjson.Diagnostic
-	changes []policy.Change
+	changes []splitter.PlannedChange
 	// fatal is set when the plan cannot be applied as it is: it failed, or in a
 	// targeted stage it does something for which no ties were worked out.
 	fatal bool
@@ -34,7 +33,7 @@ func (s *surprise) String() string {
 	return fmt.Sprintf("The plan of stage %d holds what was not forecast: %s", s.stage, analysis.Some(described(s.changes)))
 }
 
-func described(changes []policy.Change) (lines []string) {
+func described(changes []splitter.PlannedChange) (lines []string) {
 	for _, c := range changes {
 		lines = append(lines, c.String())
 	}
@@ -60,9 +59,9 @@ func (r *rollout) surprise(stage splitter.Stage, plan *cli.Plan) *surprise {
 
 // unexpected returns the real changes of a stage that neither it nor those before it were worked out
 // for, and whether one of them may need a tie. A forecast change that does not happen is no surprise.
-func unexpected(earlier []splitter.Change, stage splitter.Stage, run *planjson.Run) (changes []policy.Change, untied bool) {
-	review := policy.NewReview([]splitter.Stage{{Changes: earlier}, stage})
-	for _, c := range policy.Changes(run) {
+func unexpected(earlier []splitter.Change, stage splitter.Stage, run *planjson.Run) (changes []splitter.PlannedChange, untied bool) {
+	review := splitter.NewReview([]splitter.Stage{{Changes: earlier}, stage})
+	for _, c := range plannedChanges(run) {
 		covered := review.Covers(c, 2, len(stage.Targets) > 0)
 		if untied = untied || !covered; !covered || len(review.Of(c.Address)) == 0 {
 			changes = append(changes, c)

@@ -7,7 +7,6 @@ import (
 
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/analysis/checks"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -51,7 +50,7 @@ func (r *rollout) divide(plan *splitter.Plan, planned map[addrs.Instance]splitte
 		takes := len(first.Targets) == 0
 		for _, c := range stage.Changes {
 			address, _ := addrs.ParseInstance(c.Address)
-			if !takes || planned[address] == splitter.NoOp || c.Action == splitter.Read || r.history.tried[c.Address] || policy.Names(waiting, address) {
+			if !takes || planned[address] == splitter.NoOp || c.Action == splitter.Read || r.history.tried[c.Address] || splitter.AnyMatches(waiting, address) {
 				rest.Changes = append(rest.Changes, c)
 				continue
 			}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/runner/policy"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // planPatiently plans, and plans again for as long as worthWaiting holds of the
@@ -47,7 +47,7 @@ type patience struct {
 }
 
 func (r *rollout) newPatience() *patience {
-	return &patience{rollout: r, deadline: time.Now().Add(r.request.Wait), next: policy.FirstPause}
+	return &patience{rollout: r, deadline: time.Now().Add(r.request.Wait), next: splitter.FirstPause}
 }
 
 // pause reports whether there is time for another try, and waits for it.
@@ -57,7 +57,7 @@ func (p *patience) pause(ctx context.Context, awaited string) (bool, error) {
 		return false, nil
 	}
 	pause := min(p.next, left)
-	p.next = min(2*p.next, policy.LongestPause)
+	p.next = min(2*p.next, splitter.LongestPause)
 	fmt.Fprintf(p.Progress, "Waiting for %s (%s left)...\n", awaited, left.Round(time.Second))
 	select {
 	case <-ctx.Done():

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"tfsplit/internal/project"
-	"tfsplit/internal/runner/policy"
 )
 
 // Apply applies exactly the saved plan, and streams the engine's progress to
@@ -26,7 +25,7 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan, ephemeral bool, out io.W
 	in := invocation{verb: "apply", stdout: out, env: map[string]string{}}
 	// OpenTofu needs variables to decrypt the plan and to reach its backend,
 	// and before 1.11 refuses them as arguments.
-	if ephemeral || e.has(policy.VariablesToApply) {
+	if ephemeral || e.has(VariablesToApply) {
 		// All of them, in order: a file alone could contradict the plan.
 		var assignments []string
 		in.words, assignments = splitVariables(e.root.Args.Variables)

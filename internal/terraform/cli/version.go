@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"tfsplit/internal/project"
-	"tfsplit/internal/runner/policy"
 )
 
 // oldest is the first release that saves what a failed plan had got to. Every
@@ -40,7 +39,7 @@ func (e *Engine) probe(ctx context.Context) (name string, release *version.Versi
 }
 
 // has reports whether the engine's release is one that does something.
-func (e *Engine) has(since policy.Since) bool {
+func (e *Engine) has(since Since) bool {
 	first, err := version.NewVersion(since[e.root.EngineName()])
 	return err == nil && e.version.Core().GreaterThanOrEqual(first)
 }

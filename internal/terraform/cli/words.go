@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"tfsplit/internal/project"
-	"tfsplit/internal/runner/policy"
 )
 
 // splitVariables keeps the user's order. terraform-exec puts every -var-file
@@ -46,7 +45,7 @@ func joinWords(words []string) string {
 // configuration. Module sources can use them, and so can OpenTofu's backend
 // and state encryption.
 func (e *Engine) staticWords() []string {
-	if e.has(policy.VariablesToLoad) {
+	if e.has(VariablesToLoad) {
 		return variableWords(e.root.Args.Variables)
 	}
 	return nil
@@ -56,7 +55,7 @@ func (e *Engine) staticWords() []string {
 // engine takes one. It returns the words that name the file.
 func (e *Engine) targetFile(req *Request) ([]string, error) {
 	list := strings.Join(req.Targets, "\n")
-	if len(list) <= policy.LongTargets || !e.has(policy.TargetFile) {
+	if len(list) <= LongTargets || !e.has(TargetFile) {
 		return nil, nil
 	}
 	req.Targets = nil

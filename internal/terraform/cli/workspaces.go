@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"regexp"
-
-	"tfsplit/internal/runner/policy"
 )
 
 // listed matches a name in `workspace list`. terraform-exec also takes the note on TF_WORKSPACE for names.
@@ -18,7 +16,7 @@ func (e *Engine) Workspaces(ctx context.Context) ([]string, error) {
 	}
 	var stdout bytes.Buffer
 	in := invocation{verb: "workspace_list", stdout: &stdout}
-	if e.has(policy.VariablesToListState) {
+	if e.has(VariablesToListState) {
 		in.words = e.staticWords()
 	}
 	err := e.call(ctx, in, func(ctx context.Context) error {

@@ -1,4 +1,4 @@
-package policy
+package splitter
 
 import (
 	"crypto/sha256"
@@ -7,12 +7,11 @@ import (
 	"slices"
 
 	"tfsplit/internal/terraform/addrs"
-	"tfsplit/splitter"
 )
 
 var (
 	// StepEffects make a step due when one of them befalls something in its "after".
-	StepEffects = []Effect{Create, Update, Replace, Tainted, Delete}
+	StepEffects = []Effect{EffectCreate, EffectUpdate, EffectReplace, EffectTainted, EffectDelete}
 	// HandedOnLine is a line that a step may write to $TFSPLIT_ENV.
 	HandedOnLine = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
 	// ReservedNames decide how the stages run, so no step may hand one on.
@@ -32,23 +31,23 @@ func StepID(environment, name string) string {
 	return hex.EncodeToString(sum[:4])
 }
 
-// Names reports whether one of a step's addresses stands for an instance.
-func Names(addresses []string, instance addrs.Instance) bool {
+// AnyMatches reports whether one of a step's addresses stands for an instance.
+func AnyMatches(addresses []string, instance addrs.Instance) bool {
 	return slices.ContainsFunc(addresses, func(text string) bool {
 		target, err := addrs.ParseTarget(text)
 		return err == nil && target.Matches(instance)
 	})
 }
 
-// Creates reports whether the stages are still to create something that the
+// CreatesAny reports whether the stages are still to create something that the
 // addresses stand for. That holds of an instance whose creation has failed, too.
-func Creates(stages []splitter.Stage, addresses []string) bool {
+func CreatesAny(stages []Stage, addresses []string) bool {
 	for _, stage := range stages {
 		for _, c := range stage.Changes {
-			if c.Action != splitter.Create && c.Because != splitter.Tainted {
+			if c.Action != Create && c.Because != Tainted {
 				continue
 			}
-			if instance, err := addrs.ParseInstance(c.Address); err == nil && Names(addresses, instance) {
+			if instance, err := addrs.ParseInstance(c.Address); err == nil && AnyMatches(addresses, instance) {
 				return true
 			}
 		}
