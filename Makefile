@@ -12,7 +12,7 @@ PAIRINGS := sample
 # Most end-to-end tests wait part of the time, so more run than there are cores.
 E2E := go test -tags e2e -count=1 -parallel 4
 
-.PHONY: build tools demo test test-full lint api-check record versions differential bench release-check clean
+.PHONY: build tools demo quick test test-full lint record versions differential bench release-check clean
 
 # Helm's getters import a loader of Go plugins, which tfsplit never uses and which slows the link.
 build:
@@ -38,9 +38,6 @@ lint:
 	go vet -tags e2e ./...
 	$(TOOLS)/golangci-lint run ./...
 	$(TOOLS)/shellcheck scripts/* .ci/run
-
-api-check:
-	scripts/api-check
 
 record: tools
 	go run ./test/lab/cmd/record $(SCENARIOS)
