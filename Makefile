@@ -27,6 +27,10 @@ demo: build
 	case $$status in 0) mode= ;; 3) mode=-recorded ;; *) exit $$status ;; esac; \
 	TFSPLIT_BINARY=bin/tfsplit go run ./test/lab/cmd/demo $$mode
 
+# Without the build tag e2e, no test needs Terraform or a server.
+quick: lint
+	go test -race $(TESTFLAGS) ./...
+
 test: tools
 	$(E2E) -timeout 30m $(TESTFLAGS) ./...
 
