@@ -6,149 +6,230 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// schedule puts each supplier in its stage, and closes the stages over them.
-func (s *Schedule) schedule() {
-	if s.scope != Eager {
-		due := s.dueStages()
-		for {
-			if s.assign(func(supplier Node) int { return due[supplier] }); !s.holds() {
-				break
-			}
-			if !s.leaveToWiderTargets(due) {
-				return
-			}
-		}
+// assignStages chooses a stage for each supplier, and builds the targeted stages.
+//
+// Putting each supplier in its earliest stage always works, but can give a stage an
+// unnecessary target: one that a later stage would apply anyway, and still in time.
+// So assignStages first tries to postpone such suppliers.
+func (s *Schedule) assignStages() {
+	if s.scope != Eager && s.buildStagesWithPostponedSuppliers() {
+		return
 	}
-	// What a scope adds depends on what is applied by then, which the due stages
-	// can only estimate. The earliest stages always work.
-	s.assign(s.levels.of)
+
+	s.buildStages(s.earliest.of)
 }
 
-// leaveToWiderTargets postpones each supplier that a later stage's target for a
-// whole block or module selects too, and in time. It reports whether there was one.
-func (s *Schedule) leaveToWiderTargets(due []int) bool {
-	stagesOf := map[addrs.Target][]int{}
-	for i, targets := range s.targets {
-		for _, target := range targets {
-			stagesOf[target] = append(stagesOf[target], i+1)
+// buildStagesWithPostponedSuppliers reports whether the stages that it built are
+// valid. They may not be, because what a scope adds to a stage depends on what
+// earlier stages have applied, and postponeSuppliers can only estimate that.
+func (s *Schedule) buildStagesWithPostponedSuppliers() bool {
+	assigned := s.postponeSuppliers()
+
+	for {
+		s.buildStages(func(supplier Node) int { return assigned[supplier] })
+		if !s.stagesAreValid() {
+			return false
+		}
+
+		if !s.postponeToWiderTargets(assigned) {
+			return true
 		}
 	}
-	postponed := false
-	for supplier, barriers := range s.supplies {
-		address := s.graph.nodes[supplier].Address
-		for _, target := range append(enclosing(address.Module), withoutKey(address.Target())) {
-			for _, stage := range stagesOf[target] {
-				inTime := !slices.ContainsFunc(barriers, func(b *Barrier) bool { return s.StageOf(b.Consumer) <= stage })
-				if stage > due[supplier] && inTime {
-					due[supplier], postponed = stage, true
-				}
-			}
-		}
-	}
-	return postponed
 }
 
-// suppliersBy groups the suppliers by a stage, in the order of the graph.
-func (s *Schedule) suppliersBy(stageOf func(Node) int) [][]Node {
-	groups := make([][]Node, s.levels.last+1)
-	for n := range s.graph.nodes {
-		if len(s.supplies[Node(n)]) > 0 {
-			stage := stageOf(Node(n))
-			groups[stage] = append(groups[stage], Node(n))
+// buildStages builds the targeted stages in order, given the stage of each supplier.
+// It replaces the result of any earlier call.
+func (s *Schedule) buildStages(stageOf func(supplier Node) int) {
+	size := len(s.graph.nodes)
+	s.firstPlannedIn = make([]int, size)
+	s.firstAppliedIn = make([]int, size)
+	s.settledIn = make([]int, size)
+	s.changedAgainIn = map[Node][]int{}
+	s.inclusions = make([]inclusion, size)
+	s.targets = nil
+	s.brokenTies = nil
+
+	suppliers := s.groupSuppliers(stageOf)
+	for number := 1; number < s.lastStage(); number++ {
+		s.recordStage(s.selectStage(number, suppliers[number]))
+	}
+}
+
+// recordStage adds a stage to the schedule, where the next stages can see it.
+func (s *Schedule) recordStage(stage *selection) {
+	s.targets = append(s.targets, stage.chooseTargets())
+	s.brokenTies = append(s.brokenTies, stage.broken...)
+
+	for _, n := range stage.plannedOrder {
+		if s.firstPlannedIn[n] == 0 {
+			s.firstPlannedIn[n] = stage.number
+			s.inclusions[n] = stage.planned[n]
+		} else if s.graph.nodes[n].EveryPlan != NoOp {
+			s.changedAgainIn[n] = append(s.changedAgainIn[n], stage.number)
+		}
+
+		if s.firstAppliedIn[n] == 0 && stage.applies[n] {
+			s.firstAppliedIn[n] = stage.number
 		}
 	}
+}
+
+// groupSuppliers returns the suppliers of each stage, in the order of the graph. The
+// result is indexed by stage number.
+func (s *Schedule) groupSuppliers(stageOf func(supplier Node) int) [][]Node {
+	groups := make([][]Node, s.lastStage()+1)
+	for i := range s.graph.nodes {
+		if !s.isSupplier(Node(i)) {
+			continue
+		}
+
+		stage := stageOf(Node(i))
+		groups[stage] = append(groups[stage], Node(i))
+	}
+
 	return groups
 }
 
-// assign builds the targeted stages in order.
-func (s *Schedule) assign(due func(Node) int) {
-	size := len(s.graph.nodes)
-	s.first, s.done, s.settledBy, s.causes = make([]int, size), make([]int, size), make([]int, size), make([]cause, size)
-	s.targets, s.broken, s.again = nil, nil, map[Node][]int{}
-	suppliers := s.suppliersBy(due)
-	for number := 1; number < s.levels.last; number++ {
-		stage := s.selectStage(number, suppliers[number])
-		s.targets = append(s.targets, stage.targets())
-		s.broken = append(s.broken, stage.broken...)
-		for _, n := range stage.order {
-			if s.first[n] == 0 {
-				s.first[n], s.causes[n] = number, stage.planned[n]
-			} else if s.graph.nodes[n].EveryPlan != NoOp {
-				s.again[n] = append(s.again[n], number)
-			}
-			if s.done[n] == 0 && stage.sure[n] {
-				s.done[n] = number
-			}
+// stagesAreValid reports whether every supplier is applied before its consumers are
+// planned, and every stage but the last has a target.
+func (s *Schedule) stagesAreValid() bool {
+	for _, barrier := range s.barriers {
+		if s.appliedBy(barrier.Supplier) >= s.StageOf(barrier.Consumer) {
+			return false
 		}
 	}
+
+	for _, targets := range s.targets {
+		if len(targets) == 0 {
+			return false
+		}
+	}
+
+	return true
 }
 
-// holds reports whether every barrier holds, and every targeted stage has a target.
-func (s *Schedule) holds() bool {
-	return !slices.ContainsFunc(s.barriers, func(b Barrier) bool { return s.doneIn(b.Supplier) >= s.StageOf(b.Consumer) }) &&
-		!slices.ContainsFunc(s.targets, func(targets []addrs.Target) bool { return len(targets) == 0 })
-}
+// postponeSuppliers returns a stage for each supplier, indexed by Node. That is the
+// supplier's earliest stage, unless a later stage applies it anyway and still before
+// its consumers are planned.
+//
+// It works from the last stage to the first, because the stage of a consumer decides
+// how late its supplier may be.
+func (s *Schedule) postponeSuppliers() []int {
+	byEarliestStage := s.groupSuppliers(s.earliest.of)
+	critical := s.criticalSuppliers(byEarliestStage)
 
-// dueStages gives each supplier its stage: the earliest, unless a later stage
-// applies it anyway and still in time, which would make its target redundant.
-// It goes from the last stage to the first, since a consumer's stage decides
-// what "in time" is.
-func (s *Schedule) dueStages() []int {
-	candidates := s.suppliersBy(s.levels.of)
-	critical := s.criticalSuppliers(candidates)
-	// What those apply is certain, and need not be looked at again in each later stage.
-	s.assign(func(supplier Node) int {
+	// The critical suppliers cannot move. With their stages built first, the loop
+	// below does not have to walk their dependencies again for each later stage.
+	s.buildStages(func(supplier Node) int {
 		if critical[supplier] {
-			return s.levels.of(supplier)
+			return s.earliest.of(supplier)
 		}
-		return s.levels.last
+		return s.lastStage()
 	})
-	planned, due := make([]int, len(s.graph.nodes)), make([]int, len(s.graph.nodes))
-	for n := range s.graph.nodes {
-		planned[n], due[n] = s.StageOf(Node(n)), s.doneIn(Node(n))
+
+	plannedIn := make([]int, len(s.graph.nodes))
+	appliedIn := make([]int, len(s.graph.nodes))
+	for i := range s.graph.nodes {
+		plannedIn[i] = s.StageOf(Node(i))
+		appliedIn[i] = s.appliedBy(Node(i))
 	}
-	for number := s.levels.last - 1; number >= 1; number-- {
-		late := slices.DeleteFunc(candidates[number], func(supplier Node) bool {
-			return !critical[supplier] && !slices.ContainsFunc(s.supplies[supplier], func(b *Barrier) bool { return planned[b.Consumer] <= due[supplier] })
-		})
-		stage := s.selectStage(number, late)
-		for _, n := range stage.order {
-			if planned[n] = min(planned[n], number); stage.sure[n] {
-				due[n] = min(due[n], number)
+
+	isTooLate := func(barrier *Barrier) bool {
+		return appliedIn[barrier.Supplier] >= plannedIn[barrier.Consumer]
+	}
+
+	for number := s.lastStage() - 1; number >= 1; number-- {
+		var neededNow []Node
+		for _, supplier := range byEarliestStage[number] {
+			if critical[supplier] || slices.ContainsFunc(s.barriersBySupplier[supplier], isTooLate) {
+				neededNow = append(neededNow, supplier)
+			}
+		}
+
+		stage := s.selectStage(number, neededNow)
+		for _, n := range stage.plannedOrder {
+			plannedIn[n] = min(plannedIn[n], number)
+			if stage.applies[n] {
+				appliedIn[n] = min(appliedIn[n], number)
 			}
 		}
 	}
-	return due
+
+	return appliedIn
 }
 
-// criticalSuppliers returns those that lie on a longest chain of barriers, and so have no stage but their earliest.
-func (s *Schedule) criticalSuppliers(byStage [][]Node) map[Node]bool {
-	l := s.levels
-	critical, urgent := map[Node]bool{}, map[Node]bool{}
-	for number := l.last - 1; number >= 1; number-- {
-		// hurry marks what this stage must plan and no earlier one can.
-		var hurry func(Node)
-		hurry = func(n Node) {
-			if urgent[n] || l.of(n) != number {
-				return
+// criticalSuppliers returns the suppliers that lie on a longest chain of barriers.
+// Postponing one of them would add a stage.
+func (s *Schedule) criticalSuppliers(byEarliestStage [][]Node) map[Node]bool {
+	critical := map[Node]bool{}
+	// fixed holds the nodes that must be planned in exactly their earliest stage.
+	fixed := map[Node]bool{}
+
+	for number := s.lastStage() - 1; number >= 1; number-- {
+		next := number + 1
+		isNeededByNextStage := func(barrier *Barrier) bool {
+			return s.earliest.of(barrier.Consumer) == next && (next == s.lastStage() || fixed[barrier.Consumer])
+		}
+
+		for _, supplier := range byEarliestStage[number] {
+			if !slices.ContainsFunc(s.barriersBySupplier[supplier], isNeededByNextStage) {
+				continue
 			}
-			urgent[n] = true
-			for _, dependency := range s.graph.nodes[n].dependencies {
-				hurry(dependency)
-				for _, instance := range s.graph.nodes[dependency].instances {
-					hurry(instance)
+
+			critical[supplier] = true
+			s.markFixed(supplier, number, fixed)
+			s.markFixed(s.graph.nodes[supplier].block, number, fixed)
+		}
+	}
+
+	return critical
+}
+
+// markFixed is called for a node that a stage must plan. It adds the node and its
+// dependencies to fixed, as far as no earlier stage can plan them.
+func (s *Schedule) markFixed(n Node, stage int, fixed map[Node]bool) {
+	if fixed[n] || s.earliest.of(n) != stage {
+		return
+	}
+	fixed[n] = true
+
+	for _, dependency := range s.graph.nodes[n].dependencies {
+		s.markFixed(dependency, stage, fixed)
+		for _, instance := range s.graph.nodes[dependency].instances {
+			s.markFixed(instance, stage, fixed)
+		}
+	}
+}
+
+// postponeToWiderTargets moves a supplier to a later stage that targets its whole
+// resource or module anyway, if that is still before its consumers are planned. It
+// updates assigned, and reports whether it moved any supplier.
+func (s *Schedule) postponeToWiderTargets(assigned []int) bool {
+	stagesByTarget := map[addrs.Target][]int{}
+	for i, targets := range s.targets {
+		for _, target := range targets {
+			stagesByTarget[target] = append(stagesByTarget[target], i+1)
+		}
+	}
+
+	postponed := false
+	for supplier, barriers := range s.barriersBySupplier {
+		firstConsumerStage := s.lastStage()
+		for _, barrier := range barriers {
+			firstConsumerStage = min(firstConsumerStage, s.StageOf(barrier.Consumer))
+		}
+
+		address := s.graph.nodes[supplier].Address
+		widerTargets := append(enclosingModules(address.Module), wholeResource(address.Target()))
+		for _, target := range widerTargets {
+			for _, stage := range stagesByTarget[target] {
+				if assigned[supplier] < stage && stage < firstConsumerStage {
+					assigned[supplier] = stage
+					postponed = true
 				}
 			}
 		}
-		for _, supplier := range byStage[number] {
-			critical[supplier] = slices.ContainsFunc(s.supplies[supplier], func(b *Barrier) bool {
-				return l.of(b.Consumer) == number+1 && (number+1 == l.last || urgent[b.Consumer])
-			})
-			if critical[supplier] {
-				hurry(supplier)
-				hurry(s.graph.nodes[supplier].block)
-			}
-		}
 	}
-	return critical
+
+	return postponed
 }

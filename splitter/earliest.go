@@ -3,318 +3,428 @@ package splitter
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
-// point is a place in the system of inequalities that gives each node its
-// earliest stage. A node has two: head, at which it can be planned, and whole,
-// at which all of its instances can be too.
+// The earliest stages are the least solution of a system of inequalities. Each
+// unknown is a point. Each inequality is a constraint, "stage(a) >= stage(b)", or
+// "stage(a) > stage(b)" for a barrier.
+//
+// Read as a graph, the system is solved by its strongly connected components. The
+// points of a component share a stage, so a barrier within a component has no
+// solution. Otherwise a component's stage follows from those that it is
+// constrained by.
+
+// point is an unknown of the system. Each node has two, given by ownPoint and
+// wholePoint. Auxiliary points, which belong to no node, come after all of those.
 type point int
 
-func head(n Node) point  { return point(2 * n) }
-func whole(n Node) point { return point(2*n + 1) }
+// ownPoint is the earliest stage that can plan a node.
+func ownPoint(n Node) point { return point(2 * n) }
 
-// bound says that a point is no earlier than another, or later if barrier is set.
-type bound struct {
-	after   point
+// wholePoint is the earliest stage that can plan a node and all of its instances,
+// which is what a dependent of the node needs.
+func wholePoint(n Node) point { return point(2*n + 1) }
+
+// node returns the node that a point belongs to. For an auxiliary point, the result
+// is past the end of the graph.
+func (p point) node() Node { return Node(p / 2) }
+
+// constraint says that the point that has it is no earlier than another point.
+type constraint struct {
+	after point
+	// barrier is set if the point must be strictly later.
 	barrier *Barrier
-	// tie is set on a bound that may be given up. lifted means that it was.
-	tie    AdditionKind
-	lifted bool
+	// tie is set if the constraint may be dropped to open a cycle.
+	tie     AdditionKind
+	dropped bool
 }
 
-// These ties only bound the stages, and are no additions to any.
+// These kinds of tie only constrain the earliest stages. No Addition has them.
 const (
-	// tieSibling holds an instance with unknown keys back for the existing ones that its target selects too.
+	// tieSibling postpones an instance with unknown keys until the existing
+	// instances that its target also selects can be planned.
 	tieSibling AdditionKind = "sibling"
-	// tieGone holds a block back for an instance whose module is gone. The engine
-	// seldom applies that delete with the block, so any other delete's tie is graver.
-	tieGone AdditionKind = "gone"
+	// tieModuleGone postpones a block until its instances in removed module
+	// instances can be planned.
+	tieModuleGone AdditionKind = "gone"
 )
 
-// levels holds the earliest stage of every point.
-type levels struct {
-	graph  *Graph
-	bounds [][]bound
-	stage  []int
-	last   int
+// tiesByImportance is the order in which ties are kept when not all of them can be.
+// tieModuleGone comes after the ties of other deletes, because Terraform plans that
+// delete with the block but seldom applies it.
+var tiesByImportance = []AdditionKind{
+	tieSibling, TieTrigger, TieDelete, TieCreatesFirst, TieTogether, tieModuleGone, TieUpdate, ScopeReadiness,
 }
 
-func (l *levels) of(n Node) int { return l.stage[head(n)] }
+// earliestStages holds the system and its solution.
+type earliestStages struct {
+	graph *Graph
+	// constraints and stage are indexed by point.
+	constraints [][]constraint
+	stage       []int
+	// last is the highest stage of any point, and so the number of stages.
+	last int
+}
 
-// newLevels fails on a cycle through a barrier, and where a pinned node cannot be in the first stage.
-func newLevels(g *Graph, barriers []Barrier, ties []Tie, pinned []Node) (*levels, error) {
-	l := &levels{graph: g, bounds: make([][]bound, 2*len(g.nodes))}
+// of returns the earliest stage that can plan a node.
+func (e *earliestStages) of(n Node) int { return e.stage[ownPoint(n)] }
+
+// ofWhole returns the earliest stage that can plan all the instances of a block.
+func (e *earliestStages) ofWhole(block Node) int { return e.stage[wholePoint(block)] }
+
+// computeEarliestStages returns the earliest stage of every node. It fails with a
+// *CycleError if there is a cycle through a barrier that dropping ties does not
+// open, or if a pinned node cannot be in the first stage.
+func computeEarliestStages(g *Graph, barriers []Barrier, ties []Tie, pinned []Node) (*earliestStages, error) {
+	e := &earliestStages{graph: g, constraints: make([][]constraint, 2*len(g.nodes))}
+
 	for i := range g.nodes {
-		n, node := Node(i), &g.nodes[i]
-		l.bind(whole(n), bound{after: head(n)})
-		for _, dependency := range node.dependencies {
-			l.bind(head(n), bound{after: whole(dependency)})
-		}
-		for _, instance := range node.instances {
-			l.bind(head(instance), bound{after: head(n)})
-			l.bind(whole(n), bound{after: head(instance)})
-		}
-		l.bindSiblings(n)
+		e.constrainNode(Node(i))
+		e.constrainSiblings(Node(i))
 	}
 	for i := range barriers {
-		l.bind(head(barriers[i].Consumer), bound{after: head(barriers[i].Supplier), barrier: &barriers[i]})
+		barrier := &barriers[i]
+		e.add(ownPoint(barrier.Consumer), constraint{after: ownPoint(barrier.Supplier), barrier: barrier})
 	}
 	for _, tie := range ties {
-		l.bindTie(tie)
+		e.constrainTie(tie)
 	}
-	if len(pinned) > 0 {
-		// No later than any supplier is the first stage. A tie that would delay
-		// a pinned node then closes a cycle, and is given up like any other.
-		start := l.newPoint()
-		for _, n := range pinned {
-			l.bind(start, bound{after: head(n)})
-		}
-		for _, barrier := range barriers {
-			l.bind(head(barrier.Supplier), bound{after: start})
-		}
+	e.pinToFirstStage(pinned, barriers)
+
+	found := e.findComponents()
+	if e.dropTiesInCycles(found) {
+		found = e.findComponents()
 	}
 
-	groups, groupOf := l.components()
-	if l.liftTies(groups, groupOf) {
-		groups, groupOf = l.components()
+	if err := e.solve(found); err != nil {
+		return nil, err
 	}
-	l.stage, l.last = make([]int, len(l.bounds)), 1
-	for id, group := range groups {
-		stage := 1
-		for _, p := range group {
-			for _, b := range l.bounds[p] {
-				switch {
-				case b.lifted:
-				case b.barrier == nil:
-					stage = max(stage, l.stage[b.after])
-				case groupOf[b.after] == id:
-					return nil, l.cycle(p, b)
-				default:
-					stage = max(stage, l.stage[b.after]+1)
-				}
-			}
-		}
-		for _, p := range group {
-			l.stage[p] = stage
-		}
-		l.last = max(l.last, stage)
-	}
-	return l, nil
+
+	return e, nil
 }
 
-func (l *levels) newPoint() point {
-	l.bounds = append(l.bounds, nil)
-	return point(len(l.bounds) - 1)
+func (e *earliestStages) add(p point, c constraint) {
+	e.constraints[p] = append(e.constraints[p], c)
 }
 
-func (l *levels) bind(p point, b bound) { l.bounds[p] = append(l.bounds[p], b) }
+func (e *earliestStages) newAuxiliaryPoint() point {
+	e.constraints = append(e.constraints, nil)
+	return point(len(e.constraints) - 1)
+}
 
-// bindSiblings makes instances wait for the deletes in their block that their targets bring along.
-func (l *levels) bindSiblings(block Node) {
-	g := l.graph
-	var leaving []Node
+// constrainNode puts a node no earlier than its dependencies, and its instances
+// between its two points.
+func (e *earliestStages) constrainNode(n Node) {
+	e.add(wholePoint(n), constraint{after: ownPoint(n)})
+
+	for _, dependency := range e.graph.nodes[n].dependencies {
+		e.add(ownPoint(n), constraint{after: wholePoint(dependency)})
+	}
+
+	for _, instance := range e.graph.nodes[n].instances {
+		e.add(ownPoint(instance), constraint{after: ownPoint(n)})
+		e.add(wholePoint(n), constraint{after: ownPoint(instance)})
+	}
+}
+
+// constrainSiblings covers the deletes that a target for another instance of the
+// same block also plans. That instance comes no earlier than those deletes.
+func (e *earliestStages) constrainSiblings(block Node) {
+	g := e.graph
+
+	var mayBeDeleted []Node
 	for _, instance := range g.nodes[block].instances {
 		if g.nodes[instance].ModuleGone {
-			l.bind(head(block), bound{after: head(instance), tie: tieGone})
+			e.add(ownPoint(block), constraint{after: ownPoint(instance), tie: tieModuleGone})
 		}
-		if action := g.nodes[instance].Action; action.Destroys() || action == Undecided {
-			leaving = append(leaving, instance)
+
+		action := g.nodes[instance].Action
+		if action.Destroys() || action == Undecided {
+			mayBeDeleted = append(mayBeDeleted, instance)
 		}
 	}
+
 	for _, instance := range g.nodes[block].instances {
-		for _, sibling := range g.inseparableFrom(instance, leaving) {
-			l.bind(head(instance), bound{after: head(sibling), tie: tieSibling})
+		for _, sibling := range g.inseparableSiblings(instance, mayBeDeleted) {
+			e.add(ownPoint(instance), constraint{after: ownPoint(sibling), tie: tieSibling})
 		}
 	}
 }
 
-// bindTie makes each source wait for each follower. A large tie goes through
-// one extra point, to stay linear, and is then given up follower by follower.
-func (l *levels) bindTie(tie Tie) {
+// constrainTie puts each source no earlier than each instance that is tied to it.
+//
+// A large tie goes through an auxiliary point, so that the number of constraints
+// stays linear. It can then be dropped only for all of its sources at once.
+func (e *earliestStages) constrainTie(tie Tie) {
 	const maxPairs = 256
+
 	sources := make([]point, len(tie.Sources))
 	for i, source := range tie.Sources {
-		sources[i] = head(source)
+		sources[i] = ownPoint(source)
 	}
+
 	if len(sources) > 1 && len(sources)*len(tie.Followers) > maxPairs {
-		hub := l.newPoint()
+		hub := e.newAuxiliaryPoint()
 		for _, source := range sources {
-			l.bind(source, bound{after: hub})
+			e.add(source, constraint{after: hub})
 		}
 		sources = []point{hub}
 	}
+
 	for _, source := range sources {
-		for _, follower := range tie.Followers {
-			l.bind(source, bound{after: head(follower), tie: tie.Kind})
+		for _, tied := range tie.Followers {
+			e.add(source, constraint{after: ownPoint(tied), tie: tie.Kind})
 		}
 	}
 }
 
-// components returns the strongly connected components, each after all that it
-// is bound to (Tarjan's algorithm).
-func (l *levels) components() (groups [][]point, groupOf []int) {
-	const open = -1
-	order := make([]int, len(l.bounds))
-	groupOf = make([]int, len(l.bounds))
-	done := make([]point, 0, len(l.bounds))
-	var stack []point
-	var count int
-	var visit func(point) int
-	visit = func(p point) int {
-		count++
-		order[p], groupOf[p] = count, open
-		low, base := count, len(stack)
-		stack = append(stack, p)
-		for _, b := range l.bounds[p] {
-			switch {
-			case b.lifted:
-			case order[b.after] == 0:
-				low = min(low, visit(b.after))
-			case groupOf[b.after] == open:
-				low = min(low, order[b.after])
-			}
-		}
-		if low == order[p] {
-			for _, member := range stack[base:] {
-				groupOf[member] = len(groups)
-			}
-			done = append(done, stack[base:]...)
-			groups, stack = append(groups, done[len(done)-len(stack)+base:]), stack[:base]
-		}
-		return low
+// pinToFirstStage puts the pinned nodes no later than any supplier, which means in
+// the first stage. A tie that would postpone a pinned node then closes a cycle, and
+// is dropped like any other.
+func (e *earliestStages) pinToFirstStage(pinned []Node, barriers []Barrier) {
+	if len(pinned) == 0 {
+		return
 	}
-	for p := range l.bounds {
-		if order[p] == 0 {
-			visit(point(p))
-		}
+
+	firstStage := e.newAuxiliaryPoint()
+	for _, n := range pinned {
+		e.add(firstStage, constraint{after: ownPoint(n)})
 	}
-	return groups, groupOf
+	for _, barrier := range barriers {
+		e.add(ownPoint(barrier.Supplier), constraint{after: firstStage})
+	}
 }
 
-// liftTies gives up the ties that close a cycle through a barrier, and reports
-// whether there were any. It keeps as many as it can, the gravest first.
-func (l *levels) liftTies(groups [][]point, groupOf []int) bool {
-	type place struct {
-		source point
-		bound  *bound
-	}
-	gravity := []AdditionKind{tieSibling, TieTrigger, TieDelete, TieCreatesFirst, TieTogether, tieGone, TieUpdate, ScopeReadiness}
-	unnamed := l.graph.inUnnamedModules()
-	rank := func(tie place) int {
-		rank := 2 * slices.Index(gravity, tie.bound.tie)
-		// A module whose keys are not known can be a target only while it stays in one stage.
-		if !unnamed[Node(tie.source/2)] || !unnamed[Node(tie.bound.after/2)] {
-			rank++
-		}
-		return rank
-	}
-	// Keeping a tie costs a search. Past this many steps the rest stay lifted,
-	// which is safe: a stage that breaks one says so.
-	budget := 20_000_000
-	lifted := false
-	for id, group := range groups {
-		var ties []place
-		cyclic := false
-		for _, p := range group {
-			for i := range l.bounds[p] {
-				if b := &l.bounds[p][i]; groupOf[b.after] == id {
-					cyclic = cyclic || b.barrier != nil
-					if b.tie != "" {
-						ties = append(ties, place{p, b})
-					}
+// solve gives every point the lowest stage that satisfies its constraints.
+func (e *earliestStages) solve(found components) error {
+	e.stage = make([]int, len(e.constraints))
+	e.last = 1
+
+	for _, component := range found.list {
+		stage := 1
+		for _, p := range component {
+			for _, c := range e.constraints[p] {
+				switch {
+				case c.dropped:
+					continue
+				case c.barrier == nil:
+					stage = max(stage, e.stage[c.after])
+				case found.together(p, c.after):
+					return e.cycleError(p, c)
+				default:
+					stage = max(stage, e.stage[c.after]+1)
 				}
 			}
 		}
-		if !cyclic {
+
+		for _, p := range component {
+			e.stage[p] = stage
+		}
+		e.last = max(e.last, stage)
+	}
+
+	return nil
+}
+
+// components are the strongly connected components of the system.
+type components struct {
+	// list has each component after all those that it is constrained by.
+	list [][]point
+	// indexOf gives, for each point, the index of its component in list.
+	indexOf []int
+}
+
+func (c components) together(a, b point) bool {
+	return c.indexOf[a] == c.indexOf[b]
+}
+
+// findComponents runs Tarjan's algorithm on the constraints that are not dropped.
+func (e *earliestStages) findComponents() components {
+	const onStack = -1
+
+	var (
+		found      = components{indexOf: make([]int, len(e.constraints))}
+		visitOrder = make([]int, len(e.constraints)) // Counted from 1.
+		visited    int
+		stack      []point
+		// Most components have one point, so they all share one backing array.
+		finished = make([]point, 0, len(e.constraints))
+	)
+
+	// visit returns the lowest visitOrder on the stack that can be reached from p.
+	var visit func(p point) int
+	visit = func(p point) int {
+		visited++
+		visitOrder[p] = visited
+		lowest := visited
+
+		stackStart := len(stack)
+		stack = append(stack, p)
+		found.indexOf[p] = onStack
+
+		for _, c := range e.constraints[p] {
+			switch {
+			case c.dropped:
+				continue
+			case visitOrder[c.after] == 0:
+				lowest = min(lowest, visit(c.after))
+			case found.indexOf[c.after] == onStack:
+				lowest = min(lowest, visitOrder[c.after])
+			}
+		}
+
+		if lowest < visitOrder[p] {
+			return lowest
+		}
+
+		// p is the first point of a component, and the rest is above it on the stack.
+		componentStart := len(finished)
+		finished = append(finished, stack[stackStart:]...)
+		stack = stack[:stackStart]
+
+		component := finished[componentStart:]
+		for _, other := range component {
+			found.indexOf[other] = len(found.list)
+		}
+		found.list = append(found.list, component)
+
+		return lowest
+	}
+
+	for p := range e.constraints {
+		if visitOrder[p] == 0 {
+			visit(point(p))
+		}
+	}
+
+	return found
+}
+
+// tieConstraint is a constraint that may be dropped, with the point that has it.
+type tieConstraint struct {
+	source point
+	*constraint
+}
+
+// dropTiesInCycles drops the ties that close a cycle through a barrier, and reports
+// whether there was such a cycle. In each component that contains a barrier it drops
+// every tie, and then restores as many as it can, the most important first.
+func (e *earliestStages) dropTiesInCycles(found components) bool {
+	// Restoring a tie costs a search of its component. After this many steps the
+	// remaining ties stay dropped. That is safe, because a stage that breaks a tie
+	// reports it.
+	budget := 20_000_000
+
+	inUnknownModule := e.graph.instancesOfBlocksInUnknownModules()
+	foundCycle := false
+
+	for _, component := range found.list {
+		ties, hasBarrier := e.constraintsWithin(component, found)
+		if !hasBarrier {
 			continue
 		}
-		lifted = true
+		foundCycle = true
+
 		for _, tie := range ties {
-			tie.bound.lifted = true
+			tie.dropped = true
 		}
-		slices.SortStableFunc(ties, func(a, b place) int { return cmp.Compare(rank(a), rank(b)) })
+
+		slices.SortStableFunc(ties, func(a, b tieConstraint) int {
+			return cmp.Compare(a.rank(inUnknownModule), b.rank(inUnknownModule))
+		})
 		for _, tie := range ties {
-			if budget -= len(group); budget > 0 {
-				tie.bound.lifted = l.isLater(tie.bound.after, tie.source, groupOf)
+			budget -= len(component)
+			if budget > 0 {
+				tie.dropped = e.isStrictlyLater(tie.after, tie.source, found)
 			}
 		}
 	}
-	return lifted
+
+	return foundCycle
 }
 
-// isLater reports whether a chain of bounds with a barrier in it leads from one
-// point to another of the same component.
-func (l *levels) isLater(later, earlier point, groupOf []int) bool {
-	type state struct {
-		at      point
-		crossed bool
-	}
-	seen := map[state]bool{}
-	for queue := []state{{at: later}}; len(queue) > 0; queue = queue[1:] {
-		for _, b := range l.bounds[queue[0].at] {
-			next := state{b.after, queue[0].crossed || b.barrier != nil}
-			if b.lifted || groupOf[b.after] != groupOf[later] || seen[next] {
+// constraintsWithin returns the ties between the points of one component, and
+// whether there is a barrier between any two of them.
+func (e *earliestStages) constraintsWithin(component []point, found components) ([]tieConstraint, bool) {
+	var ties []tieConstraint
+	hasBarrier := false
+
+	for _, p := range component {
+		for i := range e.constraints[p] {
+			c := &e.constraints[p][i]
+			if !found.together(p, c.after) {
 				continue
 			}
-			if next == (state{earlier, true}) {
+
+			if c.barrier != nil {
+				hasBarrier = true
+			}
+			if c.tie != "" {
+				ties = append(ties, tieConstraint{source: p, constraint: c})
+			}
+		}
+	}
+
+	return ties, hasBarrier
+}
+
+// rank is lower for a more important tie. Among ties of one kind, those inside
+// modules with unknown keys come first, because such a module can be a target only
+// if all of it is in one stage.
+func (t tieConstraint) rank(inUnknownModule map[Node]bool) int {
+	rank := 2 * slices.Index(tiesByImportance, t.tie)
+	if inUnknownModule[t.source.node()] && inUnknownModule[t.after.node()] {
+		return rank
+	}
+
+	return rank + 1
+}
+
+// instancesOfBlocksInUnknownModules returns all the instances of each block that has
+// one in a module instance whose key is not known yet.
+func (g *Graph) instancesOfBlocksInUnknownModules() map[Node]bool {
+	result := map[Node]bool{}
+	for _, block := range g.blocks {
+		instances := g.nodes[block].instances
+		if !slices.ContainsFunc(instances, g.isInUnknownModule) {
+			continue
+		}
+
+		for _, instance := range instances {
+			result[instance] = true
+		}
+	}
+
+	return result
+}
+
+// isStrictlyLater reports whether a chain of constraints that includes a barrier
+// leads from one point to another point of the same component.
+func (e *earliestStages) isStrictlyLater(later, earlier point, found components) bool {
+	type state struct {
+		point          point
+		crossedBarrier bool
+	}
+
+	seen := map[state]bool{}
+	queue := []state{{point: later}}
+	for len(queue) > 0 {
+		current := queue[0]
+		queue = queue[1:]
+
+		for _, c := range e.constraints[current.point] {
+			next := state{point: c.after, crossedBarrier: current.crossedBarrier || c.barrier != nil}
+			if c.dropped || !found.together(c.after, later) || seen[next] {
+				continue
+			}
+			if next.point == earlier && next.crossedBarrier {
 				return true
 			}
-			seen[next], queue = true, append(queue, next)
+
+			seen[next] = true
+			queue = append(queue, next)
 		}
 	}
+
 	return false
-}
-
-// CycleError is a cycle through a barrier: something must be applied in an
-// earlier stage than itself.
-type CycleError struct {
-	// Steps go once round the cycle.
-	Steps []Step
-}
-
-func (e *CycleError) Error() string {
-	var b strings.Builder
-	b.WriteString("these wait for each other, so no order of stages works:")
-	for _, step := range e.Steps {
-		b.WriteString("\n  " + step.String())
-	}
-	return b.String()
-}
-
-// cycle returns the shortest cycle that starts with a barrier's bound.
-func (l *levels) cycle(consumer point, first bound) error {
-	path := l.search(first.after, func(bound) bool { return true }, func(b bound) bool { return b.after == consumer })
-	if first.after == consumer {
-		path = nil
-	}
-	return &CycleError{Steps: l.describe(consumer, append([]bound{first}, path...))}
-}
-
-// search returns the shortest chain of allowed bounds from start whose last
-// one arrives, or nil.
-func (l *levels) search(start point, allowed, arrives func(bound) bool) []bound {
-	type trail struct {
-		previous point
-		via      bound
-	}
-	trails := map[point]trail{start: {}}
-	for queue := []point{start}; len(queue) > 0; queue = queue[1:] {
-		for _, b := range l.bounds[queue[0]] {
-			if _, seen := trails[b.after]; seen || b.lifted || !allowed(b) {
-				continue
-			}
-			trails[b.after], queue = trail{queue[0], b}, append(queue, b.after)
-			if !arrives(b) {
-				continue
-			}
-			var path []bound
-			for p := b.after; p != start; p = trails[p].previous {
-				path = append(path, trails[p].via)
-			}
-			slices.Reverse(path)
-			return path
-		}
-	}
-	return nil
 }

@@ -1,17 +1,19 @@
 package splitter
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// Step is one link in a chain of reasons.
+// Step is one link in a chain of reasons, such as "a depends on b". It has nothing
+// to do with the steps of .tfsplit.yaml.
 type Step struct {
-	// Text is a sentence about what stands At this place.
+	// Text is a sentence about the block at the location At.
 	Text string
 	At   Location
-	// Reason is set where the link is a barrier, and lacks only its ConsumerStage and Cause.
+	// Reason is set if the link is a barrier. Its ConsumerStage and Cause are not
+	// filled in.
 	Reason Reason
 }
 
@@ -19,47 +21,74 @@ func (s Step) String() string {
 	if s.At.File == "" {
 		return s.Text
 	}
+
 	return s.At.String() + ": " + s.Text
 }
 
-// WhyNotLater returns the chain from a node to the barrier or rule that keeps
-// it out of the last stage. It is empty for what is in the last stage.
+// WhyNotLater returns the chain of reasons from a node to the barrier or rule that
+// keeps it out of the last stage. The chain is empty for a node in the last stage.
 func (s *Schedule) WhyNotLater(n Node) []Step {
 	g := s.graph
+
 	var steps []Step
 	seen := map[Node]bool{}
-	for n != nobody && s.first[n] != 0 && !seen[n] {
+	for n != noNode && s.firstPlannedIn[n] != 0 && !seen[n] {
 		seen[n] = true
-		why := s.causes[n]
-		if len(s.supplies[n]) > 0 {
-			why.kind = supplies
+
+		why := s.inclusions[n]
+		if s.isSupplier(n) {
+			why.kind = asSupplier
 		}
+
 		switch why.kind {
-		case supplies:
-			for _, barrier := range s.supplies[n] {
+		case asSupplier:
+			for _, barrier := range s.barriersBySupplier[n] {
 				steps = append(steps, g.barrierStep(*barrier))
 			}
 			return steps
-		case eager:
-			return append(steps, Step{Text: g.name(n) + " can be planned by then, and the scope is eager", At: g.location(n)})
-		case dependedOn, inBlock:
-			steps = append(steps, Step{Text: g.name(why.by) + " depends on " + g.name(n), At: g.location(why.by)})
-		case gone:
-			steps = append(steps, Step{Text: g.name(n) + " is in a module instance that is gone, so the engine plans it with any other of its block", At: g.location(n)})
-		case added:
-			var with string
-			if why.by != nobody {
-				with = g.name(why.by)
-			}
-			steps = append(steps, Step{Text: g.name(n) + " comes along " + why.addition.Describe(with), At: g.location(n)})
-		case hasInstance:
+
+		case byEagerScope:
+			return append(steps, g.stepAbout(n, "can be planned by then, and the scope is eager"))
+
+		case asDependency:
+			steps = append(steps, g.stepAbout(why.by, "depends on "+g.name(n)))
+
+		case inRemovedModule:
+			const text = "is in a module instance that is gone, so the engine plans it with any other of its block"
+			steps = append(steps, g.stepAbout(n, text))
+
+		case asAddition:
+			steps = append(steps, g.stepAbout(n, "comes along "+why.addition.Describe(g.nameOfCause(why))))
+
+		case asBlockOfInstance:
+			// The chain continues at the instance. A reader needs no link for that.
 		}
+
 		n = why.by
 	}
+
 	return steps
 }
 
-// additionTexts have %s for what takes an addition along.
+// WhyNotEarlier returns the chain of reasons from a node to a barrier that keeps it
+// from being planned any sooner. The chain is empty for a node that the first stage
+// could plan.
+func (s *Schedule) WhyNotEarlier(n Node) []Step {
+	e := s.earliest
+	stage := e.of(n)
+
+	decidesStage := func(c constraint) bool {
+		if c.barrier != nil {
+			return e.stage[c.after] == stage-1
+		}
+		return e.stage[c.after] == stage
+	}
+	isBarrier := func(c constraint) bool { return c.barrier != nil }
+
+	return e.describe(ownPoint(n), e.shortestChain(ownPoint(n), decidesStage, isBarrier))
+}
+
+// additionTexts has %s in the place of the address that causes the addition.
 var additionTexts = map[AdditionKind]string{
 	TieDelete:       "to change with the delete or replacement of %s",
 	TieUpdate:       "to keep an update and a delete in their order, with %s",
@@ -73,51 +102,137 @@ var additionTexts = map[AdditionKind]string{
 	ScopeReadiness:  "so that %s can become ready",
 }
 
-// Describe says why something comes along with another address, in words that
-// follow "comes along". It is empty for a kind that does not exist.
+// Describe says why an instance is applied together with the address with, which
+// may be empty. The result continues the sentence "X comes along". It is empty for a
+// kind that no Addition has.
 func (k AdditionKind) Describe(with string) string {
-	return strings.Replace(additionTexts[k], "%s", cmp.Or(with, "this stage"), 1)
-}
-
-// WhyNotEarlier returns the chain from a node to a barrier that keeps it from
-// being planned any sooner. It is empty for what the first stage could plan.
-func (s *Schedule) WhyNotEarlier(n Node) []Step {
-	l := s.levels
-	stage := l.of(n)
-	tight := func(b bound) bool {
-		return b.barrier == nil && l.stage[b.after] == stage || b.barrier != nil && l.stage[b.after] == stage-1
+	if with == "" {
+		with = "this stage"
 	}
-	return l.describe(head(n), l.search(head(n), tight, func(b bound) bool { return b.barrier != nil }))
+
+	return strings.Replace(additionTexts[k], "%s", with, 1)
 }
 
-// describe puts a chain of bounds into words.
-func (l *levels) describe(start point, path []bound) []Step {
-	g := l.graph
-	var steps []Step
-	at := Node(start / 2)
-	for _, b := range path {
-		next := Node(b.after / 2)
-		switch {
-		case int(next) >= len(g.nodes):
-			continue // A point that belongs to no node.
-		case b.barrier != nil:
-			steps = append(steps, g.barrierStep(*b.barrier))
-		case b.tie != "":
-			steps = append(steps, Step{Text: g.name(at) + " must share a stage with " + g.name(next), At: g.location(at)})
-		case b.after == whole(next):
-			steps = append(steps, Step{Text: g.name(at) + " depends on " + g.name(next), At: g.location(at)})
+// CycleError reports a cycle through a barrier: something would have to be applied
+// in an earlier stage than itself.
+type CycleError struct {
+	// Steps go once around the cycle.
+	Steps []Step
+}
+
+func (e *CycleError) Error() string {
+	var text strings.Builder
+	text.WriteString("these wait for each other, so no order of stages works:")
+	for _, step := range e.Steps {
+		text.WriteString("\n  " + step.String())
+	}
+
+	return text.String()
+}
+
+// cycleError describes the shortest cycle that starts with the constraint that a
+// barrier puts on its consumer.
+func (e *earliestStages) cycleError(consumer point, barrier constraint) error {
+	cycle := []constraint{barrier}
+	if barrier.after != consumer {
+		always := func(constraint) bool { return true }
+		closesCycle := func(c constraint) bool { return c.after == consumer }
+		cycle = append(cycle, e.shortestChain(barrier.after, always, closesCycle)...)
+	}
+
+	return &CycleError{Steps: e.describe(consumer, cycle)}
+}
+
+// shortestChain searches breadth first for a chain of constraints that begins at
+// start, consists of allowed ones, and ends with one for which isGoal is true. It
+// returns nil if there is none.
+func (e *earliestStages) shortestChain(start point, allowed, isGoal func(constraint) bool) []constraint {
+	type arrival struct {
+		from point
+		via  constraint
+	}
+	arrivals := map[point]arrival{start: {}}
+
+	chainTo := func(end point) []constraint {
+		var chain []constraint
+		for p := end; p != start; p = arrivals[p].from {
+			chain = append(chain, arrivals[p].via)
 		}
-		at = next
+		slices.Reverse(chain)
+
+		return chain
 	}
+
+	queue := []point{start}
+	for len(queue) > 0 {
+		current := queue[0]
+		queue = queue[1:]
+
+		for _, c := range e.constraints[current] {
+			_, seen := arrivals[c.after]
+			if seen || c.dropped || !allowed(c) {
+				continue
+			}
+
+			arrivals[c.after] = arrival{from: current, via: c}
+			if isGoal(c) {
+				return chainTo(c.after)
+			}
+			queue = append(queue, c.after)
+		}
+	}
+
+	return nil
+}
+
+// describe puts a chain of constraints into words. It leaves out the links between a
+// block and its own instances, which tell a reader nothing.
+func (e *earliestStages) describe(start point, chain []constraint) []Step {
+	g := e.graph
+
+	var steps []Step
+	current := start.node()
+	for _, c := range chain {
+		next := c.after.node()
+		if int(next) >= len(g.nodes) {
+			continue // An auxiliary point has no name.
+		}
+
+		switch {
+		case c.barrier != nil:
+			steps = append(steps, g.barrierStep(*c.barrier))
+		case c.tie != "":
+			steps = append(steps, g.stepAbout(current, "must share a stage with "+g.name(next)))
+		case c.after == wholePoint(next):
+			steps = append(steps, g.stepAbout(current, "depends on "+g.name(next)))
+		}
+
+		current = next
+	}
+
 	return steps
 }
 
+// stepAbout returns a sentence that has a node as its subject.
+func (g *Graph) stepAbout(subject Node, predicate string) Step {
+	return Step{Text: g.name(subject) + " " + predicate, At: g.location(subject)}
+}
+
 func (g *Graph) barrierStep(barrier Barrier) Step {
-	r := g.reason(barrier)
-	supplier := r.Supplier
-	if r.SupplierAt.File != "" {
-		supplier += " (" + r.SupplierAt.String() + ")"
+	reason := g.reasonFor(barrier)
+
+	detail := reason.Detail
+	if detail == "" {
+		detail = "is blocked"
 	}
-	return Step{fmt.Sprintf("%s %s; it waits for %s [%s, %s]",
-		r.Consumer, cmp.Or(r.Detail, "is blocked"), supplier, r.Kind, r.Evidence), r.ConsumerAt, r}
+
+	supplier := reason.Supplier
+	if reason.SupplierAt.File != "" {
+		supplier += " (" + reason.SupplierAt.String() + ")"
+	}
+
+	text := fmt.Sprintf("%s %s; it waits for %s [%s, %s]",
+		reason.Consumer, detail, supplier, reason.Kind, reason.Evidence)
+
+	return Step{Text: text, At: reason.ConsumerAt, Reason: reason}
 }

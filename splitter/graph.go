@@ -1,10 +1,3 @@
-// Package splitter computes the fewest stages, and the smallest -target lists,
-// that apply a graph of changes. It is pure: no I/O, no Kubernetes, no HCL.
-//
-// A Graph has three kinds of edge. A dependency is what the engine already
-// orders: its ends may share a stage, and it pulls in every instance of a
-// block. A barrier puts a supplier in an earlier stage than a consumer. A tie
-// keeps a follower from being left behind by its source.
 package splitter
 
 import (
@@ -16,23 +9,37 @@ import (
 // Address is the address of a resource instance.
 type Address = addrs.Instance
 
-// ParseAddress reads an address as the engine spells it, or with [*] for a key
-// that is not known yet.
-func ParseAddress(text string) (Address, error) { return addrs.ParseInstance(text) }
+// ParseAddress parses an address as Terraform writes it. A key that is not known
+// yet is written [*].
+func ParseAddress(text string) (Address, error) {
+	return addrs.ParseInstance(text)
+}
 
-// Node is a resource block, one of its instances, or a value in a Graph.
+// Node identifies a resource block, a resource instance or a value in a Graph.
 type Node int
 
-// Graph is what Split works on. The zero value is an empty graph.
+// noNode stands where a Node is optional and absent.
+const noNode Node = -1
+
+// Graph is the input of Split. The zero value is an empty graph.
 type Graph struct {
 	nodes  []node
 	blocks map[addrs.Block]Node
-	// keys holds, by dependent and dependency, the keys of a dependency that has them.
-	keys      map[[2]Node][]addrs.Key
+
+	// literalKeys holds the keys of each dependency that is referred to only by
+	// literal keys, as in aws_subnet.this["a"].
+	literalKeys map[edge][]addrs.Key
+
 	barriers  []Barrier
 	ties      []Tie
 	providers []provider
 	outputs   []Output
+}
+
+// edge is a reference from one block or value to another.
+type edge struct {
+	dependent  Node
+	dependency Node
 }
 
 type nodeKind uint8
@@ -43,71 +50,107 @@ const (
 	instanceNode
 )
 
+// node holds the data of a Node. Which fields are set depends on its kind.
 type node struct {
 	kind nodeKind
-	// name and at belong to values and blocks.
-	name string
-	at   Location
-	// address, appliesDependencies and givesKeys belong to blocks.
-	address             addrs.Block
-	appliesDependencies bool
-	givesKeys           bool
-	dependencies        []Node
-	dependents          []Node
+
+	// These fields are set for values and blocks.
+	name         string
+	location     Location
+	dependencies []Node
+	dependents   []Node
+
+	// These fields are set for blocks.
+	blockAddress        addrs.Block
 	instances           []Node
-	// block and Instance belong to instances.
+	appliesDependencies bool // See Graph.ApplyDependenciesOf.
+	providesKeys        bool // See Graph.TakeKeysFrom.
+
+	// These fields are set for instances.
 	block Node
 	Instance
 }
 
-// Instance is one instance of a block, with its pending change. Unchanged
-// instances belong in the graph too.
+// Instance is one instance of a resource block, with its pending change.
+// Unchanged instances belong in the graph too.
 type Instance struct {
 	Address Address
 	Action  Action
 	// MovedFrom is the address in the state, when a move is pending.
 	MovedFrom Address
-	// Forecast is set when the engine has not planned the instance.
+	// Forecast is set when Terraform has not planned the instance, so that Action
+	// is a prediction.
 	Forecast bool
 	// CreatesFirst is set when the instance may be replaced under create_before_destroy.
 	CreatesFirst bool
-	// ModuleGone is set when the instance's module instance is, or may be, no
-	// longer called. The engine then plans its delete under any target in its block.
+	// ModuleGone is set when the instance's module instance has been, or may have
+	// been, removed from the configuration. Terraform then plans the instance's
+	// delete under any target in its block.
 	ModuleGone bool
-	// EveryPlan is what each later plan does to the instance again, as after
-	// timestamp(): Update or Replace. It is NoOp for one that settles.
+	// EveryPlan is Update or Replace for an instance that changes again in every
+	// later plan, for example because it uses timestamp(). Otherwise it is NoOp.
 	EveryPlan Action
 }
 
 // Barrier says that Supplier, an instance, must be applied in an earlier stage
-// than the first that plans Consumer. It is void if Supplier has no change.
+// than the first one that plans Consumer, which can be any node.
 type Barrier struct {
 	Supplier, Consumer Node
-	// NeedsValue is set when the consumer needs only the supplier's
-	// new object, and not the delete with which create_before_destroy ends.
+	// NeedsValue is set when the consumer needs only the supplier's new object. It
+	// then does not wait for the delete that ends a replacement under
+	// create_before_destroy.
 	NeedsValue bool
-	// Reason describes the barrier. Split fills in both addresses, the
-	// consumer's stage, and any location that is left empty.
+	// Reason describes the barrier. Split fills in both addresses, the consumer's
+	// stage, and any location that is left empty.
 	Reason Reason
 }
 
-// Output is a root output, which the engine evaluates in every targeted plan
-// that holds all the blocks that it depends on.
+// Tie says that a stage that applies any of Sources must also apply all of
+// Followers. Both are lists of instances. If one of Followers cannot be planned
+// yet, the sources are postponed. If they cannot be, the tie is reported by
+// Schedule.BrokenTies.
+//
+// Three kinds ask for less:
+//
+//   - ScopeReadiness is left to the scope. Minimal only reports what it leaves out.
+//   - TieRerun is only ever reported.
+//   - TieCreatesFirst is satisfied by any one block among Followers, and prefers
+//     the first.
+type Tie struct {
+	Kind               AdditionKind
+	Sources, Followers []Node
+
+	// alternatives are instances of which any one can take the place of Followers.
+	alternatives []Node
+}
+
+// TieRerun joins the ends of a replace_triggered_by that does not fire now, but
+// may fire when the same stages are run again. No Addition has this kind.
+const TieRerun AdditionKind = "rerun"
+
+// isRequired reports whether the stages must keep the tie in every scope.
+func (t Tie) isRequired() bool {
+	return t.Kind != ScopeReadiness && t.Kind != TieRerun
+}
+
+// Output is a root output. Terraform evaluates it in every targeted plan that
+// includes all the blocks that it depends on.
 type Output struct {
 	Node Node
-	// Indexes is set when the output picks instances by key or position, and
-	// so fails on a block that is only partly there.
+	// Indexes is set when the output picks instances by key or position. It then
+	// fails on a block of which only some instances exist.
 	Indexes bool
-	// Checks are nodes whose blocks must be in every plan that evaluates it.
+	// Checks are nodes whose blocks must be in every plan that evaluates the output.
 	Checks []Node
 }
 
+// provider is a provider configuration that depends on pending changes.
 type provider struct {
 	node         Node
 	configuredBy []Node
 }
 
-func (g *Graph) add(n node) Node {
+func (g *Graph) addNode(n node) Node {
 	g.nodes = append(g.nodes, n)
 	return Node(len(g.nodes) - 1)
 }
@@ -115,86 +158,131 @@ func (g *Graph) add(n node) Node {
 // AddValue adds something that can be depended on but not targeted: a local
 // value, a variable, an output, a module call or a provider.
 func (g *Graph) AddValue(name string, at Location) Node {
-	return g.add(node{kind: valueNode, name: name, at: at})
+	return g.addNode(node{kind: valueNode, name: name, location: at})
 }
 
-// AddBlock adds the resource block with this address, whose keys are ignored.
-// If the graph has the block already, AddBlock returns its node.
+// AddBlock adds the resource block of an address, whose keys are ignored. If the
+// graph already has the block, AddBlock returns the existing node.
 func (g *Graph) AddBlock(address Address, at Location) Node {
-	block := address.Block()
-	if n, ok := g.blocks[block]; ok {
-		return n
+	blockAddress := address.Block()
+	if existing, ok := g.blocks[blockAddress]; ok {
+		return existing
 	}
+
+	block := g.addNode(node{kind: blockNode, name: blockAddress.String(), location: at, blockAddress: blockAddress})
 	if g.blocks == nil {
 		g.blocks = map[addrs.Block]Node{}
 	}
-	g.blocks[block] = g.add(node{kind: blockNode, name: block.String(), at: at, address: block})
-	return g.blocks[block]
+	g.blocks[blockAddress] = block
+
+	return block
 }
 
 // AddInstance adds an instance to a block.
 func (g *Graph) AddInstance(block Node, instance Instance) Node {
-	n := g.add(node{kind: instanceNode, block: block, Instance: instance})
-	g.nodes[block].instances = append(g.nodes[block].instances, n)
-	return n
+	added := g.addNode(node{kind: instanceNode, block: block, Instance: instance})
+	g.nodes[block].instances = append(g.nodes[block].instances, added)
+
+	return added
 }
 
-// AddDependency records that one block or value refers to another. If it
-// refers to a block only by literal keys, as in a["p"], only gives those instances.
+// AddDependency records that one block or value refers to another. If it refers
+// to a block by literal keys alone, as in aws_subnet.this["a"], pass the addresses
+// of those instances as only.
 func (g *Graph) AddDependency(dependent, dependency Node, only ...Address) {
-	for _, address := range only {
-		if g.keys == nil {
-			g.keys = map[[2]Node][]addrs.Key{}
-		}
-		edge := [2]Node{dependent, dependency}
-		g.keys[edge] = append(g.keys[edge], address.Key)
-	}
 	g.nodes[dependent].dependencies = append(g.nodes[dependent].dependencies, dependency)
 	g.nodes[dependency].dependents = append(g.nodes[dependency].dependents, dependent)
+
+	if g.literalKeys == nil {
+		g.literalKeys = map[edge][]addrs.Key{}
+	}
+	reference := edge{dependent: dependent, dependency: dependency}
+	for _, address := range only {
+		g.literalKeys[reference] = append(g.literalKeys[reference], address.Key)
+	}
 }
 
-// AddBarrier adds a barrier.
+// AddBarrier adds a barrier. It does nothing if the supplier has no pending
+// change, because there is then nothing to wait for.
 func (g *Graph) AddBarrier(barrier Barrier) {
-	if g.pending(barrier.Supplier) {
+	if g.hasChange(barrier.Supplier) {
 		g.barriers = append(g.barriers, barrier)
 	}
 }
 
-// AddProvider marks a value as a provider whose configuration waits on these
-// instances. The Safe scope builds a cluster's island from it.
+// AddTie adds a tie.
+func (g *Graph) AddTie(tie Tie) {
+	if tie.Kind == TieCreatesFirst {
+		// One block is enough, so those after the first become alternatives.
+		secondBlock := slices.IndexFunc(tie.Followers, func(instance Node) bool {
+			return g.nodes[instance].block != g.nodes[tie.Followers[0]].block
+		})
+		if secondBlock > 0 {
+			tie.alternatives = tie.Followers[secondBlock:]
+			tie.Followers = tie.Followers[:secondBlock]
+		}
+	}
+
+	g.ties = append(g.ties, tie)
+}
+
+// AddProvider marks a value as a provider whose configuration depends on the
+// pending changes of some instances, such as a new cluster. The Safe scope applies
+// the resources that are connected to those instances together with them.
 func (g *Graph) AddProvider(value Node, configuredBy []Node) {
 	if len(configuredBy) > 0 {
-		g.providers = append(g.providers, provider{value, configuredBy})
+		g.providers = append(g.providers, provider{node: value, configuredBy: configuredBy})
 	}
 }
 
 // AddOutput marks a value as a root output.
-func (g *Graph) AddOutput(output Output) { g.outputs = append(g.outputs, output) }
+func (g *Graph) AddOutput(output Output) {
+	g.outputs = append(g.outputs, output)
+}
 
-// ApplyDependenciesOf says that any target in a block has the engine apply what the
-// block refers to, in every module instance, even if the target is unchanged or deleted.
-func (g *Graph) ApplyDependenciesOf(block Node) { g.nodes[block].appliesDependencies = true }
+// ApplyDependenciesOf records that any target in a block makes Terraform apply the
+// block's dependencies, in every module instance, even if the target itself is
+// unchanged or deleted. Whether that is so depends on the version of Terraform.
+func (g *Graph) ApplyDependenciesOf(block Node) {
+	g.nodes[block].appliesDependencies = true
+}
 
-// TakeKeysFrom says that the count or for_each of some block refers to this one.
-func (g *Graph) TakeKeysFrom(block Node) { g.nodes[block].givesKeys = true }
+// TakeKeysFrom records that some count or for_each refers to a block.
+func (g *Graph) TakeKeysFrom(block Node) {
+	g.nodes[block].providesKeys = true
+}
 
 // Action returns the action of an instance, and NoOp for any other node.
-func (g *Graph) Action(n Node) Action { return g.nodes[n].Action }
+func (g *Graph) Action(n Node) Action {
+	return g.nodes[n].Action
+}
 
-// pending reports whether n is an instance that an apply changes in the state.
-func (g *Graph) pending(n Node) bool {
+// hasChange reports whether n is an instance that an apply changes in the state.
+func (g *Graph) hasChange(n Node) bool {
 	action := g.nodes[n].Action
 	return action != NoOp && action != Read
 }
 
-func (g *Graph) managedBlock(n Node) bool {
-	return g.nodes[n].kind == blockNode && g.nodes[n].address.Resource.Mode == addrs.Managed
+func (g *Graph) isManagedBlock(n Node) bool {
+	return g.nodes[n].kind == blockNode && g.nodes[n].blockAddress.Resource.Mode == addrs.Managed
+}
+
+// isInUnknownModule reports whether an instance lies in a module instance whose
+// key is not known yet.
+func (g *Graph) isInUnknownModule(instance Node) bool {
+	return !g.nodes[instance].Address.Module.IsKnown()
+}
+
+// hasUnknownKey reports whether any key in an instance's address is not known yet.
+func (g *Graph) hasUnknownKey(instance Node) bool {
+	return g.nodes[instance].Address.Key.IsUnknown() || g.isInUnknownModule(instance)
 }
 
 func (g *Graph) name(n Node) string {
 	if g.nodes[n].kind == instanceNode {
 		return g.nodes[n].Address.String()
 	}
+
 	return g.nodes[n].name
 }
 
@@ -202,65 +290,95 @@ func (g *Graph) location(n Node) Location {
 	if g.nodes[n].kind == instanceNode {
 		n = g.nodes[n].block
 	}
-	return g.nodes[n].at
+
+	return g.nodes[n].location
 }
 
-// blocksByModule lists, for each module, the blocks in it and below it.
-func (g *Graph) blocksByModule() map[addrs.Module][]Node {
+// blockMovedFrom returns the block at the old address of a moved instance, if the
+// graph has one.
+func (g *Graph) blockMovedFrom(moved Node) (Node, bool) {
+	block, ok := g.blocks[g.nodes[moved].MovedFrom.Block()]
+	return block, ok
+}
+
+// groupBlocksByModule lists, for each module but the root, the blocks in it and in
+// its descendants.
+func (g *Graph) groupBlocksByModule() map[addrs.Module][]Node {
 	byModule := map[addrs.Module][]Node{}
-	for n := range g.nodes {
-		if g.nodes[n].kind != blockNode {
+	for i := range g.nodes {
+		if g.nodes[i].kind != blockNode {
 			continue
 		}
-		for m := g.nodes[n].address.Module; !m.IsRoot(); m = m.Parent() {
-			byModule[m] = append(byModule[m], Node(n))
+
+		for module := g.nodes[i].blockAddress.Module; !module.IsRoot(); module = module.Parent() {
+			byModule[module] = append(byModule[module], Node(i))
 		}
 	}
+
 	return byModule
 }
 
-// inseparableFrom returns those of its block's instances, among some, that no
-// target can tell from an instance whose address has unknown keys.
-func (g *Graph) inseparableFrom(instance Node, among []Node) []Node {
-	address := g.nodes[instance].Address
-	if !address.Key.IsUnknown() && address.Module.IsKnown() {
+// inseparableSiblings returns those candidates, which are instances of the same
+// block, that any target for an instance selects as well. Only an instance with an
+// unknown key has such siblings: the only target for aws_subnet.this[*] is
+// aws_subnet.this, which also selects aws_subnet.this["old"].
+func (g *Graph) inseparableSiblings(instance Node, candidates []Node) []Node {
+	if !g.hasUnknownKey(instance) {
 		return nil
 	}
-	var siblings []Node
-	for _, sibling := range among {
-		if other := &g.nodes[sibling].Address; sibling != instance && (other.Module == address.Module || other.MayEqual(address)) {
-			siblings = append(siblings, sibling)
-		}
-	}
-	return siblings
-}
 
-// inUnnamedModules returns the instances of each block in a module whose keys are not known.
-func (g *Graph) inUnnamedModules() map[Node]bool {
-	unnamed := map[Node]bool{}
-	for _, block := range g.blocks {
-		instances := g.nodes[block].instances
-		if slices.ContainsFunc(instances, func(n Node) bool { return !g.nodes[n].Address.Module.IsKnown() }) {
-			for _, n := range instances {
-				unnamed[n] = true
-			}
+	address := g.nodes[instance].Address
+
+	var siblings []Node
+	for _, candidate := range candidates {
+		if candidate == instance {
+			continue
+		}
+
+		other := &g.nodes[candidate].Address
+		if other.Module == address.Module || other.MayEqual(address) {
+			siblings = append(siblings, candidate)
 		}
 	}
-	return unnamed
+
+	return siblings
 }
 
 func (g *Graph) dependenciesOf(n Node) []Node { return g.nodes[n].dependencies }
 func (g *Graph) dependentsOf(n Node) []Node   { return g.nodes[n].dependents }
 
-// walk visits what can be reached from start by next, each node once for one
-// seen set. It goes on past a node only if visit returns true.
+// walk visits the nodes that can be reached from start by following next, depth
+// first. It skips the nodes in seen, and adds those that it visits. It continues
+// past a node only if visit returns true.
 func walk(start Node, next func(Node) []Node, seen map[Node]bool, visit func(Node) bool) {
 	for _, n := range next(start) {
-		if !seen[n] {
-			seen[n] = true
-			if visit(n) {
-				walk(n, next, seen, visit)
-			}
+		if seen[n] {
+			continue
+		}
+		seen[n] = true
+
+		if visit(n) {
+			walk(n, next, seen, visit)
 		}
 	}
+}
+
+// nearestBlocks returns the blocks that are among nodes, or that nodes depend on
+// through values alone. It skips the nodes in seen, and adds those that it visits.
+func (g *Graph) nearestBlocks(nodes []Node, seen map[Node]bool) []Node {
+	var blocks []Node
+	for _, n := range nodes {
+		if seen[n] {
+			continue
+		}
+		seen[n] = true
+
+		if g.nodes[n].kind == blockNode {
+			blocks = append(blocks, n)
+		} else {
+			blocks = append(blocks, g.nearestBlocks(g.nodes[n].dependencies, seen)...)
+		}
+	}
+
+	return blocks
 }

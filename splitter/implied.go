@@ -6,206 +6,334 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// The engine applies less than it plans. A targeted plan holds every instance
-// of each block that a target depends on, but its apply walks a graph of
-// instances, and leaves out in silence:
+// Terraform can apply less than it plans. A targeted plan includes every instance of
+// each block that a target depends on. Its apply walks a graph of instances, and
+// silently leaves out:
 //
-//   - the siblings of an instance that is referred to by a literal key;
-//   - on OpenTofu and before Terraform 1.10, all that lies behind a target that is unchanged
-//     or deleted, and a block's instances in other instances of the dependent's own module;
-//   - the delete of what has create_before_destroy.
+//   - the other instances of a block that is referred to by a literal key;
+//   - the delete that ends a replacement under create_before_destroy;
+//   - on OpenTofu and before Terraform 1.10, the dependencies of a target that is
+//     unchanged or deleted, and a dependency's instances in other instances of the
+//     dependent's own module.
 //
-// So a target implies another only along the edges that the engine is known to follow.
+// So one target implies another only along the edges that the apply is known to follow.
 
-// name decides which instances need a target of their own, and which the stage is sure to apply.
-func (s *selection) name() {
+// chooseTargetedInstances decides which instances need a target of their own, and
+// which instances the stage is sure to apply. It sets s.targeted and s.applies.
+func (s *selection) chooseTargetedInstances() {
 	g := s.graph
-	// A supplier that is left behind fails the next plan, which does no harm.
-	// A follower that is left behind does, so it does not rely on a forecast.
-	var likelyFrom, certainFrom []place
-	for _, root := range s.roots {
-		node := &g.nodes[root]
-		own := place{node: node.block, module: node.Address.Module}
-		changes := (node.Action == Create || node.Action == Update || node.Action == Replace) && !s.applied(root)
+	likely, certain := s.impliedInstances()
+
+	s.targeted = map[Node]bool{}
+	var targetedBlocks []Node
+	for _, instance := range s.requiredOrder {
+		if !s.needsTarget(instance, likely, certain) {
+			continue
+		}
+
+		s.targeted[instance] = true
+		targetedBlocks = append(targetedBlocks, g.nodes[instance].block)
+		s.explainTarget(instance)
+	}
+
+	s.applies = likely
+	if s.scope == Minimal {
+		s.dropUnneededModuleInstances(targetedBlocks)
+	}
+
+	s.completeTargetedDependencies(slices.Concat(targetedBlocks, s.blocksMovedFrom))
+
+	for instance := range s.targeted {
+		s.applies[instance] = true
+	}
+}
+
+// impliedInstances returns the instances that Terraform applies because a required
+// instance depends on them. The first set relies on forecast changes. The second
+// does not, and is computed only if the stage has a tie that needs it.
+func (s *selection) impliedInstances() (likely, certain map[Node]bool) {
+	g := s.graph
+
+	var likelyStarts, certainStarts []expansion
+	for _, instance := range s.requiredOrder {
+		node := &g.nodes[instance]
+		own := expansion{node: node.block, module: node.Address.Module}
+
+		writesObject := node.Action == Create || node.Action == Update || node.Action == Replace
+		changesNow := writesObject && !s.wasApplied(instance)
+
 		if g.nodes[node.block].appliesDependencies {
-			likelyFrom = append(likelyFrom, place{node: node.block, all: true})
-		} else if changes {
-			likelyFrom = append(likelyFrom, own)
+			likelyStarts = append(likelyStarts, expansion{node: node.block, allModules: true})
+		} else if changesNow {
+			likelyStarts = append(likelyStarts, own)
 		}
-		isKnown := !node.Forecast || node.Action == Create && !node.Address.Key.IsUnknown() && node.Address.Module.IsKnown()
-		if changes && isKnown && len(s.follows) > 0 {
-			certainFrom = append(certainFrom, own)
-		}
-	}
-	likely, certain := s.appliedBehind(likelyFrom), s.appliedBehind(certainFrom)
-	s.named = map[Node]bool{}
-	var blocks []Node
-	for _, root := range s.roots {
-		_, follows := s.follows[root]
-		implied := likely[root] && (certain[root] || !follows) || (!g.pending(root) || s.applied(root)) && s.pulls(g.nodes[root].block)
-		if !implied || s.number == 1 && !g.nodes[root].MovedFrom.IsZero() {
-			s.named[root], blocks = true, append(blocks, g.nodes[root].block)
-			if follows && (s.pulls(g.nodes[root].block) || s.planned[root].kind == gone) {
-				s.planned[root] = s.follows[root]
-			} else if s.taken[root].addition == TieOutput {
-				s.planned[root] = s.taken[root]
-			}
+
+		// Of the forecast changes, only a create at a known address is certain.
+		isCertain := !node.Forecast || (node.Action == Create && !g.hasUnknownKey(instance))
+		if changesNow && isCertain && len(s.requiredByTie) > 0 {
+			certainStarts = append(certainStarts, own)
 		}
 	}
-	s.sure = likely
-	s.leaveNewModules(blocks)
-	// A block that any target names is planned only in the instances that
-	// targets name, even when another target depends on all of it. So a pulled
-	// block is named not at all, or else in all that the state cannot stand in for.
-	full := map[Node]bool{}
-	for _, block := range append(blocks, s.origins...) {
-		if s.pulls(block) && !full[block] {
-			full[block] = true
-			for _, instance := range g.nodes[block].instances {
-				if !s.has(instance) {
-					continue
-				}
-				if !g.managedBlock(block) || g.pending(instance) && !s.applied(instance) || g.nodes[instance].EveryPlan != NoOp {
-					s.named[instance] = true
-				}
-			}
-		}
+
+	return s.appliedDependencies(likelyStarts), s.appliedDependencies(certainStarts)
+}
+
+// needsTarget reports whether a required instance must be named by a target.
+func (s *selection) needsTarget(instance Node, likely, certain map[Node]bool) bool {
+	node := &s.graph.nodes[instance]
+
+	// If a supplier is wrongly left out, the next plan fails, which does no harm. If a
+	// tied instance is left out, that does harm, so it must not rely on a forecast.
+	_, isTied := s.requiredByTie[instance]
+	isImplied := likely[instance] && (certain[instance] || !isTied)
+
+	// An instance with nothing to apply only has to be in the plan.
+	if !isImplied && !s.isPending(instance) {
+		isImplied = s.pullsIn(node.block)
 	}
-	for instance := range s.named {
-		s.sure[instance] = true
+
+	isMove := s.number == 1 && !node.MovedFrom.IsZero()
+
+	return isMove || !isImplied
+}
+
+// explainTarget corrects the reason for an instance that got into the plan without a
+// target, for example as a dependency, and turns out to need one. The review should
+// name the tie or the output that the target is for.
+func (s *selection) explainTarget(instance Node) {
+	tie, isTied := s.requiredByTie[instance]
+	if isTied && (s.pullsIn(s.graph.nodes[instance].block) || s.planned[instance].kind == inRemovedModule) {
+		s.planned[instance] = tie
+		return
+	}
+
+	if s.required[instance].addition == TieOutput {
+		s.planned[instance] = s.required[instance]
 	}
 }
 
-// place is a node in one module instance, or in all of them.
-type place struct {
-	node   Node
-	module addrs.ModuleInstance
-	all    bool
-}
-
-// appliedBehind returns the instances that the engine applies because one of these places depends on them.
-func (s *selection) appliedBehind(targets []place) map[Node]bool {
+// completeTargetedDependencies handles the targeted blocks that are also dependencies.
+//
+// If any target names a block, Terraform plans only the named instances of it, even
+// when another target depends on the whole block. So such a block needs a target for
+// every instance whose value cannot be taken from the state.
+func (s *selection) completeTargetedDependencies(targetedBlocks []Node) {
 	g := s.graph
-	applied, visited, taken := map[Node]bool{}, map[place]bool{}, map[place]bool{}
-	var visit func(place)
-	visit = func(from place) {
+
+	completed := map[Node]bool{}
+	for _, block := range targetedBlocks {
+		if !s.pullsIn(block) || completed[block] {
+			continue
+		}
+		completed[block] = true
+
+		for _, instance := range g.nodes[block].instances {
+			if !s.plans(instance) {
+				continue
+			}
+
+			stateIsCurrent := g.isManagedBlock(block) && !s.isPending(instance) && g.nodes[instance].EveryPlan == NoOp
+			if !stateIsCurrent {
+				s.targeted[instance] = true
+			}
+		}
+	}
+}
+
+// expansion is a block or value in one instance of its module, or in all of them.
+type expansion struct {
+	node       Node
+	module     addrs.ModuleInstance
+	allModules bool
+}
+
+// appliedDependencies returns the instances that Terraform applies because one of
+// starts depends on them, directly or not.
+func (s *selection) appliedDependencies(starts []expansion) map[Node]bool {
+	applied := map[Node]bool{}
+	visited := map[expansion]bool{}
+	// complete holds the expansions that some reference has reached without keys.
+	complete := map[expansion]bool{}
+
+	var visit func(from expansion)
+	visit = func(from expansion) {
 		if visited[from] {
 			return
 		}
 		visited[from] = true
-		dependent := &g.nodes[from.node]
-		for _, dependency := range dependent.dependencies {
+
+		for _, dependency := range s.graph.nodes[from.node].dependencies {
 			if s.isSettled(dependency) {
 				continue
 			}
-			to := place{node: dependency, all: true}
-			if !from.all && g.nodes[dependency].kind == blockNode && g.nodes[dependency].address.Module == dependent.address.Module {
-				to = place{node: dependency, module: from.module}
-			}
+
+			to := s.graph.expandDependency(from, dependency)
 			visit(to)
-			keys, keyed := g.keys[[2]Node{from.node, dependency}]
-			keyed = keyed && !slices.ContainsFunc(keys, func(key addrs.Key) bool { return g.lacks(dependency, key) })
-			if taken[to] {
+
+			if complete[to] {
 				continue
 			}
-			taken[to] = !keyed
-			instances := g.nodes[dependency].instances
-			if !to.all {
-				instances = s.instancesIn(dependency, to.module)
-			}
-			for _, n := range instances {
-				instance := &g.nodes[n].Instance
-				endsInDelete := instance.Action == Delete || instance.Action == Forget || instance.CreatesFirst && s.mustFinish[n]
-				if !endsInDelete && (!keyed || slices.Contains(keys, instance.Address.Key)) {
-					applied[n] = true
+			keys := s.graph.referencedKeys(edge{dependent: from.node, dependency: dependency})
+			complete[to] = keys == nil
+
+			for _, instance := range s.instancesOf(to) {
+				isReferenced := keys == nil || slices.Contains(keys, s.graph.nodes[instance].Address.Key)
+				if isReferenced && !s.endsWithDelete(instance) {
+					applied[instance] = true
 				}
 			}
 		}
 	}
-	for _, target := range targets {
-		visit(target)
+
+	for _, start := range starts {
+		visit(start)
 	}
+
 	return applied
 }
 
-// lacks reports whether a block is sure to have no instance of a key. The
-// engine takes a reference to one, as in try, for a reference to the whole block.
-func (g *Graph) lacks(block Node, key addrs.Key) bool {
-	return !slices.ContainsFunc(g.nodes[block].instances, func(n Node) bool {
-		return g.nodes[n].Address.Key == key || g.nodes[n].Address.Key.IsUnknown()
-	})
+// expandDependency returns the part of a dependency that an apply reaches. A reference
+// between two blocks of one module stays within the module instance. Any other
+// reference reaches all the instances of the dependency's module.
+func (g *Graph) expandDependency(from expansion, dependency Node) expansion {
+	target := &g.nodes[dependency]
+
+	isInSameModule := target.kind == blockNode && target.blockAddress.Module == g.nodes[from.node].blockAddress.Module
+	if isInSameModule && !from.allModules {
+		return expansion{node: dependency, module: from.module}
+	}
+
+	return expansion{node: dependency, allModules: true}
 }
 
-func (s *Schedule) instancesIn(block Node, module addrs.ModuleInstance) []Node {
-	if s.byInstance[block] == nil {
-		s.byInstance[block] = map[addrs.ModuleInstance][]Node{}
-		for _, n := range s.graph.nodes[block].instances {
-			in := s.graph.nodes[n].Address.Module
-			s.byInstance[block][in] = append(s.byInstance[block][in], n)
+func (s *Schedule) instancesOf(e expansion) []Node {
+	if e.allModules {
+		return s.graph.nodes[e.node].instances
+	}
+
+	return s.instancesIn(e.node, e.module)
+}
+
+// referencedKeys returns the keys to which a reference is limited, or nil if it is a
+// reference to the whole block. Terraform treats a reference to a key that does not
+// exist, as in try(aws_subnet.this[0].id, null), as one to the whole block.
+func (g *Graph) referencedKeys(reference edge) []addrs.Key {
+	keys := g.literalKeys[reference]
+	for _, key := range keys {
+		if !g.mayHaveKey(reference.dependency, key) {
+			return nil
 		}
 	}
-	return s.byInstance[block][module]
+
+	return keys
 }
 
-// leaveNewModules takes the new module instances that nothing needs out of a minimal stage.
-// A dependency brings a block in every instance of its module, but the engine
-// plans a block that targets name only where they name it.
-func (s *selection) leaveNewModules(named []Node) {
-	if s.scope != Minimal {
-		return
+func (g *Graph) mayHaveKey(block Node, key addrs.Key) bool {
+	for _, instance := range g.nodes[block].instances {
+		instanceKey := g.nodes[instance].Address.Key
+		if instanceKey == key || instanceKey.IsUnknown() {
+			return true
+		}
 	}
+
+	return false
+}
+
+// endsWithDelete reports whether the part of an instance's change that the stage needs
+// ends by removing an object. An apply does not do that for a mere dependency.
+func (s *Schedule) endsWithDelete(instance Node) bool {
+	node := &s.graph.nodes[instance]
+	if node.Action == Delete || node.Action == Forget {
+		return true
+	}
+
+	return node.CreatesFirst && s.mustFinish[instance]
+}
+
+// dropUnneededModuleInstances removes from a stage the new module instances that
+// nothing in it needs.
+//
+// Suppose the stage needs module.site["a"].x.user, which depends on x.used in the same
+// module. That pulls in x.used for every site. But if x.used is targeted too, Terraform
+// plans it only where the targets name it, so a new module.site["b"] can be left out.
+func (s *selection) dropUnneededModuleInstances(targetedBlocks []Node) {
 	g := s.graph
-	blocks := s.readOnlyBeside(named)
+	blocks := s.blocksUsedOnlyWithinModuleInstance(targetedBlocks)
+
 	needed := map[addrs.ModuleInstance]bool{}
-	for _, root := range s.roots {
-		needed[g.nodes[root].Address.Module] = true
+	for _, instance := range s.requiredOrder {
+		needed[g.nodes[instance].Address.Module] = true
 	}
 	for block := range blocks {
-		for _, n := range g.nodes[block].instances {
-			if g.nodes[n].Action != Create || s.applied(n) || len(s.tiesOf[n]) > 0 {
-				needed[g.nodes[n].Address.Module] = true
+		for _, instance := range g.nodes[block].instances {
+			isNew := g.nodes[instance].Action == Create && !s.wasApplied(instance)
+			if !isNew || len(s.requiredTies[instance]) > 0 {
+				needed[g.nodes[instance].Address.Module] = true
 			}
 		}
 	}
-	isLeft := func(n Node) bool {
-		return g.nodes[n].kind == instanceNode && blocks[g.nodes[n].block] && !needed[g.nodes[n].Address.Module]
+
+	isUnneeded := func(n Node) bool {
+		node := &g.nodes[n]
+		return node.kind == instanceNode && blocks[node.block] && !needed[node.Address.Module]
 	}
-	for _, n := range s.order {
-		if isLeft(n) {
+
+	for _, n := range s.plannedOrder {
+		if isUnneeded(n) {
 			delete(s.planned, n)
-			delete(s.sure, n)
+			delete(s.applies, n)
 		}
 	}
-	s.order, s.changes = slices.DeleteFunc(s.order, isLeft), slices.DeleteFunc(s.changes, isLeft)
+	s.plannedOrder = slices.DeleteFunc(s.plannedOrder, isUnneeded)
+	s.changes = slices.DeleteFunc(s.changes, isUnneeded)
 }
 
-// readOnlyBeside returns those of the named blocks that only others of them read, each in its own
-// module instance. A value, a count or a for_each is evaluated in every instance of its module.
-func (s *selection) readOnlyBeside(named []Node) map[Node]bool {
-	g := s.graph
+// blocksUsedOnlyWithinModuleInstance returns those of the targeted blocks that the stage
+// can plan in some instances of their module and not in others. Only other such blocks
+// of the same module may depend on them, because Terraform evaluates a value, a count
+// or a for_each in every instance of its module.
+func (s *selection) blocksUsedOnlyWithinModuleInstance(targetedBlocks []Node) map[Node]bool {
 	blocks := map[Node]bool{}
-	for _, block := range named {
+	for _, block := range targetedBlocks {
 		blocks[block] = true
 	}
+
+	// If a block is needed in every module instance, then so are its dependencies.
 	var exclude func(block Node)
 	exclude = func(block Node) {
-		if blocks[block] {
-			delete(blocks, block)
-			for _, dependency := range g.nodes[block].dependencies {
-				exclude(dependency)
-			}
+		if !blocks[block] {
+			return
+		}
+		delete(blocks, block)
+
+		for _, dependency := range s.graph.nodes[block].dependencies {
+			exclude(dependency)
 		}
 	}
+
 	for block := range blocks {
-		node := &g.nodes[block]
-		isElsewhere := func(dependent Node) bool {
-			return s.has(dependent) && (!blocks[dependent] || g.nodes[dependent].address.Module != node.address.Module)
-		}
-		inUnknownModule := func(n Node) bool { return !g.nodes[n].Address.Module.IsKnown() }
-		if node.address.Module == (addrs.Module{}) || node.givesKeys || slices.Contains(s.origins, block) ||
-			slices.ContainsFunc(node.dependents, isElsewhere) || slices.ContainsFunc(node.instances, inUnknownModule) {
+		if s.isNeededInAllModuleInstances(block, blocks) {
 			exclude(block)
 		}
 	}
+
 	return blocks
+}
+
+func (s *selection) isNeededInAllModuleInstances(block Node, candidates map[Node]bool) bool {
+	g := s.graph
+	node := &g.nodes[block]
+
+	if node.blockAddress.Module.IsRoot() || node.providesKeys || slices.Contains(s.blocksMovedFrom, block) {
+		return true
+	}
+
+	for _, dependent := range node.dependents {
+		isLocal := candidates[dependent] && g.nodes[dependent].blockAddress.Module == node.blockAddress.Module
+		if s.plans(dependent) && !isLocal {
+			return true
+		}
+	}
+
+	return slices.ContainsFunc(node.instances, g.isInUnknownModule)
 }

@@ -64,8 +64,8 @@ func randomModel(r *rand.Rand) *model {
 		}
 	}
 	for range r.IntN(3) {
-		if source, follower := r.IntN(n), r.IntN(n); m.pending()&(1<<source) != 0 && m.pending()&(1<<follower) != 0 {
-			m.ties = append(m.ties, [2]int{source, follower})
+		if source, tied := r.IntN(n), r.IntN(n); m.pending()&(1<<source) != 0 && m.pending()&(1<<tied) != 0 {
+			m.ties = append(m.ties, [2]int{source, tied})
 		}
 	}
 	return m

@@ -3,115 +3,176 @@ package splitter
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
-// Plan returns the stage plan. The caller adds Basis, Run and its own warnings.
+// Plan returns the schedule as a stage plan. The caller adds what the graph does not
+// hold, such as Basis, Run and warnings.
 func (s *Schedule) Plan() *Plan {
-	plan := &Plan{FormatVersion: FormatVersion, Complete: true, Scope: s.scope, Stages: make([]Stage, s.levels.last)}
+	plan := &Plan{
+		FormatVersion: FormatVersion,
+		Complete:      true,
+		Scope:         s.scope,
+		Stages:        make([]Stage, s.lastStage()),
+	}
+
+	// These lists are not nil, so that an empty one is [] in JSON.
 	for i := range plan.Stages {
 		plan.Stages[i] = Stage{Targets: []string{}, Changes: []Change{}, Reasons: []Reason{}}
 	}
-	for i, targets := range s.targets {
-		stage := &plan.Stages[i]
-		for _, target := range targets {
-			stage.Targets = append(stage.Targets, target.String())
-			stage.Incomplete = stage.Incomplete || !target.Module.IsKnown()
-		}
-		plan.Complete = plan.Complete && !stage.Incomplete
-	}
+
+	s.listTargets(plan)
 	s.listChanges(plan)
 	s.listReasons(plan)
+
 	return plan
 }
 
-func (s *Schedule) listChanges(plan *Plan) {
-	g := s.graph
-	var instances []Node
-	for n := range g.nodes {
-		if g.nodes[n].Action != NoOp || s.first[n] != 0 && s.causes[n].kind == added {
-			instances = append(instances, Node(n))
-		}
-	}
-	slices.SortFunc(instances, func(a, b Node) int { return g.nodes[a].Address.Compare(g.nodes[b].Address) })
-	for _, n := range instances {
-		node, stage := &g.nodes[n], &plan.Stages[s.StageOf(n)-1]
-		change := Change{Address: g.name(n), Action: node.Action, Forecast: node.Forecast}
-		if !node.MovedFrom.IsZero() {
-			change.MovedFrom = node.MovedFrom.String()
-		}
-		if change.Action != NoOp {
-			stage.Changes = append(stage.Changes, change)
-		}
-		for _, number := range s.stagesAgain(n) {
-			later := &plan.Stages[number-1]
-			later.Changes = append(later.Changes, Change{Address: change.Address, Action: node.EveryPlan, Forecast: true})
-		}
-		if why := s.causes[n]; why.kind == added {
-			addition := Addition{Kind: why.addition, Address: change.Address, At: g.location(n)}
-			if why.by != nobody {
-				addition.With = g.name(why.by)
+func (s *Schedule) listTargets(plan *Plan) {
+	for i, targets := range s.targets {
+		stage := &plan.Stages[i]
+
+		for _, target := range targets {
+			stage.Targets = append(stage.Targets, target.String())
+
+			if !target.Module.IsKnown() {
+				stage.Incomplete = true
+				plan.Complete = false
 			}
-			stage.Additions = append(stage.Additions, addition)
 		}
 	}
 }
 
-func (s *Schedule) listReasons(plan *Plan) {
+// listChanges fills in the changes and the additions of each stage, sorted by address.
+func (s *Schedule) listChanges(plan *Plan) {
 	g := s.graph
-	barriers := slices.Clone(s.barriers)
-	slices.SortStableFunc(barriers, func(a, b Barrier) int {
-		consumerA, consumerB := &g.nodes[a.Consumer], &g.nodes[b.Consumer]
-		return cmp.Or(
-			g.nodes[a.Supplier].Address.Compare(g.nodes[b.Supplier].Address),
-			strings.Compare(consumerA.name, consumerB.name), consumerA.Address.Compare(consumerB.Address),
-			strings.Compare(string(a.Reason.Kind), string(b.Reason.Kind)), strings.Compare(a.Reason.Detail, b.Reason.Detail),
-		)
+
+	var instances []Node
+	for i := range g.nodes {
+		if g.nodes[i].Action != NoOp || s.inclusions[i].kind == asAddition {
+			instances = append(instances, Node(i))
+		}
+	}
+	slices.SortFunc(instances, func(a, b Node) int {
+		return g.nodes[a].Address.Compare(g.nodes[b].Address)
 	})
+
+	for _, instance := range instances {
+		node := &g.nodes[instance]
+		address := g.name(instance)
+		stage := &plan.Stages[s.StageOf(instance)-1]
+
+		if node.Action != NoOp {
+			change := Change{Address: address, Action: node.Action, Forecast: node.Forecast}
+			if !node.MovedFrom.IsZero() {
+				change.MovedFrom = node.MovedFrom.String()
+			}
+			stage.Changes = append(stage.Changes, change)
+		}
+
+		for _, number := range s.laterStagesChanging(instance) {
+			later := &plan.Stages[number-1]
+			later.Changes = append(later.Changes, Change{Address: address, Action: node.EveryPlan, Forecast: true})
+		}
+
+		why := s.inclusions[instance]
+		if why.kind == asAddition {
+			stage.Additions = append(stage.Additions, Addition{
+				Kind:    why.addition,
+				Address: address,
+				At:      g.location(instance),
+				With:    g.nameOfCause(why),
+			})
+		}
+	}
+}
+
+// listReasons lists each barrier once, in the stage that applies its supplier.
+func (s *Schedule) listReasons(plan *Plan) {
+	barriers := slices.Clone(s.barriers)
+	slices.SortStableFunc(barriers, s.graph.compareBarriers)
+
 	for _, barrier := range barriers {
-		stage := &plan.Stages[s.doneIn(barrier.Supplier)-1]
-		reason := g.reason(barrier)
+		reason := s.graph.reasonFor(barrier)
 		reason.ConsumerStage = s.StageOf(barrier.Consumer)
+
+		stage := &plan.Stages[s.appliedBy(barrier.Supplier)-1]
 		stage.Reasons = append(stage.Reasons, reason)
 	}
+
 	for i := range plan.Stages {
 		plan.Stages[i].Reasons = slices.Compact(plan.Stages[i].Reasons)
 	}
 }
 
-func (g *Graph) reason(barrier Barrier) Reason {
+// compareBarriers orders barriers by supplier, then by consumer, then by reason.
+func (g *Graph) compareBarriers(a, b Barrier) int {
+	return cmp.Or(
+		g.nodes[a.Supplier].Address.Compare(g.nodes[b.Supplier].Address),
+		// A consumer has a name if it is a block or a value, and otherwise an address.
+		cmp.Compare(g.nodes[a.Consumer].name, g.nodes[b.Consumer].name),
+		g.nodes[a.Consumer].Address.Compare(g.nodes[b.Consumer].Address),
+		cmp.Compare(a.Reason.Kind, b.Reason.Kind),
+		cmp.Compare(a.Reason.Detail, b.Reason.Detail),
+	)
+}
+
+// reasonFor returns a barrier's Reason with the addresses and locations filled in.
+func (g *Graph) reasonFor(barrier Barrier) Reason {
 	reason := barrier.Reason
-	reason.Supplier, reason.SupplierAt = g.name(barrier.Supplier), cmp.Or(reason.SupplierAt, g.location(barrier.Supplier))
-	reason.Consumer, reason.ConsumerAt = g.name(barrier.Consumer), cmp.Or(reason.ConsumerAt, g.location(barrier.Consumer))
+	reason.Supplier = g.name(barrier.Supplier)
+	reason.Consumer = g.name(barrier.Consumer)
+
+	if reason.SupplierAt == (Location{}) {
+		reason.SupplierAt = g.location(barrier.Supplier)
+	}
+	if reason.ConsumerAt == (Location{}) {
+		reason.ConsumerAt = g.location(barrier.Consumer)
+	}
+
 	return reason
 }
 
-// Repeat is an instance that every plan changes, and that a targeted stage reaches.
+// Repeat is an instance that changes in every plan, and that a targeted stage
+// reaches. The stages change it more often than a single apply would.
 type Repeat struct {
 	Address string
 	At      Location
 	// Action is Update or Replace.
 	Action Action
-	// Stages are all that change it, counted from 1. The last stage is always among them.
+	// Stages are all the stages that change the instance, counted from 1. The last
+	// stage is always among them.
 	Stages []int
 }
 
-// Repeats returns what the stages change more often than one apply would.
+// Repeats returns the instances that more than one stage changes.
 func (s *Schedule) Repeats() []Repeat {
+	g := s.graph
+
 	var repeats []Repeat
-	for i := range s.graph.nodes {
-		n := Node(i)
-		if again := s.stagesAgain(n); len(again) > 0 {
-			repeats = append(repeats, Repeat{s.graph.name(n), s.graph.location(n), s.graph.nodes[n].EveryPlan, append([]int{s.first[n]}, again...)})
+	for i := range g.nodes {
+		instance := Node(i)
+
+		later := s.laterStagesChanging(instance)
+		if len(later) == 0 {
+			continue
 		}
+
+		repeats = append(repeats, Repeat{
+			Address: g.name(instance),
+			At:      g.location(instance),
+			Action:  g.nodes[instance].EveryPlan,
+			Stages:  append([]int{s.firstPlannedIn[instance]}, later...),
+		})
 	}
+
 	return repeats
 }
 
-// stagesAgain returns the stages after its first that change an instance.
-func (s *Schedule) stagesAgain(n Node) []int {
-	if s.graph.nodes[n].EveryPlan == NoOp || s.first[n] == 0 {
+// laterStagesChanging returns the stages after an instance's first that change it again.
+func (s *Schedule) laterStagesChanging(instance Node) []int {
+	if s.graph.nodes[instance].EveryPlan == NoOp || s.firstPlannedIn[instance] == 0 {
 		return nil
 	}
-	return append(s.again[n], s.levels.last)
+
+	return slices.Concat(s.changedAgainIn[instance], []int{s.lastStage()})
 }

@@ -7,228 +7,379 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// providerWaits returns the barriers by which, under Safe, all that uses a
-// provider waits for a supplier that configures it.
-func (g *Graph) providerWaits() []Barrier {
+// providerBarriers returns the barriers that the Safe scope adds. If an instance that
+// configures a provider is a supplier anyway, then everything that uses the provider
+// is planned after that instance is applied.
+func (g *Graph) providerBarriers() []Barrier {
 	type pair struct{ supplier, consumer Node }
-	isSupplier, exists := map[Node]bool{}, map[pair]bool{}
+
+	isSupplier := map[Node]bool{}
+	hasBarrier := map[pair]bool{}
 	for _, barrier := range g.barriers {
-		isSupplier[barrier.Supplier], exists[pair{barrier.Supplier, barrier.Consumer}] = true, true
+		isSupplier[barrier.Supplier] = true
+		hasBarrier[pair{supplier: barrier.Supplier, consumer: barrier.Consumer}] = true
 	}
-	var waits []Barrier
-	for _, p := range g.providers {
-		for _, supplier := range p.configuredBy {
-			if isSupplier[supplier] && !exists[pair{supplier, p.node}] && len(g.nodes[p.node].dependents) > 0 {
-				waits = append(waits, Barrier{Supplier: supplier, Consumer: p.node, Reason: Reason{
-					Kind: BarrierProvider, Evidence: Proven, Detail: "has a configuration that waits for an earlier stage, and so does all that uses it",
-				}})
+
+	reason := Reason{
+		Kind:     BarrierProvider,
+		Evidence: Proven,
+		Detail:   "has a configuration that waits for an earlier stage, and so does all that uses it",
+	}
+
+	var barriers []Barrier
+	for _, provider := range g.providers {
+		if len(g.nodes[provider.node].dependents) == 0 {
+			continue
+		}
+
+		for _, instance := range provider.configuredBy {
+			if isSupplier[instance] && !hasBarrier[pair{supplier: instance, consumer: provider.node}] {
+				barriers = append(barriers, Barrier{Supplier: instance, Consumer: provider.node, Reason: reason})
 			}
 		}
 	}
-	return waits
+
+	return barriers
 }
 
-// widener adds to a stage what its scope asks for.
+// widener adds to a stage what the scope asks for, beyond barriers and required ties.
+// It keeps its progress between calls of widen.
 type widener struct {
 	*selection
-	// harmful is what would pull in a delete or trigger that the stage cannot
-	// hold a tie for, or what every plan replaces. The scope never does that.
+
+	// harmful holds the instances that the scope must not add. See findHarmful.
 	harmful map[Node]bool
-	islands map[Node]bool
-	modules map[addrs.Module]bool
-	// searched holds, for each module, the nodes already searched from its blocks.
-	searched map[addrs.Module]map[Node]bool
-	// widened and served count the changes whose modules and needs have been taken.
-	widened, served int
+
+	completedProviders map[Node]bool
+	completedModules   map[addrs.Module]bool
+	// searchedFrom holds, for each module, the dependencies of its blocks that
+	// completeModulesUsedBy has already visited.
+	searchedFrom map[addrs.Module]map[Node]bool
+
+	// These count the elements of changes that each rule has seen.
+	changesWithModulesCompleted int
+	changesWithReadinessAdded   int
 }
 
 func newWidener(stage *selection) *widener {
-	w := &widener{
-		selection: stage, harmful: map[Node]bool{}, islands: map[Node]bool{},
-		modules: map[addrs.Module]bool{}, searched: map[addrs.Module]map[Node]bool{},
-	}
-	w.findHarmful()
-	return w
-}
-
-func (w *widener) findHarmful() {
-	g := w.graph
-	binding := slices.DeleteFunc(slices.Clone(g.ties), func(tie Tie) bool { return !tie.binds() })
-	var unsafe []Node
-	for _, tie := range binding {
-		if slices.ContainsFunc(tie.Followers, w.blocked) {
-			unsafe = append(unsafe, tie.Sources...)
-		}
-	}
-	// What an earlier stage planned has had its warning.
-	unsafe = slices.DeleteFunc(unsafe, func(source Node) bool { return w.blocked(source) || !w.waiting(source) || w.isEarlier(w.first[source]) })
-	if unsafe = append(unsafe, w.alwaysReplaced...); len(unsafe) == 0 {
-		return
-	}
-	sourcesOf := map[Node][]Node{}
-	for _, tie := range binding {
-		for _, follower := range tie.Followers {
-			sourcesOf[follower] = append(sourcesOf[follower], tie.Sources...)
-		}
-	}
-	seen, spoilt := map[Node]bool{}, map[Node]bool{}
-	for ; len(unsafe) > 0; unsafe = unsafe[1:] {
-		instance := unsafe[0]
-		if w.harmful[instance] || w.has(instance) {
-			continue
-		}
-		w.harmful[instance] = true
-		if g.nodes[instance].ModuleGone && !spoilt[g.nodes[instance].block] {
-			spoilt[g.nodes[instance].block] = true
-			unsafe = append(unsafe, g.nodes[g.nodes[instance].block].instances...)
-		}
-		unsafe = append(unsafe, slices.DeleteFunc(slices.Clone(sourcesOf[instance]), func(n Node) bool { return !w.waiting(n) })...)
-		walk(g.nodes[instance].block, g.dependentsOf, seen, func(dependent Node) bool {
-			unsafe = append(unsafe, g.nodes[dependent].instances...)
-			return true
-		})
+	return &widener{
+		selection:          stage,
+		harmful:            stage.findHarmful(),
+		completedProviders: map[Node]bool{},
+		completedModules:   map[addrs.Module]bool{},
+		searchedFrom:       map[addrs.Module]map[Node]bool{},
 	}
 }
 
-// offer takes the changes of a block that the stage can apply without harm.
-func (w *widener) offer(block Node, why cause) {
-	for _, instance := range w.graph.nodes[block].instances {
-		if w.graph.pending(instance) && !w.applied(instance) && !w.blocked(instance) && !w.harmful[instance] && w.graph.nodes[instance].Address.Module.IsKnown() {
-			w.take(instance, why)
-		}
-	}
-}
-
+// widen applies each rule of the scope once.
 func (w *widener) widen() {
 	switch w.scope {
 	case Safe:
-		for _, p := range w.graph.providers {
-			w.takeIsland(p)
+		for _, provider := range w.graph.providers {
+			w.addConnectedResources(provider)
 		}
-		for ; w.widened < len(w.changes); w.widened++ {
-			w.takeModulesBehind(w.changes[w.widened])
-		}
+		w.completeModules()
+		w.addReadinessDependencies()
+
 	case Eager:
-		for n := range w.graph.nodes {
-			w.offer(Node(n), cause{kind: eager})
+		for i := range w.graph.nodes {
+			w.addBlock(Node(i), inclusion{kind: byEagerScope})
 		}
+		w.addReadinessDependencies()
+
 	case Minimal:
+		// This scope has no rules of its own.
 	}
-	for ; w.scope != Minimal && w.served < len(w.changes); w.served++ {
-		w.takeNeeds(w.changes[w.served])
-	}
-	w.takeUnnamedModules()
+
+	w.completeModulesWithUnknownKeys()
 }
 
-// takeNeeds takes what a release waits for.
-func (w *widener) takeNeeds(release Node) {
-	for _, tie := range w.wishesOf[release] {
-		for _, need := range tie.Followers {
-			if tie.Kind == ScopeReadiness && w.graph.pending(need) && !w.applied(need) && !w.blocked(need) && !w.harmful[need] {
-				w.follow(tie, release, need)
+// findHarmful returns the instances that are outside the stage, and that would do
+// harm if a scope added them. There are two kinds of harm: breaking a required tie,
+// and replacing once more an instance that every plan replaces. An instance is also
+// harmful if adding it would bring a harmful one into the stage.
+func (s *selection) findHarmful() map[Node]bool {
+	g := s.graph
+
+	queue := append(s.sourcesOfBlockedTies(), s.alwaysReplaced...)
+	if len(queue) == 0 {
+		return nil
+	}
+
+	sourcesByTied := g.sourcesOfRequiredTies()
+	harmful := map[Node]bool{}
+	queuedBlocks := map[Node]bool{}
+	seenDependents := map[Node]bool{}
+
+	for len(queue) > 0 {
+		instance := queue[0]
+		queue = queue[1:]
+
+		if harmful[instance] || s.plans(instance) {
+			continue
+		}
+		harmful[instance] = true
+
+		// Any target in a block plans its instances in removed modules.
+		block := g.nodes[instance].block
+		if g.nodes[instance].ModuleGone && !queuedBlocks[block] {
+			queuedBlocks[block] = true
+			queue = append(queue, g.nodes[block].instances...)
+		}
+
+		for _, source := range sourcesByTied[instance] {
+			if s.isLeftForLater(source) {
+				queue = append(queue, source)
+			}
+		}
+
+		walk(block, g.dependentsOf, seenDependents, func(dependent Node) bool {
+			queue = append(queue, g.nodes[dependent].instances...)
+			return true
+		})
+	}
+
+	return harmful
+}
+
+// sourcesOfBlockedTies returns the instances that the stage could add, but that have
+// a required tie to an instance that it cannot plan.
+func (s *selection) sourcesOfBlockedTies() []Node {
+	var sources []Node
+	for _, tie := range s.graph.ties {
+		if !tie.isRequired() || !slices.ContainsFunc(tie.Followers, s.isBlocked) {
+			continue
+		}
+
+		for _, source := range tie.Sources {
+			// If an earlier stage planned the source, it has reported the broken tie.
+			if !s.isBlocked(source) && s.isLeftForLater(source) && !s.wasPlanned(source) {
+				sources = append(sources, source)
+			}
+		}
+	}
+
+	return sources
+}
+
+// sourcesOfRequiredTies lists, for each instance, the sources whose ties ask for it.
+func (g *Graph) sourcesOfRequiredTies() map[Node][]Node {
+	sources := map[Node][]Node{}
+	for _, tie := range g.ties {
+		if !tie.isRequired() {
+			continue
+		}
+
+		for _, tied := range tie.Followers {
+			sources[tied] = append(sources[tied], tie.Sources...)
+		}
+	}
+
+	return sources
+}
+
+// canAdd reports whether an instance has a change that the stage can apply without harm.
+func (w *widener) canAdd(instance Node) bool {
+	return w.isPending(instance) && !w.isBlocked(instance) && !w.harmful[instance]
+}
+
+// addBlock adds the changes of a block that the stage can apply without harm, and
+// for which a target can be written.
+func (w *widener) addBlock(block Node, why inclusion) {
+	for _, instance := range w.graph.nodes[block].instances {
+		if w.canAdd(instance) && !w.graph.isInUnknownModule(instance) {
+			w.require(instance, why)
+		}
+	}
+}
+
+// addReadinessDependencies adds what the stage's Helm releases need in order to
+// become ready, such as a storage class.
+func (w *widener) addReadinessDependencies() {
+	for w.changesWithReadinessAdded < len(w.changes) {
+		release := w.changes[w.changesWithReadinessAdded]
+		w.changesWithReadinessAdded++
+
+		for _, tie := range w.optionalTies[release] {
+			if tie.Kind != ScopeReadiness {
+				continue
+			}
+
+			for _, needed := range tie.Followers {
+				if w.canAdd(needed) {
+					w.requireForTie(tie.Kind, release, needed)
+				}
 			}
 		}
 	}
 }
 
-// takeIsland takes all that is connected to what configures a provider, once
-// the stage supplies that provider or uses it.
-func (w *widener) takeIsland(p provider) {
+// addConnectedResources completes the cluster or server that configures a provider,
+// once the stage applies that cluster as a supplier or uses the provider. A cluster
+// is of little use without its node groups, which it does not depend on.
+//
+// It adds every block with a pending change that is connected to the cluster, by
+// references in either direction, through other such blocks. It leaves out what runs
+// on the cluster.
+func (w *widener) addConnectedResources(provider provider) {
 	g := w.graph
-	supplied := slices.ContainsFunc(p.configuredBy, func(n Node) bool { return len(w.supplies[n]) > 0 && w.has(n) && !w.applied(n) })
-	if w.islands[p.node] || !supplied && !w.has(p.node) {
+
+	if w.completedProviders[provider.node] {
 		return
 	}
-	w.islands[p.node] = true
-	inside := map[Node]bool{}
-	for _, other := range g.providers {
-		if slices.ContainsFunc(other.configuredBy, func(n Node) bool { return slices.Contains(p.configuredBy, n) }) {
-			walk(other.node, g.dependentsOf, inside, func(Node) bool { return true })
-		}
+
+	suppliesProvider := slices.ContainsFunc(provider.configuredBy, func(instance Node) bool {
+		return w.isSupplier(instance) && w.plans(instance) && !w.wasApplied(instance)
+	})
+	if !suppliesProvider && !w.plans(provider.node) {
+		return
 	}
-	// Each direction has its own seen set, so that two blocks that merely read
-	// the same value are not connected by it.
-	up, down := map[Node]bool{}, map[Node]bool{}
-	for _, cluster := range p.configuredBy {
-		why := cause{kind: added, by: cluster, addition: ScopeIsland}
-		for queue := []Node{g.nodes[cluster].block}; len(queue) > 0; queue = queue[1:] {
-			visit := func(n Node) bool {
-				if !g.managedBlock(n) {
-					return true
-				}
-				if !inside[n] && slices.ContainsFunc(g.nodes[n].instances, func(i Node) bool { return g.pending(i) && !w.blocked(i) }) {
-					w.offer(n, why)
-					queue = append(queue, n)
-				}
-				return false
+	w.completedProviders[provider.node] = true
+
+	onCluster := g.usersOfSameCluster(provider)
+	isPlannableChange := func(instance Node) bool { return g.hasChange(instance) && !w.isBlocked(instance) }
+
+	// Each direction has its own set. Otherwise two blocks that only read the same
+	// value would be connected by that value.
+	seenDependents := map[Node]bool{}
+	seenDependencies := map[Node]bool{}
+
+	for _, cluster := range provider.configuredBy {
+		queue := []Node{g.nodes[cluster].block}
+
+		visit := func(n Node) bool {
+			if !g.isManagedBlock(n) {
+				return true
 			}
-			walk(queue[0], g.dependentsOf, up, visit)
-			walk(queue[0], g.dependenciesOf, down, visit)
+
+			if !onCluster[n] && slices.ContainsFunc(g.nodes[n].instances, isPlannableChange) {
+				w.addBlock(n, addedBy(cluster, ScopeIsland))
+				queue = append(queue, n)
+			}
+			return false
+		}
+
+		for len(queue) > 0 {
+			block := queue[0]
+			queue = queue[1:]
+
+			walk(block, g.dependentsOf, seenDependents, visit)
+			walk(block, g.dependenciesOf, seenDependencies, visit)
 		}
 	}
 }
 
-// takeModulesBehind takes the rest of each module that a change depends on from outside.
-func (w *widener) takeModulesBehind(change Node) {
-	g := w.graph
-	block := g.nodes[change].block
-	home := g.nodes[block].address.Module
-	if w.searched[home] == nil {
-		w.searched[home] = map[Node]bool{}
+// usersOfSameCluster returns everything that depends on a provider, or on another
+// provider that is configured by one of the same instances.
+func (g *Graph) usersOfSameCluster(provider provider) map[Node]bool {
+	isSameCluster := func(instance Node) bool { return slices.Contains(provider.configuredBy, instance) }
+
+	users := map[Node]bool{}
+	for _, other := range g.providers {
+		if slices.ContainsFunc(other.configuredBy, isSameCluster) {
+			walk(other.node, g.dependentsOf, users, func(Node) bool { return true })
+		}
 	}
-	walk(block, g.dependenciesOf, w.searched[home], func(n Node) bool {
-		if !g.managedBlock(n) {
+
+	return users
+}
+
+// completeModules adds the rest of each module that a change of the stage depends on
+// from outside. A resource that refers to module.network's subnet usually needs the
+// module's routes as well, although it has no reference to them.
+func (w *widener) completeModules() {
+	for w.changesWithModulesCompleted < len(w.changes) {
+		change := w.changes[w.changesWithModulesCompleted]
+		w.changesWithModulesCompleted++
+
+		w.completeModulesUsedBy(change)
+	}
+}
+
+func (w *widener) completeModulesUsedBy(change Node) {
+	g := w.graph
+
+	block := g.nodes[change].block
+	home := g.nodes[block].blockAddress.Module
+	if w.searchedFrom[home] == nil {
+		w.searchedFrom[home] = map[Node]bool{}
+	}
+
+	walk(block, g.dependenciesOf, w.searchedFrom[home], func(dependency Node) bool {
+		if !g.isManagedBlock(dependency) {
 			return true
 		}
-		module := g.nodes[n].address.Module
+
+		module := g.nodes[dependency].blockAddress.Module
 		if module.Contains(home) {
 			return false
 		}
+
+		// Use the outermost module that contains the dependency and not the change.
 		for !module.Parent().Contains(home) {
 			module = module.Parent()
 		}
-		if !w.modules[module] {
-			w.modules[module] = true
-			for _, other := range w.byModule[module] {
-				w.offer(other, cause{kind: added, by: change, addition: ScopeModule})
+
+		if !w.completedModules[module] {
+			w.completedModules[module] = true
+			for _, other := range w.blocksByModule[module] {
+				w.addBlock(other, addedBy(change, ScopeModule))
 			}
 		}
 		return false
 	})
 }
 
-// takeUnnamedModules takes all of a module call whose keys are not known, when
-// the stage needs part of it and none of it is blocked. The call can then be the target.
-func (w *widener) takeUnnamedModules() {
+// completeModulesWithUnknownKeys applies in every scope. No target can be written for
+// module.site[*].aws_route53_zone.this, but module.site is a valid target. So if the
+// stage needs part of such a module call, and can apply all of it, it does.
+func (w *widener) completeModulesWithUnknownKeys() {
 	g := w.graph
-	if !slices.ContainsFunc(w.changes, func(n Node) bool { return !g.nodes[n].Address.Module.IsKnown() }) {
+	if !slices.ContainsFunc(w.changes, g.isInUnknownModule) {
 		return
 	}
+
+	// Only an instance that needs a target of its own matters.
 	w.followTies()
-	w.name()
+	w.chooseTargetedInstances()
+
 	tried := map[addrs.Module]bool{}
-	for _, root := range slices.Sorted(maps.Keys(w.named)) {
-		call := g.nodes[root].Address.Module
-		if call.IsKnown() {
+	for _, instance := range slices.Sorted(maps.Keys(w.targeted)) {
+		if !g.isInUnknownModule(instance) {
 			continue
 		}
-		for !call.Parent().IsKnown() {
-			call = call.Parent()
+
+		outermost := g.nodes[instance].Address.Module
+		for !outermost.Parent().IsKnown() {
+			outermost = outermost.Parent()
 		}
-		if tried[call.Module()] {
-			continue
+
+		module := outermost.Module()
+		if !tried[module] {
+			tried[module] = true
+			w.addWholeModule(module, addedBy(instance, ScopeModule))
 		}
-		tried[call.Module()] = true
-		var instances []Node
-		for _, block := range w.byModule[call.Module()] {
-			instances = append(instances, g.nodes[block].instances...)
+	}
+}
+
+// addWholeModule adds every instance in a module, or nothing if any part of the
+// module is blocked or harmful.
+func (w *widener) addWholeModule(module addrs.Module, why inclusion) {
+	var instances []Node
+	for _, block := range w.blocksByModule[module] {
+		if w.isBlocked(block) {
+			return
 		}
-		if slices.ContainsFunc(w.byModule[call.Module()], w.blocked) ||
-			slices.ContainsFunc(instances, func(i Node) bool { return w.blocked(i) || w.harmful[i] }) {
-			continue
+		instances = append(instances, w.graph.nodes[block].instances...)
+	}
+
+	for _, instance := range instances {
+		if w.isBlocked(instance) || w.harmful[instance] {
+			return
 		}
-		for _, instance := range instances {
-			w.take(instance, cause{kind: added, by: root, addition: ScopeModule})
-		}
+	}
+
+	for _, instance := range instances {
+		w.require(instance, why)
 	}
 }

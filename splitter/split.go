@@ -1,53 +1,215 @@
 package splitter
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"tfsplit/internal/terraform/addrs"
 )
 
-// Schedule says which stage applies what.
+// Schedule is the result of Split. It says which stage applies each node of a Graph.
 type Schedule struct {
-	graph    *Graph
-	scope    Scope
+	graph *Graph
+	scope Scope
+	// barriers are those of the graph, and those that the scope adds.
 	barriers []Barrier
-	levels   *levels
-	// tiesOf lists the binding ties of each source, and wishesOf its others.
-	tiesOf, wishesOf map[Node][]*Tie
-	// byModule lists the blocks in and below each module.
-	byModule map[addrs.Module][]Node
-	// supplies lists the barriers of each supplier, and awaits the suppliers of each consumer.
-	supplies map[Node][]*Barrier
-	awaits   map[Node][]Node
-	moves    []Node
+	earliest *earliestStages
+
+	// The fields of this group are indexes of the graph.
+
+	barriersBySupplier  map[Node][]*Barrier
+	suppliersByConsumer map[Node][]Node
+	// requiredTies and optionalTies list the ties of each source. See Tie.isRequired.
+	requiredTies map[Node][]*Tie
+	optionalTies map[Node][]*Tie
+	// blocksByModule lists the blocks in each module and its descendants.
+	blocksByModule map[addrs.Module][]Node
+	// instancesByModule is the cache of instancesIn.
+	instancesByModule map[Node]map[addrs.ModuleInstance][]Node
+	// moves are the instances that have a pending move.
+	moves []Node
 	// alwaysReplaced are the instances that every plan replaces.
 	alwaysReplaced []Node
-	// mustFinish holds the instances of which more is needed than a new value.
+	// mustFinish holds the instances whose whole change is needed by a barrier or a
+	// tie, including the delete that ends a create_before_destroy replacement.
 	mustFinish map[Node]bool
 
-	// byInstance lists a block's instances by module instance, once it is asked for.
-	byInstance map[Node]map[addrs.ModuleInstance][]Node
+	// The fields of this group describe the targeted stages, and buildStages sets
+	// them. The slices of stage numbers are indexed by Node, and hold 0 for none.
 
-	// first is the first targeted stage that plans each node, and done the
-	// first that is sure to apply it. Each is 0 if there is none.
-	first, done []int
-	// again lists the later targeted stages that reach what every plan changes.
-	again map[Node][]int
-	// settledBy holds what isSettled has found out.
-	settledBy []int
-	causes    []cause
-	targets   [][]addrs.Target
-	broken    []BrokenTie
+	// firstPlannedIn is the first targeted stage that plans each node.
+	firstPlannedIn []int
+	// firstAppliedIn is the first targeted stage that is sure to apply each node. A
+	// stage can plan more than it applies: see implied.go.
+	firstAppliedIn []int
+	// settledIn is the cache of selection.settlingStage.
+	settledIn []int
+	// changedAgainIn lists, for an instance that changes in every plan, the targeted
+	// stages after the first that reach it.
+	changedAgainIn map[Node][]int
+	// inclusions says why the stage in firstPlannedIn plans each node.
+	inclusions []inclusion
+	// targets has an element for each stage but the last.
+	targets    [][]addrs.Target
+	brokenTies []BrokenTie
 }
 
-// BlockedMoveError is a pending move, which every targeted plan must hold,
-// whose destination cannot be planned in the first stage.
+// Split schedules a graph in the fewest stages. The same graph always gives the
+// same result. If no staging works, the error is a *CycleError or a
+// *BlockedMoveError.
+func Split(g *Graph, scope Scope) (*Schedule, error) {
+	if scope != Minimal && scope != Safe && scope != Eager {
+		return nil, fmt.Errorf("unknown scope %q: use minimal, safe or eager", scope)
+	}
+
+	s := &Schedule{
+		graph:             g,
+		scope:             scope,
+		barriers:          slices.Clone(g.barriers),
+		blocksByModule:    g.groupBlocksByModule(),
+		instancesByModule: map[Node]map[addrs.ModuleInstance][]Node{},
+		mustFinish:        map[Node]bool{},
+	}
+	if scope == Safe {
+		s.barriers = append(s.barriers, g.providerBarriers()...)
+	}
+
+	s.indexBarriers()
+	s.indexInstances()
+	enforcedTies := s.indexTies()
+
+	earliest, err := computeEarliestStages(g, s.barriers, enforcedTies, s.pinnedToFirstStage())
+	if err != nil {
+		return nil, s.diagnoseCycle()
+	}
+	s.earliest = earliest
+
+	s.assignStages()
+
+	return s, nil
+}
+
+// StageOf returns the stage, counted from 1, that first plans a node.
+func (s *Schedule) StageOf(n Node) int {
+	if s.firstPlannedIn[n] == 0 {
+		return s.lastStage()
+	}
+
+	return s.firstPlannedIn[n]
+}
+
+// appliedBy returns the stage by the end of which an instance is sure to be applied.
+func (s *Schedule) appliedBy(instance Node) int {
+	if s.firstAppliedIn[instance] == 0 {
+		return s.lastStage()
+	}
+
+	return s.firstAppliedIn[instance]
+}
+
+// lastStage returns the number of the last stage, which has no targets.
+func (s *Schedule) lastStage() int {
+	return s.earliest.last
+}
+
+func (s *Schedule) isSupplier(n Node) bool {
+	return len(s.barriersBySupplier[n]) > 0
+}
+
+func (s *Schedule) indexBarriers() {
+	s.barriersBySupplier = map[Node][]*Barrier{}
+	s.suppliersByConsumer = map[Node][]Node{}
+
+	for i := range s.barriers {
+		barrier := &s.barriers[i]
+		s.barriersBySupplier[barrier.Supplier] = append(s.barriersBySupplier[barrier.Supplier], barrier)
+		s.suppliersByConsumer[barrier.Consumer] = append(s.suppliersByConsumer[barrier.Consumer], barrier.Supplier)
+
+		if !barrier.NeedsValue {
+			s.mustFinish[barrier.Supplier] = true
+		}
+	}
+}
+
+func (s *Schedule) indexInstances() {
+	for i := range s.graph.nodes {
+		instance := &s.graph.nodes[i].Instance
+		if !instance.MovedFrom.IsZero() {
+			s.moves = append(s.moves, Node(i))
+		}
+		if instance.EveryPlan == Replace {
+			s.alwaysReplaced = append(s.alwaysReplaced, Node(i))
+		}
+	}
+}
+
+// indexTies groups the ties by source. It returns the ties that the scope
+// enforces, which are those for which a source may be postponed.
+func (s *Schedule) indexTies() (enforced []Tie) {
+	s.requiredTies = map[Node][]*Tie{}
+	s.optionalTies = map[Node][]*Tie{}
+
+	for i := range s.graph.ties {
+		tie := &s.graph.ties[i]
+
+		bySource := s.optionalTies
+		if tie.isRequired() {
+			bySource = s.requiredTies
+		}
+		for _, source := range tie.Sources {
+			bySource[source] = append(bySource[source], tie)
+		}
+
+		enforcedByScope := tie.Kind == ScopeReadiness && s.scope != Minimal
+		if !tie.isRequired() && !enforcedByScope {
+			continue
+		}
+
+		enforced = append(enforced, *tie)
+		for _, tied := range tie.Followers {
+			s.mustFinish[tied] = true
+		}
+	}
+
+	return enforced
+}
+
+// instancesIn returns the instances of a block that lie in one module instance.
+func (s *Schedule) instancesIn(block Node, module addrs.ModuleInstance) []Node {
+	if byModule, ok := s.instancesByModule[block]; ok {
+		return byModule[module]
+	}
+
+	byModule := map[addrs.ModuleInstance][]Node{}
+	for _, instance := range s.graph.nodes[block].instances {
+		home := s.graph.nodes[instance].Address.Module
+		byModule[home] = append(byModule[home], instance)
+	}
+	s.instancesByModule[block] = byModule
+
+	return byModule[module]
+}
+
+// pinnedToFirstStage returns both ends of each move. The first stage must plan
+// them, because Terraform refuses a targeted plan that leaves a pending move out.
+func (s *Schedule) pinnedToFirstStage() []Node {
+	pinned := slices.Clone(s.moves)
+	for _, moved := range s.moves {
+		if oldBlock, ok := s.graph.blockMovedFrom(moved); ok {
+			pinned = append(pinned, oldBlock)
+		}
+	}
+
+	return pinned
+}
+
+// BlockedMoveError reports pending moves that the first stage cannot plan. No
+// staging works then, because every targeted plan must include every pending move.
 type BlockedMoveError struct {
-	// Moves are the instances, each with its MovedFrom.
+	// Moves are the moved instances, each with its MovedFrom.
 	Moves []Instance
-	At    Location
+	// At is the block of the first move whose location is known.
+	At Location
 }
 
 func (e *BlockedMoveError) Error() string {
@@ -55,75 +217,27 @@ func (e *BlockedMoveError) Error() string {
 		e.Moves[0].MovedFrom, e.Moves[0].Address)
 }
 
-// Split schedules a graph in the fewest stages. It fails with a *CycleError or
-// a *BlockedMoveError where no staging works. One graph always gives one result.
-func Split(g *Graph, scope Scope) (*Schedule, error) {
-	if scope != Minimal && scope != Safe && scope != Eager {
-		return nil, fmt.Errorf("unknown scope %q: use minimal, safe or eager", scope)
+// diagnoseCycle returns the error for a graph whose constraints have no solution.
+// If the barriers have one by themselves, then the moves are the cause.
+func (s *Schedule) diagnoseCycle() error {
+	earliest, err := computeEarliestStages(s.graph, s.barriers, nil, nil)
+	if err != nil {
+		return err
 	}
-	s := &Schedule{graph: g, scope: scope, barriers: slices.Clone(g.barriers), byModule: g.blocksByModule()}
-	if scope == Safe {
-		s.barriers = append(s.barriers, g.providerWaits()...)
-	}
-	s.index()
-	ties := s.indexTies()
-	var err error
-	if s.levels, err = newLevels(g, s.barriers, ties, s.pinned()); err != nil {
-		// The cycle may be no more than a move that cannot be in the first stage.
-		if s.levels, err = newLevels(g, s.barriers, nil, nil); err == nil {
-			err = s.blockedMoves()
-		}
-		return nil, err
-	}
-	s.schedule()
-	return s, nil
-}
 
-// index fills the lookup tables.
-func (s *Schedule) index() {
-	g := s.graph
-	s.byInstance, s.mustFinish = map[Node]map[addrs.ModuleInstance][]Node{}, map[Node]bool{}
-	s.supplies, s.awaits = map[Node][]*Barrier{}, map[Node][]Node{}
-	for i, barrier := range s.barriers {
-		s.supplies[barrier.Supplier] = append(s.supplies[barrier.Supplier], &s.barriers[i])
-		s.awaits[barrier.Consumer] = append(s.awaits[barrier.Consumer], barrier.Supplier)
-		s.mustFinish[barrier.Supplier] = s.mustFinish[barrier.Supplier] || !barrier.NeedsValue
-	}
-	for n := range g.nodes {
-		if !g.nodes[n].MovedFrom.IsZero() {
-			s.moves = append(s.moves, Node(n))
-		}
-		if g.nodes[n].EveryPlan == Replace {
-			s.alwaysReplaced = append(s.alwaysReplaced, Node(n))
-		}
-	}
-}
-
-// pinned returns what the first stage must plan: both ends of each move.
-func (s *Schedule) pinned() []Node {
-	pinned := slices.Clone(s.moves)
-	for _, move := range s.moves {
-		if origin, configured := s.graph.blocks[s.graph.nodes[move].MovedFrom.Block()]; configured {
-			pinned = append(pinned, origin)
-		}
-	}
-	return pinned
-}
-
-func (s *Schedule) blockedMoves() error {
 	var blocked BlockedMoveError
-	for _, move := range s.moves {
-		origin, configured := s.graph.blocks[s.graph.nodes[move].MovedFrom.Block()]
-		if s.levels.of(move) > 1 || configured && s.levels.of(origin) > 1 {
-			blocked.Moves = append(blocked.Moves, s.graph.nodes[move].Instance)
-			blocked.At = cmp.Or(blocked.At, s.graph.location(move))
+	for _, moved := range s.moves {
+		oldBlock, hasOldBlock := s.graph.blockMovedFrom(moved)
+		oldBlockIsLate := hasOldBlock && earliest.of(oldBlock) > 1
+		if earliest.of(moved) == 1 && !oldBlockIsLate {
+			continue
+		}
+
+		blocked.Moves = append(blocked.Moves, s.graph.nodes[moved].Instance)
+		if blocked.At == (Location{}) {
+			blocked.At = s.graph.location(moved)
 		}
 	}
+
 	return &blocked
 }
-
-// StageOf returns the stage, counted from 1, that first plans a node.
-func (s *Schedule) StageOf(n Node) int { return cmp.Or(s.first[n], s.levels.last) }
-
-// doneIn returns the stage by which an instance is sure to be applied.
-func (s *Schedule) doneIn(n Node) int { return cmp.Or(s.done[n], s.levels.last) }

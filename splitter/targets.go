@@ -1,230 +1,347 @@
 package splitter
 
 import (
-	"maps"
 	"slices"
 
 	"tfsplit/internal/terraform/addrs"
 )
 
-// targets returns the shortest list that names what the selection must.
-func (s *selection) targets() []addrs.Target {
-	g := s.graph
-	partial := s.partial()
-	targets := map[addrs.Target]bool{}
-	add := func(address Address) {
-		target := address.Target()
-		if resource := withoutKey(target); !partial[resource] {
-			target = resource
-		}
-		targets[target] = true
-	}
-	for instance := range s.named {
-		add(g.nodes[instance].Address)
-	}
-	for _, from := range s.oldAddresses() {
-		add(from)
-	}
-	list := slices.DeleteFunc(slices.Collect(maps.Keys(targets)), func(t addrs.Target) bool {
-		return !t.Key.IsZero() && targets[withoutKey(t)]
-	})
-	list = newCollapser(s, partial).collapse(list)
-	slices.SortFunc(list, addrs.Target.Compare)
-	return slices.Compact(list)
-}
+// chooseTargets returns the shortest sorted list of targets that selects the stage's
+// targeted instances, and no change that the stage must leave out. It targets a whole
+// resource instead of its instances, and a whole module instead of its resources,
+// wherever it can.
+func (s *selection) chooseTargets() []addrs.Target {
+	addresses := s.targetedAddresses()
+	tooWide := s.tooWideTargets(addresses)
 
-func withoutKey(t addrs.Target) addrs.Target {
-	t.Key = addrs.Key{}
-	return t
-}
-
-// enclosing returns the module targets that hold a module instance, outermost
-// first: each call with all of its instances, then that one instance.
-func enclosing(module addrs.ModuleInstance) []addrs.Target {
-	if module.IsRoot() {
-		return nil
-	}
-	targets := append(enclosing(module.Parent()), addrs.Target{Module: module.Parent().Child(module.Name(), addrs.Key{})})
-	if !module.Key().IsZero() {
-		targets = append(targets, addrs.Target{Module: module})
-	}
-	return targets
-}
-
-// stray reports whether planning an instance would fail, or would apply more than was selected.
-func (s *selection) stray(instance Node) bool { return s.unready(instance) || s.waiting(instance) }
-
-// unready is blocked, or else waiting on a supplier that could have gone earlier and did not have to.
-func (s *selection) unready(n Node) bool {
-	return s.blocked(n) || slices.ContainsFunc(s.awaits[n], func(supplier Node) bool { return !s.applied(supplier) })
-}
-
-// partial returns the resources and modules that hold a stray instance, among those that could be targets.
-func (s *selection) partial() map[addrs.Target]bool {
-	g := s.graph
-	blocks, calls := map[Node]bool{}, map[addrs.Module]bool{}
-	consider := func(address Address) {
-		if block, ok := g.blocks[address.Block()]; ok {
-			blocks[block] = true
-		}
-		if !address.Module.IsRoot() {
-			calls[address.Module.Ancestor(1).Module()] = true
-		}
-	}
-	for instance := range s.named {
-		consider(g.nodes[instance].Address)
-	}
-	for _, from := range s.oldAddresses() {
-		consider(from)
-	}
-	for call := range calls {
-		for _, block := range s.byModule[call] {
-			blocks[block] = true
+	chosen := map[addrs.Target]bool{}
+	for _, address := range addresses {
+		resource := wholeResource(address.Target())
+		if tooWide[resource] {
+			chosen[address.Target()] = true
+		} else {
+			chosen[resource] = true
 		}
 	}
 
-	partial, modules := map[addrs.Target]bool{}, map[addrs.ModuleInstance]bool{}
-	for block := range blocks {
-		for _, instance := range g.nodes[block].instances {
-			address := &g.nodes[instance].Address
-			if !s.stray(instance) {
-				continue
-			}
-			if s.has(block) {
-				partial[withoutKey(address.Target())] = true
-			}
-			if !modules[address.Module] {
-				modules[address.Module] = true
-				for _, module := range enclosing(address.Module) {
-					partial[module] = true
-				}
-			}
+	var targets []addrs.Target
+	for target := range chosen {
+		isCovered := !target.Key.IsZero() && chosen[wholeResource(target)]
+		if !isCovered {
+			targets = append(targets, target)
 		}
 	}
-	return partial
+
+	targets = newModuleMerger(s, tooWide).merge(targets)
+	slices.SortFunc(targets, addrs.Target.Compare)
+
+	return slices.Compact(targets)
 }
 
-// oldAddresses returns where the stage moves instances from.
-func (s *selection) oldAddresses() (addresses []Address) {
+// targetedAddresses returns the addresses that the targets must select, in no
+// particular order. In the first stage they include the old address of each move.
+func (s *selection) targetedAddresses() []Address {
+	addresses := make([]Address, 0, len(s.targeted))
+	for instance := range s.targeted {
+		addresses = append(addresses, s.graph.nodes[instance].Address)
+	}
+
 	if s.number == 1 {
-		for _, move := range s.moves {
-			addresses = append(addresses, s.graph.nodes[move].MovedFrom)
+		for _, moved := range s.moves {
+			addresses = append(addresses, s.graph.nodes[moved].MovedFrom)
 		}
 	}
+
 	return addresses
 }
 
-// collapser replaces targets by a module that selects the same changes.
-type collapser struct {
-	*selection
-	partial map[addrs.Target]bool
-	// fragile is set when one more block in the plan could make the engine
-	// evaluate an output that the stage is not complete for.
-	fragile bool
-	clean   map[Node]bool
-	modules map[addrs.Module]*moduleFacts
+// wholeResource returns the target for all the instances of a target's resource.
+func wholeResource(target addrs.Target) addrs.Target {
+	target.Key = addrs.Key{}
+	return target
 }
 
-// moduleFacts is what holds for a module in all of its instances.
-type moduleFacts struct {
-	// plannable: naming its blocks fails nothing and pulls in no other change.
-	plannable bool
-	// shared: one of its blocks is a dependency, and so is needed in all instances.
-	shared    bool
-	instances map[addrs.ModuleInstance]bool
-}
-
-func newCollapser(s *selection, partial map[addrs.Target]bool) *collapser {
-	split := slices.ContainsFunc(s.order, func(n Node) bool { return slices.ContainsFunc(s.graph.nodes[n].instances, s.stray) })
-	fragile := slices.ContainsFunc(s.graph.outputs, func(o Output) bool { return len(o.Checks) > 0 || o.Indexes && split })
-	return &collapser{s, partial, fragile, map[Node]bool{}, map[addrs.Module]*moduleFacts{}}
-}
-
-func (c *collapser) collapse(targets []addrs.Target) []addrs.Target {
-	count := map[addrs.Target]int{}
-	for _, target := range targets {
-		for _, module := range enclosing(target.Module) {
-			count[module]++
-		}
+// enclosingModules returns the module targets that select a module instance, the
+// widest first. For module.a[0].module.b they are module.a, module.a[0] and
+// module.a[0].module.b.
+func enclosingModules(module addrs.ModuleInstance) []addrs.Target {
+	if module.IsRoot() {
+		return nil
 	}
-	fits := map[addrs.Target]bool{}
-	for i, target := range targets {
-		modules := enclosing(target.Module)
-		for j, module := range modules {
-			// A lone target stays as it is, which says more, unless it cannot be written.
-			unnamed := j+1 < len(modules) && module.Module.IsKnown() && !modules[j+1].Module.IsKnown()
-			if !unnamed && (count[module] < 2 || !module.Module.IsKnown()) {
-				continue
-			}
-			if _, ok := fits[module]; !ok {
-				fits[module] = c.fits(module)
-			}
-			if fits[module] {
-				targets[i] = module
-				break
-			}
-		}
+
+	wholeCall := module.Parent().Child(module.Name(), addrs.Key{})
+	targets := append(enclosingModules(module.Parent()), addrs.Target{Module: wholeCall})
+	if !module.Key().IsZero() {
+		targets = append(targets, addrs.Target{Module: module})
 	}
+
 	return targets
 }
 
-func (c *collapser) fits(target addrs.Target) bool {
-	if c.partial[target] {
-		return false
+// mustLeaveOut reports whether planning an instance would fail, or would apply a
+// change that is not part of the stage.
+func (s *selection) mustLeaveOut(instance Node) bool {
+	return s.cannotPlan(instance) || s.isLeftForLater(instance)
+}
+
+// cannotPlan reports whether planning a node would fail. Besides a blocked node, that
+// is one whose supplier could have been applied by now, and was postponed.
+func (s *selection) cannotPlan(n Node) bool {
+	if s.isBlocked(n) {
+		return true
 	}
-	facts := c.facts(target.Module.Module())
-	if !facts.plannable {
-		return false
+
+	for _, supplier := range s.suppliersByConsumer[n] {
+		if !s.wasApplied(supplier) {
+			return true
+		}
 	}
-	if facts.shared {
-		for instance := range facts.instances {
-			if !target.Contains(Address{Module: instance}) {
-				return false
+
+	return false
+}
+
+// tooWideTargets returns the resources and modules that contain an instance that the
+// stage must leave out. It looks only at those that could be targets for addresses.
+func (s *selection) tooWideTargets(addresses []Address) map[addrs.Target]bool {
+	g := s.graph
+
+	tooWide := map[addrs.Target]bool{}
+	markedModules := map[addrs.ModuleInstance]bool{}
+
+	for block := range s.blocksNear(addresses) {
+		for _, instance := range g.nodes[block].instances {
+			if !s.mustLeaveOut(instance) {
+				continue
+			}
+
+			address := &g.nodes[instance].Address
+			if s.plans(block) {
+				tooWide[wholeResource(address.Target())] = true
+			}
+
+			if markedModules[address.Module] {
+				continue
+			}
+			markedModules[address.Module] = true
+
+			for _, module := range enclosingModules(address.Module) {
+				tooWide[module] = true
 			}
 		}
 	}
+
+	return tooWide
+}
+
+// blocksNear returns the blocks that a wider target for one of the addresses could
+// select: the address's own block, and every block under the same top-level module.
+func (s *selection) blocksNear(addresses []Address) map[Node]bool {
+	blocks := map[Node]bool{}
+	topLevelModules := map[addrs.Module]bool{}
+
+	for _, address := range addresses {
+		if block, ok := s.graph.blocks[address.Block()]; ok {
+			blocks[block] = true
+		}
+		if !address.Module.IsRoot() {
+			topLevelModules[address.Module.Ancestor(1).Module()] = true
+		}
+	}
+
+	for module := range topLevelModules {
+		for _, block := range s.blocksByModule[module] {
+			blocks[block] = true
+		}
+	}
+
+	return blocks
+}
+
+// moduleMerger replaces targets with a module target that selects the same changes.
+type moduleMerger struct {
+	*selection
+	tooWide map[addrs.Target]bool
+
+	// outputsAreFragile is set if one more block in the plan could make Terraform
+	// evaluate a root output for which the stage is not complete.
+	outputsAreFragile bool
+
+	// These cache the results of canTarget, summarize and pullsInTooMuch.
+	canTargetCache      map[addrs.Target]bool
+	summaries           map[addrs.Module]moduleSummary
+	pullsInTooMuchCache map[Node]bool
+}
+
+// moduleSummary holds what is true of a module in all of its instances.
+type moduleSummary struct {
+	// plannable is set if targeting all the module's blocks causes no error, and pulls
+	// in no other change.
+	plannable bool
+	// hasDependency is set if one of the module's blocks is a dependency, and so is
+	// needed in every instance of the module.
+	hasDependency bool
+	instances     map[addrs.ModuleInstance]bool
+}
+
+func newModuleMerger(stage *selection, tooWide map[addrs.Target]bool) *moduleMerger {
+	g := stage.graph
+
+	hasPartialBlock := slices.ContainsFunc(stage.plannedOrder, func(n Node) bool {
+		return slices.ContainsFunc(g.nodes[n].instances, stage.mustLeaveOut)
+	})
+	outputsAreFragile := slices.ContainsFunc(g.outputs, func(output Output) bool {
+		return len(output.Checks) > 0 || (output.Indexes && hasPartialBlock)
+	})
+
+	return &moduleMerger{
+		selection:           stage,
+		tooWide:             tooWide,
+		outputsAreFragile:   outputsAreFragile,
+		canTargetCache:      map[addrs.Target]bool{},
+		summaries:           map[addrs.Module]moduleSummary{},
+		pullsInTooMuchCache: map[Node]bool{},
+	}
+}
+
+// merge replaces each target with the widest module that can take its place. The
+// result can have duplicates.
+func (m *moduleMerger) merge(targets []addrs.Target) []addrs.Target {
+	targetsInModule := map[addrs.Target]int{}
+	for _, target := range targets {
+		for _, module := range enclosingModules(target.Module) {
+			targetsInModule[module]++
+		}
+	}
+
+	merged := make([]addrs.Target, len(targets))
+	for i, target := range targets {
+		merged[i] = m.widestReplacement(target, targetsInModule)
+	}
+
+	return merged
+}
+
+func (m *moduleMerger) widestReplacement(target addrs.Target, targetsInModule map[addrs.Target]int) addrs.Target {
+	modules := enclosingModules(target.Module)
+	for i, module := range modules {
+		if !module.Module.IsKnown() {
+			continue
+		}
+
+		// The only target in a module stays as it is, because it tells the reader more.
+		// The exception is a target that cannot be written, because of an unknown key.
+		nextKeyIsUnknown := i+1 < len(modules) && !modules[i+1].Module.IsKnown()
+		if targetsInModule[module] < 2 && !nextKeyIsUnknown {
+			continue
+		}
+
+		canTarget, ok := m.canTargetCache[module]
+		if !ok {
+			canTarget = m.canTarget(module)
+			m.canTargetCache[module] = canTarget
+		}
+		if canTarget {
+			return module
+		}
+	}
+
+	return target
+}
+
+// canTarget reports whether a module target selects only what the stage may apply.
+func (m *moduleMerger) canTarget(target addrs.Target) bool {
+	if m.tooWide[target] {
+		return false
+	}
+
+	module := target.Module.Module()
+	summary, ok := m.summaries[module]
+	if !ok {
+		summary = m.summarize(module)
+		m.summaries[module] = summary
+	}
+
+	if !summary.plannable {
+		return false
+	}
+	if !summary.hasDependency {
+		return true
+	}
+
+	// Terraform plans a targeted block only where targets name it, so a target for some
+	// instances of the module would hide a dependency in the others.
+	for instance := range summary.instances {
+		if !target.Contains(Address{Module: instance}) {
+			return false
+		}
+	}
+
 	return true
 }
 
-func (c *collapser) facts(module addrs.Module) *moduleFacts {
-	if facts, ok := c.modules[module]; ok {
-		return facts
-	}
-	g := c.graph
-	facts := &moduleFacts{plannable: true, instances: map[addrs.ModuleInstance]bool{}}
-	c.modules[module] = facts
-	below := map[Node]bool{}
-	for _, block := range c.byModule[module] {
-		if c.unready(block) || !c.has(block) && c.fragile || slices.ContainsFunc(g.nodes[block].dependencies, c.dirty) {
-			facts.plannable = false
-			return facts
+func (m *moduleMerger) summarize(module addrs.Module) moduleSummary {
+	g := m.graph
+
+	summary := moduleSummary{plannable: true, instances: map[addrs.ModuleInstance]bool{}}
+	dependencies := map[Node]bool{}
+
+	for _, block := range m.blocksByModule[module] {
+		if !m.canTargetBlock(block) {
+			return moduleSummary{plannable: false}
 		}
-		walk(block, g.dependenciesOf, below, func(n Node) bool {
-			// Nor may it come to imply a target outside itself.
-			if g.nodes[n].kind == blockNode && c.has(n) && !c.pulls(n) && !module.Contains(g.nodes[n].address.Module) {
-				facts.plannable = false
+
+		// Nor may the module pull in a block outside itself that is only targeted so far.
+		// The module's target would then imply another target of the stage.
+		walk(block, g.dependenciesOf, dependencies, func(n Node) bool {
+			isTargetedBlock := g.nodes[n].kind == blockNode && m.plans(n) && !m.pullsIn(n)
+			if isTargetedBlock && !module.Contains(g.nodes[n].blockAddress.Module) {
+				summary.plannable = false
 			}
-			return !c.pulls(n)
+			return !m.pullsIn(n)
 		})
+
 		for _, instance := range g.nodes[block].instances {
-			facts.instances[g.nodes[instance].Address.Module.Ancestor(module.Depth())] = true
+			summary.instances[g.nodes[instance].Address.Module.Ancestor(module.Depth())] = true
 		}
 	}
-	facts.shared = slices.ContainsFunc(c.byModule[module], func(block Node) bool { return c.pulls(block) || below[block] })
-	return facts
+
+	summary.hasDependency = slices.ContainsFunc(m.blocksByModule[module], func(block Node) bool {
+		return m.pullsIn(block) || dependencies[block]
+	})
+
+	return summary
 }
 
-// dirty reports whether depending on n would plan a stray instance.
-func (c *collapser) dirty(n Node) bool {
-	if c.pulls(n) {
+// canTargetBlock reports whether a block can be in the stage's plan without an error,
+// and without pulling in other changes.
+func (m *moduleMerger) canTargetBlock(block Node) bool {
+	if m.cannotPlan(block) {
 		return false
 	}
-	clean, ok := c.clean[n]
-	if !ok {
-		c.clean[n] = true
-		node := &c.graph.nodes[n]
-		clean = !c.unready(n) && !slices.ContainsFunc(node.instances, c.stray) && !slices.ContainsFunc(node.dependencies, c.dirty)
-		c.clean[n] = clean
+	if !m.plans(block) && m.outputsAreFragile {
+		return false
 	}
-	return !clean
+
+	return !slices.ContainsFunc(m.graph.nodes[block].dependencies, m.pullsInTooMuch)
+}
+
+// pullsInTooMuch reports whether a dependency on a node would plan something that the
+// stage must leave out.
+func (m *moduleMerger) pullsInTooMuch(n Node) bool {
+	if m.pullsIn(n) {
+		return false
+	}
+
+	if cached, ok := m.pullsInTooMuchCache[n]; ok {
+		return cached
+	}
+	m.pullsInTooMuchCache[n] = false // This ends the recursion if there is a cycle.
+
+	node := &m.graph.nodes[n]
+	tooMuch := m.cannotPlan(n) ||
+		slices.ContainsFunc(node.instances, m.mustLeaveOut) ||
+		slices.ContainsFunc(node.dependencies, m.pullsInTooMuch)
+	m.pullsInTooMuchCache[n] = tooMuch
+
+	return tooMuch
 }

@@ -10,57 +10,60 @@ import (
 	"tfsplit/splitter"
 )
 
-// sketch builds a graph by addresses. An instance is a create unless it was added before.
-type sketch struct {
+// graphBuilder builds a graph by addresses. An instance is a create unless it was added before.
+type graphBuilder struct {
 	splitter.Graph
 	t     *testing.T
 	nodes map[string]splitter.Node
 }
 
-func newSketch(t *testing.T) *sketch { return &sketch{t: t, nodes: map[string]splitter.Node{}} }
+func newGraphBuilder(t *testing.T) *graphBuilder {
+	return &graphBuilder{t: t, nodes: map[string]splitter.Node{}}
+}
 
-func (s *sketch) add(text string, instance splitter.Instance) (block splitter.Node) {
-	s.t.Helper()
+func (b *graphBuilder) add(text string, instance splitter.Instance) (block splitter.Node) {
+	b.t.Helper()
 	var err error
-	if instance.Address, err = splitter.ParseAddress(text); err != nil {
-		s.t.Fatal(err)
+	instance.Address, err = splitter.ParseAddress(text)
+	if err != nil {
+		b.t.Fatal(err)
 	}
-	block = s.AddBlock(instance.Address, splitter.Location{})
-	if _, ok := s.nodes[text]; !ok {
-		s.nodes[text] = s.AddInstance(block, instance)
+	block = b.AddBlock(instance.Address, splitter.Location{})
+	if _, ok := b.nodes[text]; !ok {
+		b.nodes[text] = b.AddInstance(block, instance)
 	}
 	return block
 }
 
-func (s *sketch) block(text string) splitter.Node {
-	return s.add(text, splitter.Instance{Action: splitter.Create})
+func (b *graphBuilder) block(text string) splitter.Node {
+	return b.add(text, splitter.Instance{Action: splitter.Create})
 }
 
-func (s *sketch) instances(texts string) (nodes []splitter.Node) {
+func (b *graphBuilder) instances(texts string) (nodes []splitter.Node) {
 	for text := range strings.FieldsSeq(texts) {
-		s.block(text)
-		nodes = append(nodes, s.nodes[text])
+		b.block(text)
+		nodes = append(nodes, b.nodes[text])
 	}
 	return nodes
 }
 
-func (s *sketch) barrier(supplier, consumer string) {
-	s.AddBarrier(splitter.Barrier{Supplier: s.instances(supplier)[0], Consumer: s.block(consumer)})
+func (b *graphBuilder) barrier(supplier, consumer string) {
+	b.AddBarrier(splitter.Barrier{Supplier: b.instances(supplier)[0], Consumer: b.block(consumer)})
 }
 
-func (s *sketch) depends(dependent, dependency string) {
-	s.AddDependency(s.block(dependent), s.block(dependency))
+func (b *graphBuilder) depends(dependent, dependency string) {
+	b.AddDependency(b.block(dependent), b.block(dependency))
 }
 
-func (s *sketch) tie(kind splitter.AdditionKind, sources, followers string) {
-	s.AddTie(splitter.Tie{Kind: kind, Sources: s.instances(sources), Followers: s.instances(followers)})
+func (b *graphBuilder) tie(kind splitter.AdditionKind, sources, tied string) {
+	b.AddTie(splitter.Tie{Kind: kind, Sources: b.instances(sources), Followers: b.instances(tied)})
 }
 
-func (s *sketch) split(scope splitter.Scope) *splitter.Schedule {
-	s.t.Helper()
-	schedule, err := splitter.Split(&s.Graph, scope)
+func (b *graphBuilder) split(scope splitter.Scope) *splitter.Schedule {
+	b.t.Helper()
+	schedule, err := splitter.Split(&b.Graph, scope)
 	if err != nil {
-		s.t.Fatal(err)
+		b.t.Fatal(err)
 	}
 	return schedule
 }
@@ -82,69 +85,69 @@ func outcome(schedule *splitter.Schedule) (lines []string) {
 
 func TestTies(t *testing.T) {
 	always := splitter.Instance{Action: splitter.Create, EveryPlan: splitter.Replace}
-	for name, c := range map[string]struct {
-		build         func(*sketch)
+	for name, test := range map[string]struct {
+		build         func(*graphBuilder)
 		minimal, safe []string
 	}{
 		"together holds in every scope": {
-			func(s *sketch) { s.tie(splitter.TieTogether, "t.grant t.release", "t.grant t.release") },
+			func(b *graphBuilder) { b.tie(splitter.TieTogether, "t.grant t.release", "t.grant t.release") },
 			[]string{"t.grant t.release"}, []string{"t.grant t.release"},
 		},
 		"together cannot hold across a barrier": {
-			func(s *sketch) { s.tie(splitter.TieTogether, "t.object t.release", "t.object t.release") },
+			func(b *graphBuilder) { b.tie(splitter.TieTogether, "t.object t.release", "t.object t.release") },
 			[]string{"t.release", "together: t.release without t.object, left out: false"},
 			[]string{"t.release", "together: t.release without t.object, left out: false"},
 		},
 		"a need is left to the scope": {
-			func(s *sketch) { s.tie(splitter.ScopeReadiness, "t.release", "t.class") },
+			func(b *graphBuilder) { b.tie(splitter.ScopeReadiness, "t.release", "t.class") },
 			[]string{"t.release", "readiness: t.release without t.class, left out: true"}, []string{"t.class t.release"},
 		},
 		"a blocked need costs a stage": {
-			func(s *sketch) {
-				s.tie(splitter.ScopeReadiness, "t.release", "t.class")
-				s.barrier("t.driver", "t.class")
+			func(b *graphBuilder) {
+				b.tie(splitter.ScopeReadiness, "t.release", "t.class")
+				b.barrier("t.driver", "t.class")
 			},
 			[]string{"t.driver t.release", "readiness: t.release without t.class, left out: false"}, []string{"t.driver", "t.class t.release"},
 		},
 		"any dependent passes create_before_destroy on": {
-			func(s *sketch) { s.tie(splitter.TieCreatesFirst, "t.release", "t.object t.listener t.other") },
+			func(b *graphBuilder) { b.tie(splitter.TieCreatesFirst, "t.release", "t.object t.listener t.other") },
 			[]string{"t.listener t.release"}, []string{"t.listener t.release"},
 		},
 		"a trigger that does not fire is only reported": {
-			func(s *sketch) {
-				s.add("t.follower", splitter.Instance{})
-				s.tie(splitter.TieRerun, "t.release", "t.follower")
+			func(b *graphBuilder) {
+				b.add("t.triggered", splitter.Instance{})
+				b.tie(splitter.TieRerun, "t.release", "t.triggered")
 			},
-			[]string{"t.release", "rerun: t.release without t.follower, left out: false"},
-			[]string{"t.release", "rerun: t.release without t.follower, left out: false"},
+			[]string{"t.release", "rerun: t.release without t.triggered, left out: false"},
+			[]string{"t.release", "rerun: t.release without t.triggered, left out: false"},
 		},
 		"a scope adds nothing that leads to what every plan replaces": {
-			func(s *sketch) {
-				s.add("module.m.t.migrate", always)
-				s.depends("module.m.t.app", "module.m.t.migrate")
-				s.depends("t.release", "module.m.t.network")
-				s.block("module.m.t.route")
+			func(b *graphBuilder) {
+				b.add("module.m.t.migrate", always)
+				b.depends("module.m.t.app", "module.m.t.migrate")
+				b.depends("t.release", "module.m.t.network")
+				b.block("module.m.t.route")
 			},
 			[]string{"t.release"}, []string{"t.release module.m.t.route"},
 		},
 		"a dependency does, in each stage that reaches it": {
-			func(s *sketch) {
-				s.add("t.migrate", always)
-				s.depends("t.release", "t.migrate")
-				s.barrier("t.object", "t.third")
-				s.barrier("t.third", "t.fourth")
-				s.depends("t.third", "t.release")
+			func(b *graphBuilder) {
+				b.add("t.migrate", always)
+				b.depends("t.release", "t.migrate")
+				b.barrier("t.object", "t.third")
+				b.barrier("t.third", "t.fourth")
+				b.depends("t.third", "t.release")
 			},
 			[]string{"t.release", "t.object", "t.third", "replace t.migrate in [1 3 4]"},
 			[]string{"t.release", "t.object", "t.third", "replace t.migrate in [1 3 4]"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSketch(t)
-			s.barrier("t.release", "t.object")
-			c.build(s)
-			for scope, want := range map[splitter.Scope][]string{splitter.Minimal: c.minimal, splitter.Safe: c.safe} {
-				if diff := cmp.Diff(want, outcome(s.split(scope))); diff != "" {
+			b := newGraphBuilder(t)
+			b.barrier("t.release", "t.object")
+			test.build(b)
+			for scope, want := range map[splitter.Scope][]string{splitter.Minimal: test.minimal, splitter.Safe: test.safe} {
+				if diff := cmp.Diff(want, outcome(b.split(scope))); diff != "" {
 					t.Errorf("%s (-want +got):\n%s", scope, diff)
 				}
 			}
@@ -153,24 +156,24 @@ func TestTies(t *testing.T) {
 }
 
 func TestRepeatIsListedInEachStage(t *testing.T) {
-	s := newSketch(t)
-	s.add("t.migrate", splitter.Instance{Action: splitter.Create, EveryPlan: splitter.Replace})
-	s.depends("t.seed", "t.migrate")
-	s.barrier("t.seed", "t.item")
+	b := newGraphBuilder(t)
+	b.add("t.migrate", splitter.Instance{Action: splitter.Create, EveryPlan: splitter.Replace})
+	b.depends("t.seed", "t.migrate")
+	b.barrier("t.seed", "t.item")
 	want := []splitter.Change{{Address: "t.item", Action: splitter.Create}, {Address: "t.migrate", Action: splitter.Replace, Forecast: true}}
-	if diff := cmp.Diff(want, s.split(splitter.Safe).Plan().Stages[1].Changes); diff != "" {
+	if diff := cmp.Diff(want, b.split(splitter.Safe).Plan().Stages[1].Changes); diff != "" {
 		t.Errorf("the last stage (-want +got):\n%s", diff)
 	}
 }
 
 func TestManySuppliersBecomeWiderTargets(t *testing.T) {
-	s := newSketch(t)
+	b := newGraphBuilder(t)
 	for i := range 10_000 {
-		s.barrier(fmt.Sprintf("t.zone[%d]", i), "t.record")
-		s.barrier(fmt.Sprintf("module.site[%d].t.zone", i), "t.record")
-		s.add(fmt.Sprintf("module.site[%d].t.unchanged", i), splitter.Instance{})
+		b.barrier(fmt.Sprintf("t.zone[%d]", i), "t.record")
+		b.barrier(fmt.Sprintf("module.site[%d].t.zone", i), "t.record")
+		b.add(fmt.Sprintf("module.site[%d].t.unchanged", i), splitter.Instance{})
 	}
-	if diff := cmp.Diff([]string{"t.zone module.site"}, outcome(s.split(splitter.Minimal))); diff != "" {
+	if diff := cmp.Diff([]string{"t.zone module.site"}, outcome(b.split(splitter.Minimal))); diff != "" {
 		t.Errorf("(-want +got):\n%.500s", diff)
 	}
 }
@@ -178,7 +181,7 @@ func TestManySuppliersBecomeWiderTargets(t *testing.T) {
 // A target for the supplier also plans a delete in its block. What uses the
 // deleted instance cannot be planned before stage 2, so the supplier waits.
 func TestSupplierWaitsForTheDeleteThatItsTargetPlans(t *testing.T) {
-	for name, c := range map[string]struct {
+	for name, test := range map[string]struct {
 		supplier, leaving string
 		action            splitter.Action
 		moduleGone        bool
@@ -201,16 +204,17 @@ func TestSupplierWaitsForTheDeleteThatItsTargetPlans(t *testing.T) {
 			var g splitter.Graph
 			add := func(text string, instance splitter.Instance) splitter.Node {
 				var err error
-				if instance.Address, err = splitter.ParseAddress(text); err != nil {
+				instance.Address, err = splitter.ParseAddress(text)
+				if err != nil {
 					t.Fatal(err)
 				}
 				return g.AddInstance(g.AddBlock(instance.Address, splitter.Location{}), instance)
 			}
 			create := splitter.Instance{Action: splitter.Create}
 			user := add("t.user", splitter.Instance{Action: splitter.Update})
-			leaving := add(c.leaving, splitter.Instance{Action: c.action, ModuleGone: c.moduleGone})
+			leaving := add(test.leaving, splitter.Instance{Action: test.action, ModuleGone: test.moduleGone})
 			g.AddBarrier(splitter.Barrier{Supplier: add("t.operator", create), Consumer: user})
-			g.AddBarrier(splitter.Barrier{Supplier: add(c.supplier, create), Consumer: add("t.record", create)})
+			g.AddBarrier(splitter.Barrier{Supplier: add(test.supplier, create), Consumer: add("t.record", create)})
 			g.AddTie(splitter.Tie{Kind: splitter.TieDelete, Sources: []splitter.Node{leaving}, Followers: []splitter.Node{user}})
 
 			schedule, err := splitter.Split(&g, splitter.Minimal)
@@ -221,7 +225,7 @@ func TestSupplierWaitsForTheDeleteThatItsTargetPlans(t *testing.T) {
 			for _, stage := range schedule.Plan().Stages {
 				got = append(got, stage.Targets)
 			}
-			if diff := cmp.Diff(c.want, got); diff != "" || len(schedule.BrokenTies()) > 0 {
+			if diff := cmp.Diff(test.want, got); diff != "" || len(schedule.BrokenTies()) > 0 {
 				t.Errorf("targets (-want +got):\n%s\nbroken ties: %v", diff, schedule.BrokenTies())
 			}
 		})
