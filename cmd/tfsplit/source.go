@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/runner/session"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/terragrunt"
 	"tfsplit/splitter"
@@ -50,7 +51,7 @@ func (f *sourceFlags) analyze(cmd *cobra.Command, request analysis.Request) (*an
 	if !f.isSaved(cmd) {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		return analysis.Live(ctx, request, cli.Progress{Out: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr())})
+		return session.Analyze(ctx, request, cli.Progress{Out: cmd.ErrOrStderr(), Terminal: takesEscapes(cmd.ErrOrStderr())})
 	}
 	var readers [2]io.Reader
 	for i, name := range []string{f.log, f.plan} {

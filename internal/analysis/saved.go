@@ -16,7 +16,7 @@ import (
 func Saved(ctx context.Context, request Request, log, plan io.Reader) (*Analysis, error) {
 	run, err := planjson.ReadSaved(log, plan)
 	if err == nil {
-		err = obstacle(run)
+		err = Obstacle(run)
 	}
 	if err != nil {
 		return nil, request.Mask.Error(err)

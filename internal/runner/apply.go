@@ -35,7 +35,7 @@ func (r *rollout) applyStage(ctx context.Context, stage splitter.Stage, plan *cl
 		plan, approved = next, next
 		err = r.apply(ctx, plan)
 		failure, ok := errors.AsType[*cli.CallError](err)
-		if !ok || failure.Interrupted || !analysis.FailsOnlyOn(failure.Errors, planjson.Starting.Include) {
+		if !ok || failure.Interrupted || !planjson.Only(failure.Errors, planjson.Starting.Include) {
 			return err
 		}
 		if wait == nil {
@@ -114,7 +114,7 @@ func (r *rollout) approve(ctx context.Context, stage splitter.Stage, plan, earli
 
 // guarded returns a stage's plan as people read it, if no guard refuses it.
 func (r *rollout) guarded(ctx context.Context, stage splitter.Stage, plan *cli.Plan) (string, error) {
-	if err := r.session.Guard(ctx, plan.Run); err != nil {
+	if err := r.session.CheckStage(ctx, plan.Run); err != nil {
 		return "", err
 	}
 	if err := r.holdToReview(stage, plan.Run); err != nil {
@@ -126,7 +126,7 @@ func (r *rollout) guarded(ctx context.Context, stage splitter.Stage, plan *cli.P
 // planAgain plans a stage that has planned well before.
 func (r *rollout) planAgain(ctx context.Context, stage splitter.Stage) (*cli.Plan, error) {
 	plan, err := r.planPatiently(ctx, stage.Targets, func(errs []planjson.Diagnostic) bool {
-		return analysis.FailsOnlyOn(errs, planjson.Starting.Include)
+		return planjson.Only(errs, planjson.Starting.Include)
 	})
 	if err == nil && plan.Failed() {
 		plan.Discard()

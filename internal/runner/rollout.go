@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/runner/session"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -46,7 +47,7 @@ type Options struct {
 
 // Run applies the stages of a root module, or with request.Destroy takes it down.
 func Run(ctx context.Context, request analysis.Request, opts Options) (err error) {
-	session, err := analysis.Open(ctx, request, cli.Progress{Out: opts.Progress, Terminal: opts.Terminal})
+	session, err := session.Open(ctx, request, cli.Progress{Out: opts.Progress, Terminal: opts.Terminal})
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func Run(ctx context.Context, request analysis.Request, opts Options) (err error
 type rollout struct {
 	Options
 	request analysis.Request
-	session *analysis.Session
+	session *session.Session
 	out     *output
 
 	// plan is the latest stage plan, and stages is what is left of it.
@@ -184,7 +185,7 @@ func (r *rollout) stagePlan(ctx context.Context, stage splitter.Stage) (*cli.Pla
 		return r.full, nil
 	}
 	return r.planPatiently(ctx, stage.Targets, func(errs []planjson.Diagnostic) bool {
-		return analysis.FailsOnlyOn(errs, r.history.awaits)
+		return planjson.Only(errs, r.history.awaits)
 	})
 }
 

@@ -1,4 +1,4 @@
-package analysis
+package session
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 // that is half applied or half destroyed meets the barriers of the way up.
 func (s *Session) onlyRefreshFails(ctx context.Context, errs []planjson.Diagnostic) (bool, error) {
 	sourceGone := planjson.Causes{planjson.UnknownValue, planjson.MissingFile}.Include
-	if len(errs) == 0 || FailsOnlyOn(errs, sourceGone) {
+	if len(errs) == 0 || planjson.Only(errs, sourceGone) {
 		return len(errs) > 0, nil
 	}
 	// Of a configuration that does not load, the plan's own errors say enough.
@@ -26,7 +26,7 @@ func (s *Session) onlyRefreshFails(ctx context.Context, errs []planjson.Diagnost
 	if err != nil {
 		return false, err
 	}
-	return FailsOnlyOn(errs, func(d planjson.Diagnostic) bool { return sourceGone(d) || concernsNothingIn(state, c, d) }), nil
+	return planjson.Only(errs, func(d planjson.Diagnostic) bool { return sourceGone(d) || concernsNothingIn(state, c, d) }), nil
 }
 
 // concernsNothingIn reports whether an error is only about what does not exist.

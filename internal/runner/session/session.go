@@ -1,0 +1,235 @@
+// Package session connects one root module to Terraform and to the analysis.
+//
+// It is the only code above the analysis that calls Terraform. [Open] runs init where that is needed, [Session.Plan]
+// makes a plan, and [Session.Analyze] computes the stages from it. The runner sees a Session through its own
+// interfaces, so its tests need no Terraform.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"tfsplit/internal/analysis"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/project"
+	"tfsplit/internal/terraform/cli"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// Session is a root module that is ready to be planned.
+type Session struct {
+	request analysis.Request
+	engine  *cli.Engine
+
+	// initialized is set once init has been run because a plan asked for it.
+	initialized bool
+	// stopPreload ends the wait for charts, which the plan may show to be unnecessary.
+	stopPreload context.CancelFunc
+	// warnings go into the first stage plan.
+	warnings []splitter.Warning
+}
+
+// Analyze computes the stages of a root module from one plan, and changes nothing.
+func Analyze(ctx context.Context, request analysis.Request, progress cli.Progress) (_ *analysis.Analysis, err error) {
+	s, err := open(ctx, request, progress)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+
+	plan, err := s.Plan(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	plan.Discard()
+
+	return s.Analyze(ctx, plan.Run)
+}
+
+// Open finds Terraform and runs init if that is needed. The caller must close the session.
+func Open(ctx context.Context, request analysis.Request, progress cli.Progress) (*Session, error) {
+	s, err := open(ctx, request, progress)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := s.engine.Identify(ctx); err != nil {
+		return nil, errors.Join(s.request.Mask.Error(err), s.Close())
+	}
+
+	return s, nil
+}
+
+func open(ctx context.Context, request analysis.Request, progress cli.Progress) (*Session, error) {
+	if err := request.CheckEntry(); err != nil {
+		return nil, err
+	}
+
+	err := request.Gather(ctx)
+	if ctx.Err() != nil {
+		return nil, cli.ErrInterrupted
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	engine, err := cli.Find(request.Root, progress)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{request: request, engine: engine}
+
+	if err := engine.Prepare(ctx, request.Destroy); err != nil {
+		return nil, errors.Join(s.initError(err), s.Close())
+	}
+
+	if err := s.checkWorkspace(ctx, progress.Out); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+
+	preloading, stopPreload := context.WithCancel(ctx)
+	s.stopPreload = stopPreload
+	analysis.Preload(preloading, request)
+
+	return s, nil
+}
+
+// checkWorkspace catches a misspelt workspace, which a plan would create without a word.
+func (s *Session) checkWorkspace(ctx context.Context, progress io.Writer) error {
+	name := s.request.CurrentWorkspace()
+	if name == project.DefaultWorkspace {
+		return nil
+	}
+
+	// If the backend cannot list its workspaces, the plan says what is wrong.
+	existing, _ := s.engine.Workspaces(ctx)
+	if len(existing) == 0 || slices.Contains(existing, name) {
+		return nil
+	}
+
+	if s.request.Destroy {
+		return fmt.Errorf("there is no workspace %q to destroy\nThese exist: %s", name, strings.Join(existing, ", "))
+	}
+
+	const maxNamed = 5
+	message := fmt.Sprintf("The workspace %q is new, so all of it is to be created. These exist: %s.",
+		name, lists.Summarize(existing, maxNamed))
+	s.warnings = append(s.warnings, splitter.Warning{Kind: splitter.WarnInput, Message: message})
+	fmt.Fprintln(progress, message)
+
+	return nil
+}
+
+// initError tells a configuration that init cannot read from an init that went wrong. The same mistake then gives
+// the same exit code, whether or not the directory was initialized.
+func (s *Session) initError(err error) error {
+	failure, fromEngine := errors.AsType[*cli.CallError](err)
+	if fromEngine && !failure.Interrupted && planjson.Only(failure.Errors, isMistakeInConfiguration) {
+		err = &analysis.UnmendableError{Problems: analysis.Describe(failure.Errors)}
+	}
+
+	return s.request.Mask.Error(err)
+}
+
+// isMistakeInConfiguration leaves out errors in the blocks that make init contact a backend or a registry.
+func isMistakeInConfiguration(d planjson.Diagnostic) bool {
+	if d.Class.Cause != planjson.Mistake && d.Class.Cause != planjson.Unrecognized {
+		return false
+	}
+
+	contactsServer := strings.Contains(d.Context, "backend ") ||
+		strings.HasPrefix(d.Context, "module ") ||
+		d.Context == "terraform"
+
+	return d.Range.File != "" && !contactsServer
+}
+
+// Close removes every saved plan.
+func (s *Session) Close() error {
+	return s.engine.Close()
+}
+
+// Engine returns the engine, to show and apply the session's plans.
+func (s *Session) Engine() *cli.Engine { return s.engine }
+
+// Setenv exports a secret to Terraform and to the analysis, as an environment variable.
+func (s *Session) Setenv(name, value string) {
+	s.request.Setenv(name, value)
+}
+
+// Shell runs one of the user's commands in the root module.
+func (s *Session) Shell(ctx context.Context, command string, env map[string]string, stdout, stderr io.Writer) error {
+	return s.engine.Shell(ctx, command, env, stdout, stderr)
+}
+
+// Plan plans the targets, or everything if there are none. Errors in the configuration are in the plan. An error is
+// returned only if Terraform did not get as far as the configuration.
+func (s *Session) Plan(ctx context.Context, targets []string) (*cli.Plan, error) {
+	request := cli.Request{Targets: targets, Destroy: s.request.Destroy}
+
+	for {
+		plan, err := s.engine.Plan(ctx, request)
+		s.stopPreload()
+		if err != nil {
+			return nil, s.request.Mask.Error(err)
+		}
+
+		again, err := s.prepareAnotherPlan(ctx, plan.Run, &request)
+		if err == nil && !again {
+			return plan, nil
+		}
+
+		plan.Discard()
+		if err != nil {
+			return nil, s.request.Mask.Error(err)
+		}
+	}
+}
+
+// prepareAnotherPlan reports whether it did something that may let a failed plan succeed: it runs init, or turns
+// the refresh of a destroy off. Each is tried once.
+func (s *Session) prepareAnotherPlan(ctx context.Context, run *planjson.Run, request *cli.Request) (bool, error) {
+	if !s.initialized && slices.ContainsFunc(run.Errors(), planjson.Causes{planjson.NeedsInit}.Include) {
+		s.initialized = true
+		return true, s.initError(s.engine.Init(ctx))
+	}
+
+	if err := analysis.Obstacle(run); err != nil {
+		return false, err
+	}
+
+	if !request.Destroy || request.NoRefresh {
+		return false, nil
+	}
+
+	skipRefresh, err := s.onlyRefreshFails(ctx, run.Errors())
+	request.NoRefresh = skipRefresh
+
+	return skipRefresh, err
+}
+
+// Analyze computes the stages from an untargeted plan.
+func (s *Session) Analyze(ctx context.Context, run *planjson.Run) (*analysis.Analysis, error) {
+	result, err := analysis.Live(ctx, s.request, s.engine, run)
+	if ctx.Err() != nil {
+		return nil, cli.ErrInterrupted
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	result.Plan.Warnings = append(s.warnings, result.Plan.Warnings...)
+	s.warnings = nil
+
+	return result, nil
+}
+
+// CheckStage runs the safety checks on the real plan of a stage.
+func (s *Session) CheckStage(ctx context.Context, stage *planjson.Run) error {
+	return analysis.CheckStage(ctx, s.request, s.engine, stage)
+}
