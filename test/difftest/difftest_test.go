@@ -32,13 +32,13 @@ type mode string
 const (
 	byScript mode = "script"
 	byApply  mode = "apply"
-	// byTwin is the script for the second revision alone, which is all that the twin needs.
-	byTwin mode = "twin"
-	// bySpares is the stages of --scope minimal, replayed without each target.
-	bySpares mode = "spares"
-	byGreed  mode = "greedy"
-	// byRote is byGreed held to its twin, which shows that the comparison can fail.
-	byRote mode = "rote"
+	// bySecondRevision is the script for the second revision alone, which is all that the single apply needs.
+	bySecondRevision mode = "twin"
+	// byLeavingOut is the stages of --scope minimal, replayed without each target.
+	byLeavingOut mode = "spares"
+	byGreed      mode = "greedy"
+	// byGreedCompared is byGreed held to a single apply, which shows that the comparison can fail.
+	byGreedCompared mode = "rote"
 )
 
 // subject is a seed or a fixture.
@@ -67,7 +67,7 @@ func scopeOf(seed uint64) splitter.Scope {
 	switch {
 	case *scopeFlag != "":
 		return splitter.Scope(*scopeFlag)
-	case seed%2 == 1 || mode(*modeFlag) == bySpares:
+	case seed%2 == 1 || mode(*modeFlag) == byLeavingOut:
 		return splitter.Minimal
 	case seed%10 == 0:
 		return splitter.Eager
@@ -76,7 +76,7 @@ func scopeOf(seed uint64) splitter.Scope {
 	}
 }
 
-// A fixture is a folder with the revisions 1 and, if needed, 2, and a file that
+// A fixture is a directory with the revisions 1 and, if needed, 2, and a file that
 // names its scope. Each must converge.
 func TestFixtures(t *testing.T) {
 	dirs, err := filepath.Glob("testdata/*/1")
@@ -119,7 +119,7 @@ func readSubject(dir string) (subject, error) {
 func chosenModes(t *testing.T) []mode {
 	t.Helper()
 	switch m := mode(*modeFlag); m {
-	case byScript, byApply, byTwin, bySpares, byGreed:
+	case byScript, byApply, bySecondRevision, byLeavingOut, byGreed:
 		return []mode{m}
 	case "both":
 		return []mode{byScript, byApply}
@@ -189,7 +189,7 @@ func newEnv(t *testing.T, withTfsplit bool) *lab.Env {
 
 func report(t *testing.T, tr *trial) {
 	t.Helper()
-	if (tr.outcome == converged || tr.outcome == guarded) && len(tr.droppable) == 0 {
+	if (tr.outcome == converged || tr.outcome == guarded) && len(tr.unnecessary) == 0 {
 		return
 	}
 	t.Log(tr.account())

@@ -5,7 +5,7 @@
 //
 //	go test -tags e2e -v -timeout 0 ./test/difftest -seeds=1000 -keep=/tmp/failed
 //
-// A kept folder runs as a fixture once it is copied to testdata.
+// A kept directory runs as a fixture once it is copied to testdata.
 //
 // # What is generated
 //

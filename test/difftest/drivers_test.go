@@ -15,7 +15,7 @@ import (
 	"tfsplit/test/lab"
 )
 
-// recorder stands in for the engine on PATH, and notes the exit code and subcommand of each call.
+// recorder stands in for Terraform on PATH, and notes the exit code and subcommand of each call.
 // Most of a call's cost is its start, so the two questions whose answer never changes are asked only once.
 const recorder = `case $* in
 'version -json' | 'workspace show' | 'workspace show -no-color') [ -s "%[2]s-$1" ] || '%[1]s' "$@" >"%[2]s-$1"; exec cat "%[2]s-$1" ;;
@@ -29,7 +29,7 @@ exit $code
 
 func callsFile(env *lab.Env) string { return filepath.Join(env.Root, "calls") }
 
-// engineCall is one run of the engine by tfsplit or its script.
+// engineCall is one run of Terraform by tfsplit or its script.
 type engineCall struct{ exit, verb string }
 
 // takeCalls returns the calls since it was last asked.
@@ -51,7 +51,7 @@ func (tr *trial) takeCalls() ([]engineCall, error) {
 
 var errSecretShown = errors.New("tfsplit shows the secret")
 
-// tfsplit runs a command that must succeed, and returns its calls of the engine.
+// tfsplit runs a command that must succeed, and returns its calls of Terraform.
 func (tr *trial) tfsplit(command string, args ...string) (lab.Result, []engineCall, error) {
 	result := tr.run("tfsplit", append([]string{command, "--scope", string(tr.scope)}, args...)...)
 	calls, err := tr.takeCalls()
@@ -60,9 +60,9 @@ func (tr *trial) tfsplit(command string, args ...string) (lab.Result, []engineCa
 	case strings.Contains(result.Output(), secret):
 		err = fmt.Errorf("%w\n%s", errSecretShown, result)
 	case result.Exit == 4 && strings.Contains(result.Stderr, string(guarded)):
-		err = setback{guarded, failure}
+		err = outcomeError{guarded, failure}
 	case result.Exit == 3 || result.Exit == 4:
-		err = setback{refused, failure}
+		err = outcomeError{refused, failure}
 	case result.Exit != 0:
 		err = failure
 	}
@@ -98,7 +98,7 @@ func (tr *trial) review() (*splitter.Plan, error) {
 	if tr.plan != nil {
 		return tr.plan, nil
 	}
-	if err := tr.lay(tr.files); err != nil {
+	if err := tr.writeRevision(tr.files); err != nil {
 		return nil, err
 	}
 	err := tr.generate()
@@ -126,9 +126,9 @@ func (tr *trial) runScript() error {
 	case lockErr == nil:
 		return fmt.Errorf("the script fails and leaves the state locked\n%s", result)
 	case failedPlan:
-		return setback{stopped, fmt.Errorf("a stage's plan fails\n%s", result)}
+		return outcomeError{stopped, fmt.Errorf("a stage's plan fails\n%s", result)}
 	case !tr.plan.Complete:
-		return setback{stopped, fmt.Errorf("the stage plan is incomplete\n%s", result)}
+		return outcomeError{stopped, fmt.Errorf("the stage plan is incomplete\n%s", result)}
 	default:
 		return fmt.Errorf("the script fails, but not at a plan\n%s", result)
 	}

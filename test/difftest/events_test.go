@@ -9,28 +9,28 @@ import (
 	"strings"
 )
 
-// deed is something that an apply does to an instance.
-type deed string
+// operation is something that an apply does to an instance.
+type operation string
 
 const (
-	creates    deed = "create"
-	updates    deed = "update"
-	deletes    deed = "delete"
-	imports    deed = "import"
-	provisions deed = "provisioner"
-	invokes    deed = "action"
+	opCreate    operation = "create"
+	opUpdate    operation = "update"
+	opDelete    operation = "delete"
+	opImport    operation = "import"
+	opProvision operation = "provisioner"
+	opInvoke    operation = "action"
 	// ends is the end of an apply, and has no instance.
-	ends deed = "end"
+	opEnd operation = "end"
 )
 
-var allDeeds = []deed{creates, updates, deletes, imports, provisions, invokes}
+var allOperations = []operation{opCreate, opUpdate, opDelete, opImport, opProvision, opInvoke}
 
 type event struct {
-	address string
-	deed    deed
+	address   string
+	operation operation
 }
 
-func (e event) String() string { return "the " + string(e.deed) + " of " + e.address }
+func (e event) String() string { return "the " + string(e.operation) + " of " + e.address }
 
 // events are in the order in which they started.
 type events []event
@@ -38,7 +38,7 @@ type events []event
 var (
 	progressLine = regexp.MustCompile(`(?m)^(\S+?)(?: \(deposed object \w+\))?: (Creating|Modifying|Destroying|Importing|Provisioning with)[. ]`)
 	actionLine   = regexp.MustCompile(`^Action started: \S+ \(triggered by (\S+)\)`)
-	progressVerb = map[string]deed{"Creating": creates, "Modifying": updates, "Destroying": deletes, "Importing": imports, "Provisioning with": provisions}
+	progressVerb = map[string]operation{"Creating": opCreate, "Modifying": opUpdate, "Destroying": opDelete, "Importing": opImport, "Provisioning with": opProvision}
 )
 
 // readEvents reads what applies printed, for people or as JSON.
@@ -51,32 +51,36 @@ func readEvents(output string) events {
 		if match := progressLine.FindStringSubmatch(line); match != nil {
 			all = append(all, event{match[1], progressVerb[match[2]]})
 		} else if match := actionLine.FindStringSubmatch(line); match != nil {
-			all = append(all, event{match[1], invokes})
+			all = append(all, event{match[1], opInvoke})
 		} else if strings.HasPrefix(line, "Apply complete!") {
-			all = append(all, event{deed: ends})
+			all = append(all, event{operation: opEnd})
 		}
 	}
 	return all
 }
 
-func (all events) has(address string, d deed) bool { return slices.Contains(all, event{address, d}) }
+func (all events) has(address string, d operation) bool {
+	return slices.Contains(all, event{address, d})
+}
 
 func (all events) replaces(address string) bool {
-	return all.has(address, creates) && all.has(address, deletes)
+	return all.has(address, opCreate) && all.has(address, opDelete)
 }
 
 func (all events) createsFirst(address string) bool {
-	return all.replaces(address) && slices.Index(all, event{address, creates}) < slices.Index(all, event{address, deletes})
+	return all.replaces(address) && slices.Index(all, event{address, opCreate}) < slices.Index(all, event{address, opDelete})
 }
 
 // applyOf returns how many applies ended before an event.
-func (all events) applyOf(e event) int { return all[:slices.Index(all, e)].count(event{deed: ends}) }
+func (all events) applyOf(e event) int {
+	return all[:slices.Index(all, e)].count(event{operation: opEnd})
+}
 
 func (all events) count(e event) int {
 	return len(filter(all, func(other event) bool { return other == e }))
 }
 
-// message is a line of the engine's -json output.
+// message is a line of Terraform's -json output.
 type message struct {
 	Text   string `json:"@message"`
 	Type   string

@@ -12,7 +12,7 @@ type Files map[string]string
 
 // Generate returns the two revisions of a seed. They depend on nothing else.
 func Generate(seed uint64) [2]Files {
-	// The engine can find a cycle in a plain plan where the dependencies of a
+	// Terraform can find a cycle in a plain plan where the dependencies of a
 	// resource with create_before_destroy are not those in the state, and a
 	// local_file that inherits the setting deletes the file that it has just
 	// written. A dry run finds such resources, which then go without the setting.
@@ -38,12 +38,12 @@ func Generate(seed uint64) [2]Files {
 // newGenerator builds the first revision.
 func newGenerator(seed uint64, rewired []string) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), root: &module{}, rewired: rewired}
-	g.blockedFollowers = g.chance(12)
+	g.triggersBehindBarriers = g.chance(12)
 	g.fill(g.root, 4+g.IntN(5), pick(g, []int{0, 1, 1, 1, 1, 1, 2, 2, 2, 3}), maxHeight)
 	if onlyApplyFinishes(seed) {
 		g.addUnnameableBarrier()
 	}
-	g.addFollowers()
+	g.addTriggers()
 	return g
 }
 
@@ -63,9 +63,9 @@ type generator struct {
 	planted []*node
 	// rewired names the resources that must not have create_before_destroy.
 	rewired []string
-	// blockedFollowers allows replace_triggered_by behind a barrier.
-	blockedFollowers bool
-	names            int
+	// triggersBehindBarriers allows replace_triggered_by behind a barrier.
+	triggersBehindBarriers bool
+	names                  int
 }
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }

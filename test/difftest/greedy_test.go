@@ -21,13 +21,13 @@ func (tr *trial) runGreedy() error {
 	return err
 }
 
-// runByRote has a review that warns of nothing.
-func (tr *trial) runByRote() error {
+// runGreedyCompared has a review that warns of nothing.
+func (tr *trial) runGreedyCompared() error {
 	tr.plan = &splitter.Plan{}
 	return tr.runGreedy()
 }
 
-// setUp applies a revision in the fewest calls of the engine, and judges nothing.
+// setUp applies a revision in the fewest calls of Terraform, and checks nothing.
 // The stages of tfsplit check save the failing plans, and a wrong one costs only a call.
 func (tr *trial) setUp() (err error) {
 	var plan splitter.Plan
@@ -37,7 +37,7 @@ func (tr *trial) setUp() (err error) {
 		}
 	}
 	if _, err := tr.applyGreedily(); err != nil {
-		return setback{stopped, err}
+		return outcomeError{stopped, err}
 	}
 	tr.before, err = tr.environment()
 	return err

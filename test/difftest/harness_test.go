@@ -41,13 +41,13 @@ func TestWrongStagingIsNoticed(t *testing.T) {
 		},
 	} {
 		s := subject{revisions: []Files{{"main.tf": fmt.Sprintf(c.both, 1) + c.first}, {"main.tf": fmt.Sprintf(c.both, 2) + c.second}}}
-		if tr := runTrial(env, s, byRote); tr.outcome != broken || !strings.Contains(tr.err.Error(), want) {
+		if tr := runTrial(env, s, byGreedCompared); tr.outcome != broken || !strings.Contains(tr.err.Error(), want) {
 			t.Errorf("want %q, got %s: %v", want, tr.outcome, tr.err)
 		}
 	}
 }
 
-func TestDroppableTargetIsNoticed(t *testing.T) {
+func TestUnnecessaryTargetIsNoticed(t *testing.T) {
 	tr := &trial{env: newEnv(t, false), evidence: Files{}, revision: 1, files: Files{"main.tf": `
 resource "terraform_data" "needed" {}
 resource "terraform_data" "spare" {}
@@ -60,8 +60,8 @@ resource "terraform_data" "item" { for_each = toset([terraform_data.needed.id]) 
 	var err error
 	tr.shape, err = readOutline(tr.files)
 	labtest.Check(t, err)
-	labtest.Check(t, tr.countDroppable())
-	if got := strings.Join(tr.droppable, "; "); tr.tried != 2 || got != "terraform_data.spare in stage 1 of revision 1 (known instances)" {
+	labtest.Check(t, tr.findUnnecessaryTargets())
+	if got := strings.Join(tr.unnecessary, "; "); tr.tried != 2 || got != "terraform_data.spare in stage 1 of revision 1 (known instances)" {
 		t.Errorf("tried %d targets, and could drop %q", tr.tried, got)
 	}
 }

@@ -25,26 +25,28 @@ func (g *generator) referring(s scope) expr {
 	return expr{text: "path.module"}
 }
 
-// addFollowers adds replace_triggered_by. In most seeds every first plan sees
-// both ends: a follower behind its own source's barrier is refused.
-func (g *generator) addFollowers() {
+// addTriggers adds replace_triggered_by. In most seeds every first plan sees
+// both ends: a triggered resource behind its own source's barrier is refused.
+func (g *generator) addTriggers() {
 	for _, n := range g.nodes(resource) {
-		g.follow(n, 45)
+		g.addTrigger(n, 45)
 	}
 }
 
-func (g *generator) follow(n *node, percent int) {
-	sources := filter(n.earlier(), func(e *node) bool { return e.kind == resource && e.repeat.style == single && g.mayFollow(e) })
-	if len(sources) == 0 || !g.chance(percent) || !g.mayFollow(n) {
+func (g *generator) addTrigger(n *node, percent int) {
+	sources := filter(n.earlier(), func(e *node) bool { return e.kind == resource && e.repeat.style == single && g.mayHaveTrigger(e) })
+	if len(sources) == 0 || !g.chance(percent) || !g.mayHaveTrigger(n) {
 		return
 	}
-	n.follows, n.followsAttr = pick(g, sources), pick(g, []string{"", "", ".id"})
-	if n.follows.typ == terraformData && g.chance(25) {
-		n.followsAttr = ".output"
+	n.triggeredBy, n.triggerAttribute = pick(g, sources), pick(g, []string{"", "", ".id"})
+	if n.triggeredBy.typ == terraformData && g.chance(25) {
+		n.triggerAttribute = ".output"
 	}
 }
 
-func (g *generator) mayFollow(n *node) bool { return g.blockedFollowers || !g.mayBeBlocked(n) }
+func (g *generator) mayHaveTrigger(n *node) bool {
+	return g.triggersBehindBarriers || !g.mayBeBlocked(n)
+}
 
 // removeArgument takes an optional argument, or a key of a map, from a resource.
 func (g *generator) removeArgument() {
@@ -66,7 +68,7 @@ func (g *generator) appendResource() *node {
 func (g *generator) addImport() {
 	n := g.appendResource()
 	n.imported = true
-	g.follow(n, 50)
+	g.addTrigger(n, 50)
 }
 
 // addCreatesFirst adds a dependent that passes create_before_destroy on to a replacement.
@@ -102,7 +104,7 @@ func (g *generator) addRefusal(existing []*node) {
 				markReplaced(n)
 			}
 		case roll < 9 || n.module != g.root:
-			// The twin would know from its pins what no real plan can: whether a condition on unknown keys holds.
+			// The single apply would know from its pins what no real plan can: whether a condition on unknown keys holds.
 			known := filter(n.earlier(), func(e *node) bool { return !g.mayBeBlocked(e) || e.kind == variable && !e.dynamic })
 			n.precondition = combine(`%s == "never"`, 1, g.referring(scope{nodes: known}))
 		default:

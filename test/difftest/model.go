@@ -71,8 +71,8 @@ type settings struct {
 	// hasOption sets the type's optional argument, and overridden gives the value in an override file.
 	hasOption, holdsSecret, overridden, imported bool
 
-	follows                               *node
-	followsAttr                           string
+	triggeredBy                           *node
+	triggerAttribute                      string
 	createsFirst, ignoresInput, protected bool
 	precondition                          expr
 	postcondition                         bool
@@ -101,7 +101,7 @@ const (
 
 func (s style) isCount() bool { return s == counted || s == maybeCounted }
 
-// module is a source folder. Its nodes refer only to those before them.
+// module is a source directory. Its nodes refer only to those before them.
 type module struct {
 	dir   string // empty for the root
 	nodes []*node
@@ -145,8 +145,8 @@ func (n *node) refs() []*node {
 	for _, argument := range n.arguments {
 		refs = append(refs, argument.refs...)
 	}
-	if n.follows != nil {
-		refs = append(refs, n.follows)
+	if n.triggeredBy != nil {
+		refs = append(refs, n.triggeredBy)
 	}
 	return refs
 }

@@ -18,9 +18,9 @@ import (
 // outline is what the harness reads from a revision's source, apart from tfsplit.
 type outline struct {
 	modules []moduleRecord
-	// dirs has each module's folder by its key, such as "outer.inner".
+	// dirs has each module's directory by its key, such as "outer.inner".
 	dirs map[string]string
-	// triggers has each replace_triggered_by by folder and follower.
+	// triggers has each replace_triggered_by by directory and triggered resource.
 	triggers map[string]map[string][]trigger
 	// neverSettle has the resources that every plan changes, without their modules.
 	neverSettle []string

@@ -47,8 +47,8 @@ func editBlocks(files Files, edit func(dir string, parent *hclwrite.Body, b *hcl
 
 var (
 	// refusers are what can make one apply refuse a generated revision.
-	refusers     = []string{"prevent_destroy", "precondition", "sensitive"}
-	actionBlocks = []string{"action", "action_trigger"}
+	refusingArguments = []string{"prevent_destroy", "precondition", "sensitive"}
+	actionBlocks      = []string{"action", "action_trigger"}
 )
 
 // without takes out the blocks and arguments with these names.

@@ -45,8 +45,8 @@ func (n *node) lifecycle() string {
 	add(n.createsFirst, "create_before_destroy = true")
 	add(n.protected, "prevent_destroy = true")
 	add(n.ignoresInput, "ignore_changes = [input]")
-	if n.follows != nil {
-		lines = append(lines, "replace_triggered_by = ["+n.follows.address()+n.followsAttr+"]")
+	if n.triggeredBy != nil {
+		lines = append(lines, "replace_triggered_by = ["+n.triggeredBy.address()+n.triggerAttribute+"]")
 	}
 	const message = `error_message = "The condition does not hold."`
 	add(n.precondition.text != "", nested("precondition", "condition = "+n.precondition.text, message))

@@ -19,7 +19,7 @@ var providerNames = []string{"local", "null", "random", "time"}
 
 const lockFile = ".terraform.lock.hcl"
 
-// startProviders runs init once, and starts each provider for all the engine's
+// startProviders runs init once, and starts each provider for all Terraform's
 // calls to attach to. A call that starts its own costs several times as much.
 func startProviders(t *testing.T, env *lab.Env) {
 	t.Helper()

@@ -21,8 +21,8 @@ func (g *generator) revise() {
 		}
 	}
 	for _, n := range g.nodes(resource) {
-		if n.follows != nil && !g.mayFollow(n) {
-			n.follows = nil
+		if n.triggeredBy != nil && !g.mayHaveTrigger(n) {
+			n.triggeredBy = nil
 		}
 	}
 	// Moves come last: no expression may be generated from a stale address.
@@ -92,8 +92,8 @@ func (g *generator) changeSupplier() {
 }
 
 func (g *generator) changeTriggerSource() {
-	followers := filter(g.nodes(resource), func(n *node) bool { return n.follows != nil })
-	g.withOne(followers, func(n *node) { g.change(n.follows) })
+	triggered := filter(g.nodes(resource), func(n *node) bool { return n.triggeredBy != nil })
+	g.withOne(triggered, func(n *node) { g.change(n.triggeredBy) })
 }
 
 // addAnywhere adds calls only to the root, which no module can call back.
@@ -140,14 +140,14 @@ const renamed = "_renamed"
 // move renames a block, or gives a single resource a count or a for_each.
 func (g *generator) move(n *node) {
 	m, old := n.module, n.address()
-	followed := slices.ContainsFunc(m.nodes, func(other *node) bool { return other.follows == n })
+	isTrigger := slices.ContainsFunc(m.nodes, func(other *node) bool { return other.triggeredBy == n })
 	switch {
-	case n.kind == call || n.repeat.style != single || followed || n.typ == localFile || g.chance(50):
+	case n.kind == call || n.repeat.style != single || isTrigger || n.typ == localFile || g.chance(50):
 		m.renames = append(m.renames, move{old, old + renamed})
 		n.name += renamed
 		m.moves = append(m.moves, move{old, n.address()})
 	case g.chance(50):
-		// The engine makes this move with no moved block.
+		// Terraform makes this move with no moved block.
 		n.repeat = repetition{counted, expr{text: "1"}}
 		m.renames = append(m.renames, move{old + ".", old + "[0]."})
 	default:

@@ -17,7 +17,7 @@ type summary struct {
 	names map[outcome][]string
 	// minimal counts the trials whose targets were tried, and spare names them by what they had to spare.
 	minimal, tried int
-	spare          [knownInstances + 1][]string
+	unnecessary    [knownInstances + 1][]string
 	triggered      int
 	// unlike counts the seeds with each kind of difference, and uncompared names those that one apply cannot do.
 	unlike     map[differenceKind]int
@@ -47,10 +47,10 @@ func (s *summary) add(tr *trial) {
 			s.stages[revision][count]++
 		}
 	}
-	if tr.mode == bySpares && tr.outcome != broken {
+	if tr.mode == byLeavingOut && tr.outcome != broken {
 		s.minimal++
 		s.tried += tr.tried
-		s.spare[tr.gravest] = append(s.spare[tr.gravest], tr.name)
+		s.unnecessary[tr.worstKind] = append(s.unnecessary[tr.worstKind], tr.name)
 	}
 }
 
@@ -64,10 +64,10 @@ func (s *summary) String() string {
 	for _, o := range []outcome{guarded, stopped, refused, broken} {
 		row(string(o), "%d %s", len(s.names[o]), strings.Join(s.names[o], " "))
 	}
-	if s.mode == bySpares {
-		row("droppable", "%d of %d under minimal (%d targets tried)", s.minimal-len(s.spare[noSpare]), s.minimal, s.tried)
+	if s.mode == byLeavingOut {
+		row("droppable", "%d of %d under minimal (%d targets tried)", s.minimal-len(s.unnecessary[noneUnnecessary]), s.minimal, s.tried)
 		for kind := unknownInstances; kind <= knownInstances; kind++ {
-			row("  "+kind.String(), "%d %s", len(s.spare[kind]), strings.Join(s.spare[kind], " "))
+			row("  "+kind.String(), "%d %s", len(s.unnecessary[kind]), strings.Join(s.unnecessary[kind], " "))
 		}
 	} else {
 		row("twins", "%s", s.twins())
@@ -111,7 +111,7 @@ func (s *summary) shortfalls() []string {
 	if n := len(s.uncompared) + len(s.names[guarded]); n*5 > s.total {
 		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were not compared with a twin, which is over a fifth", s.mode, n, s.total))
 	}
-	if n := len(s.spare[knownInstances]); s.minimal >= 200 && n*100 >= s.minimal {
+	if n := len(s.unnecessary[knownInstances]); s.minimal >= 200 && n*100 >= s.minimal {
 		found = append(found, fmt.Sprintf("%d of %d seeds have a droppable target among known instances, which is not under 1%%", n, s.minimal))
 	}
 	return found
@@ -119,22 +119,22 @@ func (s *summary) shortfalls() []string {
 
 func TestThresholds(t *testing.T) {
 	for _, c := range []struct {
-		mode                       mode
-		stopped, broken, droppable int
-		passes                     bool
+		mode                         mode
+		stopped, broken, unnecessary int
+		passes                       bool
 	}{
 		{byScript, 10, 0, 0, true},
-		{bySpares, 0, 0, 4, true},
+		{byLeavingOut, 0, 0, 4, true},
 		{byScript, 11, 0, 0, false},
 		{byScript, 0, 1, 0, false},
-		{bySpares, 0, 0, 5, false},
+		{byLeavingOut, 0, 0, 5, false},
 		{byApply, 0, 0, 0, true},
 		{byApply, 1, 0, 0, false},
 	} {
 		s := summary{mode: c.mode, total: 1000, minimal: 500, names: map[outcome][]string{
 			converged: make([]string, 1000-c.stopped-c.broken), stopped: make([]string, c.stopped), broken: make([]string, c.broken),
 		}}
-		s.spare[knownInstances] = make([]string, c.droppable)
+		s.unnecessary[knownInstances] = make([]string, c.unnecessary)
 		if got := s.shortfalls(); (len(got) == 0) != c.passes {
 			t.Errorf("%+v: got the shortfalls %q", c, got)
 		}
@@ -142,7 +142,7 @@ func TestThresholds(t *testing.T) {
 }
 
 func TestMostSeedsMustHaveATwin(t *testing.T) {
-	s := summary{mode: byTwin, total: 25, uncompared: make([]string, 6), names: map[outcome][]string{converged: make([]string, 25)}}
+	s := summary{mode: bySecondRevision, total: 25, uncompared: make([]string, 6), names: map[outcome][]string{converged: make([]string, 25)}}
 	if len(s.shortfalls()) != 1 {
 		t.Errorf("got the shortfalls %q", s.shortfalls())
 	}

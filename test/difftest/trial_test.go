@@ -27,8 +27,8 @@ const (
 	broken  outcome = "broken"
 )
 
-// setback is an error that is not a breakage.
-type setback struct {
+// outcomeError is an error that is not a breakage.
+type outcomeError struct {
 	outcome outcome
 	error
 }
@@ -59,9 +59,9 @@ type trial struct {
 	// stages has the number of stages of each revision, or 0 where that is not known.
 	stages [2]int
 	// tried counts the targets that were left out in a replay.
-	tried     int
-	droppable []string
-	gravest   spareKind
+	tried       int
+	unnecessary []string
+	worstKind   unnecessaryKind
 	// triggered counts the replacements by replace_triggered_by that were verified.
 	triggered int
 }
@@ -77,7 +77,7 @@ func runTrial(env *lab.Env, s subject, m mode) *trial {
 }
 
 func outcomeOf(err error) outcome {
-	if partial, ok := errors.AsType[setback](err); ok {
+	if partial, ok := errors.AsType[outcomeError](err); ok {
 		return partial.outcome
 	} else if err != nil {
 		return broken
@@ -89,22 +89,22 @@ func (tr *trial) applyRevision(files Files) (err error) {
 	if tr.shape, err = readOutline(files); err != nil {
 		return err
 	}
-	greedy := tr.mode == byGreed || tr.mode == byRote || tr.mode == byTwin && tr.revision == 1
+	greedy := tr.mode == byGreed || tr.mode == byGreedCompared || tr.mode == bySecondRevision && tr.revision == 1
 	// OpenTofu has no actions, and a failed plan does not show which resources they block.
 	if tr.files, tr.plan, tr.events = files, nil, nil; greedy || tr.env.Engine != lab.Terraform {
 		tr.files = without(files, actionBlocks...)
 	}
 	tr.note("before.tfstate", tr.before[stateFile])
-	if err := tr.lay(tr.files); err != nil {
+	if err := tr.writeRevision(tr.files); err != nil {
 		return err
 	}
 	switch {
-	case tr.mode == byTwin && greedy:
+	case tr.mode == bySecondRevision && greedy:
 		return tr.setUp()
-	case tr.mode == bySpares:
-		return tr.runSpares()
+	case tr.mode == byLeavingOut:
+		return tr.runWithoutEachTarget()
 	}
-	drivers := map[mode]func() error{byScript: tr.runScript, byTwin: tr.runScript, byApply: tr.runApply, byGreed: tr.runGreedy, byRote: tr.runByRote}
+	drivers := map[mode]func() error{byScript: tr.runScript, bySecondRevision: tr.runScript, byApply: tr.runApply, byGreed: tr.runGreedy, byGreedCompared: tr.runGreedyCompared}
 	switch err := drivers[tr.mode](); {
 	case err == nil:
 		return tr.checkApplied()
@@ -115,7 +115,7 @@ func (tr *trial) applyRevision(files Files) (err error) {
 	}
 }
 
-// checkApplied judges a revision whose stages all succeeded.
+// checkApplied checks a revision whose stages all succeeded.
 func (tr *trial) checkApplied() error {
 	after, err := tr.environment()
 	if err != nil {
@@ -129,7 +129,7 @@ func (tr *trial) checkApplied() error {
 		return err
 	}
 	if tr.revision > 1 && tr.mode != byGreed {
-		err = tr.compareWithTwin(pins, after[stateFile])
+		err = tr.compareWithSingleApply(pins, after[stateFile])
 	}
 	tr.before = after
 	return err
@@ -165,7 +165,7 @@ func targetFlags(targets []string) []string {
 func (tr *trial) account() string {
 	head := fmt.Sprintf("%s (%s, scope %s)", tr.name, tr.mode, tr.scope)
 	if tr.err == nil {
-		return head + ": droppable: " + strings.Join(tr.droppable, "; ")
+		return head + ": droppable: " + strings.Join(tr.unnecessary, "; ")
 	}
 	cause, output, _ := strings.Cut(tr.err.Error(), "\n")
 	lines := filter(strings.Split(output, "\n"), func(line string) bool { return strings.Trim(line, " │╷╵") != "" })
@@ -184,7 +184,7 @@ func (tr *trial) account() string {
 	return text
 }
 
-// keep writes a folder that is a fixture as it stands, with the evidence in a subfolder.
+// keep writes a directory that is a fixture as it stands, with the evidence in a subdirectory.
 func (tr *trial) keep(parent string) error {
 	dir := filepath.Join(parent, tr.name)
 	errs := []error{

@@ -10,7 +10,7 @@ import (
 	"tfsplit/test/lab"
 )
 
-// checkTriggers demands that no follower outlived a change to its source. An
+// checkTriggers demands that no triggered resource outlived a change to its source. An
 // empty plan does not show that: a lost replacement is never planned again.
 func (tr *trial) checkTriggers(shape *outline, stateAfter string) error {
 	after, err := lab.ParseState([]byte(stateAfter))
@@ -21,11 +21,11 @@ func (tr *trial) checkTriggers(shape *outline, stateAfter string) error {
 		module, resource := splitAddress(address)
 		for _, trigger := range shape.triggers[shape.dirOf(module)][resource] {
 			source := module + trigger.source
-			updated := tr.events.has(source, updates) && trigger.attribute != "id"
+			updated := tr.events.has(source, opUpdate) && trigger.attribute != "id"
 			if !updated && !tr.events.replaces(source) {
 				continue
 			}
-			if !tr.events.has(address, creates) {
+			if !tr.events.has(address, opCreate) {
 				return fmt.Errorf("%s was not replaced, although %s changed", address, source)
 			}
 			if tr.events.replaces(address) {
@@ -36,7 +36,7 @@ func (tr *trial) checkTriggers(shape *outline, stateAfter string) error {
 	return nil
 }
 
-// Addresses are taken apart as text, so that tfsplit is not judged by its own parser.
+// Addresses are taken apart as text, so that tfsplit is not checked by its own parser.
 var (
 	addressParts = regexp.MustCompile(`^((?:module\.[\w-]+(?:\[[^\]]*\])?\.)*)([\w.-]+)`)
 	instanceKey  = regexp.MustCompile(`\[[^\]]*\]`)
@@ -50,7 +50,7 @@ func splitAddress(address string) (module, resource string) {
 
 func blockOf(address string) string { return instanceKey.ReplaceAllString(address, "") }
 
-// dirOf returns the folder of a module instance, given as the start of an address.
+// dirOf returns the directory of a module instance, given as the start of an address.
 func (o *outline) dirOf(module string) string {
 	return o.dirs[strings.TrimSuffix(strings.ReplaceAll(blockOf(module), "module.", ""), ".")]
 }

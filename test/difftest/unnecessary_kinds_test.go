@@ -12,35 +12,35 @@ import (
 	"tfsplit/splitter"
 )
 
-// spareKind says why a replay could do without a target. A seed counts under the greatest that it has.
-type spareKind int
+// unnecessaryKind says why a replay could do without a target. A seed counts under the greatest that it has.
+type unnecessaryKind int
 
 const (
-	noSpare spareKind = iota
+	noneUnnecessary unnecessaryKind = iota
 	unknownInstances
 	emptyUpdate
 	unlistedTie
 	knownInstances
 )
 
-func (k spareKind) String() string {
+func (k unnecessaryKind) String() string {
 	return [...]string{"none", "unknown instances", "empty update", "unlisted tie", "known instances"}[k]
 }
 
-// spareTarget is one that a replay did without, with the state that its stage then left.
-type spareTarget struct {
+// unnecessaryTarget is one that a replay did without, with the state that its stage then left.
+type unnecessaryTarget struct {
 	target  string
 	without stored
 }
 
-// kind judges a target of the last of some stages, by the states around that stage.
-func (s spareTarget) kind(stages []splitter.Stage, before, after stored) spareKind {
+// kind checks a target of the last of some stages, by the states around that stage.
+func (s unnecessaryTarget) kind(stages []splitter.Stage, before, after stored) unnecessaryKind {
 	switch stage, target := stages[len(stages)-1], s.target; {
 	case isUnknowable(stages, target):
 		return unknownInstances
 	case cameToNothing(stage, target, before, after):
 		return emptyUpdate
-	case s.followsDelete(stage, before), lendsAgain(stages, target):
+	case s.followsDelete(stage, before), passesCreateBeforeDestroyAgain(stages, target):
 		return unlistedTie
 	default:
 		return knownInstances
@@ -48,8 +48,8 @@ func (s spareTarget) kind(stages []splitter.Stage, before, after stored) spareKi
 }
 
 // followsDelete reports whether the replay destroyed something, and left behind a change that the
-// target selects to what used it. That tie is not listed where its follower is a supplier.
-func (s spareTarget) followsDelete(stage splitter.Stage, before stored) bool {
+// target selects to what used it. That tie is not listed where its triggered resource is a supplier.
+func (s unnecessaryTarget) followsDelete(stage splitter.Stage, before stored) bool {
 	destroyed := map[string]bool{}
 	for _, c := range stage.Changes {
 		if old := cmp.Or(c.MovedFrom, c.Address); c.Action.Destroys() && !before[old].isLike(s.without[c.Address]) {
@@ -63,9 +63,9 @@ func (s spareTarget) followsDelete(stage splitter.Stage, before stored) bool {
 	})
 }
 
-// lendsAgain reports whether a target is a dependent with create_before_destroy
+// passesCreateBeforeDestroyAgain reports whether a target is a dependent with create_before_destroy
 // that a tie added before. Each plan with such a replacement needs it, and only the first lists it.
-func lendsAgain(stages []splitter.Stage, target string) bool {
+func passesCreateBeforeDestroyAgain(stages []splitter.Stage, target string) bool {
 	mayReplace := func(c splitter.Change) bool { return c.Action == splitter.Replace || c.Action == splitter.Undecided }
 	return slices.ContainsFunc(stages[len(stages)-1].Changes, mayReplace) && slices.ContainsFunc(stages, func(stage splitter.Stage) bool {
 		return slices.ContainsFunc(stage.Additions, func(a splitter.Addition) bool {
@@ -92,7 +92,7 @@ func cameToNothing(stage splitter.Stage, target string, before, after stored) bo
 	})
 }
 
-func TestKindsOfSpareTargets(t *testing.T) {
+func TestKindsOfUnnecessaryTargets(t *testing.T) {
 	const (
 		source = `resource "terraform_data" "source" { triggers_replace = %d }` + "\n"
 		read   = `data "terraform_remote_state" "read" {
@@ -108,7 +108,7 @@ func TestKindsOfSpareTargets(t *testing.T) {
 	env := newEnv(t, true)
 	for name, c := range map[string]struct {
 		both, second string
-		want         spareKind
+		want         unnecessaryKind
 	}{
 		"a read does not wait for the old object of a replacement": {
 			both:   read + keysFrom("item", "data.terraform_remote_state.read.outputs.region"),
@@ -138,8 +138,8 @@ resource "terraform_data" "item" {
 		revision := func(n int, more string) Files {
 			return Files{"main.tf": fmt.Sprintf(source, n) + c.both + more, "remote.json": remoteState}
 		}
-		tr := runTrial(env, subject{name, splitter.Minimal, []Files{revision(1, ""), revision(2, c.second)}}, bySpares)
-		if tr.err != nil || tr.gravest != c.want {
+		tr := runTrial(env, subject{name, splitter.Minimal, []Files{revision(1, ""), revision(2, c.second)}}, byLeavingOut)
+		if tr.err != nil || tr.worstKind != c.want {
 			t.Errorf("want the kind %q: %s", c.want, tr.account())
 		}
 	}

@@ -14,11 +14,11 @@ import (
 
 const stateFile = "terraform.tfstate"
 
-// lay replaces the working folder with these files and the environment before the revision.
-func (tr *trial) lay(files Files) error { return tr.layOver(tr.before, files) }
+// writeRevision replaces the working directory with these files and the environment before the revision.
+func (tr *trial) writeRevision(files Files) error { return tr.writeRevisionOver(tr.before, files) }
 
-// layOver keeps what init installed, and the folder itself, in which the providers run.
-func (tr *trial) layOver(environment, files Files) error {
+// writeRevisionOver keeps what init installed, and the directory itself, in which the providers run.
+func (tr *trial) writeRevisionOver(environment, files Files) error {
 	entries, err := os.ReadDir(tr.env.Dir)
 	errs := []error{err, os.RemoveAll(callsFile(tr.env))}
 	for _, entry := range entries {
@@ -53,7 +53,7 @@ func (tr *trial) takePins(files Files) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := tr.layOver(applied, withPinsOutput(files, tr.shape)); err != nil {
+	if err := tr.writeRevisionOver(applied, withPinsOutput(files, tr.shape)); err != nil {
 		return "", err
 	}
 	if err := tr.checkSettled(); err != nil {

@@ -15,7 +15,7 @@ import (
 type overtaking struct{ first, then event }
 
 // compareOrder reports each overtaking that is not a mere consequence of another.
-func (t *twin) compareOrder() ([]difference, error) {
+func (t *singleApply) compareOrder() ([]difference, error) {
 	all, err := t.overtakings()
 	turned := func(e event) bool { return t.applied.createsFirst(e.address) != t.events.createsFirst(e.address) }
 	parted := func(o overtaking) bool { return t.events.applyOf(o.first) != t.events.applyOf(o.then) }
@@ -30,9 +30,9 @@ func (t *twin) compareOrder() ([]difference, error) {
 		switch {
 		case o.first.address == o.then.address:
 			d.kind, d.warning = deletedFirst, `^Stage \d+ `+among(o.then.address)+` before its successor exists`
-		case o.first.deed == deletes && turned(o.first), o.then.deed == deletes && turned(o.then):
+		case o.first.operation == opDelete && turned(o.first), o.then.operation == opDelete && turned(o.then):
 			continue
-		// Within one apply the order is the engine's, and is lost only with something in between that a later stage has.
+		// Within one apply the order is Terraform's, and is lost only with something in between that a later stage has.
 		case !parted(o) && slices.ContainsFunc(all, func(other overtaking) bool { return other.then == o.then && parted(other) }):
 			continue
 		}
@@ -42,22 +42,22 @@ func (t *twin) compareOrder() ([]difference, error) {
 }
 
 // overtakings looks where a delete is related to another change: both are of
-// one instance, or one instance used the other. Only an order that the twin's
+// one instance, or one instance used the other. Only an order that the single apply's
 // apply graph holds counts, since any other was chance.
-func (t *twin) overtakings() ([]overtaking, error) {
+func (t *singleApply) overtakings() ([]overtaking, error) {
 	used, err := t.usage()
 	if err != nil {
 		return nil, err
 	}
 	graph := sync.OnceValues(t.applyGraph)
 	changes := filter(t.applied, func(e event) bool {
-		return (e.deed == creates || e.deed == updates || e.deed == deletes) && t.events.count(e) == 1
+		return (e.operation == opCreate || e.operation == opUpdate || e.operation == opDelete) && t.events.count(e) == 1
 	})
 	var found []overtaking
 	for i, first := range changes {
 		for _, then := range changes[i+1:] {
 			related := first.address == then.address || used(first.address, then.address) || used(then.address, first.address)
-			if !related || first.deed != deletes && then.deed != deletes || slices.Index(t.events, first) < slices.Index(t.events, then) {
+			if !related || first.operation != opDelete && then.operation != opDelete || slices.Index(t.events, first) < slices.Index(t.events, then) {
 				continue
 			}
 			g, err := graph()
@@ -73,8 +73,8 @@ func (t *twin) overtakings() ([]overtaking, error) {
 }
 
 // usage returns whether one instance used another in the state before or, if it is new, uses it
-// in the twin's. It takes their addresses after any move.
-func (t *twin) usage() (func(dependent, dependency string) bool, error) {
+// in the single apply's. It takes their addresses after any move.
+func (t *singleApply) usage() (func(dependent, dependency string) bool, error) {
 	environment, err := t.environment()
 	before, beforeErr := readStored(t.before[stateFile])
 	after, afterErr := readStored(environment[stateFile])
@@ -109,18 +109,18 @@ type applyGraph map[event][]event
 
 var graphEdge = regexp.MustCompile(`"\[root\] (.*)" -> "\[root\] (.*)"`)
 
-// applyGraph puts the earlier state back, since the engine reads no plan that is stale.
-func (t *twin) applyGraph() (applyGraph, error) {
+// applyGraph puts the earlier state back, since Terraform reads no plan that is stale.
+func (t *singleApply) applyGraph() (applyGraph, error) {
 	if err := writeFiles(t.env.Dir, t.before); err != nil {
 		return nil, err
 	}
-	drawn := t.env.RunEngine("graph", "-plan="+twinPlan)
+	drawn := t.env.RunEngine("graph", "-plan="+singlePlan)
 	node := func(label string) event {
 		label = strings.ReplaceAll(label, `\"`, `"`)
 		if address, _, ok := strings.Cut(label, " (destroy"); ok {
-			return event{address, deletes}
+			return event{address, opDelete}
 		}
-		return event{label, creates}
+		return event{label, opCreate}
 	}
 	graph := applyGraph{}
 	for _, edge := range graphEdge.FindAllStringSubmatch(drawn.Stdout, -1) {
@@ -131,8 +131,8 @@ func (t *twin) applyGraph() (applyGraph, error) {
 
 func (g applyGraph) waits(later, earlier event, seen map[event]bool) bool {
 	for _, e := range []*event{&later, &earlier} {
-		if e.deed == updates {
-			e.deed = creates
+		if e.operation == opUpdate {
+			e.operation = opCreate
 		}
 	}
 	if seen[later] {

@@ -9,12 +9,12 @@ import (
 	"slices"
 )
 
-// likeness is how a staged run compares with its twin, the one apply that it stands in for.
+// likeness is how a staged run compares with a single apply, the one apply that it stands in for.
 type likeness string
 
 const (
 	same likeness = "the same"
-	// spared is the same, but for changes that the twin made only because a value was not known yet.
+	// spared is the same, but for changes that the single apply made only because a value was not known yet.
 	spared     likeness = "the same, or spared"
 	warned     likeness = "differs, as warned"
 	differs    likeness = "differs, unwarned"
@@ -24,10 +24,10 @@ const (
 
 var likenesses = []likeness{same, spared, bothRefuse, warned, differs, noTwin}
 
-const twinPlan = "twin.tfplan"
+const singlePlan = "twin.tfplan"
 
 // twin is the one apply of a pinned revision.
-type twin struct {
+type singleApply struct {
 	*trial
 	planned []message
 	applied events
@@ -36,24 +36,24 @@ type twin struct {
 	applyErrors string
 }
 
-func (tr *trial) runTwin(pins string) (*twin, error) {
+func (tr *trial) runSingleApply(pins string) (*singleApply, error) {
 	tr.note("log.txt", "--- the twin\n")
-	if err := tr.lay(pinned(tr.files, tr.shape, pins)); err != nil {
+	if err := tr.writeRevision(pinned(tr.files, tr.shape, pins)); err != nil {
 		return nil, err
 	}
-	plan := tr.engine("plan", "-json", "-out="+twinPlan)
-	t := &twin{trial: tr, planned: messagesOf(plan.Stdout, "planned_change"), planErrors: errorsOf(plan.Stdout)}
+	plan := tr.engine("plan", "-json", "-out="+singlePlan)
+	t := &singleApply{trial: tr, planned: messagesOf(plan.Stdout, "planned_change"), planErrors: errorsOf(plan.Stdout)}
 	if plan.Exit == 0 {
 		// Only the output for people tells of an import.
-		apply := tr.engine("apply", twinPlan)
+		apply := tr.engine("apply", singlePlan)
 		t.applied, t.applyErrors = readEvents(apply.Stdout), apply.Stderr
 	}
 	return t, nil
 }
 
-// compareWithTwin follows a staged run that converged.
-func (tr *trial) compareWithTwin(pins, stateAfter string) error {
-	t, err := tr.runTwin(pins)
+// compareWithSingleApply follows a staged run that converged.
+func (tr *trial) compareWithSingleApply(pins, stateAfter string) error {
+	t, err := tr.runSingleApply(pins)
 	if err != nil {
 		return err
 	}
@@ -80,12 +80,12 @@ func isRefusal(m message) bool {
 	return refusal.MatchString(m.Diagnostic.Summary + m.Diagnostic.Detail)
 }
 
-// compareRefusal follows a staged run that failed. That is right where the twin
+// compareRefusal follows a staged run that failed. That is right where the single apply
 // is refused too, and no earlier. The pins come from a run without all that can refuse.
 func (tr *trial) compareRefusal(failure error) error {
 	tr.likeness = noTwin
-	staged, lenient := tr.events, without(without(tr.files, refusers...), actionBlocks...)
-	if err := tr.lay(lenient); err != nil {
+	staged, lenient := tr.events, without(without(tr.files, refusingArguments...), actionBlocks...)
+	if err := tr.writeRevision(lenient); err != nil {
 		return err
 	}
 	if _, err := tr.applyGreedily(); err != nil {
@@ -95,7 +95,7 @@ func (tr *trial) compareRefusal(failure error) error {
 	if err != nil {
 		return failure
 	}
-	t, err := tr.runTwin(pins)
+	t, err := tr.runSingleApply(pins)
 	if err != nil {
 		return err
 	}
@@ -108,8 +108,8 @@ func (tr *trial) compareRefusal(failure error) error {
 	return tr.judge(t.refusals("began with " + staged[0].String()))
 }
 
-// refusals has a difference for each refusal in the twin's plan, given what the stages did instead.
-func (t *twin) refusals(instead string) []difference {
+// refusals has a difference for each refusal in the single apply's plan, given what the stages did instead.
+func (t *singleApply) refusals(instead string) []difference {
 	var found []difference
 	for _, m := range filter(t.planErrors, isRefusal) {
 		d := m.Diagnostic

@@ -14,9 +14,9 @@ import (
 )
 
 // compareActions demands that each instance has the same actions and
-// provisioners, as often. Where the twin planned a change for a value that it
+// provisioners, as often. Where the single apply planned a change for a value that it
 // did not know, the stages may know it, and then update the instance or leave it.
-func (t *twin) compareActions() ([]difference, error) {
+func (t *singleApply) compareActions() ([]difference, error) {
 	var addresses []string
 	for _, e := range slices.Concat(t.events, t.applied) {
 		addresses = append(addresses, e.address)
@@ -25,7 +25,7 @@ func (t *twin) compareActions() ([]difference, error) {
 	speculative := sync.OnceValues(t.speculativeChanges)
 	var found []difference
 	for _, address := range slices.Compact(addresses) {
-		for _, d := range allDeeds {
+		for _, d := range allOperations {
 			e := event{address, d}
 			staged, once := t.events.count(e), t.applied.count(e)
 			if staged == once {
@@ -35,8 +35,8 @@ func (t *twin) compareActions() ([]difference, error) {
 			if err != nil {
 				return nil, err
 			}
-			lesser := staged < once && !t.events.has(address, creates) || staged == 1 && (d == updates || d == invokes)
-			if excused[address] && lesser && d != imports {
+			lesser := staged < once && !t.events.has(address, opCreate) || staged == 1 && (d == opUpdate || d == opInvoke)
+			if excused[address] && lesser && d != opImport {
 				t.likeness = spared
 				continue
 			}
@@ -53,10 +53,10 @@ func (t *twin) compareActions() ([]difference, error) {
 // valueArguments are those through which a generated resource takes a value.
 var valueArguments = []string{"input", "triggers_replace", "triggers", "keepers", "content", "filename"}
 
-// speculativeChanges returns the existing instances that the twin changes for an
+// speculativeChanges returns the existing instances that the single apply changes for an
 // unknown argument, or for a trigger. checkTriggers demands those that really fire.
-func (t *twin) speculativeChanges() (map[string]bool, error) {
-	shown := t.env.RunEngine("show", "-json", twinPlan)
+func (t *singleApply) speculativeChanges() (map[string]bool, error) {
+	shown := t.env.RunEngine("show", "-json", singlePlan)
 	if err := shown.Err(); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func holdsTrue(tree any) bool {
 }
 
 // compareInstances finds what only one of the two states holds, such as an instance that was to be forgotten.
-func (t *twin) compareInstances(stateAfter string) ([]difference, error) {
+func (t *singleApply) compareInstances(stateAfter string) ([]difference, error) {
 	staged, err := lab.ParseState([]byte(stateAfter))
 	if err != nil {
 		return nil, err

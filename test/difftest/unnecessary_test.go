@@ -11,32 +11,32 @@ import (
 	"tfsplit/splitter"
 )
 
-// runSpares applies the stages with the engine alone, and tries each target on the way.
-func (tr *trial) runSpares() error {
-	tr.files = without(tr.files, refusers...)
+// runWithoutEachTarget applies the stages with Terraform alone, and tries each target on the way.
+func (tr *trial) runWithoutEachTarget() error {
+	tr.files = without(tr.files, refusingArguments...)
 	// What is no longer sensitive may be shown.
 	tr.files["main.tf"] = strings.ReplaceAll(tr.files["main.tf"], secret, "plain")
-	if err := tr.lay(tr.files); err != nil {
+	if err := tr.writeRevision(tr.files); err != nil {
 		return err
 	}
 	if err := tr.generate(); err != nil {
 		return err
 	}
 	if tr.stages[tr.revision-1] = len(tr.plan.Stages); !tr.plan.Complete {
-		return setback{stopped, errors.New("the stage plan is incomplete")}
+		return outcomeError{stopped, errors.New("the stage plan is incomplete")}
 	}
-	return tr.countDroppable()
+	return tr.findUnnecessaryTargets()
 }
 
-// countDroppable replays the stages from the state before them, once without
+// findUnnecessaryTargets replays the stages from the state before them, once without
 // each target, and notes those whose absence makes nothing fail. It leaves the environment applied.
-func (tr *trial) countDroppable() error {
+func (tr *trial) findUnnecessaryTargets() error {
 	before, err := readStored(tr.before[stateFile])
 	if err != nil {
 		return err
 	}
 	for i, stage := range tr.plan.Stages {
-		spare, err := tr.spareTargets(i)
+		unnecessary, err := tr.tryTargets(i)
 		if err != nil {
 			return err
 		}
@@ -47,24 +47,24 @@ func (tr *trial) countDroppable() error {
 		if err != nil {
 			return err
 		}
-		for _, s := range spare {
+		for _, s := range unnecessary {
 			kind := s.kind(tr.plan.Stages[:i+1], before, after)
-			tr.droppable = append(tr.droppable, fmt.Sprintf("%s in stage %d of revision %d (%s)", s.target, i+1, tr.revision, kind))
-			tr.gravest = max(tr.gravest, kind)
+			tr.unnecessary = append(tr.unnecessary, fmt.Sprintf("%s in stage %d of revision %d (%s)", s.target, i+1, tr.revision, kind))
+			tr.worstKind = max(tr.worstKind, kind)
 		}
 		before = after
 	}
 	return nil
 }
 
-// spareTargets tries the targets of one stage, counted from 0.
-func (tr *trial) spareTargets(i int) (spare []spareTarget, err error) {
+// tryTargets tries the targets of one stage, counted from 0.
+func (tr *trial) tryTargets(i int) (unnecessary []unnecessaryTarget, err error) {
 	stages := tr.plan.Stages
 	for _, target := range stages[i].Targets {
 		if servesTie(stages[i], target) {
 			continue
 		}
-		if err := tr.lay(tr.files); err != nil {
+		if err := tr.writeRevision(tr.files); err != nil {
 			return nil, err
 		}
 		tr.tried++
@@ -80,10 +80,10 @@ func (tr *trial) spareTargets(i int) (spare []spareTarget, err error) {
 		}
 		// The last stage is only planned: a barrier fails at the plan.
 		if !slices.ContainsFunc(stages[i+1:], func(s splitter.Stage) bool { return !tr.applies(s.Targets) }) && tr.engine("plan").Exit == 0 {
-			spare = append(spare, spareTarget{target, without})
+			unnecessary = append(unnecessary, unnecessaryTarget{target, without})
 		}
 	}
-	return spare, nil
+	return unnecessary, nil
 }
 
 // applies reports whether some targets apply. None do nothing.
@@ -93,11 +93,11 @@ func (tr *trial) applies(targets []string) bool {
 
 // advance moves the environment on by a whole stage.
 func (tr *trial) advance(stage splitter.Stage) (err error) {
-	if err := tr.lay(tr.files); err != nil {
+	if err := tr.writeRevision(tr.files); err != nil {
 		return err
 	}
 	if result := tr.engine("apply", append(targetFlags(stage.Targets), "-auto-approve")...); result.Exit != 0 {
-		return setback{stopped, fmt.Errorf("a stage fails\n%s", result)}
+		return outcomeError{stopped, fmt.Errorf("a stage fails\n%s", result)}
 	}
 	tr.before, err = tr.environment()
 	return err
@@ -113,7 +113,7 @@ func servesTie(stage splitter.Stage, target string) bool {
 		})
 }
 
-// selects compares text, so that tfsplit is not judged by its own parser.
+// selects compares text, so that tfsplit is not checked by its own parser.
 func selects(target, address string) bool {
 	rest, ok := strings.CutPrefix(address, target)
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
