@@ -134,7 +134,7 @@ func TestReadPlanNamesOtherFiles(t *testing.T) {
 		"#!/bin/sh":                        "not a JSON object",
 		sample[:90]:                        "cut off, at line 6",
 		sample + sample:                    "broken",
-		`{"format_version":3,"stages":{}}`: "format_version 3, and this tfsplit reads up to 2: upgrade",
+		`{"format_version":4,"stages":{}}`: "format_version 4, and this tfsplit reads up to 3: upgrade",
 	} {
 		if _, err := render.ReadPlan(strings.NewReader(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: %v; want %q", content, err, want)

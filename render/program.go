@@ -104,6 +104,9 @@ func (p *program) argument(in splitter.Input, fileFlag, valueFlag, variable stri
 	if in.File != "" {
 		return "file_argument " + fileFlag + " " + shell.Quote(in.File)
 	}
+	if !in.NeedsValue() {
+		return fmt.Sprintf("value_argument %s %s %s %s", valueFlag, fileFlag, shell.Quote(in.Name), shell.Quote(in.Value))
+	}
 	if d := (demand{variable, "the value of " + valueFlag + " " + in.Name}); !slices.Contains(p.Demands, d) {
 		p.Demands = append(p.Demands, d)
 	}

@@ -23,7 +23,7 @@ func validate(plan *splitter.Plan) error {
 		return errors.New("it has no stages")
 	}
 	err := cmp.Or(
-		oneOf("format_version", plan.FormatVersion, 1, splitter.FormatVersion),
+		oneOf("format_version", plan.FormatVersion, 1, 2, splitter.FormatVersion),
 		oneOf("basis", plan.Basis, splitter.FromPlan, splitter.FromConfiguration),
 		oneOf("scope", plan.Scope, splitter.Minimal, splitter.Safe, splitter.Eager),
 		validateRun(plan.Run),
@@ -150,6 +150,8 @@ func validateInputs(field string, inputs []splitter.Input) error {
 		switch spelling := shellName(in.Name); {
 		case (in.File == "") == (in.Name == ""):
 			return fmt.Errorf("each of %s must have either a file or a name", field)
+		case in.Value != "" && (in.File != "" || !in.FromSettings || field != "run.backend_config"):
+			return fmt.Errorf("%s has a value that is not a backend argument from .tfsplit.yaml", field)
 		case in.File != "":
 			if err := onOneLine("the file", in.File); err != nil {
 				return err
@@ -158,6 +160,8 @@ func validateInputs(field string, inputs []splitter.Input) error {
 			return fmt.Errorf("%q in %s is not a name", in.Name, field)
 		case cmp.Or(names[spelling], in.Name) != in.Name:
 			return fmt.Errorf("%s and %s in %s would share one environment variable: give one of them in a file", names[spelling], in.Name, field)
+		case strings.ContainsRune(in.Value, 0):
+			return fmt.Errorf("the value of %s in %s is not text", in.Name, field)
 		default:
 			names[spelling] = in.Name
 		}

@@ -3,7 +3,7 @@ package splitter
 import "fmt"
 
 // FormatVersion is the version of the stage plan that this package writes.
-const FormatVersion = 2
+const FormatVersion = 3
 
 // Plan is the stage plan: what people review, and all that a generated file is
 // rendered from. It holds no attribute or variable values.

@@ -6,100 +6,261 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// Effect is what a real plan does to an instance, told apart as finely as the review needs.
+// Effect is what a real plan does to a managed resource instance. It is more
+// precise than an Action, because it sets apart the cleanup after a failed
+// apply. Reading a data source is not an effect.
 type Effect string
 
-// The effects. Reading, moving and importing are none.
+// The effects.
 const (
 	EffectCreate  Effect = "create"
 	EffectUpdate  Effect = "update"
 	EffectReplace Effect = "replace"
 	EffectDelete  Effect = "delete"
 	EffectForget  Effect = "forget"
+	// EffectImport imports an object and leaves it as it is. An import that
+	// also changes the object has the effect of that change.
+	EffectImport Effect = "import"
+	// EffectMove gives an object a new address and leaves it as it is.
+	EffectMove Effect = "move"
 	// EffectTainted replaces an instance whose creation failed.
 	EffectTainted Effect = "tainted"
-	// EffectDeposed deletes what a replacement left behind.
+	// EffectDeposed deletes the old object that a replacement left behind.
 	EffectDeposed Effect = "deposed"
 )
 
-// CoveredBy gives the actions of a stage plan that count as a review of each effect. What a
-// failed apply leaves tainted or deposed is covered by what it was to do, so that a rerun works.
+// Removes reports whether the effect deletes an object, or removes it from the state.
+func (e Effect) Removes() bool {
+	return e != EffectCreate && e != EffectUpdate && e != EffectImport && e != EffectMove
+}
+
+// CoveredBy gives, for each effect, the actions in a stage plan that count as
+// its review.
+//
+// A run must be able to continue after a failed apply. So whatever a failure
+// leaves tainted, deposed or half replaced is covered by the action that failed.
 var CoveredBy = map[Effect][]Action{
+	EffectCreate:  {Create, Replace, Undecided},
 	EffectUpdate:  {Update, Replace, Undecided, Import},
 	EffectReplace: {Replace, Undecided},
 	EffectDelete:  {Delete},
 	EffectForget:  {Forget, Delete},
+	EffectImport:  {Import, Create, Update, Replace, Undecided},
+	EffectMove:    {Move, Import, Update, Replace, Undecided},
 	EffectTainted: {Create, Replace, Undecided},
 	EffectDeposed: {Create, Replace, Undecided, Delete},
 }
 
-// PlannedChange is an effect on an instance.
+// PlannedChange is one change in a real plan.
 type PlannedChange struct {
 	Effect  Effect
 	Address addrs.Instance
+	// Attributes names the top-level attributes that an update changes. If it
+	// is empty, the attributes are not compared with the review.
+	Attributes []string
 }
 
 func (c PlannedChange) String() string { return string(c.Effect) + " " + c.Address.String() }
 
-// ReviewEntry is an action that a stage plan lists, in a stage counted from 1.
+// ReviewEntry is one action that a stage plan lists.
 type ReviewEntry struct {
+	// Stage is counted from 1.
 	Stage   int
 	Action  Action
 	Address addrs.Instance
+	// Attributes names the attributes of an update that Terraform itself had
+	// planned. It is empty for a forecast, whose attributes are only an estimate.
+	Attributes []string
 }
 
-// ReviewEntries lists what a reviewer saw. Where a block's keys are not known yet, an
-// undecided instance of it may lose its key, and so is listed as a delete too.
-func ReviewEntries(stages []Stage) (entries []ReviewEntry) {
+// FirstStage returns the first stage in which the entry covers an effect. It
+// returns false if the entry does not cover the effect in any stage.
+//
+// An update or a replacement must not come earlier than it is listed. Suppose b
+// has replace_triggered_by = [a]. If an earlier stage updates a and does not
+// target b, Terraform never replaces b, because by the next plan a has no change.
+//
+// A create covers an update in a later stage, because a new object often has
+// attributes that settle only in the next plan.
+func (e ReviewEntry) FirstStage(effect Effect) (int, bool) {
+	switch {
+	case effect == EffectUpdate && e.Action == Create:
+		return e.Stage + 1, true
+	case !slices.Contains(CoveredBy[effect], e.Action):
+		return 0, false
+	case effect == EffectUpdate || effect == EffectReplace:
+		return e.Stage, true
+	default:
+		return 1, true
+	}
+}
+
+// listsAttributes reports whether the entry accounts for every attribute that a change updates.
+func (e ReviewEntry) listsAttributes(change PlannedChange) bool {
+	if change.Effect != EffectUpdate || len(e.Attributes) == 0 {
+		return true
+	}
+	for _, name := range change.Attributes {
+		if !slices.Contains(e.Attributes, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// ReviewEntries lists the actions that a reviewer of the stages saw.
+//
+// If the keys of a block are not known yet, an undecided instance of that block
+// may lose its key. Such an instance is therefore listed as a delete too.
+func ReviewEntries(stages []Stage) []ReviewEntry {
+	var entries []ReviewEntry
 	keysUnknown := map[addrs.Block]bool{}
+
 	for i, stage := range stages {
-		for _, c := range stage.Changes {
-			if address, err := addrs.ParseInstance(c.Address); err == nil && c.Action != Read {
-				entries = append(entries, ReviewEntry{i + 1, c.Action, address})
-				keysUnknown[address.Block()] = keysUnknown[address.Block()] || isOpen(address)
+		for _, change := range stage.Changes {
+			address, err := addrs.ParseInstance(change.Address)
+			if err != nil || change.Action == Read {
+				continue
+			}
+
+			entry := ReviewEntry{Stage: i + 1, Action: change.Action, Address: address}
+			if change.Action == Update && !change.Forecast && !change.Confirmed {
+				entry.Attributes = change.Attributes.Names()
+			}
+			entries = append(entries, entry)
+
+			if entry.HasUnknownKey() {
+				keysUnknown[address.Block()] = true
 			}
 		}
 	}
-	for _, e := range entries {
-		if e.Action == Undecided && keysUnknown[e.Address.Block()] {
-			entries = append(entries, ReviewEntry{e.Stage, Delete, e.Address})
+
+	for _, entry := range entries {
+		if entry.Action == Undecided && keysUnknown[entry.Address.Block()] {
+			entries = append(entries, ReviewEntry{Stage: entry.Stage, Action: Delete, Address: entry.Address})
 		}
 	}
 	return entries
 }
 
-func isOpen(address addrs.Instance) bool { return address.Key.IsUnknown() || !address.Module.IsKnown() }
+// HasUnknownKey reports whether the entry's address holds [*], which stands for any key.
+func (e ReviewEntry) HasUnknownKey() bool {
+	return e.Address.Key.IsUnknown() || !e.Address.Module.IsKnown()
+}
 
-// Review is a stage plan, as real plans are held to it.
+// Verdict says what a run does about one change in a real plan.
+type Verdict int
+
+const (
+	// Refuse stops the run before the stage is applied. It is the zero value,
+	// so that a change that nothing has decided on is never applied.
+	Refuse Verdict = iota
+	// PointOut names the change when the user is asked to approve the stage.
+	PointOut
+	// Accept lets the change be applied without further notice.
+	Accept
+)
+
+// ReviewMode says how strictly a run is checked against its review. It depends
+// on who is there to see each real plan, and on what the reviewer could know.
+type ReviewMode int
+
+const (
+	// UnattendedPlan runs saved stages that came from a real plan, with nobody
+	// to ask. The reviewer saw every change, so any other change stops the run.
+	UnattendedPlan ReviewMode = iota
+	// UnattendedForecast runs saved stages that came from `tfsplit check`, with
+	// nobody to ask. Such stages are kept while the configuration grows.
+	UnattendedForecast
+	// UnattendedLive is `tfsplit apply --auto-approve` with no saved stage plan.
+	// The review that the run printed first binds deletes and replacements.
+	UnattendedLive
+	// Attended is any run in which a person approves each real plan.
+	Attended
+)
+
+// UnattendedMode returns the mode in which saved stages run when nobody is asked.
+func (b Basis) UnattendedMode() ReviewMode {
+	if b == FromConfiguration {
+		return UnattendedForecast
+	}
+	return UnattendedPlan
+}
+
+// Unlisted returns the verdict on an effect that the stage plan does not list.
+// targeted is set in a stage that has targets, where an update may fire a
+// replace_triggered_by that is then lost.
+func (m ReviewMode) Unlisted(effect Effect, targeted bool) Verdict {
+	switch {
+	case effect.Removes() || m == UnattendedPlan:
+		return Refuse
+	case m == Attended:
+		return PointOut
+	case m == UnattendedForecast && effect == EffectUpdate && targeted:
+		return Refuse
+	default:
+		return Accept
+	}
+}
+
+// Review is an index of a stage plan's changes, against which real plans are checked.
 type Review struct {
-	exact map[addrs.Instance][]ReviewEntry
-	open  map[addrs.Block][]ReviewEntry
+	byInstance map[addrs.Instance][]ReviewEntry
+	// byBlock holds the entries that have an unknown key.
+	byBlock map[addrs.Block][]ReviewEntry
 }
 
 // NewReview returns the review of these stages.
 func NewReview(stages []Stage) Review {
-	r := Review{map[addrs.Instance][]ReviewEntry{}, map[addrs.Block][]ReviewEntry{}}
-	for _, e := range ReviewEntries(stages) {
-		if isOpen(e.Address) {
-			r.open[e.Address.Block()] = append(r.open[e.Address.Block()], e)
+	review := Review{
+		byInstance: map[addrs.Instance][]ReviewEntry{},
+		byBlock:    map[addrs.Block][]ReviewEntry{},
+	}
+	for _, entry := range ReviewEntries(stages) {
+		if entry.HasUnknownKey() {
+			block := entry.Address.Block()
+			review.byBlock[block] = append(review.byBlock[block], entry)
 		} else {
-			r.exact[e.Address] = append(r.exact[e.Address], e)
+			review.byInstance[entry.Address] = append(review.byInstance[entry.Address], entry)
 		}
 	}
-	return r
+	return review
 }
 
-// Of returns the entries that may be for an instance.
+// Of returns the entries whose address is, or may turn out to be, that of an instance.
 func (r Review) Of(address addrs.Instance) []ReviewEntry {
-	return slices.DeleteFunc(slices.Concat(r.exact[address], r.open[address.Block()]), func(e ReviewEntry) bool { return !e.Address.MayEqual(address) })
+	entries := slices.Clone(r.byInstance[address])
+	for _, entry := range r.byBlock[address.Block()] {
+		if entry.Address.MayEqual(address) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }
 
-// Covers reports whether a change in a stage was reviewed, or needs no review. An
-// update needs one in a targeted stage, where it may fire a trigger that is then lost.
-// For the same reason neither it nor a replacement may come sooner than it is listed.
-func (r Review) Covers(c PlannedChange, stage int, targeted bool) bool {
-	return c.Effect == EffectCreate || c.Effect == EffectUpdate && !targeted || slices.ContainsFunc(r.Of(c.Address), func(e ReviewEntry) bool {
-		early := targeted && e.Stage > stage && (c.Effect == EffectUpdate || c.Effect == EffectReplace)
-		return !early && slices.Contains(CoveredBy[c.Effect], e.Action) || c.Effect == EffectUpdate && e.Action == Create && e.Stage < stage
-	})
+// Lists reports whether the review covers a change in a stage, counted from 1.
+func (r Review) Lists(change PlannedChange, stage int) bool {
+	for _, entry := range r.Of(change.Address) {
+		first, covers := entry.FirstStage(change.Effect)
+		if covers && first <= stage && entry.listsAttributes(change) {
+			return true
+		}
+	}
+	return false
+}
+
+// Check returns the verdict on a change in the real plan of a stage, counted
+// from 1. targeted is set if that stage has targets.
+func (r Review) Check(change PlannedChange, stage int, targeted bool, mode ReviewMode) Verdict {
+	if r.Lists(change, stage) {
+		return Accept
+	}
+	return mode.Unlisted(change.Effect, targeted)
+}
+
+// Covers reports whether the stages are still valid with this change in them:
+// either they list it, or it cannot affect which changes must share a stage.
+func (r Review) Covers(change PlannedChange, stage int, targeted bool) bool {
+	change.Attributes = nil
+	return r.Check(change, stage, targeted, UnattendedForecast) == Accept
 }

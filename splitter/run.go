@@ -1,44 +1,91 @@
 package splitter
 
-// Run is what a generated file needs to call the engine as tfsplit did.
+import "slices"
+
+// Run holds what a runner needs to call Terraform in the same way as the
+// command that computed the stages.
 type Run struct {
 	// Dir is the root module as the user named it, with forward slashes.
 	Dir string `json:"dir"`
 	// Environment is the name of the environment in .tfsplit.yaml, if one was chosen.
 	Environment string `json:"environment,omitempty"`
-	// Engine is the command's name: "terraform" or "tofu".
+	// Engine is the name of the command: "terraform" or "tofu".
 	Engine        string `json:"engine"`
 	EngineVersion string `json:"engine_version,omitempty"`
 	Workspace     string `json:"workspace"`
-	// Backend is the type of the backend, "local" where none is configured.
+	// Backend is the type of the backend. It is "local" if none is configured.
 	Backend string `json:"backend"`
-	// Variables are the -var and -var-file arguments, in the user's order.
+
+	// Variables are the -var and -var-file arguments, in the order that Terraform gets them.
 	Variables []Input `json:"variables,omitempty"`
-	// BackendConfig are the -backend-config arguments, in the user's order.
+	// BackendConfig are the -backend-config arguments, in the order that Terraform gets them.
 	BackendConfig []Input `json:"backend_config,omitempty"`
-	// Ephemeral names the variables that applying a saved plan needs again.
+	// Ephemeral names the variables that must be given again to apply a saved plan.
 	Ephemeral []string `json:"ephemeral_variables,omitempty"`
-	// StaleTokens is set when a provider takes a credential from a data
-	// source, so that a saved plan is made again after its approval.
+
+	// StaleTokens is set if a provider takes a credential from a data source.
+	// The credential in a saved plan may expire while a person reads the plan,
+	// so a stage is planned again after its approval.
 	StaleTokens bool `json:"stale_tokens,omitempty"`
-	// Terragrunt is set when Dir is a Terragrunt unit, so that Terragrunt calls the engine.
+	// SkipRefresh is set if a destroy could be planned only with -refresh=false.
+	// Each of its stages is then planned in that way too.
+	SkipRefresh bool `json:"skip_refresh,omitempty"`
+	// Terragrunt is set if Dir is a Terragrunt unit, in which Terragrunt calls Terraform.
 	Terragrunt bool `json:"terragrunt,omitempty"`
-	// Parallelism is 0, and LockTimeout empty, for the engine's default.
+
+	// Parallelism is 0, and LockTimeout is empty, for Terraform's default.
 	Parallelism int    `json:"parallelism,omitempty"`
 	LockTimeout string `json:"lock_timeout,omitempty"`
-	// WaitSeconds limits the wait for a late kind, namespace or webhook.
+	// WaitSeconds limits each wait, such as that for a CRD or a webhook.
 	WaitSeconds int      `json:"wait_seconds"`
 	Pipeline    Pipeline `json:"pipeline,omitzero"`
+
+	// FromSettings names the options whose values came from .tfsplit.yaml. The
+	// command that writes the stage plan again leaves these out, because as
+	// flags they would override later edits to that file.
+	FromSettings []Option `json:"from_settings,omitempty"`
 }
 
-// Input is a file, or else the name of a value that is not written down.
+// SetByFlag records that a flag has replaced the option's value from .tfsplit.yaml.
+func (r *Run) SetByFlag(option Option) {
+	r.FromSettings = slices.DeleteFunc(r.FromSettings, func(other Option) bool { return other == option })
+}
+
+// Option names something that can be set both by a flag and in .tfsplit.yaml.
+// Its value is the name of the flag.
+type Option string
+
+// The options that Run.FromSettings can hold.
+const (
+	OptionWorkspace   Option = "workspace"
+	OptionScope       Option = "scope"
+	OptionTerraform   Option = "terraform"
+	OptionParallelism Option = "parallelism"
+	OptionLockTimeout Option = "lock-timeout"
+	OptionWaitTimeout Option = "wait-timeout"
+	OptionImage       Option = "image"
+	OptionInclude     Option = "include"
+	OptionExtends     Option = "extends"
+)
+
+// Input is one variable or backend argument. It has either a File or a Name.
 type Input struct {
 	// File is relative to Run.Dir, unless the user gave an absolute path.
 	File string `json:"file,omitempty"`
 	Name string `json:"name,omitempty"`
-	// Expression is set where the engine reads the value as HCL, as it does for a variable that is no string, number or bool.
+	// Value is the value of a backend argument from .tfsplit.yaml, which is
+	// committed already. A value from a flag may be a secret, and is never kept.
+	Value string `json:"value,omitempty"`
+	// FromSettings is set if the input came from .tfsplit.yaml and not from a flag.
+	FromSettings bool `json:"from_settings,omitempty"`
+	// Expression is set if Terraform parses the value as HCL, as it does for a
+	// variable whose type is not string, number or bool.
 	Expression bool `json:"expression,omitempty"`
 }
+
+// NeedsValue reports whether the stage plan leaves the input's value out, so
+// that whoever runs the stages must give it again.
+func (in Input) NeedsValue() bool { return in.File == "" && !in.FromSettings }
 
 // Pipeline holds the choices for a generated GitLab pipeline.
 type Pipeline struct {

@@ -10,46 +10,122 @@ import (
 )
 
 var (
-	// StepEffects make a step due when one of them befalls something in its "after".
+	// StepEffects are the effects that count as a change to a step's "after" or "before".
 	StepEffects = []Effect{EffectCreate, EffectUpdate, EffectReplace, EffectTainted, EffectDelete}
-	// HandedOnLine is a line that a step may write to $TFSPLIT_ENV.
+
+	// HandedOnLine matches a line that a step may write to $TFSPLIT_ENV, to export a variable.
 	HandedOnLine = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
-	// ReservedNames decide how the stages run, so no step may hand one on.
+
+	// ReservedNames matches the variables that decide how the stages run. A step cannot export them.
 	ReservedNames = regexp.MustCompile(`^(_.*|IFS|TERRAFORM|TFSPLIT_.*|TF_CLI_ARGS.*|TF_WORKSPACE|TF_DATA_DIR)$`)
 )
 
-// DueFolder lies in the engine's data folder. It holds an empty file, WORKSPACE-ID,
-// for each step whose "after" has changed and that has not succeeded since.
-const DueFolder = "tfsplit-due"
+// Every runner keeps its records of steps in the same files, so that one runner
+// can finish what another began. The files are empty.
+const (
+	// DueFolder is the directory of the records, inside the user's own data
+	// directory. The file WORKSPACE-ID there means StepPending.
+	DueFolder = "tfsplit-due"
 
-// TerragruntCache stands in for the data folder in a unit.
-const TerragruntCache = ".terragrunt-cache"
+	// SucceededSuffix ends the name of the file WORKSPACE-ID.done, which means
+	// StepSucceeded unless WORKSPACE-ID exists too.
+	SucceededSuffix = ".done"
 
-// StepID names a step of an environment in a file's name.
+	// TerragruntCache takes the place of the data directory in a Terragrunt unit.
+	TerragruntCache = ".terragrunt-cache"
+)
+
+// StepID returns the ID of a step in the names of its records.
 func StepID(environment, name string) string {
 	sum := sha256.Sum256([]byte(environment + "\n" + name))
 	return hex.EncodeToString(sum[:4])
 }
 
-// AnyMatches reports whether one of a step's addresses stands for an instance.
-func AnyMatches(addresses []string, instance addrs.Instance) bool {
-	return slices.ContainsFunc(addresses, func(text string) bool {
-		target, err := addrs.ParseTarget(text)
-		return err == nil && target.Matches(instance)
-	})
+// StepRecord is what a checkout remembers about a step.
+type StepRecord int
+
+const (
+	// StepUnrecorded is a step that has never been due in this checkout. It may
+	// have failed in another one, such as an earlier CI job.
+	StepUnrecorded StepRecord = iota
+	// StepPending is a step that became due, and has not succeeded since. A
+	// runner records this before it applies a change to the step's "after".
+	StepPending
+	// StepSucceeded is a step that has succeeded, or was skipped with --done.
+	StepSucceeded
+)
+
+// IsDue reports whether the step must run before these changes are applied.
+//
+// Suppose a migration fails in CI, after the database has changed. The next job
+// has a fresh checkout, and its plan only updates the service. Nothing shows
+// whether the migration ever ran, so it runs again before the service changes.
+func (s UserStep) IsDue(record StepRecord, upcoming []PlannedChange) bool {
+	if record == StepPending || record == StepUnrecorded && s.Due {
+		return true
+	}
+
+	effects := s.DueEffects(record)
+	for _, change := range upcoming {
+		if slices.Contains(effects, change.Effect) && AnyMatches(s.Before, change.Address) {
+			return true
+		}
+	}
+	return false
 }
 
-// CreatesAny reports whether the stages are still to create something that the
-// addresses stand for. That holds of an instance whose creation has failed, too.
-func CreatesAny(stages []Stage, addresses []string) bool {
+// DueEffects returns the effects on the step's "before" that make the step due.
+func (s UserStep) DueEffects(record StepRecord) []Effect {
+	if s.Due || record == StepUnrecorded && s.Kind == StepRun {
+		return StepEffects
+	}
+	return []Effect{EffectCreate, EffectTainted}
+}
+
+// ListedChanges returns the changes that the stages list, for use where no real
+// plan is at hand. An undecided instance counts as an update.
+func ListedChanges(stages []Stage) []PlannedChange {
+	var changes []PlannedChange
 	for _, stage := range stages {
-		for _, c := range stage.Changes {
-			if c.Action != Create && c.Because != Tainted {
+		for _, change := range stage.Changes {
+			address, err := addrs.ParseInstance(change.Address)
+			if err != nil || change.Action == Read {
 				continue
 			}
-			if instance, err := addrs.ParseInstance(c.Address); err == nil && AnyMatches(addresses, instance) {
-				return true
+
+			effect := Effect(change.Action)
+			switch {
+			case change.Because == Tainted:
+				effect = EffectTainted
+			case change.Because == Deposed:
+				effect = EffectDeposed
+			case change.Action == Undecided:
+				effect = EffectUpdate
 			}
+			changes = append(changes, PlannedChange{Effect: effect, Address: address})
+		}
+	}
+	return changes
+}
+
+// AnyMatches reports whether one of the addresses, written as in .tfsplit.yaml, selects an instance.
+func AnyMatches(addresses []string, instance addrs.Instance) bool {
+	for _, text := range addresses {
+		target, err := addrs.ParseTarget(text)
+		if err == nil && target.Matches(instance) {
+			return true
+		}
+	}
+	return false
+}
+
+// CreatesAny reports whether the stages create something that one of the
+// addresses selects. Replacing a tainted instance counts as creating it.
+func CreatesAny(stages []Stage, addresses []string) bool {
+	for _, change := range ListedChanges(stages) {
+		creates := change.Effect == EffectCreate || change.Effect == EffectTainted
+		if creates && AnyMatches(addresses, change.Address) {
+			return true
 		}
 	}
 	return false

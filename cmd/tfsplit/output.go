@@ -98,7 +98,7 @@ func parseOutput(argument string) (outputFile, error) {
 // write writes the files last, so that none is written by a command that fails.
 func (f *outputFlags) write(cmd *cobra.Command, plans []*splitter.Plan) error {
 	for _, plan := range plans {
-		f.pipeline.apply(&plan.Run.Pipeline)
+		f.pipeline.apply(&plan.Run)
 	}
 	var files []outfile.File
 	for _, file := range f.files {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,15 +52,20 @@ func parseInclude(argument string) (splitter.Include, bool) {
 	return splitter.Include{Local: argument}, argument != ""
 }
 
-func (f *pipelineFlags) apply(p *splitter.Pipeline) {
+func (f *pipelineFlags) apply(run *splitter.Run) {
 	if f.setApproval {
-		p.AutoApprove = f.AutoApprove
+		run.Pipeline.AutoApprove = f.AutoApprove
 	}
-	p.Image = cmp.Or(f.Image, p.Image)
+	if f.Image != "" {
+		run.Pipeline.Image = f.Image
+		run.SetByFlag(splitter.OptionImage)
+	}
 	if len(f.Include) > 0 {
-		p.Include = f.Include
+		run.Pipeline.Include = f.Include
+		run.SetByFlag(splitter.OptionInclude)
 	}
 	if len(f.Extends) > 0 {
-		p.Extends = f.Extends
+		run.Pipeline.Extends = f.Extends
+		run.SetByFlag(splitter.OptionExtends)
 	}
 }

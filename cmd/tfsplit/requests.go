@@ -113,7 +113,7 @@ func (f *inputFlags) options(cmd *cobra.Command, dir, workspace string, file *se
 
 func (f *inputFlags) request(cmd *cobra.Command, root *project.Root, file *settings.File) analysis.Request {
 	defaults, given := file.Defaults, cmd.Flags().Changed
-	r := analysis.Request{Root: root, Hints: file.Hints, Pipeline: file.GitLab, Scope: splitter.Scope(f.scope), Wait: f.wait}
+	r := analysis.Request{Root: root, Settings: file, Hints: file.Hints, Pipeline: file.GitLab, Scope: splitter.Scope(f.scope), Wait: f.wait}
 	if !given("scope") {
 		r.Scope = cmp.Or(defaults.Scope, r.Scope)
 	}

@@ -87,6 +87,9 @@ func argumentFor(in splitter.Input, flag string, flagged []string, standIn strin
 	if in.File != "" {
 		return in.File, nil
 	}
+	if !in.NeedsValue() {
+		return in.Name + "=" + in.Value, nil
+	}
 	if i := slices.IndexFunc(flagged, func(text string) bool { return strings.HasPrefix(text, in.Name+"=") }); i >= 0 {
 		return flagged[i], nil
 	}

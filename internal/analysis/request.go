@@ -21,6 +21,8 @@ type Request struct {
 	Allow    []checks.Name
 	Wait     time.Duration
 	Pipeline splitter.Pipeline
+	// Settings is the root module's .tfsplit.yaml, if it has been read.
+	Settings *settings.File
 }
 
 // enter makes the root module ready to be planned or checked.
@@ -53,5 +55,6 @@ func (r Request) invocation() splitter.Run {
 		}
 		run.BackendConfig = append(run.BackendConfig, setting)
 	}
+	r.markSettings(&run)
 	return run
 }
