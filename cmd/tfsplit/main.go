@@ -1,5 +1,7 @@
-// Command tfsplit works out the fewest -target stages in which a Terraform or
-// OpenTofu root module can be applied, and runs them or writes what does.
+// Command tfsplit computes the fewest -target stages in which a Terraform or OpenTofu root module can be applied. It
+// runs them, or writes files that do.
+//
+// This package holds the flags, the streams and the exit codes. What the commands do is in internal/command.
 package main
 
 import (
@@ -12,72 +14,83 @@ import (
 	"syscall"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/command"
 )
 
-// exitCode is part of the contract with users' scripts.
+// exitCode is part of the contract with users' scripts. docs/commands.md describes each one.
 type exitCode int
 
 const (
-	exitDone exitCode = iota
-	exitFailed
-	exitMoreStages
-	exitUnmendable
-	exitRefused
+	exitDone       exitCode = 0
+	exitFailed     exitCode = 1
+	exitGateFailed exitCode = 2
+	exitUnfixable  exitCode = 3
+	exitRefused    exitCode = 4
 )
 
-// errMoreStages ends a command that has done all its work, and has said why it exits 2.
-var errMoreStages = errors.New("more stages than wanted")
-
 func main() {
-	// A closed standard output must be an error from Write, and not the end of
-	// the process and of the engine with it. Ignore would be inherited by the engine.
+	// A closed standard output must make Write fail, and must not end this process and Terraform with it.
+	// signal.Ignore would do that too, but Terraform would inherit it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	os.Exit(int(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (code exitCode) {
+	// Go exits 2 on a panic, which scripts would read as a result.
 	defer func() {
 		if cause := recover(); cause != nil {
-			code = reportPanic(stderr, cause)
+			reportPanic(stderr, cause)
+			code = exitFailed
 		}
 	}()
-	root := newRoot()
-	root.SetArgs(doubleDashed(root, args))
+
+	root := newRootCommand()
+	root.SetArgs(withDoubleDashes(root, args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.Execute()
-	code = codeFor(err)
-	if code != exitDone && code != exitMoreStages {
+
+	cmd, err := root.ExecuteC()
+	if err != nil && !errors.Is(err, command.ErrGateFailed) {
 		fmt.Fprintf(stderr, "tfsplit: %v\n", err)
 	}
-	return code
+	if wraps[*command.UsageError](err) {
+		fmt.Fprintf(stderr, "See `%s --help`\n", cmd.CommandPath())
+	}
+
+	return exitCodeFor(err)
 }
 
-func codeFor(err error) exitCode {
-	var unmendable *analysis.UnmendableError
-	var unexplained *analysis.UnexplainedError
-	var refused *analysis.RefusedError
+func exitCodeFor(err error) exitCode {
 	switch {
 	case err == nil:
 		return exitDone
-	case errors.Is(err, errMoreStages):
-		return exitMoreStages
-	case errors.As(err, &unmendable), errors.As(err, &unexplained):
-		return exitUnmendable
-	case errors.As(err, &refused):
+	case errors.Is(err, command.ErrGateFailed):
+		return exitGateFailed
+	case wraps[*analysis.UnmendableError](err), wraps[*analysis.UnexplainedError](err):
+		return exitUnfixable
+	case wraps[*analysis.RefusedError](err):
 		return exitRefused
+	default:
+		return exitFailed
 	}
-	return exitFailed
 }
 
-// reportPanic keeps a bug from exiting 2, which scripts read as a result.
-func reportPanic(stderr io.Writer, cause any) exitCode {
-	fmt.Fprintf(stderr, "tfsplit: internal error: %v\nThis is a bug in tfsplit %s, and no fault of your configuration.", cause, versionText())
+// wraps reports whether err is, or wraps, an error of type E.
+func wraps[E error](err error) bool {
+	var target E
+	return errors.As(err, &target)
+}
+
+func reportPanic(stderr io.Writer, cause any) {
+	fmt.Fprintf(stderr, "tfsplit: internal error: %v\n", cause)
+	fmt.Fprintf(stderr, "This is a bug in tfsplit %s, and no fault of your configuration.", versionText())
+
 	if os.Getenv("TFSPLIT_DEBUG") == "" {
 		fmt.Fprintln(stderr, " Run the command again with TFSPLIT_DEBUG=1 for what a report needs.")
-	} else {
-		fmt.Fprintf(stderr, "\n\n%s", debug.Stack())
+		return
 	}
-	return exitFailed
+
+	fmt.Fprintf(stderr, "\n\n%s", debug.Stack())
 }

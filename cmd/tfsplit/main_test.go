@@ -58,7 +58,7 @@ func TestManualHasEveryCommandAndFlag(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	root := newRoot()
+	root := newRootCommand()
 	root.InitDefaultVersionFlag()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {

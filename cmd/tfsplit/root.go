@@ -2,14 +2,16 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"tfsplit/internal/command"
 )
 
-func newRoot() *cobra.Command {
+func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tfsplit",
 		Short: "Apply a Terraform or OpenTofu root module in the fewest stages",
@@ -31,16 +33,41 @@ stages than wanted; 3 errors that tfsplit cannot stage; 4 refused as unsafe.`,
 		Args:                       unknownCommand,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+
 	root.SetVersionTemplate("tfsplit {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
 	root.PersistentFlags().Bool("no-color", false, "leave colour out, as NO_COLOR does")
 	root.PersistentFlags().String("chdir", "", "the root module `DIR`, as Terraform spells it")
-	root.AddCommand(newPlan(), newRender(), newExplain(), newCheck(), newApply(), newDestroy())
+
+	root.AddCommand(
+		newPlanCommand(),
+		newRenderCommand(),
+		newExplainCommand(),
+		newCheckCommand(),
+		newApplyCommand(),
+		newDestroyCommand(),
+	)
+
 	return root
 }
 
-// foreignCommands are commands of Terraform's that tfsplit lacks, with what to do instead.
-var foreignCommands = map[string]string{
+// version is set by a release build, with -ldflags "-X main.version=...".
+var version string
+
+func versionText() string {
+	if version != "" {
+		return version
+	}
+
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+
+	return "(devel)"
+}
+
+// terraformCommands says what to do instead of each Terraform command that users may expect of tfsplit.
+var terraformCommands = map[string]string{
 	"version": "use --version",
 	"init":    "plan, apply and destroy run init when it is needed",
 	"show":    "render shows a saved stage plan",
@@ -50,22 +77,23 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
+
+	// What follows an equals sign may be a variable's value.
 	name, _, _ := strings.Cut(args[0], "=")
-	if instead := foreignCommands[name]; instead != "" {
-		return usageError(cmd, "there is no command %q: %s", name, instead)
+
+	if instead := terraformCommands[name]; instead != "" {
+		return command.UsageErrorf("there is no command %q: %s", name, instead)
 	}
-	if near := cmd.SuggestionsFor(name); len(near) > 0 {
-		return usageError(cmd, "there is no command %q; did you mean %s?", name, strings.Join(near, " or "))
+
+	if similar := cmd.SuggestionsFor(name); len(similar) > 0 {
+		return command.UsageErrorf("there is no command %q; did you mean %s?", name, strings.Join(similar, " or "))
 	}
-	return usageError(cmd, "there is no command %q", name)
+
+	return command.UsageErrorf("there is no command %q", name)
 }
 
-func usageError(cmd *cobra.Command, format string, args ...any) error {
-	return fmt.Errorf("%s\nSee `%s --help`", fmt.Sprintf(format, args...), cmd.CommandPath())
-}
-
-// foreignFlags are flags of Terraform's that tfsplit lacks, with what to do instead.
-var foreignFlags = map[string]string{
+// terraformFlags says what to do instead of each Terraform flag that users may expect of tfsplit.
+var terraformFlags = map[string]string{
 	"target":  "tfsplit works the targets out; to ask for an order, declare it in .tfsplit.yaml",
 	"exclude": "tfsplit always applies the whole configuration in the end",
 	"replace": "it would replace the object again in each stage; taint it first",
@@ -75,40 +103,63 @@ var foreignFlags = map[string]string{
 	"refresh": "put it in TF_CLI_ARGS_plan",
 }
 
-func flagError(cmd *cobra.Command, err error) error {
+func flagError(_ *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		if instead := foreignFlags[unknown.GetSpecifiedName()]; instead != "" {
-			return usageError(cmd, "there is no --%s: %s", unknown.GetSpecifiedName(), instead)
+		name := unknown.GetSpecifiedName()
+		if instead := terraformFlags[name]; instead != "" {
+			return command.UsageErrorf("there is no --%s: %s", name, instead)
 		}
 	}
+
 	// What follows a misspelt flag may be a variable's value.
 	text, _, _ := strings.Cut(err.Error(), "=")
-	return usageError(cmd, "%s", text)
+
+	return command.UsageErrorf("%s", text)
 }
 
-// doubleDashed turns Terraform's -var-file into --var-file. No one-letter flag
-// is ever joined to another, so any longer word after one dash is a long flag.
-func doubleDashed(root *cobra.Command, args []string) []string {
-	takesValue := map[string]bool{}
-	for _, cmd := range append(root.Commands(), root) {
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			if f.NoOptDefVal == "" {
-				takesValue[f.Name], takesValue[f.Shorthand] = true, f.Shorthand != ""
-			}
-		})
-	}
+// withDoubleDashes turns Terraform's -var-file into --var-file. tfsplit never joins one-letter flags, so any longer
+// word after a single dash is a long flag.
+func withDoubleDashes(root *cobra.Command, args []string) []string {
+	takesValue := flagsWithValues(root)
+
+	// For nil arguments cobra would read os.Args.
 	result := append([]string{}, args...)
+
 	for i := 0; i < len(result) && result[i] != "--"; i++ {
 		if !strings.HasPrefix(result[i], "-") {
 			continue
 		}
+
 		name, _, hasValue := strings.Cut(strings.TrimLeft(result[i], "-"), "=")
 		if len(name) > 1 && !strings.HasPrefix(result[i], "--") {
 			result[i] = "-" + result[i]
 		}
+
+		// The next word is this flag's value, even if it starts with a dash.
 		if takesValue[name] && !hasValue {
 			i++
 		}
 	}
+
 	return result
+}
+
+// flagsWithValues returns the long and short names of the flags, of any command, that take a value.
+func flagsWithValues(root *cobra.Command) map[string]bool {
+	names := map[string]bool{}
+
+	for _, cmd := range append(root.Commands(), root) {
+		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if flag.NoOptDefVal != "" {
+				return
+			}
+
+			names[flag.Name] = true
+			if flag.Shorthand != "" {
+				names[flag.Shorthand] = true
+			}
+		})
+	}
+
+	return names
 }

@@ -15,77 +15,105 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"tfsplit/render"
+	"tfsplit/internal/command"
+	"tfsplit/internal/project"
 )
 
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
+// newApp connects package command to this process's streams, environment and signals.
+func newApp(cmd *cobra.Command) *command.App {
+	stdin := cmd.InOrStdin()
+	stdout := cmd.OutOrStdout()
+	stderr := cmd.ErrOrStderr()
+	noColor, _ := cmd.Flags().GetBool("no-color")
+
+	app := &command.App{
+		Stdin:            stdin,
+		Stdout:           stdout,
+		Stderr:           stderr,
+		Color:            !noColor && os.Getenv("NO_COLOR") == "" && supportsEscapes(stdout),
+		StderrIsTerminal: supportsEscapes(stderr),
+		Environ:          project.ProcessEnviron(),
+		CatchSignals: func(ctx context.Context) (context.Context, func()) {
+			return catchSignals(ctx, stderr)
+		},
+	}
+
+	if file, isFile := stdin.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+		app.Prompter = terminalPrompter{answers: bufio.NewReader(stdin), questions: stderr}
+	}
+
+	return app
 }
 
-// takesEscapes reports whether a stream shows colours and rewritten lines. The
-// old Windows console does not, and sets neither variable.
-func takesEscapes(stream io.Writer) bool {
+// supportsEscapes reports whether a stream is a terminal that shows colours and rewritten lines.
+func supportsEscapes(stream io.Writer) bool {
+	// The old Windows console does not, and it sets neither variable.
 	if runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" && os.Getenv("TERM") == "" {
 		return false
 	}
-	return isTerminal(stream) && os.Getenv("TERM") != "dumb"
+
+	file, isFile := stream.(*os.File)
+
+	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func renderOptions(cmd *cobra.Command) render.Options {
-	noColor, _ := cmd.Flags().GetBool("no-color")
-	verbose, _ := cmd.Flags().GetBool("verbose")
-	return render.Options{Verbose: verbose, Color: !noColor && os.Getenv("NO_COLOR") == "" && takesEscapes(cmd.OutOrStdout())}
+// terminalPrompter asks at the terminal. As in Terraform, only "yes" approves.
+type terminalPrompter struct {
+	answers   *bufio.Reader
+	questions io.Writer
 }
 
-// prompt returns a function that asks at the terminal, where only "yes" approves.
-func prompt(cmd *cobra.Command) func(context.Context, string) (bool, error) {
-	answers := bufio.NewReader(cmd.InOrStdin())
-	return func(ctx context.Context, question string) (bool, error) {
-		if !isTerminal(cmd.InOrStdin()) {
-			return false, errors.New("a stage needs approval, and there is no terminal to ask at\nRun this in a terminal, or pass --auto-approve")
-		}
-		cmd.PrintErrf("%s\nOnly \"yes\" approves: ", question)
-		answer := make(chan string, 1)
-		go func() {
-			// The end of the input is no yes.
-			line, _ := answers.ReadString('\n')
-			answer <- strings.TrimSpace(line)
-		}()
-		select {
-		case <-ctx.Done():
-			return false, errors.New("interrupted")
-		case text := <-answer:
-			cmd.PrintErrln()
-			return text == "yes", nil
-		}
+func (p terminalPrompter) Confirm(ctx context.Context, question string) (bool, error) {
+	fmt.Fprintf(p.questions, "%s\nOnly \"yes\" approves: ", question)
+
+	answer := make(chan string, 1)
+	go func() {
+		// The end of the input gives an empty line, which does not approve.
+		line, _ := p.answers.ReadString('\n')
+		answer <- strings.TrimSpace(line)
+	}()
+
+	select {
+	case <-ctx.Done():
+		return false, errors.New("interrupted")
+	case text := <-answer:
+		fmt.Fprintln(p.questions)
+		return text == "yes", nil
 	}
 }
 
-// interruptible returns a context that a signal cancels. Until stop is called
-// no signal ends this process: the engine would die with it, its state unsaved.
-func interruptible(cmd *cobra.Command) (ctx context.Context, stop func()) {
-	ctx, cancel := context.WithCancel(cmd.Context())
+// catchSignals returns a context that a signal cancels. Until stop is called, no signal ends this process, because
+// Terraform would die with it and leave its state unsaved.
+func catchSignals(parent context.Context, stderr io.Writer) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(parent)
+
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
-	// Under nohup a hangup means nothing.
+
+	// Under nohup, a hangup must stay ignored.
 	if !signal.Ignored(syscall.SIGHUP) {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
+
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+
 		message := "Interrupted. Waiting for the engine to stop, save its state and release its lock."
 		for range signals {
 			cancel()
-			fmt.Fprintf(cmd.ErrOrStderr(), "\n%s\n", message)
-			message = "Still waiting for the engine. Killing it now could lose resources from the state and leave the state locked."
+			fmt.Fprintf(stderr, "\n%s\n", message)
+			message = "Still waiting for the engine. " +
+				"Killing it now could lose resources from the state and leave the state locked."
 		}
 	}()
-	return ctx, func() {
+
+	stop = func() {
 		signal.Stop(signals)
 		close(signals)
 		<-done
 		cancel()
 	}
+
+	return ctx, stop
 }

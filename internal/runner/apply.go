@@ -49,7 +49,7 @@ func (r *rollout) applyStage(ctx context.Context, stage splitter.Stage, plan *cl
 		if plan, err = r.planAgain(ctx, stage); err != nil {
 			return err
 		}
-		if r.Stages == nil && r.destroysMore(stage, plan, approved) {
+		if r.Saved == nil && r.destroysMore(stage, plan, approved) {
 			return fmt.Errorf("stage %d now deletes or replaces what it did not before its apply failed", r.number())
 		}
 	}
@@ -91,10 +91,10 @@ func (r *rollout) approve(ctx context.Context, stage splitter.Stage, plan, earli
 		if err := r.out.failure(); err != nil {
 			return nil, err
 		}
-		if r.Approve == nil || earlier != nil && isRestOf(plan.Run, earlier.Run) {
+		if r.AutoApprove || earlier != nil && isRestOf(plan.Run, earlier.Run) {
 			return plan, nil
 		}
-		if yes, err := r.Approve(ctx, r.question()); err != nil {
+		if yes, err := r.confirm(ctx, r.question()); err != nil {
 			return nil, err
 		} else if !yes {
 			return nil, fmt.Errorf("stage %d was not approved", r.number())
@@ -103,7 +103,7 @@ func (r *rollout) approve(ctx context.Context, stage splitter.Stage, plan, earli
 		if !r.plan.Run.StaleTokens {
 			return plan, nil
 		}
-		fmt.Fprintln(r.Progress, "Planning again, because the saved plan holds a token that may have expired.")
+		fmt.Fprintln(r.Progress.Out, "Planning again, because the saved plan holds a token that may have expired.")
 		plan.Discard()
 		if plan, err = r.planAgain(ctx, stage); err != nil {
 			return nil, err

@@ -56,9 +56,9 @@ func (r *rollout) deadEnd(s *surprise) error {
 
 // unnamed is the error for a stage whose keys are unknown although all before it is applied.
 func (r *rollout) unnamed(stage splitter.Stage) error {
-	if r.Stages != nil {
+	if r.Saved != nil {
 		return fmt.Errorf("stage %d lies in module instances whose keys were not known when the stage plan was written\n"+
-			"Now that the stages before it are done, write it again:\n  %s", r.number(), r.WrittenBy)
+			"Now that the stages before it are done, write it again:\n  %s", r.number(), r.RewriteCommand)
 	}
 	return r.unmendable(fmt.Sprintf("Stage %d lies in module instances whose keys are still not known: %s.\n"+
 		"Give that module call a count or for_each that does not wait for an apply.", r.number(), analysis.Some(stage.Targets)), nil)

@@ -17,37 +17,49 @@ import (
 	"tfsplit/splitter"
 )
 
+// Prompter asks the user a question.
+type Prompter interface {
+	Confirm(ctx context.Context, question string) (bool, error)
+}
+
 // Options says how the stages are run.
 type Options struct {
-	// Review shows the stage plan before anything is applied.
-	Review func(io.Writer, *splitter.Plan) error
-	// Approve asks the user a question. Where it is nil, every stage is approved.
-	Approve func(ctx context.Context, question string) (bool, error)
-	// Confirm asks whether a pause is over. It is nil where there is nobody to ask.
-	Confirm func(ctx context.Context, question string) (bool, error)
-	// Done names the steps to pass over.
-	Done []string
-	// Stages is a saved stage plan to run as it was reviewed. Without one they are worked out.
-	Stages *splitter.Plan
-	// WrittenBy is the command that writes the saved stage plan again.
-	WrittenBy string
-	// From is the first saved stage to run, where other runs have applied those before it.
+	// WriteReview prints the stage plan before anything is applied.
+	WriteReview func(io.Writer, *splitter.Plan) error
+	// Prompter is nil if there is nobody to ask.
+	Prompter Prompter
+	// AutoApprove applies each stage without asking.
+	AutoApprove bool
+	// DoneSteps names the steps to skip.
+	DoneSteps []string
+	// Saved is a saved stage plan to run as it was reviewed. Without one, the stages are computed.
+	Saved *splitter.Plan
+	// RewriteCommand is the command that writes the saved stage plan again.
+	RewriteCommand string
+	// From is the first saved stage to run, if other runs have applied those before it.
 	From int
 	// Through is the last stage to run, or 0 for all.
 	Through int
 	// DryRun only shows the plan of that stage of a saved stage plan.
 	DryRun bool
-	// Out gets the plans and the engine's progress, and Progress word of waits.
-	Out, Progress io.Writer
-	// Terminal is set when Progress is one.
-	Terminal bool
-	// Color lets Out have colours.
+	// Out gets the plans and Terraform's output, and Color allows colours there.
+	Out   io.Writer
 	Color bool
+	// Progress is told of plans and waits.
+	Progress cli.Progress
+}
+
+func (r *rollout) confirm(ctx context.Context, question string) (bool, error) {
+	if r.Prompter == nil {
+		return false, errors.New("a stage needs approval, and there is no terminal to ask at\n" +
+			"Run this in a terminal, or pass --auto-approve")
+	}
+	return r.Prompter.Confirm(ctx, question)
 }
 
 // Run applies the stages of a root module, or with request.Destroy takes it down.
 func Run(ctx context.Context, request analysis.Request, opts Options) (err error) {
-	session, err := session.Open(ctx, request, cli.Progress{Out: opts.Progress, Terminal: opts.Terminal})
+	session, err := session.Open(ctx, request, opts.Progress)
 	if err != nil {
 		return err
 	}
@@ -89,7 +101,7 @@ func (r *rollout) run(ctx context.Context) error {
 	if r.DryRun {
 		return r.preview(ctx)
 	}
-	if err := r.Review(r.out, r.plan); err != nil {
+	if err := r.WriteReview(r.out, r.plan); err != nil {
 		return err
 	}
 	r.skipTo(r.From)
@@ -111,8 +123,8 @@ func (r *rollout) run(ctx context.Context) error {
 
 // begin takes the saved stages, or works them out.
 func (r *rollout) begin(ctx context.Context) error {
-	if r.Stages != nil {
-		r.plan, r.stages = r.Stages, r.Stages.Stages
+	if r.Saved != nil {
+		r.plan, r.stages = r.Saved, r.Saved.Stages
 		return nil
 	}
 	full, err := r.session.Plan(ctx, nil)
@@ -145,7 +157,7 @@ func (r *rollout) advance(ctx context.Context) error {
 	}
 	stage := r.stages[0]
 	if stage.Incomplete {
-		if r.mustAdvance || r.Stages != nil {
+		if r.mustAdvance || r.Saved != nil {
 			return r.unnamed(stage)
 		}
 		return r.rethink(ctx, fmt.Sprintf("The keys that stage %d needs can be known now", r.number()), nil)
@@ -159,7 +171,7 @@ func (r *rollout) advance(ctx context.Context) error {
 			plan.Discard()
 		}
 	}()
-	if r.Stages != nil {
+	if r.Saved != nil {
 		err = r.failureOfSaved(plan)
 	} else if surprise := r.surprise(stage, plan); surprise != nil && !r.mustAdvance {
 		return r.rethink(ctx, surprise.String(), plan)

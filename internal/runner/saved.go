@@ -15,10 +15,10 @@ import (
 
 // holdToReview refuses what the real plan of a saved stage does beyond its review.
 func (r *rollout) holdToReview(stage splitter.Stage, run *planjson.Run) error {
-	if r.Stages == nil {
+	if r.Saved == nil {
 		return nil
 	}
-	review, changes := splitter.NewReview(r.Stages.Stages), plannedChanges(run)
+	review, changes := splitter.NewReview(r.Saved.Stages), plannedChanges(run)
 	lines := described(slices.DeleteFunc(slices.Clone(changes), func(c splitter.PlannedChange) bool {
 		return review.Covers(c, r.number(), len(stage.Targets) > 0)
 	}))
@@ -31,7 +31,7 @@ func (r *rollout) holdToReview(stage splitter.Stage, run *planjson.Run) error {
 		return nil
 	}
 	return r.refuseUnreviewed(fmt.Sprintf("The plan of stage %d holds what was not reviewed:\n  %s", r.number(), strings.Join(lines, "\n  ")),
-		"Write the stage plan again, and review it:\n  "+r.WrittenBy)
+		"Write the stage plan again, and review it:\n  "+r.RewriteCommand)
 }
 
 // refuseUnreviewed only warns, where the user allows what was not reviewed.
@@ -51,7 +51,7 @@ func (r *rollout) failureOfSaved(plan *cli.Plan) error {
 	}
 	text := strings.Join(analysis.Describe(errs), "\n\n")
 	if slices.ContainsFunc(errs, planjson.Barriers.Include) {
-		text += "\n\nStaging removes such an error, so the stage plan may be out of date. Write it again with:\n  " + r.WrittenBy
+		text += "\n\nStaging removes such an error, so the stage plan may be out of date. Write it again with:\n  " + r.RewriteCommand
 	}
 	return fmt.Errorf("stage %d cannot be planned\n\n%s", r.number(), text)
 }

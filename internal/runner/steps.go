@@ -18,7 +18,7 @@ func (r *rollout) runStep(ctx context.Context, step splitter.UserStep) error {
 	// No plan from before the step says what the engine would do now.
 	r.full.Discard()
 	r.full, r.mustAdvance = nil, false
-	if slices.Contains(r.Done, step.Name) {
+	if slices.Contains(r.DoneSteps, step.Name) {
 		r.out.printf("\nThe step %s is passed over, as asked.\n", step.Name)
 		return nil
 	}
@@ -46,13 +46,13 @@ func (r *rollout) runStep(ctx context.Context, step splitter.UserStep) error {
 
 // approveStep asks at every pause. A command is approved with the stage before it, if there was one.
 func (r *rollout) approveStep(ctx context.Context, step splitter.UserStep) error {
-	ask, question := r.Approve, "Run it?"
+	ask, question := r.confirm, "Run it?"
 	switch {
-	case step.Kind == splitter.StepPause && r.Confirm == nil:
+	case step.Kind == splitter.StepPause && r.Prompter == nil:
 		return fmt.Errorf("the step %s is a pause, and there is no terminal to ask at\nDo what it says, and run the command again with --done and its name", step.Name)
 	case step.Kind == splitter.StepPause:
-		ask, question = r.Confirm, "Is that done?"
-	case r.Approve == nil || r.approved:
+		ask, question = r.confirm, "Is that done?"
+	case r.AutoApprove || r.approved:
 		return r.out.failure()
 	}
 	yes, err := ask(ctx, question)
@@ -81,7 +81,7 @@ func (r *rollout) try(ctx context.Context, step splitter.UserStep, wait *patienc
 		ctx, cancel = context.WithTimeout(ctx, max(time.Until(wait.deadline), splitter.LongestPause))
 		defer cancel()
 	}
-	err = r.session.Shell(ctx, step.Text, map[string]string{"TFSPLIT_ENV": path}, r.out, r.Progress)
+	err = r.session.Shell(ctx, step.Text, map[string]string{"TFSPLIT_ENV": path}, r.out, r.Progress.Out)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return "", errors.New("it did not end")
 	} else if err != nil {

@@ -26,7 +26,7 @@ func (r *rollout) runSteps(ctx context.Context) error {
 		_, err := os.Stat(r.mark(step))
 		due := err == nil
 		// Saved stages ask the engine, and so do it only in the step's own gap.
-		if !due && (step.AfterStage == applied || r.Stages == nil) {
+		if !due && (step.AfterStage == applied || r.Saved == nil) {
 			stages, err := toCreate()
 			if err != nil {
 				return err
@@ -97,7 +97,7 @@ func changesIn(changes []splitter.PlannedChange, addresses []string) bool {
 // stillToCreate returns stages that hold what is not there yet. Saved ones may be old, so a plan of everything
 // says. Where that fails, as it may until a step has run, the state tells which of their creates are done.
 func (r *rollout) stillToCreate(ctx context.Context) ([]splitter.Stage, error) {
-	if r.Stages == nil {
+	if r.Saved == nil {
 		return r.stages, nil
 	}
 	plan, err := r.session.Plan(ctx, nil)
@@ -118,7 +118,7 @@ func (r *rollout) stillToCreate(ctx context.Context) ([]splitter.Stage, error) {
 		return []splitter.Stage{stage}, nil
 	}
 	state, err := r.session.Engine().State(ctx)
-	review, held := splitter.NewReview(r.Stages.Stages), map[addrs.Instance]bool{}
+	review, held := splitter.NewReview(r.Saved.Stages), map[addrs.Instance]bool{}
 	for _, object := range state {
 		if object.Tainted {
 			add(object.Address)
@@ -127,7 +127,7 @@ func (r *rollout) stillToCreate(ctx context.Context) ([]splitter.Stage, error) {
 			held[e.Address] = true
 		}
 	}
-	for _, e := range splitter.ReviewEntries(r.Stages.Stages) {
+	for _, e := range splitter.ReviewEntries(r.Saved.Stages) {
 		if e.Action == splitter.Create && !held[e.Address] {
 			add(e.Address)
 		}

@@ -58,7 +58,7 @@ func (p *patience) pause(ctx context.Context, awaited string) (bool, error) {
 	}
 	pause := min(p.next, left)
 	p.next = min(2*p.next, splitter.LongestPause)
-	fmt.Fprintf(p.Progress, "Waiting for %s (%s left)...\n", awaited, left.Round(time.Second))
+	fmt.Fprintf(p.Progress.Out, "Waiting for %s (%s left)...\n", awaited, left.Round(time.Second))
 	select {
 	case <-ctx.Done():
 		return false, cli.ErrInterrupted

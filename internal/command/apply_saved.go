@@ -1,0 +1,206 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"tfsplit/internal/project"
+	"tfsplit/render"
+	"tfsplit/splitter"
+)
+
+// applySaved runs a saved stage plan, with the inputs that it was reviewed with.
+func (a *App) applySaved(ctx context.Context, opts ApplyOptions) error {
+	plan, err := a.readStagePlan(opts.StagesFile)
+	if err != nil {
+		return err
+	}
+
+	if err := opts.requireFits(plan); err != nil {
+		return err
+	}
+
+	module, err := a.savedRootModule(ctx, opts, plan)
+	if err != nil {
+		return err
+	}
+
+	options := a.runnerOptions(opts)
+	options.Saved = plan
+	options.RewriteCommand = render.WrittenBy(plan) + " -o " + opts.StagesFile
+
+	return a.run(ctx, module.Request, options)
+}
+
+// requireFits refuses options that do not fit a saved stage plan.
+func (opts ApplyOptions) requireFits(plan *splitter.Plan) error {
+	file := opts.StagesFile
+
+	switch {
+	case plan.Destroy && !opts.Destroy:
+		return UsageErrorf("%s takes the environment down: run it with tfsplit destroy", file)
+	case opts.Destroy && !plan.Destroy:
+		return UsageErrorf("%s is for tfsplit apply: write one for the way down with tfsplit plan --destroy", file)
+	case opts.From > len(plan.Stages), opts.DryRun && opts.Through > len(plan.Stages):
+		return UsageErrorf("%s has no stage %d", file, max(opts.From, opts.Through))
+	}
+
+	var steps []string
+	for _, step := range plan.Steps {
+		steps = append(steps, step.Name)
+	}
+
+	return opts.requireKnownSteps(steps)
+}
+
+// savedRootModule returns the root module that a saved stage plan is for.
+func (a *App) savedRootModule(ctx context.Context, opts ApplyOptions, plan *splitter.Plan) (rootModule, error) {
+	run := plan.Run
+
+	inputs, err := a.savedInputs(opts.Inputs, run)
+	if err != nil {
+		return rootModule{}, err
+	}
+
+	module, err := a.singleRootModule(ctx, inputs, opts.purpose())
+	if err != nil {
+		return rootModule{}, err
+	}
+
+	// Prefer the program that has the name of the stage plan's engine. If there is none, that engine may be installed
+	// under the other name, which the runner finds out from its version.
+	if module.Engine == "" && module.EngineName() != run.Engine && isOnPath(run.Engine) {
+		inputs.Engine = run.Engine
+
+		module, err = a.singleRootModule(ctx, inputs, opts.purpose())
+		if err != nil {
+			return rootModule{}, err
+		}
+	}
+
+	// The stages for an empty environment serve any workspace that the user asks for.
+	servesAny := plan.Basis == splitter.FromConfiguration && len(opts.Inputs.Workspaces) > 0
+	if current := module.CurrentWorkspace(); current != run.Workspace && !servesAny {
+		return rootModule{}, fmt.Errorf("the stages are for the workspace %s, and this is %s\n"+
+			"Pass --workspace %[1]s, or work them out for %[2]s", run.Workspace, current)
+	}
+
+	return module, nil
+}
+
+func isOnPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+// savedInputs fills the flags in from a saved stage plan. The flags come after its arguments, and so they win.
+func (a *App) savedInputs(flags Inputs, run splitter.Run) (Inputs, error) {
+	inputs := flags
+	inputs.saved = true
+
+	if len(flags.Dirs) == 0 {
+		if _, err := os.Stat(run.Dir); err != nil {
+			return Inputs{}, fmt.Errorf("the stages are for the root module %s, which is not here\n"+
+				"Run this where tfsplit ran, or name the folder", run.Dir)
+		}
+		inputs.Dirs = []string{run.Dir}
+	}
+
+	if len(flags.Environments) > 0 && !slices.Equal(flags.Environments, []string{run.Environment}) {
+		return Inputs{}, UsageErrorf("the stages were not worked out for that environment; leave --environment out")
+	}
+	if run.Environment != "" {
+		inputs.Environments = []string{run.Environment}
+	}
+
+	workspaceIsChosen := len(flags.Workspaces) > 0 || a.Environ["TF_WORKSPACE"] != ""
+	if !workspaceIsChosen && run.Workspace != project.DefaultWorkspace {
+		inputs.Workspaces = []string{run.Workspace}
+	}
+
+	variables, err := a.savedVariables(run, flags.Variables)
+	if err != nil {
+		return Inputs{}, err
+	}
+	inputs.Variables = append(variables, flags.Variables...)
+
+	backendConfig, err := a.savedBackendConfig(run, flags.BackendConfig)
+	if err != nil {
+		return Inputs{}, err
+	}
+	inputs.BackendConfig = append(backendConfig, flags.BackendConfig...)
+
+	inputs.Parallelism = cmp.Or(flags.Parallelism, run.Parallelism)
+	inputs.LockTimeout = cmp.Or(flags.LockTimeout, run.LockTimeout)
+
+	savedWait := time.Duration(run.WaitSeconds) * time.Second
+	inputs.Wait = cmp.Or(flags.Wait, &savedWait)
+
+	return inputs, nil
+}
+
+// savedVariables returns the variables of a stage plan, other than those that a flag gives again. A stage plan holds
+// no variable's value, so each comes from the environment variable that a generated file would read.
+func (a *App) savedVariables(run splitter.Run, flags []project.Variable) ([]project.Variable, error) {
+	environmentNames, _ := render.StandIns(run)
+
+	var variables []project.Variable
+	for _, input := range run.Variables {
+		if input.File != "" {
+			variables = append(variables, project.Variable{File: input.File})
+			continue
+		}
+
+		if slices.ContainsFunc(flags, func(flag project.Variable) bool { return flag.Name == input.Name }) {
+			continue
+		}
+
+		value, isSet := a.Environ[environmentNames[input.Name]]
+		if !isSet {
+			return nil, missingValue("--var", input.Name, environmentNames[input.Name])
+		}
+		variables = append(variables, project.Variable{Name: input.Name, Value: value})
+	}
+
+	return variables, nil
+}
+
+// savedBackendConfig is savedVariables for backend arguments. A stage plan holds those of .tfsplit.yaml in full.
+func (a *App) savedBackendConfig(run splitter.Run, flags []string) ([]string, error) {
+	_, environmentNames := render.StandIns(run)
+
+	givenAgain := map[string]bool{}
+	for _, argument := range flags {
+		if key, _, isSetting := project.BackendSetting(argument); isSetting {
+			givenAgain[key] = true
+		}
+	}
+
+	var arguments []string
+	for _, input := range run.BackendConfig {
+		switch {
+		case input.File != "":
+			arguments = append(arguments, input.File)
+		case !input.NeedsValue():
+			arguments = append(arguments, input.Name+"="+input.Value)
+		case !givenAgain[input.Name]:
+			value, isSet := a.Environ[environmentNames[input.Name]]
+			if !isSet {
+				return nil, missingValue("--backend-config", input.Name, environmentNames[input.Name])
+			}
+			arguments = append(arguments, input.Name+"="+value)
+		}
+	}
+
+	return arguments, nil
+}
+
+func missingValue(flag, name, environmentName string) error {
+	return fmt.Errorf("the stages were worked out with %s %s, whose value is in no file\nGive it again, or set %s",
+		flag, name, environmentName)
+}
