@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/command"
 	"tfsplit/internal/project"
 	"tfsplit/render"
@@ -47,7 +46,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.scope, "scope", string(splitter.Safe),
 		"the `SCOPE` of an early stage: "+command.OneOf(scopes))
 	flags.StringSliceVar(&f.allow, "allow", nil,
-		"override a `GUARD`: "+command.OneOf(checks.Names())+"; repeatable")
+		"override a `GUARD`: "+command.OneOf(splitter.CheckNames())+"; repeatable")
 	flags.IntVar(&f.inputs.Parallelism, "parallelism", 0,
 		"let the engine do at most `N` things at once")
 	flags.StringVar(&f.inputs.LockTimeout, "lock-timeout", "",
@@ -60,7 +59,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.Lookup("input").Hidden = true
 
 	completeWith(cmd, "scope", scopes)
-	completeWith(cmd, "allow", checks.Names())
+	completeWith(cmd, "allow", splitter.CheckNames())
 }
 
 // registerAll adds --all, which not every command has.
@@ -100,9 +99,9 @@ func (f *inputFlags) parse(cmd *cobra.Command, dirs []string) (command.Inputs, e
 		inputs.Wait = &f.wait
 	}
 	if cmd.Flags().Changed("allow") {
-		inputs.Allow = []checks.Name{}
+		inputs.Allow = []splitter.CheckName{}
 		for _, name := range f.allow {
-			inputs.Allow = append(inputs.Allow, checks.Name(name))
+			inputs.Allow = append(inputs.Allow, splitter.CheckName(name))
 		}
 	}
 
@@ -115,8 +114,8 @@ func (f *inputFlags) validate(cmd *cobra.Command) error {
 	}
 
 	for _, name := range f.allow {
-		if !slices.Contains(checks.Names(), checks.Name(name)) {
-			return command.UsageErrorf("--allow takes %s, not %q", command.OneOf(checks.Names()), name)
+		if !slices.Contains(splitter.CheckNames(), splitter.CheckName(name)) {
+			return command.UsageErrorf("--allow takes %s, not %q", command.OneOf(splitter.CheckNames()), name)
 		}
 	}
 

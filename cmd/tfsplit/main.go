@@ -68,7 +68,7 @@ func exitCodeFor(err error) exitCode {
 		return exitDone
 	case errors.Is(err, command.ErrGateFailed):
 		return exitGateFailed
-	case wraps[*analysis.UnmendableError](err), wraps[*analysis.UnexplainedError](err):
+	case wraps[*analysis.UnfixableError](err), wraps[*analysis.UnexplainedError](err):
 		return exitUnfixable
 	case wraps[*analysis.RefusedError](err):
 		return exitRefused

@@ -1,133 +1,328 @@
-// Package analysis is the one path from a root module to a stage plan: from a
-// live plan, from saved output, or from the configuration alone.
+// Package analysis computes a stage plan from a configuration and a plan.
+//
+// There are three ways in, by where the plan comes from: [Live] for a plan that was just made, [Saved]
+// for the saved output of one, and [Check] for no plan at all. Each calls analyze, which is the place
+// to start reading. It runs these steps:
+//
+//  1. Load the configuration.
+//  2. Find the barriers, and build the graph of the changes.
+//  3. If the plan failed, preview what it skipped, and build the graph again (package preview).
+//  4. Split the graph into stages (package splitter).
+//  5. Refuse stages that are unsafe (package checks).
+//  6. Add the root causes and the changed attributes (package explain).
+//
+// The package never starts Terraform. The little that it asks of one goes through [Terraform]. All
+// text that it returns has been masked (secrets.go).
 package analysis
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"path"
 	"slices"
+	"time"
 
 	"tfsplit/internal/analysis/barrier"
 	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/analysis/explain"
+	"tfsplit/internal/analysis/preview"
 	"tfsplit/internal/diag"
+	"tfsplit/internal/project"
+	"tfsplit/internal/project/settings"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
 )
 
-// Analysis is a stage plan with what it was worked out from.
+// Request is what the user asks about one root module.
+type Request struct {
+	*project.Root
+
+	// Settings is the root module's .tfsplit.yaml, if it has been read.
+	Settings *settings.File
+	Hints    settings.Hints
+
+	Scope   splitter.Scope
+	Destroy bool
+	// Allow names the safety checks that the user has overridden.
+	Allow []splitter.CheckName
+
+	// Wait and Pipeline do not change the stages. The stage plan records them for whoever runs it.
+	Wait     time.Duration
+	Pipeline splitter.Pipeline
+}
+
+// Analysis is a stage plan, together with what it was computed from.
 type Analysis struct {
 	Plan *splitter.Plan
 
-	request  Request
-	source   source
+	request Request
+	source  source
+
+	// These are set one after another, as far as the analysis gets.
 	config   *config.Config
-	built    *barrier.Result
+	graph    *barrier.Result
 	schedule *splitter.Schedule
 }
 
-// analyze works the stages out. A configuration that no staging mends is an
-// *UnmendableError, one that no rule explains an *UnexplainedError, and an
-// unsafe one a *RefusedError.
+// analyze computes the stage plan.
+//
+// It returns an [*UnfixableError] for errors that stages cannot fix, an [*UnexplainedError] for
+// errors that no rule explains, and a [*RefusedError] for stages that are unsafe.
 func analyze(ctx context.Context, request Request, from source) (*Analysis, error) {
 	a := &Analysis{request: request, source: from}
-	err := a.load()
-	if err == nil {
-		err = a.build(ctx)
-	}
-	if err == nil {
-		err = a.confirm(ctx)
-	}
-	if err != nil {
-		a.hideSecrets()
-		return nil, request.quoted(err)
-	}
-	// The guards and the explanations evaluate more, so the secrets are asked for last.
-	err = a.split()
-	a.hideSecrets()
-	if err == nil {
-		request.noteUnit(a.Plan)
-		request.reword(a.Plan)
-		a.Plan.Steps = a.placeSteps()
-	}
-	if _, refused := errors.AsType[*RefusedError](err); len(a.built.Unexplained) > 0 && !refused {
-		return nil, request.quoted(&UnexplainedError{Problems: a.built.Unexplained, Hint: a.built.Hint, Plan: a.Plan, HeldBack: a.built.HeldBack})
+	err := a.computeStages(ctx)
+
+	// Each step may evaluate more of the configuration, so the secrets are collected last.
+	a.collectSecrets()
+	if a.Plan != nil {
+		request.presentPlan(a.Plan)
 	}
 	if err != nil {
-		return nil, diag.Reword(err, request.shown)
+		return nil, request.presentError(err)
 	}
+
 	return a, nil
 }
 
-// load reads the configuration, and fails on the problems that need no analysis.
-func (a *Analysis) load() (err error) {
-	run := a.source.run()
-	if a.config, err = a.request.Config(); err != nil {
-		if _, invalid := errors.AsType[*config.SyntaxError](err); invalid {
-			err = unmendable([]string{err.Error()})
+func (a *Analysis) computeStages(ctx context.Context) error {
+	if err := a.loadConfig(); err != nil {
+		return err
+	}
+
+	if err := a.buildGraph(ctx); err != nil {
+		return err
+	}
+
+	if !a.request.Destroy {
+		if err := a.checkSkippedChanges(ctx); err != nil {
+			return err
 		}
-		return cmp.Or(unmendable(Describe(run.Errors())), err)
 	}
-	if a.request.Destroy {
-		return destroyFailure(run.Errors())
+
+	err := a.split(ctx)
+
+	// With errors that no rule explains, the stages are only an offer. A refusal still comes first.
+	_, isRefused := errors.AsType[*RefusedError](err)
+	if len(a.graph.Unexplained) > 0 && !isRefused {
+		return &UnexplainedError{
+			Diagnostics: a.graph.Unexplained,
+			Hint:        a.graph.Hint,
+			Plan:        a.Plan,
+			HeldBack:    a.graph.HeldBack,
+		}
 	}
-	return unmendable(a.source.invalid(a.config))
+
+	return err
 }
 
-func (a *Analysis) build(ctx context.Context) (err error) {
+// loadConfig reads the configuration, and fails on the errors that need no analysis.
+func (a *Analysis) loadConfig() error {
+	planErrors := a.source.plan().Errors()
+
+	cfg, err := a.request.Config()
+	if err != nil {
+		return configError(err, planErrors)
+	}
+	a.config = cfg
+
+	if a.request.Destroy {
+		return destroyError(planErrors)
+	}
+
+	return unfixable(a.source.validationErrors(cfg))
+}
+
+func (a *Analysis) buildGraph(ctx context.Context) error {
 	build := barrier.Build
 	if a.request.Destroy {
 		build = barrier.BuildDestroy
 	}
-	if a.built, err = build(ctx, a.request.graphInput(a.config, a.source)); err != nil {
+
+	var err error
+	a.graph, err = build(ctx, a.request.graphInput(ctx, a.config, a.source))
+	if err != nil {
 		return err
 	}
-	return cmp.Or(ctx.Err(), a.problems())
-}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 
-// problems is the error for what is known to be final, with all else that failed beside it.
-func (a *Analysis) problems() error {
-	if len(a.built.Problems) == 0 {
+	if len(a.graph.Problems) == 0 {
 		return nil
 	}
-	return unmendable(slices.Concat(a.built.Problems, a.built.Unexplained))
+
+	// The user sees every error at once, including those that are not known to be final.
+	return unfixable(slices.Concat(a.graph.Problems, a.graph.Unexplained))
 }
 
-// split schedules the graph, and makes the stage plan if the guards let it pass.
-func (a *Analysis) split() (err error) {
-	if a.schedule, err = splitter.Split(a.built.Graph, a.request.Scope); err != nil {
-		return a.splitFailure(err)
-	}
-	facts := checks.Facts{BrokenTies: a.schedule.BrokenTies()}
-	if facts.Accesses, err = a.built.Accesses(); err != nil {
+// checkSkippedChanges looks at what a failed plan skipped. It replaces the forecast with a preview
+// plan where it can, and refuses what a single apply would refuse before it changed anything.
+func (a *Analysis) checkSkippedChanges(ctx context.Context) error {
+	if err := unfixable(checks.ReportedProtections(a.source.plan())); err != nil {
 		return err
 	}
-	refusals, allowed := checks.Check(facts, a.request.Allow)
-	if len(refusals) > 0 {
-		if !a.source.run().HasValues {
-			refusals = append(refusals, "A log alone lacks the values and the state, so this assumes the worst. Add the plan's JSON with --from-plan.")
-		}
-		return &RefusedError{refusals}
+
+	previewed, err := a.preview(ctx)
+	if err != nil {
+		return err
 	}
-	a.Plan = a.schedule.Plan()
-	a.Plan.Basis, a.Plan.Destroy, a.Plan.Run = a.source.basis(), a.request.Destroy, a.invocation()
-	a.Plan.Gaps = a.built.Gaps
-	a.Plan.Warnings = slices.Concat(allowed, tieWarnings(facts.BrokenTies), repeatWarnings(a.schedule.Repeats()), incompleteWarnings(a.Plan), a.built.Warnings, inputWarnings(a.source.run()))
-	explain.Plan(a.Plan, explain.Sources{Config: a.config, Forecast: a.built.Forecast(), Hints: a.request.Hints})
+	if err := unfixable(previewed.Refusals); err != nil {
+		return err
+	}
+
+	if previewed.ConfirmsAnything() {
+		input := a.request.graphInput(ctx, a.config, a.source)
+		input.Evidence.Confirmed = previewed.Confirmed
+
+		a.graph, err = barrier.Build(ctx, input)
+		if err != nil {
+			return err
+		}
+	}
+
+	protections := checks.ForecastProtections(a.config, a.graph.Forecast())
+	a.graph.Warnings = slices.Concat(protections.Warnings, previewed.Warnings, a.graph.Warnings)
+
+	return unfixable(slices.Concat(a.graph.Problems, protections.Refusals))
+}
+
+func (a *Analysis) preview(ctx context.Context) (preview.Result, error) {
+	if a.source.terraform == nil {
+		return preview.Result{}, nil
+	}
+
+	return preview.Run(ctx, a.source.terraform, a.request.Root, preview.Input{
+		Config:    a.config,
+		Run:       a.source.run,
+		Forecast:  a.graph.Forecast(),
+		Blocked:   a.graph.Blocked(),
+		MovedFrom: a.graph.MovedFrom(),
+	})
+}
+
+// split divides the graph into stages, and sets a.Plan if the safety checks pass.
+func (a *Analysis) split(ctx context.Context) error {
+	schedule, err := splitter.Split(a.graph.Graph, a.request.Scope)
+	if err != nil {
+		return splitError(err, a.request.EngineName())
+	}
+	a.schedule = schedule
+
+	plan := schedule.Plan()
+	logBarriers(ctx, plan)
+
+	accesses, err := a.graph.Accesses()
+	if err != nil {
+		return err
+	}
+
+	facts := checks.Facts{Accesses: accesses, BrokenTies: schedule.BrokenTies(), Repeats: schedule.Repeats()}
+	checked := checks.Run(facts, a.request.Allow)
+	if len(checked.Refusals) > 0 {
+		return a.refuse(checked.Refusals)
+	}
+
+	a.complete(plan, checked.Warnings)
+	a.Plan = plan
+
 	return nil
 }
 
-func (r Request) graphInput(c *config.Config, from source) barrier.Input {
-	in := barrier.Input{
-		Config: c, Hints: r.Hints, Engine: r.EngineName(), Charts: r.Charts, Scope: r.Scope, ProviderVersions: map[string]string{},
-		Evidence: eval.Evidence{Assignments: r.Args.Variables, Environment: r.EngineEnv().Variables(), Home: r.Home, Workspace: r.CurrentWorkspace()},
+func (a *Analysis) refuse(refusals diag.List) error {
+	if !a.source.plan().HasValues {
+		refusals = append(refusals, diag.Diagnostic{
+			Summary: "A log alone lacks the values and the state, so this assumes the worst. " +
+				"Add the plan's JSON with --from-plan.",
+		})
 	}
+
+	return &RefusedError{Diagnostics: refusals}
+}
+
+// complete adds to the bare stages all that a reviewer and a runner need.
+func (a *Analysis) complete(plan *splitter.Plan, checkWarnings []splitter.Warning) {
+	plan.Basis = a.source.basis()
+	plan.Destroy = a.request.Destroy
+	plan.Run = a.describeRun()
+	plan.Gaps = a.graph.Gaps
+	plan.Warnings = slices.Concat(
+		checkWarnings,
+		incompleteStageWarnings(plan),
+		a.graph.Warnings,
+		inputWarnings(a.source.plan()),
+	)
+
+	explain.Plan(plan, explain.Sources{Config: a.config, Forecast: a.graph.Forecast(), Hints: a.request.Hints})
+	a.request.addTerragruntNotes(plan)
+
+	if !a.request.Destroy {
+		plan.Steps = placeSteps(a.request.Hints.Steps, plan.Stages)
+	}
+}
+
+// logBarriers logs each barrier between the stages. It leaves out the sentence that describes one,
+// which is not masked yet.
+func logBarriers(ctx context.Context, plan *splitter.Plan) {
+	for i, stage := range plan.Stages {
+		for _, reason := range stage.Reasons {
+			slog.DebugContext(ctx, "barrier",
+				"kind", reason.Kind,
+				"supplier", reason.Supplier,
+				"supplier_stage", i+1,
+				"consumer", reason.Consumer,
+				"consumer_stage", reason.ConsumerStage,
+				"evidence", reason.Evidence,
+				"observed", reason.Observed,
+			)
+		}
+	}
+}
+
+// graphInput gathers what a graph is built from.
+func (r Request) graphInput(ctx context.Context, cfg *config.Config, from source) barrier.Input {
+	providerVersions := map[string]string{}
 	for address, version := range r.LockedProviders() {
-		in.ProviderVersions[path.Base(address)] = version
+		providerVersions[path.Base(address)] = version
 	}
-	from.inform(&in)
-	return in
+
+	return barrier.Input{
+		Config:           cfg,
+		Evidence:         r.evidence(from),
+		State:            from.stateReader(ctx),
+		Hints:            r.Hints,
+		Charts:           r.Charts,
+		Engine:           r.EngineName(),
+		Scope:            r.Scope,
+		ProviderVersions: providerVersions,
+	}
+}
+
+func (r Request) evidence(from source) eval.Evidence {
+	return eval.Evidence{
+		Run:         from.run,
+		Assignments: r.Args.Variables,
+		Environment: r.EngineEnv().Variables(),
+		Home:        r.Home,
+		Workspace:   r.CurrentWorkspace(),
+	}
+}
+
+// Explain says why the instances at an address are in their stages. See [explain.Instances].
+func (a *Analysis) Explain(address string, verbose bool) (string, error) {
+	target, err := addrs.ParseTarget(address)
+	if err != nil {
+		return "", err
+	}
+
+	instances := a.graph.Find(target)
+	if len(instances) == 0 {
+		return "", fmt.Errorf("%s matches nothing in the configuration or the state: "+
+			"give an address as the stage plan spells it", target)
+	}
+
+	return a.request.presentText(explain.Instances(a.Plan, a.schedule, instances, verbose)), nil
 }

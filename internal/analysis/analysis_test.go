@@ -111,7 +111,7 @@ func checkExpectations(t *testing.T, dir, comment string) {
 }
 
 func errorKind(err error) string {
-	var unmendable *UnmendableError
+	var unmendable *UnfixableError
 	var refused *RefusedError
 	switch {
 	case err == nil:

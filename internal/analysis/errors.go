@@ -1,61 +1,192 @@
 package analysis
 
 import (
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
-	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/diag"
+	"tfsplit/internal/shell"
+	"tfsplit/internal/terraform/cli"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
-// UnmendableError holds errors in the configuration that no staging mends.
-type UnmendableError struct {
-	// Problems are each a complete message: what, where, and the remedy.
-	Problems []string
+// UnfixableError holds errors that splitting the plan into stages cannot fix.
+type UnfixableError struct {
+	Diagnostics diag.List
 }
 
-func (e *UnmendableError) Error() string {
-	return "no staging mends this configuration\n\n" + strings.Join(e.Problems, "\n\n")
+func (e *UnfixableError) Error() string {
+	return "no staging mends this configuration\n\n" + e.Diagnostics.String()
 }
 
-// unmendable returns nil where there is no problem.
-func unmendable(problems []string) error {
-	if len(problems) == 0 {
+// unfixable returns an [*UnfixableError], or nil if there are no diagnostics.
+func unfixable(diagnostics diag.List) error {
+	if len(diagnostics) == 0 {
 		return nil
 	}
-	return &UnmendableError{problems}
+
+	return &UnfixableError{Diagnostics: diagnostics}
 }
 
-// UnexplainedError holds errors that no rule explains, and that are not known to be final.
+// UnexplainedError holds errors that no rule explains, and that are not known to be unfixable.
 type UnexplainedError struct {
-	// Problems are each a complete message.
-	Problems []string
-	// Hint is an order for .tfsplit.yaml, with the likely suppliers. It may be empty.
+	Diagnostics diag.List
+
+	// Hint is an order for .tfsplit.yaml that names the likely suppliers. It may be empty.
 	Hint string
-	// Plan has the stages that hold if the errors are set aside, where there are any.
+	// Plan has the stages that hold if the errors are set aside. It is nil if there are none.
 	Plan *splitter.Plan
-	// HeldBack are the changes that must not be applied while the errors last.
+	// HeldBack are the addresses of the changes that must not be applied while the errors last.
 	HeldBack []string
 }
 
 func (e *UnexplainedError) Error() string {
-	parts := append([]string{"the plan fails, and tfsplit does not know whether a stage would mend it"}, e.Problems...)
 	advice := "If that is a mistake in the configuration, or a fault outside it, mend it and run tfsplit again."
 	if e.Hint != "" {
-		advice += " If something must be applied first, say so in .tfsplit.yaml. The likeliest is:\n\n" + strings.TrimRight(e.Hint, "\n")
+		advice += " If something must be applied first, say so in .tfsplit.yaml. The likeliest is:\n\n" +
+			strings.TrimRight(e.Hint, "\n")
 	}
-	parts = append(parts, advice)
 	if e.Plan != nil {
-		parts = append(parts, "Or run `tfsplit apply --allow "+string(checks.UnexplainedError)+"`. It applies what did plan, and plans again for as long as that makes progress.")
+		advice += fmt.Sprintf("\n\nOr run `tfsplit apply --allow %s`. It applies what did plan, "+
+			"and plans again for as long as that makes progress.", splitter.CheckUnexplainedError)
 	}
-	return strings.Join(parts, "\n\n")
+
+	return fmt.Sprintf("the plan fails, and tfsplit does not know whether a stage would mend it\n\n%s\n\n%s",
+		e.Diagnostics, advice)
 }
 
-// RefusedError says that a guard found a stage unsafe.
+// RefusedError says that a safety check refused the stages.
 type RefusedError struct {
-	// Refusals each say what would go wrong, and name the --allow that overrides it.
-	Refusals []string
+	// Diagnostics each say what would go wrong, and name the --allow that overrides the check.
+	Diagnostics diag.List
 }
 
 func (e *RefusedError) Error() string {
-	return "refused as unsafe\n\n" + strings.Join(e.Refusals, "\n\n")
+	return "refused as unsafe\n\n" + e.Diagnostics.String()
+}
+
+// obstacles are the causes for which a plan fails before it gets to the resources.
+var obstacles = []struct {
+	cause   planjson.Cause
+	message string
+}{
+	{cause: planjson.InvalidWorkspace, message: "the workspace's name is not valid"},
+	{cause: planjson.DamagedState, message: "the state cannot be read"},
+	{cause: planjson.Locked, message: "the state could not be locked: another run may hold it"},
+	{cause: planjson.NeedsInit, message: "the directory is not initialized"},
+	{
+		cause:   planjson.UndeclaredVariable,
+		message: "a value was given for a variable that the root module does not declare",
+	},
+	{cause: planjson.MissingVariable, message: "a required variable has no value"},
+}
+
+// Obstacle returns an error if a plan failed before it could say anything about stages, for example
+// on a locked state.
+func (r Request) Obstacle(run *planjson.Run) error {
+	planErrors := run.Errors()
+	failedOn := func(cause planjson.Cause) bool {
+		return slices.ContainsFunc(planErrors, planjson.Causes{cause}.Include)
+	}
+
+	if failedOn(planjson.RemoteExecution) {
+		return cli.ErrRemote
+	}
+
+	for _, obstacle := range obstacles {
+		if failedOn(obstacle.cause) {
+			// All errors are shown, since another may be the reason: a variable file that does not parse
+			// leaves its variables unset.
+			return fmt.Errorf("%s\n\n%s", obstacle.message, r.Describe(planErrors))
+		}
+	}
+
+	return nil
+}
+
+// configError is the error for a configuration that does not load. Terraform's own errors come first,
+// if the plan has any.
+func configError(loadErr error, planErrors []planjson.Diagnostic) error {
+	if len(planErrors) > 0 {
+		return unfixable(diag.ListFromTerraform(planErrors))
+	}
+
+	if _, isSyntax := errors.AsType[*config.SyntaxError](loadErr); isSyntax {
+		// These are the parser's words, and they may quote the source.
+		return unfixable(diag.List{{Summary: "Invalid syntax", Quote: loadErr.Error()}})
+	}
+
+	return loadErr
+}
+
+// destroyError is the error for a destroy plan that fails, and nil for one that does not.
+func destroyError(planErrors []planjson.Diagnostic) error {
+	if len(planErrors) == 0 {
+		return nil
+	}
+
+	diagnostics := diag.ListFromTerraform(planErrors)
+	for _, reported := range planErrors {
+		if reported.Class.Cause.Final() {
+			return &UnfixableError{Diagnostics: diagnostics}
+		}
+	}
+
+	return &UnexplainedError{Diagnostics: diagnostics}
+}
+
+// validate finds undeclared references and cycles, in place of Terraform's validation.
+func validate(cfg *config.Config) diag.List {
+	var diagnostics diag.List
+	for _, reference := range cfg.Dangling {
+		diagnostics = append(diagnostics, diag.Diagnostic{
+			Summary: reference.Name + " is not declared. Declare it, or correct the reference.",
+			Range:   splitter.Location{File: reference.Range.Filename, Line: reference.Range.Start.Line},
+		})
+	}
+
+	if len(cfg.Cycle) > 0 {
+		var names []string
+		for _, node := range cfg.Cycle {
+			names = append(names, fmt.Sprintf("%s (%s:%d)", node, node.Range.Filename, node.Range.Start.Line))
+		}
+
+		diagnostics = append(diagnostics, diag.Diagnostic{
+			Summary: "Cycle: " + strings.Join(names, ", ") + ". Remove one of the references between them.",
+		})
+	}
+
+	return diagnostics.Distinct()
+}
+
+// splitError adds the remedy to an error of [splitter.Split]. engine is "terraform" or "tofu".
+func splitError(err error, engine string) error {
+	if cycle, ok := errors.AsType[*splitter.CycleError](err); ok {
+		return unfixable(diag.List{{
+			Summary: "Cycle through a barrier: " + cycle.Error(),
+			Detail: "Remove one of these references or depends_on entries. " +
+				"If a supplier is wrong, name the right one in .tfsplit.yaml.",
+		}})
+	}
+
+	if blocked, ok := errors.AsType[*splitter.BlockedMoveError](err); ok {
+		var commands strings.Builder
+		for _, move := range blocked.Moves {
+			from := shell.Quote(move.MovedFrom.String())
+			to := shell.Quote(move.Address.String())
+			fmt.Fprintf(&commands, "\n  %s state mv %s %s", engine, from, to)
+		}
+
+		return unfixable(diag.List{{
+			Summary: blocked.Error() + ". Move it in the state first, and run tfsplit again:",
+			Detail:  commands.String(),
+			Range:   blocked.At,
+		}})
+	}
+
+	return err
 }

@@ -6,40 +6,59 @@ import (
 	"tfsplit/splitter"
 )
 
-// placeSteps puts each step between two stages. The order that a step declares has left room for it.
-func (a *Analysis) placeSteps() (steps []splitter.UserStep) {
-	if a.request.Destroy || len(a.request.Hints.Steps) == 0 {
+// placeSteps puts each step of .tfsplit.yaml between two stages. There is always such a place, because
+// a step's after and before have become a barrier.
+func placeSteps(declared []settings.Step, stages []splitter.Stage) []splitter.UserStep {
+	if len(declared) == 0 {
 		return nil
 	}
-	entries := splitter.ReviewEntries(a.Plan.Stages)
+
+	var steps []splitter.UserStep
+	entries := splitter.ReviewEntries(stages)
 	previous := 0
-	for _, declared := range a.request.Hints.Steps {
+
+	for _, declaration := range declared {
 		step := splitter.UserStep{
-			Name: declared.Name, Kind: declared.Kind, Text: declared.Text, At: splitter.Location{File: settings.FileName, Line: declared.Line},
-			After: addresses(declared.After), Before: addresses(declared.Before),
+			Name:   declaration.Name,
+			Kind:   declaration.Kind,
+			Text:   declaration.Text,
+			At:     splitter.Location{File: settings.FileName, Line: declaration.Line},
+			After:  addressesOf(declaration.After),
+			Before: addressesOf(declaration.Before),
 		}
-		earliest, latest := 0, len(a.Plan.Stages)
-		// What every plan changes is listed again by later stages, and counts in its first.
-		changed := map[addrs.Instance]bool{}
-		for _, e := range entries {
-			if splitter.AnyMatches(step.After, e.Address) && e.Action != splitter.Move && !changed[e.Address] {
-				earliest, changed[e.Address] = max(earliest, e.Stage), true
+
+		// earliest and latest bound the stage after which the step runs.
+		earliest := 0
+		latest := len(stages)
+		seen := map[addrs.Instance]bool{}
+		for _, entry := range entries {
+			// A change that every plan has is listed again by later stages. It counts in its first.
+			isFirstChange := entry.Action != splitter.Move && !seen[entry.Address]
+			if isFirstChange && splitter.AnyMatches(step.After, entry.Address) {
+				earliest = max(earliest, entry.Stage)
+				seen[entry.Address] = true
 			}
-			if splitter.AnyMatches(step.Before, e.Address) {
-				latest = min(latest, e.Stage-1)
+			if splitter.AnyMatches(step.Before, entry.Address) {
+				latest = min(latest, entry.Stage-1)
 			}
 		}
-		// It follows the steps above it in the file, where it can wait that long.
+
+		// A step follows the steps above it in the file, if it can wait that long.
 		step.AfterStage = max(earliest, min(previous, latest))
-		step.Due = earliest > 0 || splitter.CreatesAny(a.Plan.Stages, step.Before)
-		steps, previous = append(steps, step), max(previous, step.AfterStage)
+		step.Due = earliest > 0 || splitter.CreatesAny(stages, step.Before)
+
+		steps = append(steps, step)
+		previous = max(previous, step.AfterStage)
 	}
+
 	return steps
 }
 
-func addresses(refs []settings.Ref) (texts []string) {
+func addressesOf(refs []settings.Ref) []string {
+	var addresses []string
 	for _, ref := range refs {
-		texts = append(texts, ref.Target.String())
+		addresses = append(addresses, ref.Target.String())
 	}
-	return texts
+
+	return addresses
 }

@@ -5,38 +5,73 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/lists"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
-// Some lists the first few names, sorted, and counts the rest.
-func Some(names []string) string {
-	const maxNamed = 5
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if more := len(names) - maxNamed; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), more)
-	}
-	return strings.Join(names, ", ")
-}
-
-func incompleteWarnings(plan *splitter.Plan) []splitter.Warning {
+// incompleteStageWarnings warns of the first stage that no target can name.
+func incompleteStageWarnings(plan *splitter.Plan) []splitter.Warning {
 	for i, stage := range plan.Stages {
-		if stage.Incomplete {
-			return []splitter.Warning{{Kind: splitter.WarnIncomplete, Message: fmt.Sprintf(
-				`Stage %d lies in module instances whose keys are not known yet, so no target can name it. A generated file stops there: `+
-					`run "tfsplit apply", or generate it again then.`, i+1)}}
+		if !stage.Incomplete {
+			continue
 		}
+
+		message := fmt.Sprintf("Stage %d lies in module instances whose keys are not known yet, so no target can "+
+			`name it. A generated file stops there: run "tfsplit apply", or generate it again then.`, i+1)
+
+		return []splitter.Warning{{Kind: splitter.WarnIncomplete, Message: message}}
 	}
+
 	return nil
 }
 
+// inputWarnings says what the saved output of a plan lacks.
 func inputWarnings(run *planjson.Run) []splitter.Warning {
-	if run == nil {
-		return nil
-	}
 	var warnings []splitter.Warning
 	for _, lack := range run.Lacks {
 		warnings = append(warnings, splitter.Warning{Kind: splitter.WarnInput, Message: lack})
 	}
+
 	return warnings
+}
+
+// addTerragruntNotes tells the reviewer of a Terragrunt unit which inputs were missing or mocked, and
+// which hooks will not run.
+func (r Request) addTerragruntNotes(plan *splitter.Plan) {
+	unit := r.Unit
+	if unit == nil {
+		return
+	}
+
+	// A unit's modules are installed in Terragrunt's cache, where the user cannot run Terraform directly.
+	for i, gap := range plan.Gaps {
+		plan.Gaps[i].Message = strings.Replace(gap.Message, plan.Run.Engine+" get", "terragrunt run -- get", 1)
+	}
+
+	if unit.LacksInputs {
+		message := fmt.Sprintf("Some inputs have no value, because there are no outputs yet of %s. "+
+			"Apply that first, or give the dependency mock_outputs.", summarize(unit.Unapplied))
+		plan.Gaps = append(plan.Gaps, splitter.Gap{Kind: splitter.GapVariable, Message: message})
+	} else if len(unit.Unapplied) > 0 {
+		message := fmt.Sprintf("This unit was planned on mock outputs of %s, which has none yet. "+
+			"With the real ones the stages may differ.", summarize(unit.Unapplied))
+		plan.Warnings = append(plan.Warnings, splitter.Warning{Kind: splitter.WarnInput, Message: message})
+	}
+
+	if hooks := unit.DestroyHooks(); r.Destroy && len(hooks) > 0 {
+		message := fmt.Sprintf(`These hooks are for "destroy" alone, and will not run: %s. Each stage is a `+
+			`"plan -destroy" and an "apply". Run them yourself if they matter.`, strings.Join(hooks, ", "))
+		plan.Warnings = append(plan.Warnings, splitter.Warning{Kind: splitter.WarnHarm, Message: message})
+	}
+}
+
+// summarize lists the first few distinct names in order, and counts the rest.
+func summarize(names []string) string {
+	const maxNamed = 5
+
+	names = lists.Distinct(names)
+	slices.Sort(names)
+
+	return lists.Summarize(names, maxNamed)
 }

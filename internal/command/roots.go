@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/kubernetes/helm/download"
 	"tfsplit/internal/project"
 	"tfsplit/internal/project/settings"
@@ -38,7 +37,7 @@ type Inputs struct {
 
 	Scope splitter.Scope
 	// Allow names the safety checks to override. An empty list that is not nil replaces that of .tfsplit.yaml.
-	Allow []checks.Name
+	Allow []splitter.CheckName
 	Wait  *time.Duration
 	// FetchCharts allows downloading the charts that are not in Helm's cache.
 	FetchCharts bool

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"tfsplit/internal/analysis"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -130,7 +128,7 @@ func (r *rollout) planAgain(ctx context.Context, stage splitter.Stage) (*cli.Pla
 	})
 	if err == nil && plan.Failed() {
 		plan.Discard()
-		return nil, fmt.Errorf("stage %d no longer plans\n\n%s", r.number(), strings.Join(analysis.Describe(plan.Run.Errors()), "\n\n"))
+		return nil, fmt.Errorf("stage %d no longer plans\n\n%s", r.number(), r.request.Describe(plan.Run.Errors()).String())
 	}
 	return plan, err
 }

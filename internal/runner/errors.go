@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/diag"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
@@ -48,7 +50,7 @@ func (r *rollout) deadEnd(s *surprise) error {
 	if len(s.errs) > 0 {
 		cause := fmt.Sprintf("Stage %d does not plan, and working the stages out anew found no way past this.\n"+
 			"If something else must be applied first, declare that order in .tfsplit.yaml.", s.stage)
-		return &analysis.UnexplainedError{Problems: append([]string{cause}, analysis.Describe(s.errs)...)}
+		return &analysis.UnexplainedError{Diagnostics: append(diag.List{{Summary: cause}}, r.request.Describe(s.errs)...)}
 	}
 	return r.refuseUnreviewed(s.String()+".\nIn a targeted stage that could delete something while it is in use, or fire a trigger that is then lost, "+
 		"and working the stages out anew did not account for it.", "Check what depends on it, and apply that change yourself.")
@@ -61,9 +63,9 @@ func (r *rollout) unnamed(stage splitter.Stage) error {
 			"Now that the stages before it are done, write it again:\n  %s", r.number(), r.RewriteCommand)
 	}
 	return r.unmendable(fmt.Sprintf("Stage %d lies in module instances whose keys are still not known: %s.\n"+
-		"Give that module call a count or for_each that does not wait for an apply.", r.number(), analysis.Some(stage.Targets)), nil)
+		"Give that module call a count or for_each that does not wait for an apply.", r.number(), lists.Summarize(slices.Sorted(slices.Values(stage.Targets)), fewEnough)), nil)
 }
 
 func (r *rollout) unmendable(cause string, errs []planjson.Diagnostic) error {
-	return &analysis.UnmendableError{Problems: append([]string{cause}, analysis.Describe(errs)...)}
+	return &analysis.UnfixableError{Diagnostics: append(diag.List{{Summary: cause}}, r.request.Describe(errs)...)}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/analysis"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -24,7 +24,7 @@ func selection(stage splitter.Stage) string {
 	if len(stage.Targets) == 0 {
 		return "everything else"
 	}
-	return analysis.Some(stage.Targets)
+	return lists.Summarize(slices.Sorted(slices.Values(stage.Targets)), fewEnough)
 }
 
 func (r *rollout) question() string {
@@ -134,7 +134,7 @@ func (r *rollout) tellWhatDiffers(ctx context.Context) error {
 	case err != nil:
 		r.out.printf("Warning: one more plan, to see whether anything still differs, failed: %s\n", err)
 	case plan.Failed():
-		r.out.printf("Warning: a plan of everything now fails.\n\n%s\n", r.request.Mask.Text(strings.Join(analysis.Describe(plan.Run.Errors()), "\n\n")))
+		r.out.printf("Warning: a plan of everything now fails.\n\n%s\n", r.request.Describe(plan.Run.Errors()).String())
 	case len(plannedChanges(plan.Run)) > 0:
 		r.out.printf("Warning: a plan of everything still differs:\n  %s\n"+
 			"Run the command again. What differs after that too changes in every plan.\n", strings.Join(described(plannedChanges(plan.Run)), "\n  "))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
@@ -20,8 +21,8 @@ const maxRethinks = 100
 // is the next stage's own plan, if it has one.
 func (r *rollout) rethink(ctx context.Context, why string, seen *cli.Plan) error {
 	if r.history.rethinks++; r.history.rethinks > maxRethinks {
-		return &analysis.UnmendableError{Problems: []string{fmt.Sprintf(
-			"The stages were worked out %d times, and each apply gave rise to new ones. Look for keys that differ in every plan.", maxRethinks)}}
+		return &analysis.UnfixableError{Diagnostics: diag.List{{Summary: fmt.Sprintf(
+			"The stages were worked out %d times, and each apply gave rise to new ones. Look for keys that differ in every plan.", maxRethinks)}}}
 	}
 	r.out.printf("\n%s.\nWorking the remaining stages out anew.\n", why)
 	old := r.stages

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -36,11 +36,11 @@ func (r *rollout) holdToReview(stage splitter.Stage, run *planjson.Run) error {
 
 // refuseUnreviewed only warns, where the user allows what was not reviewed.
 func (r *rollout) refuseUnreviewed(harm, remedy string) error {
-	if slices.Contains(r.request.Allow, checks.Unreviewed) {
-		r.out.printf("\n%s\nGoing ahead, as --allow %s asks.\n", harm, checks.Unreviewed)
+	if slices.Contains(r.request.Allow, splitter.CheckUnreviewed) {
+		r.out.printf("\n%s\nGoing ahead, as --allow %s asks.\n", harm, splitter.CheckUnreviewed)
 		return nil
 	}
-	return &analysis.RefusedError{Refusals: []string{fmt.Sprintf("%s\n%s\nTo go ahead all the same, pass --allow %s.", harm, remedy, checks.Unreviewed)}}
+	return &analysis.RefusedError{Diagnostics: diag.List{{Summary: fmt.Sprintf("%s\n%s\nTo go ahead all the same, pass --allow %s.", harm, remedy, splitter.CheckUnreviewed)}}}
 }
 
 // failureOfSaved is the error for a saved stage that does not plan, and nil for one that does.
@@ -49,7 +49,7 @@ func (r *rollout) failureOfSaved(plan *cli.Plan) error {
 	if len(errs) == 0 {
 		return nil
 	}
-	text := strings.Join(analysis.Describe(errs), "\n\n")
+	text := r.request.Describe(errs).String()
 	if slices.ContainsFunc(errs, planjson.Barriers.Include) {
 		text += "\n\nStaging removes such an error, so the stage plan may be out of date. Write it again with:\n  " + r.RewriteCommand
 	}
@@ -81,7 +81,7 @@ func (r *rollout) preview(ctx context.Context) error {
 	i := slices.IndexFunc(r.plan.Steps, func(s splitter.UserStep) bool { return s.Due && s.AfterStage < r.number() })
 	if plan.Failed() && i >= 0 {
 		r.out.printf("It cannot be planned yet, and may have to wait for the step %s.\n\n%s\n",
-			r.plan.Steps[i].Name, r.request.Mask.Text(strings.Join(analysis.Describe(plan.Run.Errors()), "\n\n")))
+			r.plan.Steps[i].Name, r.request.Describe(plan.Run.Errors()).String())
 		return r.out.failure()
 	}
 	if err := r.failureOfSaved(plan); err != nil {

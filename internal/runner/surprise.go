@@ -2,8 +2,9 @@ package runner
 
 import (
 	"fmt"
+	"slices"
 
-	"tfsplit/internal/analysis"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
@@ -30,7 +31,7 @@ func (s *surprise) String() string {
 		}
 		return text
 	}
-	return fmt.Sprintf("The plan of stage %d holds what was not forecast: %s", s.stage, analysis.Some(described(s.changes)))
+	return fmt.Sprintf("The plan of stage %d holds what was not forecast: %s", s.stage, lists.Summarize(slices.Sorted(slices.Values(described(s.changes))), fewEnough))
 }
 
 func described(changes []splitter.PlannedChange) (lines []string) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -16,23 +16,23 @@ import (
 // The rest is worked out anew once that is applied.
 func (r *rollout) goPastUnexplained(err error, run *planjson.Run) error {
 	unexplained, ok := errors.AsType[*analysis.UnexplainedError](err)
-	if !ok || unexplained.Plan == nil || !slices.Contains(r.request.Allow, checks.UnexplainedError) {
+	if !ok || unexplained.Plan == nil || !slices.Contains(r.request.Allow, splitter.CheckUnexplainedError) {
 		return err
 	}
 	plan := *unexplained.Plan
 	first, rest := r.divide(&plan, actions(run), unexplained.HeldBack)
 	if len(first.Targets) == 0 && len(unexplained.HeldBack) > 0 {
 		return fmt.Errorf("%w\n\nApplying %s would lose a replace_triggered_by whose follower the error hides, so --allow %s gets no further",
-			err, analysis.Some(unexplained.HeldBack), checks.UnexplainedError)
+			err, lists.Summarize(slices.Sorted(slices.Values(unexplained.HeldBack)), fewEnough), splitter.CheckUnexplainedError)
 	} else if len(first.Targets) == 0 {
-		return fmt.Errorf("%w\n\nNothing that plans is left to apply, so --allow %s gets no further", err, checks.UnexplainedError)
+		return fmt.Errorf("%w\n\nNothing that plans is left to apply, so --allow %s gets no further", err, splitter.CheckUnexplainedError)
 	}
 	plan.Stages, plan.Complete, plan.Steps = []splitter.Stage{first, rest}, true, slices.Clone(plan.Steps)
 	for i := range plan.Steps {
 		plan.Steps[i].AfterStage = min(plan.Steps[i].AfterStage, 1)
 	}
 	plan.Warnings = append(slices.Clone(plan.Warnings), splitter.Warning{Kind: splitter.WarnHarm, Message: fmt.Sprintf(
-		"The plan fails on an error that no rule explains. What did plan is applied without what that error hides. (Allowed by --allow %s.)", checks.UnexplainedError)})
+		"The plan fails on an error that no rule explains. What did plan is applied without what that error hides. (Allowed by --allow %s.)", splitter.CheckUnexplainedError)})
 	r.full.Discard()
 	r.plan, r.stages, r.full, r.provisional = &plan, plan.Stages, nil, true
 	return nil

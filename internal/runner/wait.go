@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"tfsplit/internal/analysis"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -34,7 +33,7 @@ func (r *rollout) planPatiently(ctx context.Context, targets []string, worthWait
 			return nil, err
 		} else if !again {
 			return nil, fmt.Errorf("stage %d cannot be planned\n\n%s\n\n%s%s",
-				r.number(), strings.Join(analysis.Describe(errs), "\n\n"), r.history.suppliersOf(errs), wait.exhausted())
+				r.number(), r.request.Describe(errs).String(), r.history.suppliersOf(errs), wait.exhausted())
 		}
 	}
 }

@@ -18,7 +18,7 @@ func TestEveryProviderOfClustersIsGuarded(t *testing.T) {
 		in.Evidence.Run = &planjson.Run{HasValues: true, Changes: []planjson.Change{{Address: address, Action: planjson.Delete}}}
 		accesses, err := PlannedAccesses(in)
 		noError(t, err)
-		if refusals, _ := checks.Check(checks.Facts{Accesses: accesses}, nil); (len(refusals) > 0) != want {
+		if refusals := checks.Run(checks.Facts{Accesses: accesses}, nil).Refusals; (len(refusals) > 0) != want {
 			t.Errorf("a delete of %s with no provider block gives %q", resourceType, refusals)
 		}
 	}

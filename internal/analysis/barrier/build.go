@@ -4,8 +4,8 @@ package barrier
 
 import (
 	"context"
-	"strings"
 
+	"tfsplit/internal/diag"
 	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project/settings"
@@ -37,7 +37,7 @@ type Result struct {
 	Gaps     []splitter.Gap
 	// Problems are errors that no staging mends, and Unexplained those that no rule
 	// knows. With either, the graph is not to be run. Hint is an order that may mend the second.
-	Problems, Unexplained []string
+	Problems, Unexplained diag.List
 	Hint                  string
 	// HeldBack are the changes that would lose a trigger if they were applied while those errors hide its follower.
 	HeldBack []string
@@ -75,13 +75,4 @@ func Build(ctx context.Context, in Input) (*Result, error) {
 
 func newResult(g *graph, out *findings) (*Result, error) {
 	return &Result{Graph: g.Graph, Problems: out.problems, Warnings: out.listWarnings(), Gaps: lists.Distinct(out.gaps), graph: g, guarded: g.facts}, g.stored.err
-}
-
-// Problem returns an error in the engine's own words, followed by notes on it
-// or, with none, by its remedy.
-func Problem(d planjson.Diagnostic, notes ...string) string {
-	if len(notes) == 0 && d.Class.Remedy != "" {
-		notes = []string{d.Class.Remedy}
-	}
-	return strings.Join(append([]string{strings.TrimSpace(d.String())}, notes...), "\n\n")
 }

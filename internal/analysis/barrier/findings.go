@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -30,7 +31,7 @@ type findings struct {
 	warnings []splitter.Warning
 	doubts   []doubt
 	gaps     []splitter.Gap
-	problems []string
+	problems diag.List
 }
 
 // consumer is what a barrier blocks: one instance, or else all of a node.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tfsplit/internal/diag"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -71,7 +72,7 @@ func refuse(out *findings, failures []*failure, why string) {
 		out.refuse(failed, why)
 	}
 	if len(failures) == 0 {
-		out.problems = append(out.problems, why)
+		out.problems = append(out.problems, diag.Diagnostic{Summary: why})
 	}
 }
 

@@ -3,6 +3,7 @@ package barrier
 import (
 	"slices"
 
+	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/config"
@@ -13,7 +14,7 @@ import (
 func (r *Result) reportFailures(f *facts, out *findings) {
 	var unexplained []*failure
 	for _, failed := range f.failures {
-		text := Problem(failed.Diagnostic, lists.Distinct(out.notes[failed])...)
+		text := diag.FromTerraform(failed.Diagnostic, lists.Distinct(out.notes[failed])...)
 		switch {
 		case out.explained[failed]:
 		case out.final[failed] || failed.Class.Cause.Final():

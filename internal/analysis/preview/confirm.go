@@ -7,10 +7,15 @@
 package preview
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	"tfsplit/internal/analysis/barrier"
+	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/project"
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -93,7 +98,7 @@ func (p *Plan) isWorthPlanning(node *config.Node) bool {
 	if node.Kind != config.Resource {
 		return true
 	}
-	canRefuse := isProtected(node) || len(node.Conditions()) > 0
+	canRefuse := checks.HasPreventDestroy(node) || len(node.Conditions()) > 0
 	return !p.removed[node.Declaration] && slices.ContainsFunc(p.skipped(node), func(i *eval.Instance) bool {
 		return !p.leftOut[i] && isKnown(i.Address) && (canRefuse || i.IsConfigured() || !p.isObserved(node))
 	})
@@ -106,4 +111,45 @@ func (p *Plan) isObserved(node *config.Node) bool {
 
 func isKnown(address addrs.Instance) bool {
 	return address.Module.IsKnown() && !address.Key.IsUnknown()
+}
+
+// Terraform runs a preview plan.
+type Terraform interface {
+	// PullState returns the state file as the backend holds it.
+	PullState(ctx context.Context) ([]byte, error)
+
+	// PlanCopy plans the copy that write lays out in an empty, private directory.
+	PlanCopy(ctx context.Context, write func(scratch string) (cli.Copy, error)) (*planjson.Run, error)
+}
+
+// Run runs a preview plan, if one could tell more than the failed plan did.
+//
+// It fails only on an interrupt. If the preview cannot be run, the forecast stands, with a warning.
+func Run(ctx context.Context, terraform Terraform, root *project.Root, input Input) (Result, error) {
+	p := Prepare(input)
+	if p == nil {
+		return Result{}, nil
+	}
+
+	run, err := terraform.PlanCopy(ctx, func(scratch string) (cli.Copy, error) {
+		state, err := terraform.PullState(ctx)
+		if err != nil {
+			return cli.Copy{}, err
+		}
+
+		return p.Write(scratch, root, state)
+	})
+	if errors.Is(err, cli.ErrInterrupted) {
+		return Result{}, err
+	}
+	if err != nil {
+		return p.Failed(root.Mask.Error(err)), nil
+	}
+
+	return p.Read(run), nil
+}
+
+// ConfirmsAnything reports whether the preview has anything to add to the forecast.
+func (r Result) ConfirmsAnything() bool {
+	return len(r.Confirmed.Changes)+len(r.Confirmed.IfConfigured)+len(r.Confirmed.Read) > 0
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfsplit/internal/analysis/barrier"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -34,10 +34,9 @@ func (r *reading) readErrors() {
 			others = append(others, d)
 			continue
 		}
-		problem := barrier.Problem(r.inOriginal(d)) + "\n\nThe failed plan skipped " + strings.Join(names, " and ") + ". This error is from a plan that got that far."
-		if !slices.Contains(r.Problems, problem) {
-			r.Problems = append(r.Problems, problem)
-		}
+		refusal := diag.FromTerraform(r.inOriginal(d))
+		refusal.Detail = strings.TrimSpace(refusal.Detail + "\n\nThe failed plan skipped " + strings.Join(names, " and ") + ". This error is from a plan that got that far.")
+		r.Refusals = append(r.Refusals, refusal).Distinct()
 	}
 	if unplanned := r.stillHidden(); len(others) > 0 && len(unplanned) > 0 {
 		r.Warnings = append(r.Warnings, unconfirmed(unplanned, describe(others[0])))
@@ -119,7 +118,7 @@ func unconfirmed(nodes []*config.Node, reason string) splitter.Warning {
 		what += fmt.Sprintf(" and %d more", len(nodes)-1)
 	}
 	return splitter.Warning{
-		Kind: splitter.WarnUnsure, At: locate(nodes[0].Range),
+		Kind: splitter.WarnUnsure, At: splitter.Location{File: nodes[0].Range.Filename, Line: nodes[0].Range.Start.Line},
 		Message: fmt.Sprintf("Could not confirm what happens to %s: %s. The forecast stands.", what, reason),
 	}
 }

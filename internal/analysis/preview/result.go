@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -15,8 +17,8 @@ import (
 // Result is what a confirming plan says of the original.
 type Result struct {
 	Confirmed eval.Confirmed
-	// Problems are what one apply would refuse.
-	Problems []string
+	// Refusals are what one apply would refuse.
+	Refusals diag.List
 	Warnings []splitter.Warning
 }
 
@@ -108,11 +110,11 @@ func (r *reading) readChanges(node *config.Node) {
 			r.Confirmed.Changes = append(r.Confirmed.Changes, change)
 		}
 		// Where the key was assumed, the object is either replaced or deleted.
-		if destroys(change.Action) && !change.Deposed && isProtected(node) {
+		if (change.Action == planjson.Delete || change.Action == planjson.Replace) && !change.Deposed && checks.HasPreventDestroy(node) {
 			protected = append(protected, change.Address)
 		}
 	}
 	if len(protected) > 0 {
-		r.Problems = append(r.Problems, protectedProblem(node, protected))
+		r.Refusals = append(r.Refusals, checks.PreventDestroyRefusal(node, protected))
 	}
 }

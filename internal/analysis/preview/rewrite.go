@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 )
@@ -129,7 +130,7 @@ func (w *rewriter) rewriteDeclaration(nodes []*config.Node) {
 		w.setLiteral(lifecycle(node, "replace_triggered_by"), "[]")
 	}
 	// The engine would skip all behind a replacement that it refuses, even one that only the copy causes.
-	if isProtected(node) {
+	if checks.HasPreventDestroy(node) {
 		w.setLiteral(lifecycle(node, "prevent_destroy"), "false")
 	}
 	for _, provider := range nodes {

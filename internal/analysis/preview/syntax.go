@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/terraform/config"
@@ -89,14 +88,6 @@ func conditionsOf(node *config.Node) []hclsyntax.Expression {
 
 func triggersOf(node *config.Node) []*config.Node {
 	return node.Module.References(node.Lifecycle("replace_triggered_by"))
-}
-
-func isProtected(node *config.Node) (protected bool) {
-	if expr := node.Lifecycle("prevent_destroy"); expr != nil {
-		// One that is not a constant is left to the engine.
-		_ = gohcl.DecodeExpression(expr, nil, &protected)
-	}
-	return protected
 }
 
 func functionName(call *hclsyntax.FunctionCallExpr) string {

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/textfile"
 	"tfsplit/splitter"
 )
@@ -43,7 +42,7 @@ type Defaults struct {
 	LockTimeout string
 	// WaitTimeout is nil when it is not set, since zero turns waiting off.
 	WaitTimeout *time.Duration
-	Allow       []checks.Name
+	Allow       []splitter.CheckName
 	MaxStages   int
 }
 

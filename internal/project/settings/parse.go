@@ -8,7 +8,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"tfsplit/internal/analysis/checks"
 	"tfsplit/splitter"
 )
 
@@ -71,7 +70,7 @@ func (r *reader) defaultFields(d *Defaults) fields {
 			d.LockTimeout = r.text(v)
 		},
 		"allow": func(v value) {
-			r.list(v, func(v value) { d.Allow = append(d.Allow, oneOf(r, v, checks.Names()...)) })
+			r.list(v, func(v value) { d.Allow = append(d.Allow, oneOf(r, v, splitter.CheckNames()...)) })
 		},
 	}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
@@ -72,7 +71,7 @@ func TestVersion1AsEveryEditorSavesIt(t *testing.T) {
 		Defaults: Defaults{
 			Scope: splitter.Minimal, Terraform: "tofu", VarFiles: []string{"common.tfvars"},
 			BackendConfig: []string{"backend.hcl", "region=eu-west-1"}, Parallelism: 20, LockTimeout: "90s",
-			WaitTimeout: new(10 * time.Minute), Allow: []checks.Name{checks.LostTrigger}, MaxStages: 3,
+			WaitTimeout: new(10 * time.Minute), Allow: []splitter.CheckName{splitter.CheckLostTrigger}, MaxStages: 3,
 		},
 		GitLab: splitter.Pipeline{
 			Image: "registry.example.com/terraform:1",

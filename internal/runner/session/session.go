@@ -130,7 +130,7 @@ func (s *Session) checkWorkspace(ctx context.Context, progress io.Writer) error 
 func (s *Session) initError(err error) error {
 	failure, fromEngine := errors.AsType[*cli.CallError](err)
 	if fromEngine && !failure.Interrupted && planjson.Only(failure.Errors, isMistakeInConfiguration) {
-		err = &analysis.UnmendableError{Problems: analysis.Describe(failure.Errors)}
+		err = &analysis.UnfixableError{Diagnostics: s.request.Describe(failure.Errors)}
 	}
 
 	return s.request.Mask.Error(err)
@@ -199,7 +199,7 @@ func (s *Session) prepareAnotherPlan(ctx context.Context, run *planjson.Run, req
 		return true, s.initError(s.engine.Init(ctx))
 	}
 
-	if err := analysis.Obstacle(run); err != nil {
+	if err := s.request.Obstacle(run); err != nil {
 		return false, err
 	}
 

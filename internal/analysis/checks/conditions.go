@@ -1,0 +1,115 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfsplit/internal/diag"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+)
+
+// checkResourceConditions checks the conditions of a block that no plan reached. A condition is
+// refused once, for the first instance that is sure to exist.
+func (r *Result) checkResourceConditions(node *config.Node, forecast *eval.Forecast) {
+	if len(node.Conditions()) == 0 {
+		return
+	}
+
+	refused := map[hcl.Range]bool{}
+	for _, instance := range forecast.Instances(node) {
+		address := instance.Address
+		isSureToExist := address.Module.IsKnown() && !address.Key.IsUnknown()
+
+		for _, condition := range instance.FailingConditions() {
+			if refused[condition] {
+				continue
+			}
+
+			if isSureToExist {
+				r.refuseCondition(node, condition, address.String())
+				refused[condition] = true
+			} else {
+				r.warnOfCondition(condition, address.String())
+			}
+		}
+	}
+}
+
+// checkValueConditions checks the validations of variables and the preconditions of outputs.
+func (r *Result) checkValueConditions(forecast *eval.Forecast) {
+	for _, failure := range forecast.FailingChecks() {
+		node := failure.Node
+
+		// Terraform validates a root variable before all else, and "tfsplit check" may lack its real value.
+		if node.Kind == config.Variable && node.Module.Parent == nil {
+			continue
+		}
+
+		if mayHaveNoInstance(node.Module, forecast) {
+			r.warnOfCondition(failure.At, node.String())
+		} else {
+			r.refuseCondition(node, failure.At, node.String())
+		}
+	}
+}
+
+// mayHaveNoInstance reports whether a module, or one around it, is called with unknown keys.
+func mayHaveNoInstance(module *config.Module, forecast *eval.Forecast) bool {
+	for ; module.Parent != nil; module = module.Parent {
+		for _, keys := range forecast.Keys(module.Call) {
+			if slices.ContainsFunc(keys, addrs.Key.IsUnknown) {
+				return true
+			}
+		}
+	}
+
+	return false
+}
+
+func (r *Result) warnOfCondition(condition hcl.Range, address string) {
+	message := fmt.Sprintf("A condition of %s fails, unless that turns out to have no instance.", address)
+	r.warnOfLateRefusal(condition, message)
+}
+
+func (r *Result) refuseCondition(node *config.Node, condition hcl.Range, address string) {
+	detail := "Correct the values that the condition tests."
+	if message := constantErrorMessage(node.Body, condition); message != "" {
+		detail = message + "\n" + detail
+	}
+
+	r.Refusals = append(r.Refusals, diag.Diagnostic{
+		Summary: fmt.Sprintf("a precondition or validation of %s fails, so one apply would change nothing.", address),
+		Detail:  detail,
+		Range:   locate(condition),
+	})
+}
+
+// constantErrorMessage returns the error_message of a condition. It returns "" for a message that is
+// made from values, because those may be secret.
+func constantErrorMessage(body *hclsyntax.Body, condition hcl.Range) string {
+	for _, block := range body.Blocks {
+		if message := constantErrorMessage(block.Body, condition); message != "" {
+			return message
+		}
+	}
+
+	test := body.Attributes["condition"]
+	text := body.Attributes["error_message"]
+	if test == nil || text == nil || test.Expr.Range() != condition {
+		return ""
+	}
+
+	var message string
+	if gohcl.DecodeExpression(text.Expr, nil, &message).HasErrors() {
+		return ""
+	}
+
+	return strings.TrimSpace(message)
+}

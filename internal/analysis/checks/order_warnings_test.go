@@ -1,0 +1,82 @@
+package checks
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"tfsplit/splitter"
+)
+
+func TestOrderWarnings(t *testing.T) {
+	type tie = splitter.BrokenTie
+	const harm, unsure = splitter.WarnHarm, splitter.WarnUnsure
+
+	for want, test := range map[string]struct {
+		tie  tie
+		kind splitter.WarningKind
+	}{
+		"Stage 2 replaces t.a under dependents": {
+			tie: tie{Kind: splitter.TieDelete, Action: splitter.Replace}, kind: harm,
+		},
+		"Stage 2 changes t.a before the delete": {
+			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Delete}, kind: harm,
+		},
+		"t.a ahead of the update of what it used": {
+			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Update}, kind: harm,
+		},
+		"t.b. If any of those turns out": {
+			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Undecided}, kind: unsure,
+		},
+		"destroys t.a before its successor exists": {
+			tie: tie{Kind: splitter.TieCreatesFirst, Action: splitter.Replace}, kind: harm,
+		},
+		"t.a without t.b, although a together hint":  {tie: tie{Kind: splitter.TieTogether}, kind: harm},
+		"t.b, whose replace_triggered_by names it":   {tie: tie{Kind: splitter.TieRerun}, kind: unsure},
+		"t.b. If it times out, use --scope safe":     {tie: tie{Kind: splitter.ScopeReadiness, LeftOut: true}, kind: harm},
+		"can be planned: t.b. Set wait = false on t": {tie: tie{Kind: splitter.ScopeReadiness}, kind: harm},
+	} {
+		test.tie.Stage = 2
+		test.tie.Source = "t.a"
+		test.tie.Follower = "t.b"
+
+		got := Run(Facts{BrokenTies: []tie{test.tie}}, nil).Warnings
+		if len(got) != 1 || got[0].Kind != test.kind || !strings.Contains(got[0].Message, want) {
+			t.Errorf("want a %s warning with %q, got %v", test.kind, want, got)
+		}
+	}
+}
+
+func TestOneBlocksKeysDoNotHideAnother(t *testing.T) {
+	dependents := []string{"t.volume"}
+	for i := range 30 {
+		dependents = append(dependents, fmt.Sprintf("t.server[%d]", i))
+	}
+
+	var broken []splitter.BrokenTie
+	for _, dependent := range dependents {
+		tie := splitter.BrokenTie{Kind: splitter.TieDelete, Stage: 1, Source: "t.subnet", Follower: dependent}
+		broken = append(broken, tie)
+	}
+
+	got := orderWarnings(broken)
+	if len(got) != 1 || !strings.Contains(got[0].Message, "later: t.server (30 instances), t.volume.") {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestRepeatWarnings(t *testing.T) {
+	got := Run(Facts{Repeats: []splitter.Repeat{
+		{Address: "t.migrate", Action: splitter.Replace, Stages: []int{1, 3}},
+		{Address: "t.seed", Action: splitter.Replace, Stages: []int{1, 3}},
+	}}, nil).Warnings
+	if len(got) != 1 {
+		t.Fatalf("got %v, want one warning", got)
+	}
+
+	for _, want := range []string{"replaces t.migrate, t.seed, so the stages do that 2 times", "in stages 1, 3."} {
+		if !strings.Contains(got[0].Message, want) {
+			t.Errorf("%q lacks %q", got[0].Message, want)
+		}
+	}
+}

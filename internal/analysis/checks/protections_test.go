@@ -1,0 +1,118 @@
+package checks
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+)
+
+func TestReportedProtections(t *testing.T) {
+	run := &planjson.Run{Diagnostics: []planjson.Diagnostic{
+		{Summary: "protected", Class: planjson.Class{Cause: planjson.Protected}},
+		{Summary: "unknown", Class: planjson.Class{Cause: planjson.UnknownValue}},
+		{Summary: "condition", Class: planjson.Class{Cause: planjson.FailedCondition}},
+	}}
+
+	if got, want := ReportedProtections(run).String(), "Error: protected\n\nError: condition"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// forecastAfterFailure forecasts terraform_data.a with the given body. The plan fails on an unknown
+// for_each, skips that block, and the state holds its instance "old".
+func forecastAfterFailure(t *testing.T, body string) Result {
+	t.Helper()
+
+	source := `resource "terraform_data" "seed" {}
+resource "terraform_data" "keyed" { for_each = toset([terraform_data.seed.id]) }
+resource "terraform_data" "a" {
+  depends_on = [terraform_data.keyed]
+` + body + "\n}\n"
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cfg, err := config.Folder{Dir: dir}.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	seed := addrs.Instance{Resource: addrs.Resource{Type: "terraform_data", Name: "seed"}}
+	old := addrs.Instance{Resource: addrs.Resource{Type: "terraform_data", Name: "a"}, Key: addrs.StringKey("old")}
+	run := &planjson.Run{
+		HasValues: true,
+		Diagnostics: []planjson.Diagnostic{{
+			Range: planjson.Range{File: "main.tf", Line: 2},
+			Class: planjson.Class{Cause: planjson.UnknownValue},
+		}},
+		Changes: []planjson.Change{{
+			Address:      seed,
+			Action:       planjson.Create,
+			After:        planjson.Values{},
+			AfterUnknown: planjson.Values{"id": true},
+		}},
+		Prior: []planjson.Object{{Address: old, Values: planjson.Values{}}},
+	}
+	forecast, err := eval.New(cfg, eval.Evidence{Run: run})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return ForecastProtections(cfg, forecast)
+}
+
+func TestForecastProtections(t *testing.T) {
+	const (
+		keptKey     = "for_each = toset([\"old\"])\n"
+		otherKeys   = "for_each = toset([\"x\", \"y\"])\n"
+		unknownKeys = "for_each = toset([terraform_data.seed.id])\n"
+		protected   = "lifecycle { prevent_destroy = true }"
+	)
+	failing := func(message string) string {
+		return "lifecycle {\nprecondition {\ncondition = terraform.workspace == \"none\"\nerror_message = " +
+			message + "\n}\n}"
+	}
+
+	for name, test := range map[string]struct{ body, refusal, warning string }{
+		"kept":          {body: keptKey + protected},
+		"not protected": {body: otherKeys + "lifecycle { prevent_destroy = false }"},
+		"deleted": {
+			body:    otherKeys + protected,
+			refusal: `main.tf:6: terraform_data.a["old"] cannot be destroyed`,
+		},
+		"perhaps deleted": {
+			body:    unknownKeys + protected,
+			warning: `terraform_data.a["old"] has prevent_destroy, and no plan can tell yet`,
+		},
+		"a condition fails for each key": {
+			body: otherKeys + failing(`"Wrong workspace."`),
+			refusal: `main.tf:8: a precondition or validation of terraform_data.a["x"] fails, ` +
+				"so one apply would change nothing.\nWrong workspace.\nCorrect the values",
+		},
+		"a message made from values is left out": {
+			body:    keptKey + failing(`"Not ${terraform.workspace}."`),
+			refusal: "change nothing.\nCorrect the values",
+		},
+		"a condition fails for unknown keys": {
+			body:    unknownKeys + failing(`"Wrong workspace."`),
+			warning: "fails, unless that turns out to have no instance",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := forecastAfterFailure(t, test.body)
+
+			if len(got.Refusals) != min(len(test.refusal), 1) || len(got.Warnings) != min(len(test.warning), 1) {
+				t.Fatalf("got %+v, want the refusal %q and the warning %q", got, test.refusal, test.warning)
+			}
+			wantText(t, got.Refusals.String(), test.refusal)
+			for _, warning := range got.Warnings {
+				wantText(t, warning.Message, test.warning)
+			}
+		})
+	}
+}
