@@ -173,3 +173,174 @@ func (doc *document) addResource(resource *tfjson.StateResource) error {
 	})
 	return nil
 }
+
+// document is what is kept of the output of "show -json".
+type document struct {
+	format, version string
+	changes         []Change
+	prior, vanished []Object
+	variables       Values
+	// saysErrored is not set for Terraform 1.5, which has no such key.
+	errored, saysErrored bool
+	// incomplete is set when the plan says that it leaves changes for later.
+	incomplete bool
+	// planned is set when a key that only a plan has was there.
+	planned bool
+	blocks  blockCache
+}
+
+const makePlanJSON = `make it with "terraform show -json PLANFILE"`
+
+func readDocument(r io.Reader) (*document, error) {
+	text, err := readText(r)
+	if err != nil {
+		return nil, fmt.Errorf("the plan: %w", err)
+	}
+	found, text := sniffPlan(text)
+	if found != planDocument {
+		return nil, fmt.Errorf("the plan %s: %s", found, found.remedyForPlan())
+	}
+	var doc document
+	dec := newDecoder(text)
+	err = doc.decode(dec)
+	var syntax *json.SyntaxError
+	var mismatch *json.UnmarshalTypeError
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("the plan is cut off before its JSON ends: " + makePlanJSON + " again")
+	case errors.As(err, &syntax), errors.As(err, &mismatch), errors.Is(err, errShape):
+		return nil, fmt.Errorf("the plan's JSON is damaged (%w): %s again", err, makePlanJSON)
+	case err != nil:
+		return nil, err
+	case bytes.Contains(text[dec.InputOffset():], []byte(documentStart)):
+		return nil, errors.New("the plan holds several JSON documents: keep only that of the one plan to split")
+	case !doc.planned:
+		return nil, fmt.Errorf("the plan %s: %s", stateDocument, makePlanJSON)
+	}
+	if err := (&tfjson.Plan{FormatVersion: doc.format}).Validate(); err != nil {
+		return nil, fmt.Errorf("the plan is in a format that this version of tfsplit cannot read: %w", err)
+	}
+	return &doc, nil
+}
+
+// decode takes one resource at a time, so that only what is kept stays in memory.
+func (doc *document) decode(dec decoder) error {
+	return dec.object(func(key string) error {
+		switch key {
+		case "format_version":
+			return dec.Decode(&doc.format)
+		case "terraform_version":
+			return dec.Decode(&doc.version)
+		case "errored":
+			doc.saysErrored = true
+			return dec.Decode(&doc.errored)
+		case "complete":
+			complete := true
+			err := dec.Decode(&complete)
+			doc.incomplete = !complete
+			return err
+		case "variables":
+			var variables map[string]*tfjson.PlanVariable
+			err := dec.Decode(&variables)
+			doc.addVariables(variables)
+			return err
+		case "resource_changes":
+			doc.planned = true
+			return each(dec, doc.addChange)
+		case "resource_drift":
+			return each(dec, doc.addDrift)
+		case "prior_state":
+			return dec.member("values", func() error {
+				return dec.member("root_module", func() error { return doc.decodeModule(dec, 0) })
+			})
+		case "planned_values":
+			doc.planned = true
+		}
+		return dec.skip()
+	})
+}
+
+// maxModuleDepth bounds the recursion, far above any real configuration.
+const maxModuleDepth = 500
+
+func (doc *document) decodeModule(dec decoder, depth int) error {
+	if depth > maxModuleDepth {
+		return fmt.Errorf("the plan's modules are nested more than %d deep", maxModuleDepth)
+	}
+	return dec.object(func(key string) error {
+		switch key {
+		case "resources":
+			return each(dec, doc.addResource)
+		case "child_modules":
+			return dec.array(func() error { return doc.decodeModule(dec, depth+1) })
+		}
+		return dec.skip()
+	})
+}
+
+// decoder walks a JSON document. It takes null for an empty object or array.
+type decoder struct{ *json.Decoder }
+
+var errShape = errors.New("a value is not the object or array that belongs there")
+
+func newDecoder(text []byte) decoder {
+	dec := json.NewDecoder(bytes.NewReader(text))
+	dec.UseNumber()
+	return decoder{dec}
+}
+
+func (dec decoder) within(open json.Delim, next func() error) error {
+	token, err := dec.Token()
+	if err != nil || token == nil {
+		return err
+	}
+	if token != open {
+		return errShape
+	}
+	for dec.More() {
+		if err := next(); err != nil {
+			return err
+		}
+	}
+	_, err = dec.Token()
+	return err
+}
+
+func (dec decoder) array(element func() error) error { return dec.within('[', element) }
+
+func (dec decoder) object(value func(key string) error) error {
+	return dec.within('{', func() error {
+		token, err := dec.Token()
+		if err != nil {
+			return err
+		}
+		key, _ := token.(string)
+		return value(key)
+	})
+}
+
+// member skips all of an object but one value.
+func (dec decoder) member(name string, value func() error) error {
+	return dec.object(func(key string) error {
+		if key == name {
+			return value()
+		}
+		return dec.skip()
+	})
+}
+
+func (dec decoder) skip() error { return dec.Decode(&ignored{}) }
+
+type ignored struct{}
+
+func (*ignored) UnmarshalJSON([]byte) error { return nil }
+
+func each[T any](dec decoder, add func(*T) error) error {
+	return dec.array(func() error {
+		var element T
+		if err := dec.Decode(&element); err != nil {
+			return err
+		}
+		return add(&element)
+	})
+}
