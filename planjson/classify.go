@@ -5,55 +5,62 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tfsplit/internal/lists"
 )
 
-// Class is what the table of known diagnostics says of one.
+// Class is what the table of known diagnostics says about a diagnostic.
 type Class struct {
 	Cause Cause
 	// Group, Version and Kind are what the cluster lacks, as far as the message says.
 	Group, Version, Kind string
 	// Namespace is the namespace that the cluster lacks.
 	Namespace string
-	// DroppedVersion is set for an object in the state whose API version the cluster no longer serves.
+	// DroppedVersion is set for an object in the state whose API version the cluster no
+	// longer serves.
 	DroppedVersion bool
-	// NoAnswer is set, whatever the cause, when the message says that a server could not be reached.
+	// NoAnswer is set, whatever the cause, if the message says that a server could not
+	// be reached.
 	NoAnswer bool
-	// Remedy is the next step for the user, where one is known.
+	// Remedy is the next step for the user, if one is known.
 	Remedy string
 }
 
-// Cause sorts diagnostics by what can mend them.
+// Cause groups diagnostics by what can fix them.
 type Cause string
 
 const (
-	// Unrecognized is not in the table. Only the structure of the
-	// configuration can tell whether a stage mends it.
+	// Unrecognized is a diagnostic that is not in the table. Only the structure of the
+	// configuration can tell whether an earlier stage fixes it.
 	Unrecognized Cause = ""
-	// MissingKind is a kind, or a version of one, that the cluster lacks.
+	// MissingKind is a kind, or a version of a kind, that the cluster lacks.
 	MissingKind Cause = "missing-kind"
 	// MissingNamespace is a namespace that the cluster lacks.
 	MissingNamespace Cause = "missing-namespace"
-	// ProviderUnconfigured is a provider that has no cluster to talk to.
+	// ProviderUnconfigured is a provider that has no cluster to connect to.
 	ProviderUnconfigured Cause = "provider-unconfigured"
-	// UnknownValue is a count, for_each, enabled, provider key, import id or
-	// manifest that is not known until apply.
+	// UnknownValue is a count, for_each, enabled, provider key, import id or manifest
+	// that is not known until apply.
 	UnknownValue Cause = "unknown-value"
-	// MissingFile is a function or data source that reads a file that is not there.
+	// MissingFile is a function or data source that reads a file that does not exist.
 	MissingFile Cause = "missing-file"
-	// SchemaMismatch is a manifest that does not fit the schema of its CRD, as that is or was.
+	// SchemaMismatch is a manifest that does not fit the current or the previous schema
+	// of its CRD.
 	SchemaMismatch Cause = "schema-mismatch"
-	// FailedImport is an import of an object that is not there.
+	// FailedImport is an import of an object that does not exist.
 	FailedImport Cause = "failed-import"
 	// WebhookDown is an admission webhook that does not answer yet.
 	WebhookDown Cause = "webhook-down"
-	// Companion is an error with no text of its own, which a provider gives beside
-	// others. In a Run it has their class, so only Wordings has a use for this.
+	// Companion is an error with no text of its own, which a provider reports beside
+	// other errors. In a Run it takes their class, so this cause is useful only as an
+	// argument of Wordings.
 	Companion Cause = "companion"
-	// Mistake is an error in the configuration or state that no staging mends.
+	// Mistake is an error in the configuration or the state that stages cannot fix.
 	Mistake Cause = "mistake"
 	// Protected is a delete or replacement that prevent_destroy forbids.
 	Protected Cause = "protected"
-	// FailedCondition is a precondition, a managed resource's postcondition or a variable's validation that fails.
+	// FailedCondition is a failed precondition, postcondition of a managed resource, or
+	// validation of a variable.
 	FailedCondition Cause = "failed-condition"
 	// MissingVariable is a required variable with no value.
 	MissingVariable Cause = "missing-variable"
@@ -63,16 +70,19 @@ const (
 	InvalidWorkspace Cause = "invalid-workspace"
 	// DamagedState is a state that cannot be parsed.
 	DamagedState Cause = "damaged-state"
-	// NeedsInit is a backend, module or provider that init has yet to set up.
+	// NeedsInit is a backend, module or provider that init has not set up.
 	NeedsInit Cause = "needs-init"
 	// Locked is a state lock that another run holds.
 	Locked Cause = "locked"
-	// RemoteExecution is a backend that runs plans elsewhere.
+	// RemoteExecution is a backend that runs plans on another machine.
 	RemoteExecution Cause = "remote-execution"
 )
 
-// Final reports whether it is known that no staging mends an error of this cause, and no hint excuses it.
-func (c Cause) Final() bool { return c == Mistake || c == Protected || c == FailedCondition }
+// Final reports whether an error of this cause is known to be beyond what stages can
+// fix. No hint in .tfsplit.yaml overrides that.
+func (c Cause) Final() bool {
+	return c == Mistake || c == Protected || c == FailedCondition
+}
 
 // BeforePlan reports whether an error of this cause keeps a plan from starting.
 func (c Cause) BeforePlan() bool {
@@ -84,105 +94,151 @@ func (c Cause) BeforePlan() bool {
 	}
 }
 
-// row is a known diagnostic. It matches when all of its conditions hold.
+// row is an entry of the table of known diagnostics. It matches a diagnostic if all of
+// its conditions hold.
 type row struct {
-	// name is what docs/errors.md calls it.
+	// name is what docs/errors.md calls the diagnostic.
 	name  string
 	cause Cause
-	// summaries are the summaries that it can have, or their starts. With none, any will do.
+	// The summary must start with one of summaries. If there are none, any summary matches.
 	summaries []string
-	// wordings are fixed texts, of which the summary or the detail holds one.
-	// With none, the summary alone decides.
-	wordings []string
-	// ending is the rest of a wording that has a name in its middle.
+	// The summary or the detail must contain one of phrases, if there are any.
+	phrases []string
+	// ending is the rest of a phrase that has a name in its middle. The phrase
+	// `namespaces "` with the ending `" not found` matches `namespaces "web" not found`.
 	ending string
-	// notOnReads leaves out a diagnostic in a data or ephemeral block.
+	// notOnReads excludes a diagnostic in a data or ephemeral block.
 	notOnReads bool
 	remedy     string
 }
 
+// matches takes a summary and a text as normalizedText returns them.
 func (r row) matches(summary, text, context string) bool {
-	if r.notOnReads && (strings.HasPrefix(context, "data ") || strings.HasPrefix(context, "ephemeral ")) {
+	isOnRead := strings.HasPrefix(context, "data ") || strings.HasPrefix(context, "ephemeral ")
+	if r.notOnReads && isOnRead {
 		return false
 	}
-	starts := func(start string) bool { return strings.HasPrefix(summary, start) }
-	holds := func(wording string) bool {
-		_, rest, found := strings.Cut(text, wording)
-		if found && r.ending != "" {
-			name, _, _ := strings.Cut(rest, r.ending[:1])
-			return strings.HasPrefix(rest[len(name):], r.ending)
-		}
+
+	startsSummary := func(start string) bool { return strings.HasPrefix(summary, start) }
+	if r.summaries != nil && !slices.ContainsFunc(r.summaries, startsSummary) {
+		return false
+	}
+
+	isInText := func(phrase string) bool { return containsPhrase(text, phrase, r.ending) }
+
+	return r.phrases == nil || slices.ContainsFunc(r.phrases, isInText)
+}
+
+// containsPhrase reports whether text contains a phrase. If ending is not empty, a name
+// and then that ending must follow. The name stops at the ending's first character.
+func containsPhrase(text, phrase, ending string) bool {
+	_, rest, found := strings.Cut(text, phrase)
+	if !found || ending == "" {
 		return found
 	}
-	return (r.summaries == nil || slices.ContainsFunc(r.summaries, starts)) &&
-		(r.wordings == nil || slices.ContainsFunc(r.wordings, holds))
+
+	name, _, _ := strings.Cut(rest, ending[:1])
+
+	return strings.HasPrefix(rest[len(name):], ending)
 }
 
-// texts are those of which every match holds one.
+// texts returns fixed texts, one of which is in every diagnostic that the row matches.
 func (r row) texts() []string {
-	if r.wordings == nil {
+	if r.phrases == nil {
 		return r.summaries
 	}
-	return r.wordings
+
+	return r.phrases
 }
 
-// Wordings returns fixed texts, one of which is in every diagnostic of this
-// cause. The engine may wrap one over two lines, so join the lines of human
-// output before looking. That for a namespace stops at its name, so it is also
-// in other errors about one.
+// Wordings returns fixed texts, one of which is in every diagnostic of a cause.
+//
+// Terraform may wrap such a text over two lines, so join the lines of output for people
+// before searching it. The text for a missing namespace stops before the namespace's
+// name, so it also occurs in other errors about namespaces.
 func Wordings(cause Cause) []string {
-	var all []string
+	var texts []string
 	for _, r := range table {
-		if r.cause != cause {
-			continue
-		}
-		for _, text := range r.texts() {
-			if !slices.Contains(all, text) {
-				all = append(all, text)
-			}
+		if r.cause == cause {
+			texts = append(texts, r.texts()...)
 		}
 	}
-	return all
+
+	return lists.Distinct(texts)
 }
 
-// flat joins the summary and the detail, with single spaces for all white space.
-func (d Diagnostic) flat() (summary, text string) {
+// normalizedText returns the summary, and the summary followed by the detail. In both,
+// each run of white space is one space, which undoes any wrapping.
+func (d Diagnostic) normalizedText() (summary, text string) {
 	summary = strings.Join(strings.Fields(d.Summary), " ")
-	return summary, summary + " " + strings.Join(strings.Fields(d.Detail), " ")
+	detail := strings.Join(strings.Fields(d.Detail), " ")
+
+	return summary, summary + " " + detail
 }
 
-// findRow returns the first row that matches.
+// findRow returns the first row of the table that matches a diagnostic.
 func findRow(d Diagnostic) (row, bool) {
-	summary, text := d.flat()
-	i := slices.IndexFunc(table, func(r row) bool { return r.matches(summary, text, d.Context) })
-	if i < 0 {
-		return row{}, false
+	summary, text := d.normalizedText()
+	for _, r := range table {
+		if r.matches(summary, text, d.Context) {
+			return r, true
+		}
 	}
-	return table[i], true
+
+	return row{}, false
 }
 
 func classify(d Diagnostic) Class {
 	r, _ := findRow(d)
-	_, text := d.flat()
-	class := Class{Cause: r.cause, Remedy: r.remedy, DroppedVersion: r.name == droppedVersion}
-	class.NoAnswer = slices.ContainsFunc(noAnswers, func(wording string) bool { return strings.Contains(text, wording) })
-	for _, pattern := range lacking[r.cause] {
+	_, text := d.normalizedText()
+
+	class := Class{Cause: r.cause, Remedy: r.remedy, DroppedVersion: r.name == droppedVersionRow}
+	class.NoAnswer = slices.ContainsFunc(unreachablePhrases, func(phrase string) bool {
+		return strings.Contains(text, phrase)
+	})
+	class.setMissingObject(text)
+
+	return class
+}
+
+// missingObjectPatterns find, in a message, the kind or namespace that a cluster lacks.
+// Each named group is a field of Class.
+var missingObjectPatterns = map[Cause][]*regexp.Regexp{
+	MissingKind: {
+		regexp.MustCompile(`no matches for kind "(?P<kind>[^"]+)" in group "(?P<group>[^"]*)"`),
+		regexp.MustCompile(`no matches for kind "(?P<kind>[^"]+)" in versions? ` +
+			`\[?"(?:(?P<group>[^"/]+)/)?(?P<version>[^"/]+)"`),
+		regexp.MustCompile(`resource \[(?:(?P<group>[^/\]]+)/)?(?P<version>[^/\]]+)/(?P<kind>[^/\]]+)\] ` +
+			`isn't valid for cluster`),
+	},
+	MissingNamespace: {
+		regexp.MustCompile(`namespaces "(?P<namespace>[^"]+)" not found`),
+	},
+}
+
+func (c *Class) setMissingObject(text string) {
+	for _, pattern := range missingObjectPatterns[c.Cause] {
 		match := pattern.FindStringSubmatch(text)
 		if match == nil {
 			continue
 		}
-		fields := map[string]*string{"group": &class.Group, "version": &class.Version, "kind": &class.Kind, "namespace": &class.Namespace}
+
+		groups := map[string]string{}
 		for i, name := range pattern.SubexpNames() {
-			if name != "" {
-				*fields[name] = match[i]
-			}
+			groups[name] = match[i]
 		}
-		break
+
+		c.Group = groups["group"]
+		c.Version = groups["version"]
+		c.Kind = groups["kind"]
+		c.Namespace = groups["namespace"]
+
+		return
 	}
-	return class
 }
 
-// classifyCompanions gives an error with no text of its own the class of one that it comes with.
+// classifyCompanions gives each Companion the class of another error on the same
+// resource, or the zero class if there is none.
 func classifyCompanions(diagnostics []Diagnostic) {
 	classes := map[Address]Class{}
 	for _, d := range diagnostics {
@@ -190,6 +246,7 @@ func classifyCompanions(diagnostics []Diagnostic) {
 			classes[d.Address] = d.Class
 		}
 	}
+
 	for i, d := range diagnostics {
 		if d.Class.Cause == Companion {
 			diagnostics[i].Class = classes[d.Address]
@@ -197,36 +254,34 @@ func classifyCompanions(diagnostics []Diagnostic) {
 	}
 }
 
-// importedAddress returns the address that a failed import names in its detail alone.
+// importedAddress returns the address of a failed import, which Terraform gives only in
+// the detail. It returns the zero address if it finds none.
 func importedAddress(d Diagnostic) Address {
-	_, text := d.flat()
-	_, rest, _ := strings.Cut(text, importing)
+	_, text := d.normalizedText()
+	_, rest, _ := strings.Cut(text, beforeImportedAddress)
+
+	// Each of these returns an empty result on failure, which the next one passes on.
 	quoted, _ := strconv.QuotedPrefix(rest)
-	name, _ := strconv.Unquote(quoted)
-	address, _, _ := cutAddress(name)
+	unquoted, _ := strconv.Unquote(quoted)
+	address, _, _ := cutAddress(unquoted)
+
 	return address
 }
 
-// lacking reads from a message what the cluster lacks.
-var lacking = map[Cause][]*regexp.Regexp{
-	MissingKind: {
-		regexp.MustCompile(`no matches for kind "(?P<kind>[^"]+)" in group "(?P<group>[^"]*)"`),
-		regexp.MustCompile(`no matches for kind "(?P<kind>[^"]+)" in versions? \[?"(?:(?P<group>[^"/]+)/)?(?P<version>[^"/]+)"`),
-		regexp.MustCompile(`resource \[(?:(?P<group>[^/\]]+)/)?(?P<version>[^/\]]+)/(?P<kind>[^/\]]+)\] isn't valid for cluster`),
-	},
-	MissingNamespace: {regexp.MustCompile(`namespaces "(?P<namespace>[^"]+)" not found`)},
+// alwaysHasDetail reports whether Terraform is known to follow a summary with a detail.
+func alwaysHasDetail(summary string) bool {
+	return slices.ContainsFunc(table, func(r row) bool {
+		return r.phrases != nil && slices.Contains(r.summaries, summary)
+	})
 }
 
-// needsDetail reports whether the engine always follows this summary with a detail.
-func needsDetail(summary string) bool {
-	return slices.ContainsFunc(table, func(r row) bool { return r.wordings != nil && slices.Contains(r.summaries, summary) })
+// showsTargeting reports whether a diagnostic occurs only in a targeted plan.
+func showsTargeting(d Diagnostic) bool {
+	return d.Summary == targetingSummary || d.Summary == movedExcludedSummary
 }
 
-func saysTargeted(d Diagnostic) bool {
-	return d.Summary == targeting || d.Summary == movedExcluded
-}
-
-func saysInterrupted(d Diagnostic) bool {
+// showsInterruption reports whether a diagnostic says that the plan was interrupted.
+func showsInterruption(d Diagnostic) bool {
 	r, _ := findRow(d)
-	return !d.Warning && r.name == interrupted
+	return !d.Warning && r.name == interruptedRow
 }

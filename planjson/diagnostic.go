@@ -1,6 +1,7 @@
 package planjson
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -10,56 +11,113 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// String returns the diagnostic as the engine prints it without colour, less
-// the values that the engine shows beside the code, and less the lines of any
-// file but the configuration's. It holds no remedy.
+// Diagnostic is an error or a warning, in Terraform's own words.
+type Diagnostic struct {
+	Warning bool
+	Summary string
+	Detail  string
+	// Address is set if the diagnostic names a resource instance, and Provider if it
+	// names a provider. Many diagnostics name neither, and have only a Range.
+	Address  Address
+	Provider Provider
+	Range    Range
+	// Context is the header of the block around Range. Code is the quoted source, whose
+	// first line has the number CodeLine. The values that Terraform shows beside the
+	// source are dropped, because they may be secret.
+	Context  string
+	Code     string
+	CodeLine int
+	Class    Class
+
+	// providerText is Provider as Terraform wrote it, with its registry.
+	providerText string
+}
+
+// Range is a position in a file. Output for people gives only File and Line.
+type Range struct {
+	// File is relative to the root module, with forward slashes.
+	File         string
+	Line, Column int
+}
+
+// String returns the diagnostic as Terraform prints it with -no-color. It leaves out
+// the values that Terraform shows beside the source, and quotes source only from
+// configuration files. It does not include the remedy.
 func (d Diagnostic) String() string {
-	severity := "Error"
+	text := "Error: " + d.Summary
 	if d.Warning {
-		severity = "Warning"
+		text = "Warning: " + d.Summary
 	}
-	var place []string
-	if !d.Address.IsZero() {
-		place = append(place, "  with "+d.Address.String()+",")
-	} else if d.provider != "" {
-		place = append(place, "  with "+d.provider+",")
+
+	if lines := d.locationLines(); len(lines) > 0 {
+		text += "\n\n" + strings.Join(lines, "\n")
 	}
-	if d.Range.File != "" {
-		on := fmt.Sprintf("  on %s line %d", d.Range.File, d.Range.Line)
-		if d.Context != "" {
-			on += ", in " + d.Context
-		}
-		place = append(place, on+":")
+	if detail := strings.TrimSpace(d.Detail); detail != "" {
+		text += "\n\n" + detail
 	}
-	if d.Code != "" && configurationFile.MatchString(d.Range.File) {
-		for i, line := range strings.Split(d.Code, "\n") {
-			place = append(place, fmt.Sprintf("%4d: %s", d.CodeLine+i, strings.TrimSuffix(line, "\r")))
-		}
-	}
-	text := severity + ": " + d.Summary
-	for _, part := range []string{strings.Join(place, "\n"), strings.TrimSpace(d.Detail)} {
-		if part != "" {
-			text += "\n\n" + part
-		}
-	}
+
 	return text
 }
 
-// configurationFile lists what may be quoted, since the files that hold
-// secrets, those of -var-file and -backend-config, can have any name.
+// configurationFile matches the files that may be quoted. It lists what is allowed,
+// because the files that hold secrets, those of -var-file and -backend-config, can have
+// any name.
 var configurationFile = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
 
-// setSubject takes the address of a diagnostic. One that names neither a
-// resource nor a provider is dropped: the range still says where it is.
+// locationLines returns the paragraph between the summary and the detail.
+func (d Diagnostic) locationLines() []string {
+	var lines []string
+
+	if !d.Address.IsZero() {
+		lines = append(lines, "  with "+d.Address.String()+",")
+	} else if d.providerText != "" {
+		lines = append(lines, "  with "+d.providerText+",")
+	}
+
+	if d.Range.File != "" {
+		position := fmt.Sprintf("  on %s line %d", d.Range.File, d.Range.Line)
+		if d.Context != "" {
+			position += ", in " + d.Context
+		}
+		lines = append(lines, position+":")
+	}
+
+	if d.Code != "" && configurationFile.MatchString(d.Range.File) {
+		for i, line := range strings.Split(d.Code, "\n") {
+			lines = append(lines, fmt.Sprintf("%4d: %s", d.CodeLine+i, strings.TrimSuffix(line, "\r")))
+		}
+	}
+
+	return lines
+}
+
+// compareDiagnostics orders diagnostics by position, then by address, then by text.
+func compareDiagnostics(a, b Diagnostic) int {
+	return cmp.Or(
+		cmp.Compare(a.Range.File, b.Range.File),
+		cmp.Compare(a.Range.Line, b.Range.Line),
+		a.Address.Compare(b.Address),
+		cmp.Compare(a.Summary, b.Summary),
+		cmp.Compare(a.Detail, b.Detail),
+	)
+}
+
+// setSubject sets Address or Provider from the address that a diagnostic names. It
+// ignores an address that is neither, since the range still says where the problem is.
 func (d *Diagnostic) setSubject(address string) {
 	if instance, err := addrs.ParseInstance(address); err == nil {
 		d.Address = instance
-	} else if provider, ok := parseProvider(address); ok {
-		d.Provider, d.provider = provider, address
+		return
+	}
+
+	if provider, ok := parseProvider(address); ok {
+		d.Provider = provider
+		d.providerText = address
 	}
 }
 
-// providerAddress ends in the instance key that OpenTofu allows after an alias.
+// providerAddress matches module.a.provider["registry.terraform.io/hashicorp/aws"].alias.
+// The module and the alias are optional, and OpenTofu allows an instance key at the end.
 var providerAddress = regexp.MustCompile(`^(?:(module\..+)\.)?provider\["([^"]+)"\](?:\.([^.\[]+))?(?:\[.*\])?$`)
 
 func parseProvider(address string) (Provider, bool) {
@@ -67,15 +125,22 @@ func parseProvider(address string) (Provider, bool) {
 	if match == nil {
 		return Provider{}, false
 	}
+
 	module, err := addrs.ParseModuleInstance(match[1])
-	return Provider{Module: module.Module(), Type: providerType(match[2]), Alias: match[3]}, err == nil
+	provider := Provider{Module: module.Module(), Type: providerType(match[2]), Alias: match[3]}
+
+	return provider, err == nil
 }
 
-// providerType is empty for what is not a provider's source address.
+// providerType returns the last part of a provider's source address, or "" if the text
+// is not one.
 func providerType(source string) string {
 	provider, _ := tfaddr.ParseProviderSource(source)
 	return provider.Type
 }
 
-// slashed does not depend on the system, since a log may come from another one.
-func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
+// withForwardSlashes is like filepath.ToSlash, but does the same on every system,
+// because a log may come from another one.
+func withForwardSlashes(path string) string {
+	return strings.ReplaceAll(path, `\`, "/")
+}

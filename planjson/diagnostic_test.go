@@ -21,3 +21,25 @@ func TestOnlyTheConfigurationIsQuoted(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorIncludesTheWarningsThatExplainIt(t *testing.T) {
+	pool, _, _ := cutAddress("kubernetes_manifest.pool")
+	other, _, _ := cutAddress("kubernetes_manifest.other")
+	mismatch := Class{Cause: SchemaMismatch}
+
+	run := Run{Diagnostics: []Diagnostic{
+		{Warning: true, Summary: "Attribute not found", Detail: "spec.adresses", Address: pool, Class: mismatch},
+		{Warning: true, Summary: "Another resource", Address: other, Class: mismatch},
+		{Warning: true, Summary: "Another cause", Address: pool, Class: Class{Cause: MissingKind}},
+		{Warning: true, Summary: "Deprecated", Address: other},
+		{Summary: "Incompatible manifest", Detail: "See the warning.", Address: pool, Class: mismatch},
+		{Summary: "Unrecognized", Detail: "Its own detail.", Address: other},
+	}}
+
+	var details []string
+	for _, d := range run.Errors() {
+		details = append(details, d.Detail)
+	}
+	same(t, "details", []string{"See the warning.\n\nAttribute not found: spec.adresses", "Its own detail."}, details)
+	same(t, "the stored detail", "See the warning.", run.Diagnostics[4].Detail)
+}

@@ -8,300 +8,385 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// humanReader reads the output of a plan that was run without -json, line by line.
+// humanReader reads, line by line, the output of a plan that was run without -json. That
+// output has these parts, of which any can be missing:
+//
+//	aws_vpc.main: Refreshing state... [id=vpc-1]      progress lines
+//	Note: Objects have changed outside of Terraform   a marker, which opens a section
+//	  # aws_subnet.a has been deleted                 a heading
+//	Terraform will perform the following actions:     a marker
+//	  # aws_subnet.a will be created                  a heading
+//	Plan: 1 to add, 0 to change, 0 to destroy.        a marker, which closes the section
+//	Error: Invalid count argument                     a diagnostic, read in humandiag.go
 type humanReader struct {
 	transcript
-	diagnosticReader
-	// drifting is set within the list of changes made outside the engine.
-	drifting bool
-	// listing is set within the list of planned changes.
-	listing bool
-	// heredoc is set within a multi-line value, whose text may look like anything.
-	heredoc bool
-	// stderr is set when all of the input is known to be the engine's.
-	stderr bool
-	// noted is set while the notes under a change's heading may follow.
-	noted bool
+
+	section section
+	// inHeredoc is set within a multi-line value, whose text may look like anything.
+	inHeredoc bool
+	// afterHeading is set while notes about the latest change may still follow.
+	afterHeading bool
+	// onlyTerraform is set if all of the input is known to come from Terraform.
+	onlyTerraform bool
+
+	// These hold the lines so far of a diagnostic with a box, and of one without.
+	boxedLines []string
+	plainLines []string
+	// inParagraph is set after a line with text. Terraform always leaves an empty line
+	// before a diagnostic.
+	inParagraph bool
 }
 
-var (
-	// humanSign tells human output from other text.
-	humanSign = regexp.MustCompile(`Error: |Plan:.{0,8} \d+ to|No changes\.|Refreshing state\.\.\.|Changes to Outputs:`)
+// section is a part of the output that lists resources.
+type section uint8
 
-	summaryCount = regexp.MustCompile(`(\d+) to (add|change|destroy)`)
+const (
+	noSection section = iota
+	// driftSection lists the changes that were made outside of Terraform.
+	driftSection
+	// changesSection lists the planned changes.
+	changesSection
 )
 
-var engines = map[string]string{"Terraform": "terraform", "OpenTofu": "tofu"}
+// commandNames maps the name by which a program calls itself to its command.
+var commandNames = map[string]string{"Terraform": "terraform", "OpenTofu": "tofu"}
 
-func (h *humanReader) addLine(raw logLine) error {
-	if raw.foreign && (h.listing || h.drifting) {
+func (h *humanReader) addLine(logged logLine) error {
+	if logged.foreign && h.section != noSection {
 		return nil
 	}
-	line := string(raw.text)
-	text := strings.TrimSpace(line)
-	if h.heredoc && (text == "" || line[0] == ' ') {
-		h.heredoc = !strings.HasPrefix(text, "EOT")
+
+	line := string(logged.text)
+	trimmed := strings.TrimSpace(line)
+
+	if h.inHeredoc && (trimmed == "" || line[0] == ' ') {
+		h.inHeredoc = !strings.HasPrefix(trimmed, "EOT")
 		return nil
 	}
-	h.heredoc = false
-	if h.addMarker(line, text) {
-		h.endPlain(h.found)
+	h.inHeredoc = false
+
+	if h.addMarker(line, trimmed) {
+		h.endPlainDiagnostic()
 		return nil
 	}
-	if !h.listing && !h.drifting {
-		if progress, err := h.addProgress(text); progress {
-			return err
-		}
-	}
-	if !raw.foreign && h.addDiagnosticLine(line, h.found) {
+	if h.section == noSection && h.addProgress(trimmed) {
 		return nil
 	}
-	if h.listing || h.drifting {
-		h.heredoc = strings.Contains(text, "<<-EOT")
-		// Headings stand further left than the comments within a change.
-		if heading, ok := strings.CutPrefix(text, "# "); ok && !strings.HasPrefix(line, "      ") {
-			return h.addHeading(heading)
-		}
-		if h.noted && strings.HasPrefix(text, "+/- ") {
-			h.changes[len(h.changes)-1].CreatesFirst = true
-		}
-		h.noted = false
+	if !logged.foreign && h.addDiagnosticLine(line) {
+		return nil
 	}
-	return nil
+	if h.section == noSection {
+		return nil
+	}
+
+	return h.addSectionLine(line, trimmed)
 }
 
-// addMarker takes the lines that open and close the parts of a plan. The
-// engine wraps them, so only their first words are matched.
-func (h *humanReader) addMarker(line, text string) bool {
-	if text == "" || strings.HasPrefix(line, "    ") || strings.HasPrefix(text, boxSide) {
+// addMarker records a line that opens or closes a part of the output, and reports whether
+// the line is one. Terraform wraps these lines, so only their first words are matched.
+func (h *humanReader) addMarker(line, trimmed string) bool {
+	if trimmed == "" || strings.HasPrefix(line, "    ") || strings.HasPrefix(trimmed, boxSide) {
 		return false
 	}
-	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
-	says := func(rest string) bool {
-		name, after, _ := strings.Cut(text, " ")
-		if engines[name] == "" || !strings.HasPrefix(after, rest) {
-			return false
-		}
-		h.engine = engines[name]
-		return true
-	}
+
+	startsWith := func(prefix string) bool { return strings.HasPrefix(trimmed, prefix) }
+	firstWord, otherWords, _ := strings.Cut(trimmed, " ")
+	command := commandNames[firstWord]
+
 	switch {
-	case says("will perform the following"):
-		h.openList()
-		h.succeeded = true
-	case says("planned the following actions"):
-		h.openList()
-		h.failed = true
-	case starts("Note: Objects have changed outside"):
-		h.resume()
-		h.drifting = true
-	case starts("Plan: ") && summaryCount.MatchString(text):
-		if !h.listing {
-			h.resume()
+	case command != "" && strings.HasPrefix(otherWords, "will perform the following"):
+		h.openChanges(command)
+		h.saysSucceeded = true
+
+	case command != "" && strings.HasPrefix(otherWords, "planned the following actions"):
+		h.openChanges(command)
+		h.saysFailed = true
+
+	case startsWith("Note: Objects have changed outside"):
+		h.continuePlan()
+		h.section = driftSection
+
+	case startsWith("Plan: ") && summaryCountPattern.MatchString(trimmed):
+		if h.section != changesSection {
+			h.continuePlan()
 		}
-		h.conclude(parseSummary(text))
-	case starts("No changes. "):
-		h.resume()
-		h.succeeded = true
-		h.refreshOnly = h.refreshOnly || strings.Contains(text, "still matches")
-		h.conclude(&tally{})
-	case text == "Changes to Outputs:":
-		if !h.ended || h.summary == nil {
-			h.resume()
-			h.conclude(&tally{})
+		h.closePlan(parseSummary(trimmed))
+
+	case startsWith("No changes. "):
+		h.continuePlan()
+		h.saysSucceeded = true
+		if strings.Contains(trimmed, "still matches") {
+			h.refreshOnly = true
 		}
-	case starts("Planning failed. "):
-		h.resume()
-		h.failed = true
-		h.conclude(nil)
-	case starts("This is a refresh-only plan"):
+		h.closePlan(&changeCounts{})
+
+	case trimmed == "Changes to Outputs:":
+		// A plan that changes only outputs has no summary before this line.
+		if !h.planEnded || h.summary == nil {
+			h.continuePlan()
+			h.closePlan(&changeCounts{})
+		}
+
+	case startsWith("Planning failed. "):
+		h.continuePlan()
+		h.saysFailed = true
+		h.closePlan(nil)
+
+	case startsWith("This is a refresh-only plan"):
 		h.refreshOnly = true
-		h.conclude(&tally{})
-	case text == "- "+targeting:
+		h.closePlan(&changeCounts{})
+
+	case trimmed == "- "+targetingSummary:
 		// This is all that -compact-warnings leaves of the warning.
 		h.targeted = true
-	case starts("Apply complete! "), starts("Destroy complete! "):
+
+	case startsWith("Apply complete! "), startsWith("Destroy complete! "):
 		h.applied = true
-	case strings.Contains(text, "! TERRAFORM CRASH !"), strings.Contains(text, "! OPENTOFU CRASH !"), starts("Stack trace from the terraform-provider"):
+
+	case strings.Contains(trimmed, "! TERRAFORM CRASH !"),
+		strings.Contains(trimmed, "! OPENTOFU CRASH !"),
+		startsWith("Stack trace from the terraform-provider"):
 		h.crashed = true
-	case starts("Job's log exceeded limit of"):
-		h.truncated = true
+
+	case startsWith("Job's log exceeded limit of"):
+		h.truncatedByCI = true
+
 	default:
 		return false
 	}
+
 	return true
 }
 
-// resume is called on a line that a plan prints before its summary. After a
-// summary it belongs to another plan. After errors alone it may not: a job log
-// can hold standard error before standard output.
-func (h *humanReader) resume() {
-	if h.ended && (h.summary != nil || h.failed) {
-		h.nextCommand()
+// continuePlan is called for a line that a plan prints before its summary. After a summary,
+// such a line belongs to another plan. After errors alone it may not, because a job log can
+// have standard error before standard output.
+func (h *humanReader) continuePlan() {
+	if h.planEnded && (h.summary != nil || h.saysFailed) {
+		h.beginNextPlan()
 	}
-	h.begun = true
+	h.planBegun = true
 }
 
-func (h *humanReader) openList() {
-	h.resume()
-	h.listing, h.drifting = true, false
+func (h *humanReader) openChanges(command string) {
+	h.engine = command
+	h.continuePlan()
+	h.section = changesSection
 }
 
-func (h *humanReader) conclude(summary *tally) {
-	h.listing, h.drifting = false, false
-	h.concluded(summary)
+func (h *humanReader) closePlan(summary *changeCounts) {
+	h.section = noSection
+	h.endPlan(summary)
 }
 
-// found drops what other programs in a job print in the engine's form. With
-// no frame, a diagnostic is the engine's if it has a place, is in the table,
-// or comes within a plan that has not succeeded.
-func (h *humanReader) found(d Diagnostic, framed bool) {
-	_, known := findRow(d)
-	if framed || known || saysTargeted(d) || h.stderr || d.Range.File != "" || !d.Address.IsZero() || h.begun && !h.succeeded {
-		h.addDiagnostic(d)
+var summaryCountPattern = regexp.MustCompile(`(\d+) to (add|change|destroy)`)
+
+// parseSummary parses a line such as "Plan: 1 to add, 0 to change, 0 to destroy."
+func parseSummary(line string) *changeCounts {
+	counts := map[string]int{}
+	for _, match := range summaryCountPattern.FindAllStringSubmatch(line, -1) {
+		counts[match[2]], _ = strconv.Atoi(match[1])
 	}
-}
 
-// finish takes whether the input ended with a whole line. A diagnostic with no
-// frame has no mark at its end, so it counts as cut only where its text shows that.
-func (h *humanReader) finish(wholeLine bool) {
-	h.unclosed = h.boxed != nil
-	if h.plain != nil {
-		last := parseDiagnostic(h.plain)
-		_, known := findRow(last)
-		h.unclosed = !last.Warning && !known && (!wholeLine || last.Detail == "" && needsDetail(last.Summary))
-	}
-	h.endPlain(h.found)
-	h.endBox(h.found)
-}
-
-func parseSummary(text string) *tally {
-	var n tally
-	fields := map[string]*int{"add": &n.Add, "change": &n.Change, "destroy": &n.Remove}
-	for _, match := range summaryCount.FindAllStringSubmatch(text, -1) {
-		*fields[match[2]], _ = strconv.Atoi(match[1])
-	}
-	return &n
+	return &changeCounts{Add: counts["add"], Change: counts["change"], Remove: counts["destroy"]}
 }
 
 var (
-	progressLine = regexp.MustCompile(`^( \(deposed object \w+\))?: (Refreshing state\.\.\.|Reading\.\.\.|Read complete after \w+|Preparing import\.\.\.|Creating\.\.\.|Modifying\.\.\.|Destroying\.\.\.)(?: \[(?:id=(.*)|.*))?$`)
-	versionLine  = regexp.MustCompile(`^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)$`)
-	deposedNote  = regexp.MustCompile(`^ \(deposed object \w+\)`)
+	versionLinePattern = regexp.MustCompile(`^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)$`)
+
+	// progressPattern matches what follows the address on a progress line. Its groups are
+	// the note on a deposed object, the activity, and the id with its closing bracket.
+	progressPattern = regexp.MustCompile(`^( \(deposed object \w+\))?: ` +
+		`(Refreshing state\.\.\.|Reading\.\.\.|Read complete after \w+|Preparing import\.\.\.|` +
+		`Creating\.\.\.|Modifying\.\.\.|Destroying\.\.\.)` +
+		`(?: \[(?:id=(.*)|.*))?$`)
 )
 
-// headings are what follows the address above each planned change.
+// addProgress records a line about the version, a refresh, a read or a step of an apply,
+// and reports whether the line is one.
+func (h *humanReader) addProgress(line string) bool {
+	if match := versionLinePattern.FindStringSubmatch(line); match != nil {
+		h.engine = commandNames[match[1]]
+		h.version = match[2]
+		return true
+	}
+
+	address, rest, ok := cutAddress(line)
+	if !ok {
+		return false
+	}
+	match := progressPattern.FindStringSubmatch(rest)
+	if match == nil {
+		return false
+	}
+	h.endPlainDiagnostic()
+
+	deposed := match[1] != ""
+	activity := match[2]
+
+	// If the line is wrapped, only part of the id is here.
+	id, isWhole := strings.CutSuffix(match[3], "]")
+	if !isWhole {
+		id = ""
+	}
+
+	switch {
+	case activity == "Refreshing state...":
+		h.continuePlan()
+		h.addRefresh(address, id, deposed)
+	case strings.HasPrefix(activity, "Read complete"):
+		h.addCompletedRead(address, id)
+	case activity == "Reading...", activity == "Preparing import...":
+		if !h.applied {
+			h.continuePlan()
+		}
+	default:
+		h.applied = true
+	}
+
+	return true
+}
+
+// addSectionLine records a line in the list of drift or of planned changes.
+func (h *humanReader) addSectionLine(line, trimmed string) error {
+	h.inHeredoc = strings.Contains(trimmed, "<<-EOT")
+
+	// Headings and their notes are indented less than the comments within a change.
+	comment, isComment := strings.CutPrefix(trimmed, "# ")
+	if isComment && !strings.HasPrefix(line, "      ") {
+		if note, isNote := strings.CutPrefix(comment, "("); isNote {
+			h.addNote(note)
+			return nil
+		}
+		return h.addHeading(comment)
+	}
+
+	// The first line after the heading and its notes has the symbol of the action.
+	if h.afterHeading && strings.HasPrefix(trimmed, "+/- ") {
+		h.changes[len(h.changes)-1].CreatesFirst = true
+	}
+	h.afterHeading = false
+
+	return nil
+}
+
+// addNote records a line such as "# (moved from aws_vpc.old)", from after its parenthesis.
+func (h *humanReader) addNote(note string) {
+	if !h.afterHeading {
+		return
+	}
+	change := &h.changes[len(h.changes)-1]
+
+	if strings.HasPrefix(note, "imported from ") || strings.HasPrefix(note, "will be imported first") {
+		change.Importing = true
+	}
+	if oldAddress, moved := strings.CutPrefix(note, "moved from "); moved {
+		change.MovedFrom, _, _ = cutAddress(oldAddress)
+	}
+}
+
+const (
+	taintedHeading  = " is tainted, so "
+	importedHeading = " will be imported"
+	movedHeading    = " has moved to "
+)
+
+// headings are the texts that can follow the address in the heading of a planned change.
 var headings = []struct {
 	text   string
 	action Action
 }{
-	{" will be created", Create},
-	{" will be updated in-place", Update},
-	{" will be destroyed", Delete},
-	{" will be read during apply", Read},
-	{" must be replaced", Replace},
-	{" is tainted, so ", Replace},
-	{" will be replaced", Replace},
-	{" will be imported", NoOp},
-	{" has moved to ", NoOp},
-	{" will no longer be managed by ", Forget},
-	{" will be removed from ", Forget},
+	{text: " will be created", action: Create},
+	{text: " will be updated in-place", action: Update},
+	{text: " will be destroyed", action: Delete},
+	{text: " will be read during apply", action: Read},
+	{text: " must be replaced", action: Replace},
+	{text: taintedHeading, action: Replace},
+	{text: " will be replaced", action: Replace},
+	{text: importedHeading, action: NoOp},
+	{text: movedHeading, action: NoOp},
+	{text: " will no longer be managed by ", action: Forget},
+	{text: " will be removed from ", action: Forget},
 }
 
-// addProgress reports whether the line tells of a refresh, a read or a step of an apply.
-func (h *humanReader) addProgress(text string) (bool, error) {
-	if match := versionLine.FindStringSubmatch(text); match != nil {
-		h.engine, h.version = engines[match[1]], match[2]
-		return true, nil
-	}
-	address, rest, ok := cutAddress(text)
-	if !ok {
-		return false, nil
-	}
-	match := progressLine.FindStringSubmatch(rest)
-	if match == nil {
-		return false, nil
-	}
-	h.endPlain(h.found)
-	// Where the line is wrapped, only part of the id is here.
-	id, whole := strings.CutSuffix(match[3], "]")
-	if !whole {
-		id = ""
-	}
-	switch step := match[2]; {
-	case step == "Refreshing state...":
-		h.resume()
-		return true, h.refreshed(address.String(), id, match[1] != "")
-	case strings.HasPrefix(step, "Read complete"):
-		return true, h.seen(address.String(), id)
-	case step == "Reading...", step == "Preparing import...":
-		if !h.applied {
-			h.resume()
-		}
-	default:
-		h.applied = true
-	}
-	return true, nil
-}
+var deposedNotePattern = regexp.MustCompile(`^ \(deposed object \w+\)`)
 
-func (h *humanReader) addHeading(heading string) error {
-	if note, isNote := strings.CutPrefix(heading, "("); isNote {
-		if h.noted {
-			last := &h.changes[len(h.changes)-1]
-			last.Importing = last.Importing || strings.HasPrefix(note, "imported from ") || strings.HasPrefix(note, "will be imported first")
-			if from, moved := strings.CutPrefix(note, "moved from "); moved {
-				last.MovedFrom, _, _ = cutAddress(from)
-			}
-		}
-		return nil
-	}
-	address, rest, ok := cutAddress(heading)
+// addHeading records a line such as "# aws_vpc.main will be created", from its address on.
+func (h *humanReader) addHeading(line string) error {
+	address, rest, ok := cutAddress(line)
 	if !ok || isEphemeral(address) {
 		return nil
 	}
-	deposed := deposedNote.FindString(rest)
-	rest = rest[len(deposed):]
-	if h.drifting {
-		if rest == " has been deleted" && deposed == "" {
-			return h.vanished(address.String())
+
+	deposedNote := deposedNotePattern.FindString(rest)
+	rest = rest[len(deposedNote):]
+	deposed := deposedNote != ""
+
+	if h.section == driftSection {
+		if rest == " has been deleted" && !deposed {
+			h.addVanished(address)
 		}
 		return nil
 	}
-	for _, known := range headings {
-		tail, matches := strings.CutPrefix(rest, known.text)
+
+	for _, heading := range headings {
+		afterText, matches := strings.CutPrefix(rest, heading.text)
 		if !matches {
 			continue
 		}
-		change := Change{Address: address, Action: known.action, Deposed: deposed != "", Importing: known.text == " will be imported"}
-		if known.text == " has moved to " {
-			to, err := addrs.ParseInstance(tail)
+
+		change := Change{
+			Address:   address,
+			Action:    heading.action,
+			Deposed:   deposed,
+			Importing: heading.text == importedHeading,
+		}
+		if heading.text == movedHeading {
+			newAddress, err := addrs.ParseInstance(afterText)
 			if err != nil {
 				return err
 			}
-			change.Address, change.MovedFrom = to, address
+			change.Address = newAddress
+			change.MovedFrom = address
 		}
-		h.addChange(change, known.text == " is tainted, so ")
-		h.noted = true
+
+		h.addChange(change, heading.text == taintedHeading)
+		h.afterHeading = true
+
 		return nil
 	}
-	return unknownAction(address.String(), strings.TrimSpace(rest))
+
+	return unknownActionError(address, strings.TrimSpace(rest))
 }
 
-// cutAddress reads the address that text starts with. A key may hold any character.
-func cutAddress(text string) (Address, string, bool) {
-	end, quoted := 0, false
-	for ; end < len(text) && (quoted || !strings.ContainsRune(" :,)", rune(text[end]))); end++ {
-		switch text[end] {
-		case '"':
-			quoted = !quoted
-		case '\\':
-			end++
-		}
-	}
-	end = min(end, len(text))
+// cutAddress parses the address that text starts with, and returns the text after it.
+func cutAddress(text string) (address Address, rest string, ok bool) {
+	end := addressLength(text)
 	if !strings.Contains(text[:end], ".") {
 		return Address{}, "", false
 	}
+
 	address, err := addrs.ParseInstance(text[:end])
+
 	return address, text[end:], err == nil
+}
+
+// addressLength returns the position of the first character that ends an address. A quoted
+// key may contain any character.
+func addressLength(text string) int {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			quoted = !quoted
+		case '\\':
+			i++
+		case ' ', ':', ',', ')':
+			if !quoted {
+				return i
+			}
+		}
+	}
+
+	return len(text)
 }

@@ -163,7 +163,7 @@ func TestHumanDiagnosticsEqualThoseOfTheStream(t *testing.T) {
 		var all []string
 		for _, d := range diagnostics {
 			if !d.Warning {
-				d.Summary, d.Detail = d.flat()
+				d.Summary, d.Detail = d.normalizedText()
 				all = append(all, varyingText.ReplaceAllString(d.String(), ""))
 			}
 		}

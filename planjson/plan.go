@@ -2,12 +2,10 @@ package planjson
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -15,332 +13,386 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// AddPlanJSON replaces Changes, Prior, Vanished and Variables with those in the
-// output of "show -json". It never decodes the parts that a Run leaves out.
+// planJSON is the part of the output of "show -json" that tfsplit uses.
+//
+// It is made of terraform-json's types, but is not a tfjson.Plan. That type has no
+// "errored", and rounds the numbers of the prior state even with UseJSONNumber. It also
+// decodes the configuration and the planned values, which are large and not needed.
+type planJSON struct {
+	FormatVersion    string `json:"format_version"`
+	TerraformVersion string `json:"terraform_version"`
+	// Errored is nil for Terraform 1.5, which does not say whether the plan failed.
+	Errored *bool `json:"errored"`
+	// Complete is false if the plan leaves changes for later. Not every version has it.
+	Complete *bool `json:"complete"`
+
+	Variables       map[string]*tfjson.PlanVariable `json:"variables"`
+	ResourceChanges []tfjson.ResourceChange         `json:"resource_changes"`
+	ResourceDrift   []tfjson.ResourceChange         `json:"resource_drift"`
+	PriorState      struct {
+		Values struct {
+			RootModule *tfjson.StateModule `json:"root_module"`
+		} `json:"values"`
+	} `json:"prior_state"`
+
+	// PlannedValues is decoded only to tell a plan with no changes from a state.
+	PlannedValues *struct{} `json:"planned_values"`
+}
+
+// shownPlan is a planJSON in the types of this package.
+type shownPlan struct {
+	version   string
+	changes   []Change
+	prior     []Object
+	vanished  []Object
+	variables Values
+
+	// A plan of Terraform 1.5 has neither of these set.
+	failed, succeeded bool
+	incomplete        bool
+}
+
+// AddPlanJSON replaces Changes, Prior, Vanished and Variables with those in the output
+// of "show -json".
 func (r *Run) AddPlanJSON(plan io.Reader) error {
-	doc, err := readDocument(plan)
+	shown, err := readShownPlan(plan)
 	if err != nil {
 		return err
 	}
-	r.take(doc)
+
+	r.addShownPlan(shown)
+
 	return nil
 }
 
-func (r *Run) take(doc *document) {
-	sortObjects(doc.prior)
-	r.Changes, r.Prior, r.Vanished, r.Variables = doc.changes, doc.prior, doc.vanished, doc.variables
-	r.Version, r.HasValues = cmp.Or(r.Version, doc.version), true
-}
+func (r *Run) addShownPlan(plan *shownPlan) {
+	r.Changes = plan.changes
+	r.Prior = plan.prior
+	r.Vanished = plan.vanished
+	r.Variables = plan.variables
+	r.HasValues = true
 
-func (doc *document) addVariables(variables map[string]*tfjson.PlanVariable) {
-	doc.variables = make(Values, len(variables))
-	for name, variable := range variables {
-		if variable != nil {
-			doc.variables[name] = variable.Value
-		}
+	if r.Version == "" {
+		r.Version = plan.version
 	}
 }
 
-// planActions is keyed by the engine's list of actions. An object that is
-// forgotten while its successor is created is not destroyed, so that is a Create.
-var planActions = map[string]Action{
-	"no-op": NoOp, "create": Create, "update": Update, "delete": Delete, "read": Read, "forget": Forget,
-	"delete create": Replace, "create delete": Replace,
-	"create forget": Create, "forget create": Create,
-}
-
-func (doc *document) addChange(rc *tfjson.ResourceChange) error {
-	if rc == nil || rc.Change == nil {
-		return errors.New("the plan has an entry in resource_changes that holds no change")
-	}
-	address, err := addrs.ParseInstance(rc.Address)
-	if err != nil {
-		return fmt.Errorf("in the plan's resource_changes: %w", err)
-	}
-	if isEphemeral(address) {
-		return nil
-	}
-	names := make([]string, len(rc.Change.Actions))
-	for i, action := range rc.Change.Actions {
-		names[i] = string(action)
-	}
-	action, known := planActions[strings.Join(names, " ")]
-	if !known {
-		return unknownAction(rc.Address, strings.Join(names, " "))
-	}
-	change := Change{
-		Address:         address,
-		Action:          action,
-		CreatesFirst:    rc.Change.Actions.CreateBeforeDestroy(),
-		Importing:       rc.Change.Importing != nil,
-		Deposed:         rc.DeposedKey != "",
-		Reason:          rc.ActionReason,
-		ReplacePaths:    replacePaths(rc.Change.ReplacePaths),
-		BeforeSensitive: sensitiveMarks(rc.Change.BeforeSensitive),
-		AfterSensitive:  sensitiveMarks(rc.Change.AfterSensitive),
-	}
-	change.Before, _ = rc.Change.Before.(Values)
-	change.After, _ = rc.Change.After.(Values)
-	change.AfterUnknown, _ = rc.Change.AfterUnknown.(Values)
-	if rc.PreviousAddress != "" && rc.PreviousAddress != rc.Address {
-		if change.MovedFrom, err = addrs.ParseInstance(rc.PreviousAddress); err != nil {
-			return fmt.Errorf("in the plan's resource_changes: %w", err)
-		}
-	}
-	doc.changes = append(doc.changes, change)
-	return nil
-}
-
-func replacePaths(paths []any) []Path {
-	var all []Path
-	for _, path := range paths {
-		steps, _ := path.([]any)
-		var converted Path
-		for _, step := range steps {
-			converted = append(converted, fmt.Sprint(step))
-		}
-		if len(converted) > 0 {
-			all = append(all, converted)
-		}
-	}
-	return all
-}
-
-// sensitiveMarks drops marks that mark nothing, as most do.
-func sensitiveMarks(marks any) Values {
-	if values, _ := marks.(Values); Marked(values) {
-		return values
-	}
-	return nil
-}
-
-// Marked reports whether a part of AfterUnknown, or of the sensitive marks, holds a true.
-func Marked(marks any) bool {
-	switch marks := marks.(type) {
-	case []any:
-		return slices.ContainsFunc(marks, Marked)
-	case Values:
-		for _, mark := range marks {
-			if Marked(mark) {
-				return true
-			}
-		}
-	}
-	return marks == true
-}
-
-func (doc *document) addDrift(rc *tfjson.ResourceChange) error {
-	if rc.Change == nil || !rc.Change.Actions.Delete() {
-		return nil
-	}
-	address, err := addrs.ParseInstance(rc.Address)
-	if err != nil {
-		return fmt.Errorf("in the plan's resource_drift: %w", err)
-	}
-	before, _ := rc.Change.Before.(Values)
-	doc.vanished = append(doc.vanished, Object{Address: address, Values: before, Sensitive: sensitiveMarks(rc.Change.BeforeSensitive)})
-	return nil
-}
-
-func (doc *document) addResource(resource *tfjson.StateResource) error {
-	if resource == nil || resource.DeposedKey != "" {
-		return nil
-	}
-	address, err := addrs.ParseInstance(resource.Address)
-	if err != nil {
-		return fmt.Errorf("in the plan's prior_state: %w", err)
-	}
-	if isEphemeral(address) {
-		return nil
-	}
-	dependsOn, err := doc.blocks.parse(resource.DependsOn)
-	if err != nil {
-		return fmt.Errorf("in the plan's prior_state, among the dependencies of %s: %w", address, err)
-	}
-	var marks any
-	if bytes.Contains(resource.SensitiveValues, []byte("true")) {
-		if err := json.Unmarshal(resource.SensitiveValues, &marks); err != nil {
-			return err
-		}
-	}
-	doc.prior = append(doc.prior, Object{
-		Sensitive: sensitiveMarks(marks),
-		Address:   address,
-		Values:    resource.AttributeValues,
-		DependsOn: dependsOn,
-		Tainted:   resource.Tainted,
-		Provider:  Provider{Type: providerType(resource.ProviderName)},
-	})
-	return nil
-}
-
-// document is what is kept of the output of "show -json".
-type document struct {
-	format, version string
-	changes         []Change
-	prior, vanished []Object
-	variables       Values
-	// saysErrored is not set for Terraform 1.5, which has no such key.
-	errored, saysErrored bool
-	// incomplete is set when the plan says that it leaves changes for later.
-	incomplete bool
-	// planned is set when a key that only a plan has was there.
-	planned bool
-	blocks  blockCache
-}
-
-const makePlanJSON = `make it with "terraform show -json PLANFILE"`
-
-func readDocument(r io.Reader) (*document, error) {
+func readShownPlan(r io.Reader) (*shownPlan, error) {
 	text, err := readText(r)
 	if err != nil {
 		return nil, fmt.Errorf("the plan: %w", err)
 	}
-	found, text := sniffPlan(text)
-	if found != planDocument {
-		return nil, fmt.Errorf("the plan %s: %s", found, found.remedyForPlan())
+
+	kind, text := findPlanDocument(text)
+	if kind != planDocument {
+		return nil, fmt.Errorf("the plan %s: %s", kind, kind.remedyForPlan())
 	}
-	var doc document
-	dec := newDecoder(text)
-	err = doc.decode(dec)
-	var syntax *json.SyntaxError
-	var mismatch *json.UnmarshalTypeError
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, errors.New("the plan is cut off before its JSON ends: " + makePlanJSON + " again")
-	case errors.As(err, &syntax), errors.As(err, &mismatch), errors.Is(err, errShape):
-		return nil, fmt.Errorf("the plan's JSON is damaged (%w): %s again", err, makePlanJSON)
-	case err != nil:
+
+	plan, err := decodePlan(text)
+	if err != nil {
 		return nil, err
-	case bytes.Contains(text[dec.InputOffset():], []byte(documentStart)):
-		return nil, errors.New("the plan holds several JSON documents: keep only that of the one plan to split")
-	case !doc.planned:
-		return nil, fmt.Errorf("the plan %s: %s", stateDocument, makePlanJSON)
 	}
-	if err := (&tfjson.Plan{FormatVersion: doc.format}).Validate(); err != nil {
+
+	return plan.convert()
+}
+
+// newDecoder returns a decoder that keeps numbers exact. json.Unmarshal would round a
+// large id to a float64.
+func newDecoder(text []byte) *json.Decoder {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+
+	return decoder
+}
+
+// decodePlan decodes the JSON document that text starts with. Other text may follow,
+// such as what a wrapper prints, but a second plan may not.
+func decodePlan(text []byte) (*planJSON, error) {
+	var plan planJSON
+	decoder := newDecoder(text)
+
+	err := decoder.Decode(&plan)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, errors.New("the plan is cut off before its JSON ends: " + howToMakePlanJSON + " again")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the plan's JSON is damaged (%w): %s again", err, howToMakePlanJSON)
+	}
+
+	if bytes.Contains(text[decoder.InputOffset():], []byte(documentStart)) {
+		return nil, errors.New("the plan holds several JSON documents: keep only that of the one plan to split")
+	}
+	if plan.PlannedValues == nil && plan.ResourceChanges == nil {
+		return nil, fmt.Errorf("the plan %s: %s", stateDocument, howToMakePlanJSON)
+	}
+
+	versionOnly := tfjson.Plan{FormatVersion: plan.FormatVersion}
+	if err := versionOnly.Validate(); err != nil {
 		return nil, fmt.Errorf("the plan is in a format that this version of tfsplit cannot read: %w", err)
 	}
-	return &doc, nil
+
+	return &plan, nil
 }
 
-// decode takes one resource at a time, so that only what is kept stays in memory.
-func (doc *document) decode(dec decoder) error {
-	return dec.object(func(key string) error {
-		switch key {
-		case "format_version":
-			return dec.Decode(&doc.format)
-		case "terraform_version":
-			return dec.Decode(&doc.version)
-		case "errored":
-			doc.saysErrored = true
-			return dec.Decode(&doc.errored)
-		case "complete":
-			complete := true
-			err := dec.Decode(&complete)
-			doc.incomplete = !complete
-			return err
-		case "variables":
-			var variables map[string]*tfjson.PlanVariable
-			err := dec.Decode(&variables)
-			doc.addVariables(variables)
-			return err
-		case "resource_changes":
-			doc.planned = true
-			return each(dec, doc.addChange)
-		case "resource_drift":
-			return each(dec, doc.addDrift)
-		case "prior_state":
-			return dec.member("values", func() error {
-				return dec.member("root_module", func() error { return doc.decodeModule(dec, 0) })
-			})
-		case "planned_values":
-			doc.planned = true
+func (p *planJSON) convert() (*shownPlan, error) {
+	changes, err := convertChanges(p.ResourceChanges)
+	if err != nil {
+		return nil, err
+	}
+
+	vanished, err := vanishedObjects(p.ResourceDrift)
+	if err != nil {
+		return nil, err
+	}
+
+	prior, err := appendModuleObjects(nil, p.PriorState.Values.RootModule, 0, dependencyCache{})
+	if err != nil {
+		return nil, err
+	}
+	sortObjects(prior)
+
+	return &shownPlan{
+		version:    p.TerraformVersion,
+		changes:    changes,
+		prior:      prior,
+		vanished:   vanished,
+		variables:  convertVariables(p.Variables),
+		failed:     p.Errored != nil && *p.Errored,
+		succeeded:  p.Errored != nil && !*p.Errored,
+		incomplete: p.Complete != nil && !*p.Complete,
+	}, nil
+}
+
+func convertVariables(variables map[string]*tfjson.PlanVariable) Values {
+	if variables == nil {
+		return nil
+	}
+
+	values := make(Values, len(variables))
+	for name, variable := range variables {
+		if variable != nil {
+			values[name] = variable.Value
 		}
-		return dec.skip()
-	})
+	}
+
+	return values
 }
 
-// maxModuleDepth bounds the recursion, far above any real configuration.
+func convertChanges(resourceChanges []tfjson.ResourceChange) ([]Change, error) {
+	var changes []Change
+	for i := range resourceChanges {
+		resourceChange := &resourceChanges[i]
+		if resourceChange.Change == nil {
+			return nil, errors.New("the plan has an entry in resource_changes that holds no change")
+		}
+
+		address, err := addrs.ParseInstance(resourceChange.Address)
+		if err != nil {
+			return nil, fmt.Errorf("in the plan's resource_changes: %w", err)
+		}
+		if isEphemeral(address) {
+			continue
+		}
+
+		change, err := convertChange(address, resourceChange)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, change)
+	}
+
+	return changes, nil
+}
+
+func convertChange(address Address, resourceChange *tfjson.ResourceChange) (Change, error) {
+	planned := resourceChange.Change
+
+	action, err := convertActions(address, planned.Actions)
+	if err != nil {
+		return Change{}, err
+	}
+
+	change := Change{
+		Address:         address,
+		Action:          action,
+		CreatesFirst:    planned.Actions.CreateBeforeDestroy(),
+		Importing:       planned.Importing != nil,
+		Deposed:         resourceChange.DeposedKey != "",
+		Before:          objectOrNil(planned.Before),
+		After:           objectOrNil(planned.After),
+		AfterUnknown:    objectOrNil(planned.AfterUnknown),
+		BeforeSensitive: sensitiveMarks(planned.BeforeSensitive),
+		AfterSensitive:  sensitiveMarks(planned.AfterSensitive),
+		ReplacePaths:    convertPaths(planned.ReplacePaths),
+		Reason:          resourceChange.ActionReason,
+	}
+
+	previous := resourceChange.PreviousAddress
+	if previous != "" && previous != resourceChange.Address {
+		change.MovedFrom, err = addrs.ParseInstance(previous)
+		if err != nil {
+			return Change{}, fmt.Errorf("in the plan's resource_changes: %w", err)
+		}
+	}
+
+	return change, nil
+}
+
+// planActions is keyed by Terraform's list of actions, joined with spaces.
+var planActions = map[string]Action{
+	"no-op":         NoOp,
+	"create":        Create,
+	"update":        Update,
+	"delete":        Delete,
+	"read":          Read,
+	"forget":        Forget,
+	"delete create": Replace,
+	"create delete": Replace,
+	// The old object is forgotten and not destroyed, so these are no replacements.
+	"create forget": Create,
+	"forget create": Create,
+}
+
+func convertActions(address Address, actions tfjson.Actions) (Action, error) {
+	names := make([]string, len(actions))
+	for i, action := range actions {
+		names[i] = string(action)
+	}
+	joined := strings.Join(names, " ")
+
+	action, ok := planActions[joined]
+	if !ok {
+		return "", unknownActionError(address, joined)
+	}
+
+	return action, nil
+}
+
+func unknownActionError(address Address, action string) error {
+	return fmt.Errorf("the plan would %q %s, an action that this version of tfsplit does not know", action, address)
+}
+
+func convertPaths(paths []any) []Path {
+	var converted []Path
+	for _, path := range paths {
+		steps, _ := path.([]any)
+		if len(steps) == 0 {
+			continue
+		}
+
+		names := make(Path, len(steps))
+		for i, step := range steps {
+			names[i] = fmt.Sprint(step)
+		}
+		converted = append(converted, names)
+	}
+
+	return converted
+}
+
+// objectOrNil returns a decoded JSON value if it is an object, and otherwise nil.
+func objectOrNil(value any) Values {
+	values, _ := value.(Values)
+	return values
+}
+
+// sensitiveMarks returns nil for marks that mark nothing as sensitive, as most do.
+func sensitiveMarks(marks any) Values {
+	if !Marked(marks) {
+		return nil
+	}
+
+	return objectOrNil(marks)
+}
+
+// vanishedObjects returns the objects that the refresh found to be deleted.
+func vanishedObjects(drift []tfjson.ResourceChange) ([]Object, error) {
+	var objects []Object
+	for _, drifted := range drift {
+		if drifted.Change == nil || !drifted.Change.Actions.Delete() {
+			continue
+		}
+
+		address, err := addrs.ParseInstance(drifted.Address)
+		if err != nil {
+			return nil, fmt.Errorf("in the plan's resource_drift: %w", err)
+		}
+
+		objects = append(objects, Object{
+			Address:   address,
+			Values:    objectOrNil(drifted.Change.Before),
+			Sensitive: sensitiveMarks(drifted.Change.BeforeSensitive),
+		})
+	}
+
+	return objects, nil
+}
+
+// maxModuleDepth is far above the depth of any real configuration.
 const maxModuleDepth = 500
 
-func (doc *document) decodeModule(dec decoder, depth int) error {
+// appendModuleObjects appends the objects in a module of the prior state and in its
+// descendants. It leaves out deposed objects.
+func appendModuleObjects(
+	objects []Object, module *tfjson.StateModule, depth int, dependencies dependencyCache,
+) ([]Object, error) {
+	if module == nil {
+		return objects, nil
+	}
 	if depth > maxModuleDepth {
-		return fmt.Errorf("the plan's modules are nested more than %d deep", maxModuleDepth)
+		return nil, fmt.Errorf("the plan's modules are nested more than %d deep", maxModuleDepth)
 	}
-	return dec.object(func(key string) error {
-		switch key {
-		case "resources":
-			return each(dec, doc.addResource)
-		case "child_modules":
-			return dec.array(func() error { return doc.decodeModule(dec, depth+1) })
+
+	for _, resource := range module.Resources {
+		if resource == nil || resource.DeposedKey != "" {
+			continue
 		}
-		return dec.skip()
-	})
-}
 
-// decoder walks a JSON document. It takes null for an empty object or array.
-type decoder struct{ *json.Decoder }
-
-var errShape = errors.New("a value is not the object or array that belongs there")
-
-func newDecoder(text []byte) decoder {
-	dec := json.NewDecoder(bytes.NewReader(text))
-	dec.UseNumber()
-	return decoder{dec}
-}
-
-func (dec decoder) within(open json.Delim, next func() error) error {
-	token, err := dec.Token()
-	if err != nil || token == nil {
-		return err
-	}
-	if token != open {
-		return errShape
-	}
-	for dec.More() {
-		if err := next(); err != nil {
-			return err
-		}
-	}
-	_, err = dec.Token()
-	return err
-}
-
-func (dec decoder) array(element func() error) error { return dec.within('[', element) }
-
-func (dec decoder) object(value func(key string) error) error {
-	return dec.within('{', func() error {
-		token, err := dec.Token()
+		object, err := convertResource(resource, dependencies)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		key, _ := token.(string)
-		return value(key)
-	})
+		if !isEphemeral(object.Address) {
+			objects = append(objects, object)
+		}
+	}
+
+	for _, child := range module.ChildModules {
+		var err error
+		objects, err = appendModuleObjects(objects, child, depth+1, dependencies)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	return objects, nil
 }
 
-// member skips all of an object but one value.
-func (dec decoder) member(name string, value func() error) error {
-	return dec.object(func(key string) error {
-		if key == name {
-			return value()
+func convertResource(resource *tfjson.StateResource, dependencies dependencyCache) (Object, error) {
+	address, err := addrs.ParseInstance(resource.Address)
+	if err != nil {
+		return Object{}, fmt.Errorf("in the plan's prior_state: %w", err)
+	}
+
+	dependsOn, err := dependencies.parse(resource.DependsOn)
+	if err != nil {
+		return Object{}, fmt.Errorf("in the plan's prior_state, among the dependencies of %s: %w", address, err)
+	}
+
+	// Most resources have no sensitive value, and then the marks need no decoding.
+	var marks any
+	if bytes.Contains(resource.SensitiveValues, []byte("true")) {
+		if err := json.Unmarshal(resource.SensitiveValues, &marks); err != nil {
+			return Object{}, err
 		}
-		return dec.skip()
-	})
-}
+	}
 
-func (dec decoder) skip() error { return dec.Decode(&ignored{}) }
-
-type ignored struct{}
-
-func (*ignored) UnmarshalJSON([]byte) error { return nil }
-
-func each[T any](dec decoder, add func(*T) error) error {
-	return dec.array(func() error {
-		var element T
-		if err := dec.Decode(&element); err != nil {
-			return err
-		}
-		return add(&element)
-	})
+	return Object{
+		Address:   address,
+		Values:    resource.AttributeValues,
+		Sensitive: sensitiveMarks(marks),
+		DependsOn: dependsOn,
+		Tainted:   resource.Tainted,
+		Provider:  Provider{Type: providerType(resource.ProviderName)},
+	}, nil
 }

@@ -264,3 +264,47 @@ func TestProviderAddresses(t *testing.T) {
 		same(t, text, want, got)
 	}
 }
+
+func TestStateFileIsWrittenBackWithNewKeys(t *testing.T) {
+	const (
+		head = `{"version":4,"terraform_version":"1.15.5","serial":9007199254740993,"lineage":"x",` +
+			`"resources":[{"module":"module.m[0]","mode":"managed","type":"a","name":"b","instances":[`
+		tail = `]}]}`
+
+		stored = `{"attributes":{"n":9007199254740993},"future":[1],"index_key":0},{"index_key":"old"},{"status":""}`
+		moved  = `{"attributes":{"n":9007199254740993},"future":[1],"index_key":"new"},{},{"index_key":2,"status":""}`
+	)
+
+	state, err := ParseStateFile([]byte(head + stored + tail))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	objects, err := state.Objects()
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"module.m[0].a.b", `module.m[0].a.b["old"]`, "module.m[0].a.b[0]"}
+	same(t, "addresses", want, listObjects(objects))
+
+	instances := state.Resources[0].Instances
+	instances[0].Key = addrs.StringKey("new")
+	instances[1].Key = addrs.Key{}
+	instances[2].Key = addrs.IntKey(2)
+
+	written, err := json.Marshal(state)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "state", head+moved+tail, string(written))
+}
+
+func TestPlanWithModulesPastTheDepthLimit(t *testing.T) {
+	modules := strings.Repeat(`{"child_modules":[`, maxModuleDepth+2) + strings.Repeat(`]}`, maxModuleDepth+2)
+	plan := `{"format_version":"1.2","planned_values":{},"prior_state":{"values":{"root_module":` + modules + `}}}`
+
+	err := new(Run).AddPlanJSON(strings.NewReader(plan))
+	if err == nil || !strings.Contains(err.Error(), "nested more than 500 deep") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -146,7 +146,7 @@ func TestNoPartOfAFailedPlanPassesForSuccess(t *testing.T) {
 func TestEveryPartOfAPlanIsRefused(t *testing.T) {
 	plan := strings.TrimSpace(recorded(t, "unknown/terraform-1.15.5.plan.json"))
 	for end := len(`{"format_version":"`); end < len(plan); end += 7 {
-		if _, err := readDocument(strings.NewReader(plan[:end])); err == nil || !strings.Contains(err.Error(), "cut off") {
+		if _, err := readShownPlan(strings.NewReader(plan[:end])); err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Fatalf("cut at %d: got %v", end, err)
 		}
 	}

@@ -82,7 +82,7 @@ func noteWordings(t *testing.T, seen map[string]bool, stream []byte) (novel bool
 	run, err := ReadStream(bytes.NewReader(stream))
 	labtest.Check(t, err)
 	for _, d := range run.Diagnostics {
-		_, text := d.flat()
+		_, text := d.normalizedText()
 		text = varying.ReplaceAllString(text, "")
 		novel, seen[text] = novel || !seen[text], true
 	}

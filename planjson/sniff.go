@@ -8,41 +8,55 @@ import (
 	"tfsplit/internal/textfile"
 )
 
-// maxInput is several times the JSON of a plan with 100,000 instances.
-const maxInput = 1 << 30
+// maxInputBytes is several times the JSON of a plan with 100,000 instances.
+const maxInputBytes = 1 << 30
 
-func readText(r io.Reader) ([]byte, error) { return textfile.Decode(r, maxInput) }
+func readText(r io.Reader) ([]byte, error) {
+	return textfile.Decode(r, maxInputBytes)
+}
 
-// inputKind is what an input turned out to be. It completes a sentence that
-// starts with the input.
+// inputKind is what a file turned out to be. People pass the wrong file easily, and the
+// error should say which one it was. Each value continues a sentence that starts with
+// "the plan" or "the log".
 type inputKind string
 
 const (
-	planDocument  inputKind = `is the output of "show -json"`
-	stateDocument inputKind = "is a state, not a plan"
-	stagePlan     inputKind = "is a stage plan that tfsplit wrote"
-	validation    inputKind = `is the output of "validate -json"`
-	planLog       inputKind = `is the log of a plan, not the output of "show -json"`
-	planFile      inputKind = "is a binary plan file (or another zip archive)"
-	encryptedFile inputKind = "is an encrypted plan or state"
-	gzipFile      inputKind = "is compressed with gzip"
-	binaryFile    inputKind = "is not text, or is UTF-16 with no byte-order mark, or UTF-32"
-	emptyInput    inputKind = "is empty"
-	otherInput    inputKind = "is not the output of Terraform or OpenTofu"
+	planDocument   inputKind = `is the output of "show -json"`
+	stateDocument  inputKind = "is a state, not a plan"
+	stagePlan      inputKind = "is a stage plan that tfsplit wrote"
+	validateOutput inputKind = `is the output of "validate -json"`
+	planLog        inputKind = `is the log of a plan, not the output of "show -json"`
+	planFile       inputKind = "is a binary plan file (or another zip archive)"
+	encryptedFile  inputKind = "is an encrypted plan or state"
+	gzipFile       inputKind = "is compressed with gzip"
+	binaryFile     inputKind = "is not text, or is UTF-16 with no byte-order mark, or UTF-32"
+	emptyInput     inputKind = "is empty"
+	otherInput     inputKind = "is not the output of Terraform or OpenTofu"
 )
 
-// firstKey tells the engine's JSON documents by a key that they have first, as written or sorted.
-var firstKey = regexp.MustCompile(`^\{\s*"(format_version|applyable|checks|complete|configuration|errored|version|check_results|lineage|serial|encrypted_data|meta)"\s*:\s*(.)`)
-
+// documentStart is how the output of "show -json" starts.
 const documentStart = `{"format_version"`
 
-// sniffPlan also looks past what a wrapper or a job printed before the plan,
-// and returns the text from there.
-func sniffPlan(text []byte) (inputKind, []byte) {
-	found := sniff(text)
-	if found != planLog && found != otherInput {
-		return found, text
+var (
+	// firstKeyPattern matches the keys that can come first in one of Terraform's JSON
+	// documents, whether the keys are as written or sorted. Its groups are the key and the
+	// first character of the value.
+	firstKeyPattern = regexp.MustCompile(`^\{\s*"(format_version|applyable|checks|complete|configuration|errored|` +
+		`version|check_results|lineage|serial|encrypted_data|meta)"\s*:\s*(.)`)
+
+	// humanOutputPattern tells a plan's output for people from other text.
+	humanOutputPattern = regexp.MustCompile(
+		`Error: |Plan:.{0,8} \d+ to|No changes\.|Refreshing state\.\.\.|Changes to Outputs:`)
+)
+
+// findPlanDocument is like identifyInput, but also finds the output of "show -json" among
+// the lines that a wrapper or a CI job printed. It returns the text that it identified.
+func findPlanDocument(text []byte) (inputKind, []byte) {
+	kind := identifyInput(text)
+	if kind != planLog && kind != otherInput {
+		return kind, text
 	}
+
 	var documents []byte
 	for _, line := range splitLog(text) {
 		if bytes.HasPrefix(line.text, []byte(documentStart)) {
@@ -50,13 +64,18 @@ func sniffPlan(text []byte) (inputKind, []byte) {
 		}
 	}
 	if documents == nil {
-		return found, text
+		return kind, text
 	}
-	return sniff(documents), documents
+
+	return identifyInput(documents), documents
 }
 
-func sniff(text []byte) inputKind {
-	head := text[:min(len(text), 512)]
+// identifyInput guesses what a file is without parsing it, so it also works on a file that
+// is cut off.
+func identifyInput(text []byte) inputKind {
+	const headBytes = 512
+
+	head := firstBytes(text, headBytes)
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
 		return emptyInput
@@ -67,70 +86,87 @@ func sniff(text []byte) inputKind {
 	case bytes.IndexByte(head, 0) >= 0:
 		return binaryFile
 	}
-	rest := bytes.TrimLeft(text, " \t\r\n")
-	head = rest[:min(len(rest), 512)]
-	if match := firstKey.FindSubmatch(head); match != nil {
-		return documentKind(string(match[1]), match[2][0], rest)
+
+	trimmed := bytes.TrimLeft(text, " \t\r\n")
+	if match := firstKeyPattern.FindSubmatch(firstBytes(trimmed, headBytes)); match != nil {
+		return identifyJSON(trimmed, string(match[1]), match[2][0] == '"')
 	}
-	if bytes.Contains(text, []byte(`"@level"`)) || humanSign.Match(text) {
+
+	if bytes.Contains(text, []byte(`"@level"`)) || humanOutputPattern.Match(text) {
 		return planLog
 	}
+
 	return otherInput
 }
 
-func documentKind(key string, value byte, text []byte) inputKind {
-	has := func(key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }
-	switch key {
+func firstBytes(text []byte, limit int) []byte {
+	return text[:min(len(text), limit)]
+}
+
+func identifyJSON(text []byte, firstKey string, firstValueIsString bool) inputKind {
+	hasKey := func(key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }
+
+	switch firstKey {
 	case "format_version":
 		switch {
-		case value != '"':
+		case !firstValueIsString:
 			return stagePlan
-		case has("planned_values"), has("resource_changes"):
+		case hasKey("planned_values"), hasKey("resource_changes"):
 			return planDocument
-		case has("error_count"):
-			return validation
-		case has("values"), !has("terraform_version") && bytes.HasSuffix(bytes.TrimSpace(text), []byte("}")):
+		case hasKey("error_count"):
+			return validateOutput
+		case hasKey("values"):
+			return stateDocument
+		case !hasKey("terraform_version") && bytes.HasSuffix(bytes.TrimSpace(text), []byte("}")):
+			// "show -json" prints nothing but the format version for an empty state.
 			return stateDocument
 		}
+
 	case "version", "check_results", "lineage", "serial", "encrypted_data", "meta":
 		switch {
-		case has("encrypted_data"):
+		case hasKey("encrypted_data"):
 			return encryptedFile
-		case has("lineage"):
+		case hasKey("lineage"):
 			return stateDocument
+		default:
+			return otherInput
 		}
-		return otherInput
 	}
+
 	return planDocument
 }
 
+// remedyForPlan says what to do if a file of this kind was given as the plan.
 func (k inputKind) remedyForPlan() string {
 	if k == planLog {
 		return "give it as the log (--from-log); are the two files swapped?"
 	}
-	return k.remedy(makePlanJSON)
+
+	return k.remedy(howToMakePlanJSON)
 }
 
+// remedyForLog says what to do if a file of this kind was given as the log.
 func (k inputKind) remedyForLog() string {
 	switch k {
 	case planDocument:
 		return "give it as the plan (--from-plan); are the two files swapped?"
 	case planFile, encryptedFile:
-		return `turn a plan file into JSON with "terraform show -json PLANFILE", and give that as the plan (--from-plan)`
+		return `turn a plan file into JSON with "terraform show -json PLANFILE", ` +
+			"and give that as the plan (--from-plan)"
 	default:
-		return k.remedy(makeLog)
+		return k.remedy(howToMakeLog)
 	}
 }
 
-func (k inputKind) remedy(otherwise string) string {
+func (k inputKind) remedy(howToMakeIt string) string {
 	switch k {
 	case stagePlan:
 		return `"tfsplit render" reads those`
 	case gzipFile:
 		return "unpack it first"
 	case binaryFile:
-		return "save it as UTF-8, or " + otherwise
+		return "save it as UTF-8, or " + howToMakeIt
 	default:
-		return otherwise
+		return howToMakeIt
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
 	"tfsplit/internal/terraform/addrs"
 )
@@ -14,47 +13,40 @@ import (
 // stateVersion is the version of the state file since Terraform 0.12.
 const stateVersion = 4
 
-type stateResource struct {
-	Module    string `json:"module"`
-	Mode      string `json:"mode"`
-	Type      string `json:"type"`
-	Name      string `json:"name"`
-	Provider  string `json:"provider"`
-	Instances []struct {
-		Key          any           `json:"index_key"`
-		Status       string        `json:"status"`
-		Deposed      string        `json:"deposed"`
-		Provider     string        `json:"provider"`
-		Attributes   Values        `json:"attributes"`
-		Dependencies []string      `json:"dependencies"`
-		Sensitive    [][]stateStep `json:"sensitive_attributes"`
-	} `json:"instances"`
-}
-
-// stateStep is a step of a path. The Value of a path's first step is an attribute's name.
-type stateStep struct {
-	Value any `json:"value"`
-}
-
-func sensitiveAttributes(paths [][]stateStep) Values {
-	var marks Values
-	for _, path := range paths {
-		if len(path) == 0 {
-			continue
-		}
-		if marks == nil {
-			marks = Values{}
-		}
-		marks[fmt.Sprint(path[0].Value)] = true
-	}
-	return marks
-}
-
-// ReadState reads a state file, as "state pull" prints it. Empty input is an
-// empty state. Deposed objects are left out.
+// StateFile is a state as "state pull" prints it. terraform-json has no types for this
+// format: its State is the output of "show -json".
 //
-// A state file wraps each attribute of no fixed type, such as a manifest, as
-// {"value": ..., "type": ...}. Values keeps that form.
+// A StateFile can be edited and written back with json.Marshal. It leaves out the outputs
+// and the results of checks, which a plan computes again.
+type StateFile struct {
+	Version          int              `json:"version"`
+	TerraformVersion string           `json:"terraform_version"`
+	Serial           json.Number      `json:"serial"`
+	Lineage          string           `json:"lineage"`
+	Resources        []*StateResource `json:"resources"`
+}
+
+// StateResource is a resource block in one module instance.
+type StateResource struct {
+	Module    string          `json:"module,omitempty"`
+	Mode      string          `json:"mode"`
+	Type      string          `json:"type"`
+	Name      string          `json:"name"`
+	Provider  string          `json:"provider,omitempty"`
+	Instances []StateInstance `json:"instances"`
+}
+
+// StateInstance is the current object of a resource instance, or a deposed one. Its key
+// can be changed. Everything else is written back as it was read, including fields that
+// tfsplit does not know.
+type StateInstance struct {
+	Key addrs.Key
+
+	raw json.RawMessage
+}
+
+// ReadState returns the objects in a state file. Empty input is an empty state. See
+// StateFile.Objects.
 func ReadState(r io.Reader) ([]Object, error) {
 	text, err := readText(r)
 	if err != nil {
@@ -63,115 +55,246 @@ func ReadState(r io.Reader) ([]Object, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
 	}
-	var (
-		state     stateReader
-		version   int
-		encrypted bool
-	)
-	dec := newDecoder(text)
-	err = dec.object(func(key string) error {
-		switch key {
-		case "version":
-			return dec.Decode(&version)
-		case "resources":
-			return each(dec, state.add)
-		case "encrypted_data":
-			encrypted = true
-		}
-		return dec.skip()
-	})
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf(`the state is not what "terraform state pull" prints: %w`, err)
-	case encrypted:
+
+	state, err := ParseStateFile(text)
+	if err != nil {
+		return nil, err
+	}
+
+	return state.Objects()
+}
+
+// ParseStateFile parses what "state pull" prints. It refuses a state that is encrypted, or
+// that has another format than the current one.
+func ParseStateFile(text []byte) (*StateFile, error) {
+	var file struct {
+		StateFile
+		EncryptedData json.RawMessage `json:"encrypted_data"`
+	}
+	if err := newDecoder(text).Decode(&file); err != nil {
+		return nil, notAStateError(err)
+	}
+
+	if file.EncryptedData != nil {
 		return nil, errors.New(`the state is encrypted: "tofu state pull" prints it in the clear`)
-	case version == 0:
-		return nil, errors.New(`the state is not what "terraform state pull" prints: it has no version`)
-	case version != stateVersion:
-		return nil, fmt.Errorf("the state is in format %d, and this version of tfsplit reads only format %d", version, stateVersion)
 	}
-	return state.objects, nil
+	if file.Version == 0 {
+		return nil, notAStateError(errors.New("it has no version"))
+	}
+	if file.Version != stateVersion {
+		return nil, fmt.Errorf("the state is in format %d, and this version of tfsplit reads only format %d",
+			file.Version, stateVersion)
+	}
+
+	for _, resource := range file.Resources {
+		if resource == nil {
+			return nil, notAStateError(errors.New("one of its resources is null"))
+		}
+	}
+
+	return &file.StateFile, nil
 }
 
-type stateReader struct {
-	objects []Object
-	blocks  blockCache
+func notAStateError(err error) error {
+	return fmt.Errorf(`the state is not what "terraform state pull" prints: %w`, err)
 }
 
-func (s *stateReader) add(resource *stateResource) error {
-	name := resource.Type + "." + resource.Name
-	if resource.Mode != "managed" {
-		name = resource.Mode + "." + name
+// Objects returns the objects in the state, except deposed ones.
+//
+// A state file wraps each attribute that has no fixed type, such as a manifest, as
+// {"value": ..., "type": ...}. Object.Values keeps that form.
+func (s *StateFile) Objects() ([]Object, error) {
+	dependencies := dependencyCache{}
+
+	var objects []Object
+	for _, resource := range s.Resources {
+		resourceObjects, err := resource.objects(dependencies)
+		if err != nil {
+			return nil, notAStateError(err)
+		}
+		objects = append(objects, resourceObjects...)
 	}
-	if resource.Module != "" {
-		name = resource.Module + "." + name
+
+	return objects, nil
+}
+
+// Address returns the address of the resource, with no instance key.
+func (r *StateResource) Address() (Address, error) {
+	text := r.Type + "." + r.Name
+	if r.Mode != "managed" {
+		text = r.Mode + "." + text
 	}
-	address, err := addrs.ParseInstance(name)
-	if err != nil || isEphemeral(address) {
-		return err
+	if r.Module != "" {
+		text = r.Module + "." + text
 	}
-	provider, _ := parseProvider(resource.Provider)
-	for _, instance := range resource.Instances {
-		if instance.Deposed != "" {
+
+	return addrs.ParseInstance(text)
+}
+
+// storedObject is the part of a StateInstance that an Object is made from.
+type storedObject struct {
+	Status  string `json:"status"`
+	Deposed string `json:"deposed"`
+	// Provider is set by OpenTofu, for each instance, if the provider has for_each.
+	Provider       string       `json:"provider"`
+	Attributes     Values       `json:"attributes"`
+	Dependencies   []string     `json:"dependencies"`
+	SensitivePaths [][]pathStep `json:"sensitive_attributes"`
+}
+
+// pathStep is a step of a path. The Value of the first step is the name of an attribute.
+type pathStep struct {
+	Value any `json:"value"`
+}
+
+func (r *StateResource) objects(dependencies dependencyCache) ([]Object, error) {
+	address, err := r.Address()
+	if err != nil {
+		return nil, err
+	}
+	if isEphemeral(address) {
+		return nil, nil
+	}
+
+	resourceProvider, _ := parseProvider(r.Provider)
+
+	var objects []Object
+	for _, instance := range r.Instances {
+		address.Key = instance.Key
+
+		var stored storedObject
+		if err := newDecoder(instance.raw).Decode(&stored); err != nil {
+			return nil, fmt.Errorf("%s: %w", address, err)
+		}
+		if stored.Deposed != "" {
 			continue
 		}
-		object := Object{Address: address, Values: instance.Attributes, Tainted: instance.Status == "tainted", Provider: provider}
-		object.Sensitive = sensitiveAttributes(instance.Sensitive)
-		// Under a provider with for_each, OpenTofu names it for each instance.
-		if instance.Provider != "" {
-			object.Provider, _ = parseProvider(instance.Provider)
+
+		dependsOn, err := dependencies.parse(stored.Dependencies)
+		if err != nil {
+			return nil, fmt.Errorf("among the dependencies of %s: %w", address, err)
 		}
-		if object.Address.Key, err = stateKey(instance.Key); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+
+		provider := resourceProvider
+		if stored.Provider != "" {
+			provider, _ = parseProvider(stored.Provider)
 		}
-		if object.DependsOn, err = s.blocks.parse(instance.Dependencies); err != nil {
-			return fmt.Errorf("among the dependencies of %s: %w", object.Address, err)
-		}
-		s.objects = append(s.objects, object)
+
+		objects = append(objects, Object{
+			Address:   address,
+			Values:    stored.Attributes,
+			Sensitive: sensitiveAttributes(stored.SensitivePaths),
+			DependsOn: dependsOn,
+			Tainted:   stored.Status == "tainted",
+			Provider:  provider,
+		})
 	}
+
+	return objects, nil
+}
+
+// sensitiveAttributes marks each attribute that one of the paths leads into.
+func sensitiveAttributes(paths [][]pathStep) Values {
+	var marks Values
+	for _, path := range paths {
+		if len(path) == 0 {
+			continue
+		}
+
+		if marks == nil {
+			marks = Values{}
+		}
+		marks[fmt.Sprint(path[0].Value)] = true
+	}
+
+	return marks
+}
+
+// UnmarshalJSON reads the key, and keeps the whole object.
+func (i *StateInstance) UnmarshalJSON(text []byte) error {
+	var fields struct {
+		Key any `json:"index_key"`
+	}
+	if err := json.Unmarshal(text, &fields); err != nil {
+		return err
+	}
+
+	key, err := parseStateKey(fields.Key)
+	if err != nil {
+		return err
+	}
+
+	*i = StateInstance{Key: key, raw: bytes.Clone(text)}
+
 	return nil
 }
 
-func stateKey(key any) (addrs.Key, error) {
-	switch k := key.(type) {
+func parseStateKey(key any) (addrs.Key, error) {
+	switch key := key.(type) {
 	case nil:
 		return addrs.Key{}, nil
 	case string:
-		return addrs.StringKey(k), nil
-	case json.Number:
-		if n, err := strconv.ParseUint(k.String(), 10, 31); err == nil {
-			return addrs.IntKey(int(n)), nil
+		return addrs.StringKey(key), nil
+	case float64:
+		if key >= 0 && key == float64(int32(key)) {
+			return addrs.IntKey(int(key)), nil
 		}
 	}
+
 	return addrs.Key{}, fmt.Errorf("%v is not an instance key", key)
 }
 
-// blockCache parses each dependency once: the instances of a block all list the same ones.
-type blockCache map[string]addrs.Block
+// MarshalJSON writes the object that was read, with the current Key.
+func (i StateInstance) MarshalJSON() ([]byte, error) {
+	var original map[string]json.RawMessage
+	if err := json.Unmarshal(i.raw, &original); err != nil {
+		return nil, err
+	}
 
-func (c *blockCache) parse(addresses []string) ([]addrs.Block, error) {
+	fields := make(map[string]any, len(original))
+	for name, value := range original {
+		fields[name] = value
+	}
+
+	delete(fields, "index_key")
+	if text, ok := i.Key.Text(); ok {
+		fields["index_key"] = text
+	} else if index, ok := i.Key.Int(); ok {
+		fields["index_key"] = index
+	}
+
+	return json.Marshal(fields)
+}
+
+// dependencyCache parses the address of each dependency only once. All the instances of a
+// block list the same dependencies.
+type dependencyCache map[string]Block
+
+func (c dependencyCache) parse(addresses []string) ([]Block, error) {
 	if len(addresses) == 0 {
 		return nil, nil
 	}
-	if *c == nil {
-		*c = blockCache{}
-	}
-	blocks := make([]addrs.Block, 0, len(addresses))
+
+	blocks := make([]Block, 0, len(addresses))
 	for _, address := range addresses {
-		block, cached := (*c)[address]
-		if !cached {
-			target, err := addrs.ParseTarget(address)
-			if err != nil {
-				return nil, err
-			}
-			// Terraform 0.12 also listed modules, which add nothing to their resources.
-			if target.IsModule() {
-				continue
-			}
-			block = addrs.Instance(target).Block()
-			(*c)[address] = block
+		if block, ok := c[address]; ok {
+			blocks = append(blocks, block)
+			continue
 		}
-		blocks = append(blocks, block)
+
+		target, err := addrs.ParseTarget(address)
+		if err != nil {
+			return nil, err
+		}
+
+		// Terraform 0.12 also listed modules, which add nothing to their resources.
+		if target.IsModule() {
+			continue
+		}
+
+		c[address] = addrs.Instance(target).Block()
+		blocks = append(blocks, c[address])
 	}
+
 	return blocks, nil
 }

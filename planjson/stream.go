@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfsplit/internal/terraform/addrs"
 )
 
-// message is a line of the -json stream. terraform-json's types for these
-// drop the payload of most.
+// message is a line of a -json stream. Type says which of the other fields are set.
+// terraform-json has types for these lines, but they drop the payload of most.
 type message struct {
 	Type       string            `json:"type"`
 	Terraform  string            `json:"terraform"`
@@ -43,7 +42,7 @@ type streamHook struct {
 }
 
 type streamSummary struct {
-	tally
+	changeCounts
 	Operation string `json:"operation"`
 }
 
@@ -53,116 +52,191 @@ type streamDiagnostic struct {
 }
 
 var streamActions = map[string]Action{
-	"noop": NoOp, "move": NoOp, "import": NoOp,
-	"create": Create, "update": Update, "replace": Replace, "delete": Delete, "read": Read,
-	"remove": Forget, "forget": Forget,
+	"noop":    NoOp,
+	"move":    NoOp,
+	"import":  NoOp,
+	"create":  Create,
+	"update":  Update,
+	"replace": Replace,
+	"delete":  Delete,
+	"read":    Read,
+	"remove":  Forget,
+	"forget":  Forget,
 }
 
-// looksLikeMessage also holds for a message that is cut off. The engines sort
-// the keys, but a filter such as jq may not keep them so.
+// looksLikeMessage reports whether a line is a message of a -json stream, even if it is cut
+// off. Terraform sorts the keys, which puts "@level" first, but a filter such as jq may
+// reorder them.
 func looksLikeMessage(line []byte) bool {
-	return bytes.HasPrefix(line, []byte(`{"@`)) ||
-		bytes.HasPrefix(line, []byte(`{`)) && bytes.Contains(line, []byte(`"@level"`))
+	if bytes.HasPrefix(line, []byte(`{"@`)) {
+		return true
+	}
+
+	return bytes.HasPrefix(line, []byte(`{`)) && bytes.Contains(line, []byte(`"@level"`))
 }
 
-// addMessage takes a line for which looksLikeMessage holds.
+// addMessage records a line for which looksLikeMessage is true.
 func (t *transcript) addMessage(line []byte) error {
 	var m message
 	if err := json.Unmarshal(line, &m); err != nil {
 		return fmt.Errorf("a JSON message is cut off, wrapped or mixed with other output (%w)", err)
 	}
-	// The log that TF_LOG=json turns on has the same form, but no type.
+
+	// The lines that TF_LOG=json turns on have the same form, but no type.
 	if m.Type == "" {
 		return nil
 	}
-	t.messages++
+	t.streamMessages++
+
 	switch m.Type {
 	case "version":
-		t.started = true
-		t.engine, t.version = "terraform", m.Terraform
-		if m.Tofu != "" {
-			t.engine, t.version = "tofu", m.Tofu
-		}
-		t.nextCommand()
-		t.begun = true
+		t.addVersionMessage(m)
+
 	case "init_output":
-		t.begun = false
+		// The version message before this one came from init, and not from a plan.
+		t.planBegun = false
+
 	case "diagnostic":
 		if m.Diagnostic != nil {
 			t.addDiagnostic(m.Diagnostic.convert())
 		}
+
 	case "planned_change":
-		return t.addStreamChange(m.Change)
+		return t.addPlannedChange(m.Change)
+
 	case "resource_drift":
-		if m.Change.Action == "delete" {
-			return t.vanished(m.Change.Resource.Addr)
-		}
-	case "refresh_start":
-		return t.refreshed(m.Hook.Resource.Addr, m.Hook.id(), false)
-	case "refresh_complete":
-		return t.seen(m.Hook.Resource.Addr, m.Hook.id())
+		return t.addDrift(m.Change)
+
+	case "refresh_start", "refresh_complete":
+		return t.addReadHook(m.Type, m.Hook)
+
 	case "apply_start":
-		t.applied = t.applied || slices.Contains([]string{"create", "update", "replace", "delete"}, m.Hook.Action)
+		// A plan prints this too, for a data source.
+		switch m.Hook.Action {
+		case "create", "update", "replace", "delete":
+			t.applied = true
+		}
+
 	case "apply_complete":
 		if m.Hook.Action == "read" {
-			return t.seen(m.Hook.Resource.Addr, m.Hook.id())
+			return t.addReadHook(m.Type, m.Hook)
 		}
+
 	case "change_summary":
 		if m.Changes.Operation == "plan" {
-			t.concluded(&m.Changes.tally)
+			t.endPlan(&m.Changes.changeCounts)
 		} else {
 			t.applied = true
 		}
 	}
+
 	return nil
 }
 
-func (h streamHook) id() string {
-	if h.IDKey != "id" {
-		return ""
+func (t *transcript) addVersionMessage(m message) {
+	t.hasVersionMessage = true
+	t.beginNextPlan()
+
+	if m.Tofu != "" {
+		t.engine = "tofu"
+		t.version = m.Tofu
+	} else {
+		t.engine = "terraform"
+		t.version = m.Terraform
 	}
-	return h.IDValue
 }
 
-func (t *transcript) addStreamChange(c streamChange) error {
-	address, err := addrs.ParseInstance(c.Resource.Addr)
-	if err != nil || isEphemeral(address) {
+// addReadHook records the start or the end of a refresh, or the end of the read of a data
+// source.
+func (t *transcript) addReadHook(messageType string, hook streamHook) error {
+	address, err := addrs.ParseInstance(hook.Resource.Addr)
+	if err != nil {
 		return err
 	}
-	action, known := streamActions[c.Action]
-	if !known {
-		return unknownAction(c.Resource.Addr, c.Action)
+
+	// For a resource that has no id, Terraform shows another attribute, such as its name.
+	id := ""
+	if hook.IDKey == "id" {
+		id = hook.IDValue
 	}
-	change := Change{Address: address, Action: action, Importing: c.Importing != nil || c.Action == "import"}
-	if c.Previous.Addr != "" {
-		if change.MovedFrom, err = addrs.ParseInstance(c.Previous.Addr); err != nil {
+
+	if messageType == "refresh_start" {
+		t.addRefresh(address, id, false)
+	} else {
+		t.addCompletedRead(address, id)
+	}
+
+	return nil
+}
+
+func (t *transcript) addDrift(drift streamChange) error {
+	if drift.Action != "delete" {
+		return nil
+	}
+
+	address, err := addrs.ParseInstance(drift.Resource.Addr)
+	if err != nil {
+		return err
+	}
+	t.addVanished(address)
+
+	return nil
+}
+
+func (t *transcript) addPlannedChange(planned streamChange) error {
+	address, err := addrs.ParseInstance(planned.Resource.Addr)
+	if err != nil {
+		return err
+	}
+	if isEphemeral(address) {
+		return nil
+	}
+
+	action, ok := streamActions[planned.Action]
+	if !ok {
+		return unknownActionError(address, planned.Action)
+	}
+
+	change := Change{
+		Address:   address,
+		Action:    action,
+		Importing: planned.Importing != nil || planned.Action == "import",
+	}
+	if planned.Previous.Addr != "" {
+		change.MovedFrom, err = addrs.ParseInstance(planned.Previous.Addr)
+		if err != nil {
 			return err
 		}
 	}
-	t.addChange(change, c.Reason == "tainted")
+	t.addChange(change, planned.Reason == "tainted")
+
 	return nil
 }
 
-// isEphemeral tells what OpenTofu lists among its changes and its prior state,
-// although it is opened anew in each run and never stored.
-func isEphemeral(address Address) bool { return address.Resource.Mode == addrs.Ephemeral }
-
-func unknownAction(address, action string) error {
-	return fmt.Errorf("the plan would %q %s, an action that this version of tfsplit does not know", action, address)
-}
-
 func (s *streamDiagnostic) convert() Diagnostic {
-	// The kubernetes provider also gives the severity "unknown", which does not fail a plan.
-	d := Diagnostic{Warning: s.Severity != tfjson.DiagnosticSeverityError, Summary: s.Summary, Detail: s.Detail}
-	d.setSubject(s.Address)
-	if s.Range != nil {
-		d.Range = Range{File: slashed(s.Range.Filename), Line: s.Range.Start.Line, Column: s.Range.Start.Column}
+	d := Diagnostic{
+		// The kubernetes provider also uses the severity "unknown", which does not fail a plan.
+		Warning: s.Severity != tfjson.DiagnosticSeverityError,
+		Summary: s.Summary,
+		Detail:  s.Detail,
 	}
+	d.setSubject(s.Address)
+
+	if s.Range != nil {
+		d.Range = Range{
+			File:   withForwardSlashes(s.Range.Filename),
+			Line:   s.Range.Start.Line,
+			Column: s.Range.Start.Column,
+		}
+	}
+
 	if s.Snippet != nil {
-		d.Code, d.CodeLine = s.Snippet.Code, s.Snippet.StartLine
+		d.Code = s.Snippet.Code
+		d.CodeLine = s.Snippet.StartLine
 		if s.Snippet.Context != nil {
 			d.Context = *s.Snippet.Context
 		}
 	}
+
 	return d
 }

@@ -1,31 +1,44 @@
 package planjson
 
+// These are the parts of Terraform's diagnostics that other code refers to.
 const (
-	targeting      = "Resource targeting is in effect"
-	movedExcluded  = "Moved resource instances excluded by targeting"
-	interrupted    = "An interrupted run"
-	droppedVersion = "An API version in the state that the cluster has dropped"
-	// importing stands before the quoted address in the detail of a failed import.
-	importing = "import an existing object to "
+	targetingSummary     = "Resource targeting is in effect"
+	movedExcludedSummary = "Moved resource instances excluded by targeting"
+	// beforeImportedAddress comes before the quoted address in the detail of a failed import.
+	beforeImportedAddress = "import an existing object to "
 )
 
-// noAnswers are how Go's net package, and so any provider, says that a server could not be reached.
-var noAnswers = []string{"connection refused", "no such host", "i/o timeout", "no route to host", "network is unreachable"}
+// These are the names of the rows that other code refers to.
+const (
+	interruptedRow    = "An interrupted run"
+	droppedVersionRow = "An API version in the state that the cluster has dropped"
+)
 
-var repetitions = []string{
+// unreachablePhrases are how Go's net package, and so any provider, says that a server could
+// not be reached.
+var unreachablePhrases = []string{
+	"connection refused", "no such host", "i/o timeout", "no route to host", "network is unreachable",
+}
+
+// planTimeArgumentSummaries are the errors about an argument that must be known at plan time.
+var planTimeArgumentSummaries = []string{
 	"Invalid for_each argument", "Invalid for_each set argument", "Invalid count argument", "Invalid enabled argument",
 	"Invalid provider instance key", "Invalid import id argument", "Invalid import identity argument",
 }
 
 // table holds every diagnostic that tfsplit knows. The first row that matches
-// decides. fixtures/diagnostics/README.md says how to add a wording.
+// decides. fixtures/diagnostics/README.md says how to add an error message.
 var table = []row{
-	// A condition's message is the user's own, and may hold any other wording.
+	// A condition's message is the user's own, and may contain the phrase of any other row.
 	{
-		name:      "A condition that fails",
-		cause:     FailedCondition,
-		summaries: []string{"Resource precondition failed", "Module output value precondition failed", "Invalid value for variable"},
-		remedy:    "Correct what the condition checks, or the condition. One apply would stop here too.",
+		name:  "A condition that fails",
+		cause: FailedCondition,
+		summaries: []string{
+			"Resource precondition failed",
+			"Module output value precondition failed",
+			"Invalid value for variable",
+		},
+		remedy: "Correct what the condition checks, or the condition. One apply would stop here too.",
 	},
 	{
 		name:       "A resource's postcondition that fails",
@@ -35,130 +48,162 @@ var table = []row{
 		remedy:     "Correct the resource's arguments, or the condition. One apply would stop here too.",
 	},
 
-	// What the state holds comes next, since it shares wordings with a missing kind.
+	// Errors about the state come next, because they also contain the phrases for a missing kind.
 	{
-		name:     droppedVersion,
-		cause:    Mistake,
-		wordings: []string{"failed to determine resource GVK: cannot select exact GV"},
-		remedy:   `Remove the kubernetes_manifest from the state with "terraform state rm", and import it with an apiVersion that the cluster serves.`,
+		name:    droppedVersionRow,
+		cause:   Mistake,
+		phrases: []string{"failed to determine resource GVK: cannot select exact GV"},
+		remedy: `Remove the kubernetes_manifest from the state with "terraform state rm", and import it with ` +
+			"an apiVersion that the cluster serves.",
 	},
 	{
-		name:     "An API version in a release that the cluster has dropped",
-		cause:    Mistake,
-		wordings: []string{"current release manifest contains removed kubernetes api(s)", "unable to build kubernetes objects from current release manifest"},
-		remedy:   "The stored release uses an API version that the cluster no longer serves. Rewrite it with the helm-mapkubeapis plugin, then upgrade the chart.",
+		name:  "An API version in a release that the cluster has dropped",
+		cause: Mistake,
+		phrases: []string{
+			"current release manifest contains removed kubernetes api(s)",
+			"unable to build kubernetes objects from current release manifest",
+		},
+		remedy: "The stored release uses an API version that the cluster no longer serves. " +
+			"Rewrite it with the helm-mapkubeapis plugin, then upgrade the chart.",
 	},
 
-	// An earlier stage can mend these.
+	// An earlier stage can fix these.
 	{
-		name:     "A kind that the cluster lacks",
-		cause:    MissingKind,
-		wordings: []string{"no matches for kind", "isn't valid for cluster"},
-		remedy:   "Install the CRD in an earlier stage, or correct the apiVersion and kind. If something in this configuration installs it, name that under supplies in .tfsplit.yaml.",
+		name:    "A kind that the cluster lacks",
+		cause:   MissingKind,
+		phrases: []string{"no matches for kind", "isn't valid for cluster"},
+		remedy: "Install the CRD in an earlier stage, or correct the apiVersion and kind. " +
+			"If something in this configuration installs it, name that under supplies in .tfsplit.yaml.",
 	},
 	{
-		name:     "A version that the CRD lacks",
-		cause:    MissingKind,
-		wordings: []string{"cannot select exact GV from REST mapper"},
-		remedy:   "The cluster has this kind, but not in this version. Upgrade the CRD in an earlier stage, or correct the apiVersion.",
+		name:    "A version that the CRD lacks",
+		cause:   MissingKind,
+		phrases: []string{"cannot select exact GV from REST mapper"},
+		remedy: "The cluster has this kind, but not in this version. " +
+			"Upgrade the CRD in an earlier stage, or correct the apiVersion.",
 	},
 	{
-		name:      "A field that the CRD's schema lacks",
-		cause:     SchemaMismatch,
-		summaries: []string{"Manifest configuration incompatible with resource schema", "Attribute not found in schema"},
-		remedy:    "Upgrade the CRD in an earlier stage, or correct the manifest's fields.",
+		name:  "A field that the CRD's schema lacks",
+		cause: SchemaMismatch,
+		summaries: []string{
+			"Manifest configuration incompatible with resource schema",
+			"Attribute not found in schema",
+		},
+		remedy: "Upgrade the CRD in an earlier stage, or correct the manifest's fields.",
 	},
 	{
 		name:      "A CRD's schema that changed during the apply",
 		cause:     SchemaMismatch,
 		summaries: []string{"Provider produced inconsistent final plan"},
-		wordings:  []string{".object: wrong final value type"},
+		phrases:   []string{".object: wrong final value type"},
 		remedy:    "The manifest was planned against the old schema. Run again, now that the CRD is upgraded.",
 	},
 	{
 		name:      "An import of what is not there",
 		cause:     FailedImport,
 		summaries: []string{"Cannot import non-existent remote object"},
-		remedy:    "If this configuration makes the object, apply that in an earlier stage, with an order in .tfsplit.yaml. Otherwise correct the id, or remove the import block.",
+		remedy: "If this configuration makes the object, apply that in an earlier stage, with an order in " +
+			".tfsplit.yaml. Otherwise correct the id, or remove the import block.",
 	},
 	{
-		name:     "A namespace that the cluster lacks",
-		cause:    MissingNamespace,
-		wordings: []string{`namespaces "`},
-		ending:   `" not found`,
-		remedy:   "Create the namespace in an earlier stage, or correct its name. If something in this configuration creates it, name that under supplies in .tfsplit.yaml.",
+		name:    "A namespace that the cluster lacks",
+		cause:   MissingNamespace,
+		phrases: []string{`namespaces "`},
+		ending:  `" not found`,
+		remedy: "Create the namespace in an earlier stage, or correct its name. " +
+			"If something in this configuration creates it, name that under supplies in .tfsplit.yaml.",
 	},
 	{
-		name:     "A manifest that is not known yet",
-		cause:    UnknownValue,
-		wordings: []string{"unmarshaling unknown values is not supported"},
-		remedy:   "Apply what the manifest is made from in an earlier stage, or write its apiVersion and kind out in the configuration.",
+		name:    "A manifest that is not known yet",
+		cause:   UnknownValue,
+		phrases: []string{"unmarshaling unknown values is not supported"},
+		remedy: "Apply what the manifest is made from in an earlier stage, or write its apiVersion and kind " +
+			"out in the configuration.",
 	},
 	{
 		name:      "Keys, a count or an import id that are not known yet",
 		cause:     UnknownValue,
-		summaries: repetitions,
-		wordings:  []string{"cannot be determined until apply", "be known until the apply phase"},
-		remedy:    "Apply what the value comes from in an earlier stage, or make it from values that the configuration sets.",
+		summaries: planTimeArgumentSummaries,
+		phrases:   []string{"cannot be determined until apply", "be known until the apply phase"},
+		remedy: "Apply what the value comes from in an earlier stage, or make it from values that the " +
+			"configuration sets.",
 	},
 	{
 		name:  "A provider with no cluster",
 		cause: ProviderUnconfigured,
-		wordings: []string{
+		phrases: []string{
 			"cannot load Kubernetes client config", "default cluster has no server defined", "no client config",
-			"failed to create kubernetes rest client", "Kubernetes cluster unreachable", "invalid provider configuration: ",
-			"no configuration has been provided", `"http://localhost/`,
+			"failed to create kubernetes rest client", "Kubernetes cluster unreachable",
+			"invalid provider configuration: ", "no configuration has been provided", `"http://localhost/`,
 		},
-		remedy: "If this configuration creates the cluster, apply that in an earlier stage. Otherwise check the provider's host, config_path and config_context, and that the cluster is up.",
+		remedy: "If this configuration creates the cluster, apply that in an earlier stage. " +
+			"Otherwise check the provider's host, config_path and config_context, and that the cluster is " +
+			"up.",
 	},
 	{
 		name:      "A kubeconfig that is not there",
 		cause:     ProviderUnconfigured,
 		summaries: []string{"Invalid attribute in provider configuration"},
-		wordings:  []string{"refers to an invalid path"},
-		remedy:    "If this configuration writes the file, apply that in an earlier stage. Otherwise correct config_path.",
+		phrases:   []string{"refers to an invalid path"},
+		remedy: "If this configuration writes the file, apply that in an earlier stage. " +
+			"Otherwise correct config_path.",
 	},
 	{
 		name:      "A file that a function reads",
 		cause:     MissingFile,
 		summaries: []string{"Invalid function argument", "Error in function call"},
-		wordings:  []string{"no file exists at", "no such file or directory", "cannot find the file specified", "cannot find the path specified"},
-		remedy:    "If this configuration writes the file, take its content or its path from an attribute of what writes it: a fixed path is read whatever the targets. Otherwise correct the path.",
+		phrases: []string{
+			"no file exists at",
+			"no such file or directory",
+			"cannot find the file specified",
+			"cannot find the path specified",
+		},
+		remedy: "If this configuration writes the file, take its content or its path from an attribute of what " +
+			"writes it: a fixed path is read whatever the targets. Otherwise correct the path.",
 	},
 	{
 		name:      "A file that a data source reads",
 		cause:     MissingFile,
 		summaries: []string{"Read local file data source error"},
-		wordings:  []string{"no such file or directory", "cannot find the file specified", "cannot find the path specified"},
-		remedy:    "If this configuration writes the file, give the data source a depends_on on what writes it. Otherwise correct the path.",
+		phrases: []string{
+			"no such file or directory",
+			"cannot find the file specified",
+			"cannot find the path specified",
+		},
+		remedy: "If this configuration writes the file, give the data source a depends_on on what writes it. " +
+			"Otherwise correct the path.",
 	},
 
-	// No staging mends these.
+	// Stages cannot fix these.
 	{
 		name:      "A destroy that prevent_destroy forbids",
 		cause:     Protected,
 		summaries: []string{"Instance cannot be destroyed"},
-		remedy:    "Undo the change that deletes or replaces it. If it is meant to go, remove its prevent_destroy first.",
+		remedy: "Undo the change that deletes or replaces it. " +
+			"If it is meant to go, remove its prevent_destroy first.",
 	},
 	{
 		name:      "A sensitive for_each",
 		cause:     Mistake,
-		summaries: repetitions,
-		wordings:  []string{"derived from sensitive values"},
-		remedy:    "Keys show in addresses, so they cannot be secret. Take them from a value that is not sensitive, or wrap only the keys in nonsensitive().",
+		summaries: planTimeArgumentSummaries,
+		phrases:   []string{"derived from sensitive values"},
+		remedy: "Keys show in addresses, so they cannot be secret. " +
+			"Take them from a value that is not sensitive, or wrap only the keys in nonsensitive().",
 	},
 	{
 		name:      "A for_each or count that is null or of the wrong type",
 		cause:     Mistake,
-		summaries: repetitions,
-		wordings:  []string{"argument value is unsuitable", "argument value is null"},
-		remedy:    "Correct the value: for_each takes a map or a set of strings (use toset() on a list), and count a whole number from 0. Neither may be null.",
+		summaries: planTimeArgumentSummaries,
+		phrases:   []string{"argument value is unsuitable", "argument value is null"},
+		remedy: "Correct the value: for_each takes a map or a set of strings (use toset() on a list), and " +
+			"count a whole number from 0. Neither may be null.",
 	},
 	{
 		name:      "A namespaced object with no namespace",
 		cause:     Mistake,
 		summaries: []string{"Namespace required"},
-		remedy:    "Set metadata.namespace in the manifest. Unlike kubectl, the provider does not fall back to a default.",
+		remedy: "Set metadata.namespace in the manifest. " +
+			"Unlike kubectl, the provider does not fall back to a default.",
 	},
 	{
 		name:      "A cluster-wide object with a namespace",
@@ -170,7 +215,8 @@ var table = []row{
 		name:      "A status in a manifest",
 		cause:     Mistake,
 		summaries: []string{"Forbidden attribute key in"},
-		remedy:    `Remove the status key from the manifest, for example with { for k, v in yamldecode(...) : k => v if k != "status" }.`,
+		remedy: "Remove the status key from the manifest, for example with { for k, v in yamldecode(...) : k " +
+			`=> v if k != "status" }.`,
 	},
 	{
 		name:      "Credentials that the cluster refuses",
@@ -182,7 +228,8 @@ var table = []row{
 		name:      "A cycle",
 		cause:     Mistake,
 		summaries: []string{"Cycle:"},
-		remedy:    "Remove one of the references or depends_on entries between the blocks named. A provider cannot be configured from a resource that uses it.",
+		remedy: "Remove one of the references or depends_on entries between the blocks named. " +
+			"A provider cannot be configured from a resource that uses it.",
 	},
 	{
 		name:      "A provider block that was removed too early",
@@ -193,16 +240,18 @@ var table = []row{
 	{
 		name:      "A move that a targeted plan leaves out",
 		cause:     Mistake,
-		summaries: []string{movedExcluded},
-		remedy:    `The stages are older than this move. Work them out again, or make the move first with "terraform state mv".`,
+		summaries: []string{movedExcludedSummary},
+		remedy: "The stages are older than this move. " +
+			`Work them out again, or make the move first with "terraform state mv".`,
 	},
 
-	// These show at apply.
+	// These occur during an apply.
 	{
-		name:     "A webhook that is not up",
-		cause:    WebhookDown,
-		wordings: []string{"failed calling webhook"},
-		remedy:   "Wait until the webhook's pods are ready, and run again. If they never are, look at the pods behind the service that the message names.",
+		name:    "A webhook that is not up",
+		cause:   WebhookDown,
+		phrases: []string{"failed calling webhook"},
+		remedy: "Wait until the webhook's pods are ready, and run again. " +
+			"If they never are, look at the pods behind the service that the message names.",
 	},
 	{
 		name:      "An error with no text, beside a webhook's",
@@ -211,17 +260,20 @@ var table = []row{
 		remedy:    "See the other errors on the same resource.",
 	},
 	{
-		name:     "A release name that is in use",
-		cause:    Mistake,
-		wordings: []string{"cannot re-use a name that is still in use"},
-		remedy:   `The cluster has a release of this name that is not in the state, often from an install that failed. Import it as NAMESPACE/NAME, or remove it with "helm uninstall". Waiting does not help.`,
+		name:    "A release name that is in use",
+		cause:   Mistake,
+		phrases: []string{"cannot re-use a name that is still in use"},
+		remedy: "The cluster has a release of this name that is not in the state, often from an install that " +
+			`failed. Import it as NAMESPACE/NAME, or remove it with "helm uninstall". ` +
+			"Waiting does not help.",
 	},
 	{
 		name:      "A kubectl_manifest whose name changed",
 		cause:     Mistake,
 		summaries: []string{"Provider produced inconsistent final plan"},
-		wordings:  []string{"kubectl_manifest."},
-		remedy:    "The manifest was not known at plan time, and now names another object. Set force_new = true on it, or apply once with -replace=ADDRESS.",
+		phrases:   []string{"kubectl_manifest."},
+		remedy: "The manifest was not known at plan time, and now names another object. " +
+			"Set force_new = true on it, or apply once with -replace=ADDRESS.",
 	},
 
 	// These keep a plan from starting or ending.
@@ -245,34 +297,51 @@ var table = []row{
 	},
 	// The local backend reports this as a failure to lock.
 	{
-		name:     "A state that cannot be parsed",
-		cause:    DamagedState,
-		wordings: []string{"Unsupported state file format"},
-		remedy:   "The state is damaged, and no lock is in the way. Restore it from a backup, such as terraform.tfstate.backup or an earlier version in the backend.",
+		name:    "A state that cannot be parsed",
+		cause:   DamagedState,
+		phrases: []string{"Unsupported state file format"},
+		remedy: "The state is damaged, and no lock is in the way. " +
+			"Restore it from a backup, such as terraform.tfstate.backup or an earlier version in the " +
+			"backend.",
 	},
 	{
 		name:      "A state lock that is held",
 		cause:     Locked,
 		summaries: []string{"Error acquiring the state lock", "Error locking state"},
-		remedy:    `Wait for the other run, or set --lock-timeout. If you are sure that it has died, release its lock with "terraform force-unlock ID".`,
+		remedy: "Wait for the other run, or set --lock-timeout. " +
+			`If you are sure that it has died, release its lock with "terraform force-unlock ID".`,
 	},
 	{
-		name:     "A backend that has changed",
-		cause:    NeedsInit,
-		wordings: []string{"Backend configuration block has changed", "Backend type changed", "Backend configuration changed"},
-		remedy:   `Run "terraform init -migrate-state" to take the state along, or "terraform init -reconfigure" to leave it where it is.`,
+		name:  "A backend that has changed",
+		cause: NeedsInit,
+		phrases: []string{
+			"Backend configuration block has changed",
+			"Backend type changed",
+			"Backend configuration changed",
+		},
+		remedy: `Run "terraform init -migrate-state" to take the state along, or "terraform init -reconfigure" ` +
+			"to leave it where it is.",
 	},
 	{
-		name:      "A backend that is not initialized",
-		cause:     NeedsInit,
-		summaries: []string{"Backend initialization required", "HCP Terraform or Terraform Enterprise initialization required", "Terraform Cloud initialization required", "Cloud backend initialization required"},
-		remedy:    `Run "terraform init", with -backend-config if the backend needs it.`,
+		name:  "A backend that is not initialized",
+		cause: NeedsInit,
+		summaries: []string{
+			"Backend initialization required",
+			"HCP Terraform or Terraform Enterprise initialization required",
+			"Terraform Cloud initialization required",
+			"Cloud backend initialization required",
+		},
+		remedy: `Run "terraform init", with -backend-config if the backend needs it.`,
 	},
 	{
-		name:      "A module that is not installed",
-		cause:     NeedsInit,
-		summaries: []string{"Module not installed", "Module source has changed", "Module version requirements have changed"},
-		remedy:    `Run "terraform init".`,
+		name:  "A module that is not installed",
+		cause: NeedsInit,
+		summaries: []string{
+			"Module not installed",
+			"Module source has changed",
+			"Module version requirements have changed",
+		},
+		remedy: `Run "terraform init".`,
 	},
 	{
 		name:      "A provider that is not installed",
@@ -287,13 +356,21 @@ var table = []row{
 		remedy:    `Run "terraform init", with -upgrade if a version constraint has changed.`,
 	},
 	{
-		name:      "A backend that plans remotely",
-		cause:     RemoteExecution,
-		summaries: []string{"Saving a generated plan is currently not supported", "Run variables are currently not supported", "Saved plans not allowed for workspaces with a VCS connection", "Apply not allowed for workspaces with a VCS connection", "Custom parallelism values are currently not supported"},
-		remedy:    `Stages need plans that are made and saved locally. Set the workspace's execution mode to Local, or split the log of a remote plan with "tfsplit plan --from-log".`,
+		name:  "A backend that plans remotely",
+		cause: RemoteExecution,
+		summaries: []string{
+			"Saving a generated plan is currently not supported",
+			"Run variables are currently not supported",
+			"Saved plans not allowed for workspaces with a VCS connection",
+			"Apply not allowed for workspaces with a VCS connection",
+			"Custom parallelism values are currently not supported",
+		},
+		remedy: "Stages need plans that are made and saved locally. " +
+			`Set the workspace's execution mode to Local, or split the log of a remote plan with "tfsplit ` +
+			`plan --from-log".`,
 	},
 	{
-		name:      interrupted,
+		name:      interruptedRow,
 		cause:     Unrecognized,
 		summaries: []string{"execution halted"},
 		remedy:    "Run it again, and let it finish.",

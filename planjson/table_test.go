@@ -41,12 +41,12 @@ func diagnosticsFromSource(t *testing.T) []Diagnostic {
 func shows(diagnostics []Diagnostic, r row, text string) bool {
 	return slices.ContainsFunc(diagnostics, func(d Diagnostic) bool {
 		found, _ := findRow(d)
-		_, flat := d.flat()
+		_, flat := d.normalizedText()
 		return found.name == r.name && strings.Contains(flat, text)
 	})
 }
 
-func TestEveryWordingIsBacked(t *testing.T) {
+func TestEveryPhraseHasARecording(t *testing.T) {
 	all := append(recordedDiagnostics(t), diagnosticsFromSource(t)...)
 	for _, r := range table {
 		for _, text := range r.texts() {
@@ -56,7 +56,7 @@ func TestEveryWordingIsBacked(t *testing.T) {
 		}
 	}
 	for _, d := range all {
-		_, flat := d.flat()
+		_, flat := d.normalizedText()
 		if cause := classify(d).Cause; cause != Unrecognized && !slices.ContainsFunc(Wordings(cause), func(w string) bool { return strings.Contains(flat, w) }) {
 			t.Errorf("Wordings(%s) has nothing for\n%s", cause, d)
 		}
@@ -84,7 +84,7 @@ func TestWhatADiagnosticSaysBesideItsCause(t *testing.T) {
 	first := func(name string) Diagnostic { return mustStream(t, []byte(recorded(t, name))).Errors()[0] }
 	imported := first("import-absent/terraform-1.15.5.txt")
 	same(t, "import", "kubernetes_namespace_v1.absent", imported.Address.String())
-	same(t, "keyed import", `a.b["c d"]`, importedAddress(Diagnostic{Detail: importing + `"a.b[\"c d\"]", the provider`}).String())
+	same(t, "keyed import", `a.b["c d"]`, importedAddress(Diagnostic{Detail: beforeImportedAddress + `"a.b[\"c d\"]", the provider`}).String())
 	same(t, "dropped version", []bool{true, false}, []bool{first("dropped-version/terraform-1.15.5.jsonl").Class.DroppedVersion, imported.Class.DroppedVersion})
 	refused := classify(Diagnostic{Summary: "dial tcp 127.0.0.1:8200: connect: connection refused"})
 	same(t, "no answer", []bool{true, false}, []bool{refused.NoAnswer, imported.Class.NoAnswer})
@@ -130,7 +130,7 @@ func TestManualListsTheTable(t *testing.T) {
 				}
 				texts = append(texts, shown)
 			}
-			if len(r.summaries) == 1 && r.wordings != nil {
+			if len(r.summaries) == 1 && r.phrases != nil {
 				texts[0] = "`" + r.summaries[0] + "`, with " + texts[0]
 			}
 			fmt.Fprintf(&list, "| %s | %s | %s |\n", r.name, strings.Join(texts, "<br>"), r.remedy)

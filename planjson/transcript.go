@@ -1,200 +1,258 @@
 package planjson
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
-	"strings"
-
-	"tfsplit/internal/terraform/addrs"
 )
 
-// transcript gathers what a log says, whether it is JSON or human output.
+// transcript collects what a log says, whether it is a -json stream or output for people.
 type transcript struct {
-	engine, version string
-	diagnostics     []Diagnostic
-	changes         []Change
-	traces          map[Address]*trace
-	order           []Address
+	engine      string
+	version     string
+	diagnostics []Diagnostic
+	changes     []Change
+	// objects holds what the log reveals about each address in the state.
+	objects map[Address]*loggedObject
+	// summary is Terraform's own count of the changes, if it gave one.
+	summary *changeCounts
+	// parseError is about the first line that could not be read.
+	parseError error
 
-	// messages counts the lines of a JSON stream, and started says that its first was there.
-	messages int
-	started  bool
-	// plans counts the plans that came to an end, well or not. begun says that
-	// the latest has shown any sign of itself, and ended that it is counted.
-	plans        int
-	begun, ended bool
-	// summary is the engine's own count of the changes, where it gave one.
-	summary *tally
-	// Human output says whether the plan failed, apart from its errors.
-	failed, succeeded bool
-	// mixed is set when the log also holds another plan, in the other form.
-	mixed bool
-	// Each of these keeps a saved log from being that of one whole plan.
-	targeted, applied, refreshOnly, crashed, truncated, unclosed bool
-	// damage is the first line that could not be read.
-	damage error
+	// streamMessages counts the lines of a -json stream. The version message is the first
+	// of a whole stream.
+	streamMessages    int
+	hasVersionMessage bool
+
+	// A job log can hold several plans. endedPlans counts those that reached a summary or
+	// an error. planBegun is set once the latest has printed anything, and planEnded once
+	// it has been counted.
+	endedPlans int
+	planBegun  bool
+	planEnded  bool
+
+	// Output for people says in so many words whether the plan failed.
+	saysFailed    bool
+	saysSucceeded bool
+
+	// Each of these means that the log is not that of one whole, untargeted plan.
+	targeted           bool
+	applied            bool
+	refreshOnly        bool
+	crashed            bool
+	truncatedByCI      bool
+	endsInDiagnostic   bool
+	hasOtherPlanAsText bool
 }
 
-// trace is what a log lets on about one address in the state.
-type trace struct {
+// loggedObject is what a log reveals about one address in the state.
+type loggedObject struct {
 	id string
-	// current and deposed count the objects that were refreshed.
-	current, deposed int
-	gone, tainted    bool
+	// These count the refreshes. A -json stream does not mark deposed objects, so it counts
+	// them all as current.
+	currentRefreshes int
+	deposedRefreshes int
+
+	gone    bool
+	tainted bool
 }
 
-// tally is the "N to add, N to change, N to destroy" of a plan.
-type tally struct {
+// changeCounts is the "N to add, N to change, N to destroy" of a plan.
+type changeCounts struct {
 	Add    int `json:"add"`
 	Change int `json:"change"`
 	Remove int `json:"remove"`
 }
 
-func (t *transcript) trace(address Address) *trace {
-	found := t.traces[address]
-	if found == nil {
-		if t.traces == nil {
-			t.traces = map[Address]*trace{}
+func countChanges(changes []Change) changeCounts {
+	var counts changeCounts
+	for _, change := range changes {
+		switch change.Action {
+		case Create:
+			counts.Add++
+		case Update:
+			counts.Change++
+		case Delete:
+			counts.Remove++
+		case Replace:
+			counts.Add++
+			counts.Remove++
 		}
-		found = &trace{}
-		t.traces[address] = found
-		t.order = append(t.order, address)
 	}
-	return found
+
+	return counts
 }
 
-func (t *transcript) traceOf(address string) (*trace, error) {
-	parsed, err := addrs.ParseInstance(address)
-	if err != nil {
-		return nil, err
-	}
-	t.begun = true
-	return t.trace(parsed), nil
+func (c changeCounts) String() string {
+	return fmt.Sprintf("%d to add, %d to change and %d to destroy", c.Add, c.Change, c.Remove)
 }
 
-// seen notes an object that was read, or whose refresh has ended.
-func (t *transcript) seen(address, id string) error {
-	found, err := t.traceOf(address)
-	if err == nil && found.id == "" {
-		found.id = id
-	}
-	return err
+func (t *transcript) isStream() bool {
+	return t.streamMessages > 0
 }
 
-func (t *transcript) refreshed(address, id string, deposed bool) error {
-	found, err := t.traceOf(address)
-	switch {
-	case err != nil:
-		return err
-	case deposed:
-		found.deposed++
-	default:
-		found.current++
-		found.id = id
-	}
-	return nil
+func (t *transcript) hasErrors() bool {
+	return slices.ContainsFunc(t.diagnostics, func(d Diagnostic) bool { return !d.Warning })
 }
 
-func (t *transcript) vanished(address string) error {
-	found, err := t.traceOf(address)
-	if err == nil {
-		found.gone = true
+// object returns the record of an address, which it creates if there is none.
+func (t *transcript) object(address Address) *loggedObject {
+	if t.objects == nil {
+		t.objects = map[Address]*loggedObject{}
 	}
-	return err
+	if t.objects[address] == nil {
+		t.objects[address] = &loggedObject{}
+	}
+
+	return t.objects[address]
 }
 
-func (t *transcript) addChange(c Change, tainted bool) {
-	t.begun = true
-	t.changes = append(t.changes, c)
-	switch {
-	case c.Deposed:
-	case c.Action == Create || c.Action == Read:
-		// An object that was refreshed and is to be created no longer exists.
-		if found := t.traces[c.Address]; found != nil {
-			found.gone = true
+// addRefresh records the start of a refresh. The id may be empty.
+func (t *transcript) addRefresh(address Address, id string, deposed bool) {
+	t.planBegun = true
+
+	object := t.object(address)
+	if deposed {
+		object.deposedRefreshes++
+		return
+	}
+
+	object.currentRefreshes++
+	object.id = id
+}
+
+// addCompletedRead records the end of a refresh, or of the read of a data source.
+func (t *transcript) addCompletedRead(address Address, id string) {
+	t.planBegun = true
+
+	object := t.object(address)
+	if object.id == "" {
+		object.id = id
+	}
+}
+
+// addVanished records an object that the refresh did not find.
+func (t *transcript) addVanished(address Address) {
+	t.planBegun = true
+	t.object(address).gone = true
+}
+
+func (t *transcript) addChange(change Change, tainted bool) {
+	t.planBegun = true
+	t.changes = append(t.changes, change)
+
+	if change.Deposed {
+		return
+	}
+
+	if change.Action == Create || change.Action == Read {
+		// If an object was refreshed and is now to be created, it no longer exists.
+		if object, ok := t.objects[change.Address]; ok {
+			object.gone = true
 		}
-	default:
-		// Under -refresh=false a change is the only sign of an object.
-		t.trace(c.Address).tainted = tainted
+		return
 	}
+
+	// Under -refresh=false a change is the only sign of an object, so create its record.
+	t.object(change.Address).tainted = tainted
 }
 
 func (t *transcript) addDiagnostic(d Diagnostic) {
-	if d.Class = classify(d); d.Class.Cause == FailedImport && d.Address.IsZero() {
+	d.Class = classify(d)
+	if d.Class.Cause == FailedImport && d.Address.IsZero() {
 		d.Address = importedAddress(d)
 	}
 	t.diagnostics = append(t.diagnostics, d)
-	t.targeted = t.targeted || saysTargeted(d)
+
+	if showsTargeting(d) {
+		t.targeted = true
+	}
 	if !d.Warning {
-		t.concluded(nil)
+		t.endPlan(nil)
 	}
 }
 
-// concluded notes the end of a plan: its summary, or an error.
-func (t *transcript) concluded(summary *tally) {
-	if !t.ended {
-		t.plans++
+// endPlan records that the latest plan has reached its summary or, if that is nil, has
+// failed. One plan may do both.
+func (t *transcript) endPlan(summary *changeCounts) {
+	if !t.planEnded {
+		t.endedPlans++
 	}
-	t.ended = true
+	t.planEnded = true
+
 	if summary != nil {
 		t.summary = summary
 	}
 }
 
-// nextCommand notes that what follows comes from another run of the engine.
-func (t *transcript) nextCommand() { t.begun, t.ended = false, false }
+// beginNextPlan records that what follows comes from another run of Terraform.
+func (t *transcript) beginNextPlan() {
+	t.planBegun = true
+	t.planEnded = false
+}
 
-func (t *transcript) run() *Run {
-	t.markDeposed()
+// toRun finishes the transcript, and returns its contents.
+func (t *transcript) toRun() *Run {
+	if t.isStream() {
+		t.markDeposedDeletes()
+	}
 	classifyCompanions(t.diagnostics)
-	run := &Run{Engine: t.engine, Version: t.version, Diagnostics: t.diagnostics, Changes: t.changes, Targeted: t.targeted}
-	for _, address := range t.order {
-		found := t.traces[address]
-		if found.gone && found.current > 0 {
+
+	run := &Run{
+		Engine:      t.engine,
+		Version:     t.version,
+		Diagnostics: t.diagnostics,
+		Changes:     t.changes,
+		Targeted:    t.targeted,
+	}
+
+	for address, logged := range t.objects {
+		if logged.gone && logged.currentRefreshes > 0 {
 			run.Vanished = append(run.Vanished, Object{Address: address})
 		}
-		if found.gone || found.current == 0 && found.deposed > 0 {
+
+		isOnlyDeposed := logged.currentRefreshes == 0 && logged.deposedRefreshes > 0
+		if logged.gone || isOnlyDeposed {
 			continue
 		}
-		object := Object{Address: address, Tainted: found.tainted}
-		if found.id != "" {
-			object.Values = Values{"id": found.id}
+
+		object := Object{Address: address, Tainted: logged.tainted}
+		if logged.id != "" {
+			object.Values = Values{"id": logged.id}
 		}
 		run.Prior = append(run.Prior, object)
 	}
-	// The engine works in parallel, so the order of these varies from run to run.
+
+	// Terraform works in parallel, so the order in the log varies from run to run.
 	sortObjects(run.Prior)
 	sortObjects(run.Vanished)
-	slices.SortStableFunc(run.Diagnostics, func(a, b Diagnostic) int {
-		return cmp.Or(strings.Compare(a.Range.File, b.Range.File), cmp.Compare(a.Range.Line, b.Range.Line),
-			a.Address.Compare(b.Address), strings.Compare(a.Summary, b.Summary), strings.Compare(a.Detail, b.Detail))
-	})
+	slices.SortStableFunc(run.Diagnostics, compareDiagnostics)
+
 	return run
 }
 
-func sortObjects(objects []Object) {
-	slices.SortFunc(objects, func(a, b Object) int { return a.Address.Compare(b.Address) })
-}
-
-// markDeposed makes up for the JSON stream, which gives a deposed object the
-// address of the current one. An address that is refreshed n times has n
-// objects, and the current one is deleted only if there are n deletes.
-func (t *transcript) markDeposed() {
-	if t.messages == 0 {
-		return
-	}
-	deletes, others := map[Address]int{}, map[Address]bool{}
-	for _, c := range t.changes {
-		if c.Action == Delete {
-			deletes[c.Address]++
+// markDeposedDeletes finds the deletes of deposed objects in a -json stream, which gives a
+// deposed object the address of the current one.
+//
+// An address that is refreshed n times has n objects. Its current object is deleted only if
+// there are n deletes and no other change. The first delete is then taken to be that one.
+func (t *transcript) markDeposedDeletes() {
+	deletes := map[Address]int{}
+	currentHasChange := map[Address]bool{}
+	for _, change := range t.changes {
+		if change.Action == Delete {
+			deletes[change.Address]++
 		} else {
-			others[c.Address] = true
+			currentHasChange[change.Address] = true
 		}
 	}
-	for i, c := range t.changes {
-		if c.Action == Delete {
-			t.changes[i].Deposed = others[c.Address] || deletes[c.Address] < t.trace(c.Address).current
-			others[c.Address] = true
+
+	for i, change := range t.changes {
+		if change.Action != Delete {
+			continue
 		}
+
+		oneObjectRemains := deletes[change.Address] < t.object(change.Address).currentRefreshes
+		t.changes[i].Deposed = currentHasChange[change.Address] || oneObjectRemains
+		currentHasChange[change.Address] = true
 	}
 }
