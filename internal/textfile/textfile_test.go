@@ -71,7 +71,7 @@ func TestRead(t *testing.T) {
 	if _, err := textfile.Read(path+"s", 4); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("missing: got %v", err)
 	}
-	if _, err := textfile.Read(dir, 4); err == nil || err.Error() != dir+" is a folder, not a regular file" {
-		t.Errorf("a folder: got %v", err)
+	if _, err := textfile.Read(dir, 4); err == nil || err.Error() != dir+" is a directory, not a regular file" {
+		t.Errorf("a directory: got %v", err)
 	}
 }

@@ -27,12 +27,31 @@ type Resource struct {
 }
 
 func (r Resource) String() string {
-	return [...]string{Managed: "", Data: "data.", Ephemeral: "ephemeral."}[r.Mode] + r.Type + "." + r.Name
+	switch r.Mode {
+	case Data:
+		return "data." + r.Type + "." + r.Name
+	case Ephemeral:
+		return "ephemeral." + r.Type + "." + r.Name
+	default:
+		return r.Type + "." + r.Name
+	}
+}
+
+// ImpliedProvider returns the local name of the provider that the resource uses
+// if it has no provider argument. For aws_vpc that is "aws".
+func (r Resource) ImpliedProvider() string {
+	name, _, _ := strings.Cut(r.Type, "_")
+
+	return name
 }
 
 // Compare orders resources by mode, type and name.
 func (r Resource) Compare(other Resource) int {
-	return cmp.Or(cmp.Compare(r.Mode, other.Mode), strings.Compare(r.Type, other.Type), strings.Compare(r.Name, other.Name))
+	return cmp.Or(
+		cmp.Compare(r.Mode, other.Mode),
+		strings.Compare(r.Type, other.Type),
+		strings.Compare(r.Name, other.Name),
+	)
 }
 
 // Block is a resource block, in all instances of its module.
@@ -54,7 +73,7 @@ type Instance struct {
 func (i Instance) IsZero() bool { return i == Instance{} }
 
 // Block returns the block that makes the instance.
-func (i Instance) Block() Block { return Block{i.Module.Module(), i.Resource} }
+func (i Instance) Block() Block { return Block{Module: i.Module.Module(), Resource: i.Resource} }
 
 // Target returns the narrowest target that selects the instance. Where its own
 // key is unknown, that is the whole resource.
@@ -88,31 +107,29 @@ type Target struct {
 // IsModule reports whether the target names a module rather than a resource.
 func (t Target) IsModule() bool { return t.Resource == Resource{} }
 
-// Contains reports whether the engine selects i for this target. Only the last
+// Contains reports whether Terraform selects i for this target. Only the last
 // part may leave its key out: module.m.x.y matches nothing in a repeated module.
 func (t Target) Contains(i Instance) bool {
 	if !t.IsModule() {
 		return t.Module == i.Module && t.Resource == i.Resource && (t.Key.IsZero() || t.Key == i.Key)
 	}
-	own := i.Module.Ancestor(t.Module.Depth())
-	return own == t.Module ||
-		t.Module.Key().IsZero() && own.Name() == t.Module.Name() && own.Parent() == t.Module.Parent()
+
+	ancestor := i.Module.Ancestor(t.Module.Depth())
+	if ancestor == t.Module {
+		return true
+	}
+
+	return t.Module.Key().IsZero() && ancestor.Name() == t.Module.Name() && ancestor.Parent() == t.Module.Parent()
 }
 
 // Matches is Contains as people mean it in a hint or a question: a key that is
 // left out anywhere, or is not known yet, stands for every key.
 func (t Target) Matches(i Instance) bool {
-	loose := func(want, have Key) bool { return want.IsZero() || want.mayEqual(have) }
-	own := i.Module.Ancestor(t.Module.Depth())
-	if own.Depth() != t.Module.Depth() || !t.IsModule() && (own != i.Module || t.Resource != i.Resource || !loose(t.Key, i.Key)) {
-		return false
+	if t.IsModule() {
+		return t.Module.matches(i.Module.Ancestor(t.Module.Depth()))
 	}
-	for want := t.Module; !want.IsRoot(); want, own = want.Parent(), own.Parent() {
-		if want.Name() != own.Name() || !loose(want.Key(), own.Key()) {
-			return false
-		}
-	}
-	return true
+
+	return t.Resource == i.Resource && t.Key.matches(i.Key) && t.Module.matches(i.Module)
 }
 
 // Touches reports whether the target names the block, or a module that holds

@@ -18,13 +18,13 @@ func mustTarget(t *testing.T, text string) Target {
 	return target
 }
 
-var spellings = []string{
+var validAddresses = []string{
 	"a.b", "data.a.b[0]", "ephemeral.a.b", "module.m", `module.m["x"].module.n[2].a.b["y"]`, "module.m[*].a.b[*]",
 	`a.b["say \"hi\"; \\ \n é"]`, `a.b["$${x} %%{y} $x"]`, `a.b["a.b[0]"]`, `a.b["\u0001"]`, "a.module", "module.module.a.data",
 }
 
-func TestAddressesKeepTheirSpelling(t *testing.T) {
-	for _, text := range spellings {
+func TestAddressesReadBackAsWritten(t *testing.T) {
+	for _, text := range validAddresses {
 		if got := mustTarget(t, text).String(); got != text {
 			t.Errorf("%s reads back as %s", text, got)
 		}
@@ -42,7 +42,7 @@ func TestWhatIsNoAddressIsRefused(t *testing.T) {
 	}
 }
 
-func TestContainsFollowsTheEngineAndMatchesIsLoose(t *testing.T) {
+func TestContainsFollowsTerraformAndMatchesIsLoose(t *testing.T) {
 	for _, c := range []struct {
 		target, instance  string
 		contains, matches bool
@@ -73,13 +73,14 @@ func TestOrder(t *testing.T) {
 	}
 	got := slices.Clone(want)
 	slices.Reverse(got)
-	if slices.SortFunc(got, Target.Compare); !slices.Equal(got, want) {
+	slices.SortFunc(got, Target.Compare)
+	if !slices.Equal(got, want) {
 		t.Errorf("sorted as %v", got)
 	}
 }
 
 func FuzzParseTarget(f *testing.F) {
-	for _, text := range spellings {
+	for _, text := range validAddresses {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -89,7 +90,7 @@ func FuzzParseTarget(f *testing.F) {
 	})
 }
 
-// The engine reads a target with HCL's parser, so that is the judge of quoting.
+// Terraform reads a target with HCL's parser, so quoting is checked against that.
 func FuzzKeysReadBackInHCL(f *testing.F) {
 	for _, key := range []string{"", "it's", `"`, `\`, "${a}", "$${a}", "%{if}", "$", "\n\t\x00", "é\U0001F600\u200b"} {
 		f.Add(key)

@@ -32,7 +32,7 @@ func IntKey(n int) Key { return Key{kind: intKey, num: n} }
 func StringKey(s string) Key { return Key{kind: stringKey, text: s} }
 
 // UnknownKey stands for all keys of a block that cannot be expanded yet. It is
-// written [*], which the engines refuse as a target.
+// written [*], which Terraform refuses as a target.
 func UnknownKey() Key { return Key{kind: unknownKey} }
 
 // IsZero reports whether there is no key.
@@ -62,12 +62,21 @@ func (k Key) String() string {
 }
 
 func (k Key) compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.kind, other.kind), cmp.Compare(k.num, other.num), strings.Compare(k.text, other.text))
+	return cmp.Or(
+		cmp.Compare(k.kind, other.kind),
+		cmp.Compare(k.num, other.num),
+		strings.Compare(k.text, other.text),
+	)
 }
 
 // mayEqual is equality in which an unknown key stands for any.
 func (k Key) mayEqual(other Key) bool {
 	return k == other || k.IsUnknown() || other.IsUnknown()
+}
+
+// matches is like mayEqual, but k also stands for any key if it is absent.
+func (k Key) matches(other Key) bool {
+	return k.IsZero() || k.mayEqual(other)
 }
 
 // quote writes s as an HCL string that holds no template sequence.

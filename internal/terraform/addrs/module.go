@@ -31,7 +31,9 @@ func (m ModuleInstance) step() moduleStep {
 
 // Child returns the instance with this key of the call with this name.
 func (m ModuleInstance) Child(name string, key Key) ModuleInstance {
-	return ModuleInstance{unique.Make(moduleStep{m, name, key, m.Depth() + 1})}
+	step := moduleStep{parent: m, name: name, key: key, depth: m.Depth() + 1}
+
+	return ModuleInstance{last: unique.Make(step)}
 }
 
 // Parent returns the calling module. The root is its own parent.
@@ -99,10 +101,12 @@ func (m ModuleInstance) Compare(other ModuleInstance) int {
 	if m == other {
 		return 0
 	}
-	if a, b := m.Depth(), other.Depth(); a != b {
-		depth := min(a, b)
-		return cmp.Or(m.Ancestor(depth).Compare(other.Ancestor(depth)), cmp.Compare(a, b))
+
+	if m.Depth() != other.Depth() {
+		depth := min(m.Depth(), other.Depth())
+		return cmp.Or(m.Ancestor(depth).Compare(other.Ancestor(depth)), cmp.Compare(m.Depth(), other.Depth()))
 	}
+
 	if order := m.Parent().Compare(other.Parent()); order != 0 {
 		return order
 	}
@@ -117,6 +121,17 @@ func (m ModuleInstance) mayEqual(other ModuleInstance) bool {
 		m.Key().mayEqual(other.Key()) && m.Parent().mayEqual(other.Parent())
 }
 
+// matches reports whether both paths have the same calls, with keys that match
+// as Key.matches says.
+func (m ModuleInstance) matches(other ModuleInstance) bool {
+	if m == other {
+		return true
+	}
+
+	return m.Depth() == other.Depth() && m.Name() == other.Name() &&
+		m.Key().matches(other.Key()) && m.Parent().matches(other.Parent())
+}
+
 // Module is a path of module calls without keys: a place in the configuration.
 // The zero value is the root module.
 type Module struct {
@@ -127,10 +142,10 @@ type Module struct {
 func (m Module) IsRoot() bool { return m.path.IsRoot() }
 
 // Child returns the module that the call with this name loads.
-func (m Module) Child(name string) Module { return Module{m.path.Child(name, Key{})} }
+func (m Module) Child(name string) Module { return Module{path: m.path.Child(name, Key{})} }
 
 // Parent returns the calling module. The root is its own parent.
-func (m Module) Parent() Module { return Module{m.path.Parent()} }
+func (m Module) Parent() Module { return Module{path: m.path.Parent()} }
 
 // Name returns the name of the last call.
 func (m Module) Name() string { return m.path.Name() }
@@ -139,7 +154,7 @@ func (m Module) Name() string { return m.path.Name() }
 func (m Module) Depth() int { return m.path.Depth() }
 
 // Ancestor returns the first depth calls of the path.
-func (m Module) Ancestor(depth int) Module { return Module{m.path.Ancestor(depth)} }
+func (m Module) Ancestor(depth int) Module { return Module{path: m.path.Ancestor(depth)} }
 
 // Contains reports whether other is m or lies below it.
 func (m Module) Contains(other Module) bool { return other.Ancestor(m.Depth()) == m }

@@ -69,18 +69,22 @@ func FromParts(parts []Part) (Target, error) {
 	if len(parts) == 0 || len(parts) > maxParts {
 		return Target{}, fmt.Errorf("it must have between 1 and %d parts", maxParts)
 	}
+
 	var target Target
 	for len(parts) > 0 && parts[0].Name == "module" {
 		if len(parts) < 2 || !parts[0].Key.IsZero() {
 			return Target{}, errors.New(`"module" must be followed by a name`)
 		}
-		target.Module, parts = target.Module.Child(parts[1].Name, parts[1].Key), parts[2:]
+		target.Module = target.Module.Child(parts[1].Name, parts[1].Key)
+		parts = parts[2:]
 	}
 	if len(parts) == 0 {
 		return target, nil
 	}
+
 	if mode, ok := modePrefixes[parts[0]]; ok {
-		target.Resource.Mode, parts = mode, parts[1:]
+		target.Resource.Mode = mode
+		parts = parts[1:]
 	}
 	if len(parts) != 2 || !parts[0].Key.IsZero() {
 		return Target{}, errors.New("a resource is written TYPE.NAME or data.TYPE.NAME")
@@ -88,48 +92,69 @@ func FromParts(parts []Part) (Target, error) {
 	if _, reserved := modePrefixes[parts[0]]; reserved || parts[0].Name == "module" {
 		return Target{}, fmt.Errorf("%q is not a resource type", parts[0].Name)
 	}
-	target.Resource.Type, target.Resource.Name, target.Key = parts[0].Name, parts[1].Name, parts[1].Key
+
+	target.Resource.Type = parts[0].Name
+	target.Resource.Name = parts[1].Name
+	target.Key = parts[1].Key
+
 	return target, nil
 }
 
 var modePrefixes = map[Part]Mode{{Name: "resource"}: Managed, {Name: "data"}: Data, {Name: "ephemeral"}: Ephemeral}
 
 // parse does not use HCL's parser, which is many times slower over the
-// addresses of a large plan and has no spelling for an unknown key.
-func parse(rest string) (Target, error) {
-	if !utf8.ValidString(rest) {
+// addresses of a large plan and has no syntax for an unknown key.
+func parse(text string) (Target, error) {
+	if !utf8.ValidString(text) {
 		return Target{}, errors.New("it is not UTF-8")
 	}
+
 	parts := make([]Part, 0, 8)
 	for {
-		end := strings.IndexFunc(rest, endsName)
-		if end < 0 {
-			end = len(rest)
-		}
-		if first, _ := utf8.DecodeRuneInString(rest); end == 0 || first == '-' || unicode.IsDigit(first) {
-			return Target{}, errors.New("a name is missing, or does not start with a letter")
-		}
-		part := Part{Name: rest[:end]}
-		rest = rest[end:]
-		if inner, keyed := strings.CutPrefix(rest, "["); keyed {
-			var err error
-			if part.Key, rest, err = parseKey(inner); err != nil {
-				return Target{}, err
-			}
+		part, rest, err := parsePart(text)
+		if err != nil {
+			return Target{}, err
 		}
 		parts = append(parts, part)
+
 		if rest == "" {
 			return FromParts(parts)
 		}
-		var dotted bool
-		if rest, dotted = strings.CutPrefix(rest, "."); !dotted {
+		if rest[0] != '.' {
 			return Target{}, fmt.Errorf("unexpected %q", rest)
 		}
+		text = rest[1:]
 	}
 }
 
+// parsePart reads a name and its key, if it has one, and returns the text that follows.
+func parsePart(text string) (Part, string, error) {
+	end := strings.IndexFunc(text, endsName)
+	if end < 0 {
+		end = len(text)
+	}
+
+	first, _ := utf8.DecodeRuneInString(text)
+	if end == 0 || first == '-' || unicode.IsDigit(first) {
+		return Part{}, "", errors.New("a name is missing, or does not start with a letter")
+	}
+
+	rest, hasKey := strings.CutPrefix(text[end:], "[")
+	if !hasKey {
+		return Part{Name: text[:end]}, rest, nil
+	}
+
+	key, rest, err := parseKey(rest)
+
+	return Part{Name: text[:end], Key: key}, rest, err
+}
+
 func endsName(r rune) bool {
-	return r != '_' && r != '-' && !unicode.In(r, unicode.L, unicode.Nd, unicode.Nl, unicode.Mn, unicode.Mc, unicode.Pc)
+	if r == '_' || r == '-' {
+		return false
+	}
+
+	return !unicode.In(r, unicode.L, unicode.Nd, unicode.Nl, unicode.Mn, unicode.Mc, unicode.Pc)
 }
 
 // parseKey reads what follows an opening bracket, and returns what follows the closing one.
@@ -143,7 +168,8 @@ func parseKey(text string) (Key, string, error) {
 	}
 	n, err := strconv.ParseUint(inner, 10, 31)
 	if !closed || err != nil {
-		return Key{}, "", errors.New(`a key is a whole number or is in double quotes, as in [0] or ["name"]; put the address in single quotes in a shell`)
+		return Key{}, "", errors.New(`a key is a whole number or is in double quotes, as in [0] or ["name"]; ` +
+			`put the address in single quotes in a shell`)
 	}
 	return IntKey(int(n)), rest, nil
 }
