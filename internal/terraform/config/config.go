@@ -1,5 +1,17 @@
-// Package config loads a root module and all that it calls from HCL, as the
-// graph of references that the engine would build.
+// Package config loads a root module, and every module that it calls, as the
+// graph of references that Terraform would build.
+//
+// Start at [Folder.Load], which works in three steps:
+//
+//  1. It parses each directory once, into a [Declaration] for each block. JSON
+//     syntax is translated to native syntax, and override files are merged in.
+//  2. It makes a [Module] for each module call, with a [Node] for each
+//     declaration.
+//  3. It resolves the references of each node into dependencies, and sorts the
+//     nodes.
+//
+// The package evaluates nothing but literals, so a node stands for all
+// instances of its block. Package eval computes the instances and their values.
 package config
 
 import (
@@ -13,27 +25,34 @@ import (
 
 // Config is a tree of modules.
 type Config struct {
-	// Dir is the root module. All other paths are relative to it.
+	// Dir is the directory of the root module. All other paths are relative to it.
 	Dir  string
 	Root *Module
-	// Tofu is set when it was read as OpenTofu reads it.
+
+	// Tofu is set if the configuration was read as OpenTofu reads it.
 	Tofu bool
-	// Nodes holds every node, each after all that it depends on.
+
+	// Nodes holds every node. Each comes after all of its dependencies.
 	Nodes []*Node
+
 	// Backend is the backend's type, "cloud" for a cloud block, or "local".
 	Backend string
-	// Cycle is a cycle of references, if there is one. One of its edges is left out of the graph.
+
+	// Cycle is a cycle of references, if there is one. One of its edges is left
+	// out of the graph, so that the graph can still be walked.
 	Cycle []*Node
-	// Dangling lists references to things that are not declared.
+
+	// Dangling lists the references to things that are not declared.
 	Dangling []Dangling
 
-	modules map[addrs.Module]*Module
-	// order lists the modules, each before those that it calls.
-	order  []*Module
-	byFile map[string][]*Node
+	modulesByPath map[addrs.Module]*Module
+	nodesByFile   map[string][]*Node
+
+	// modules lists each module before the modules that it calls.
+	modules []*Module
 }
 
-// Dangling is a reference that names nothing.
+// Dangling is a reference to something that is not declared.
 type Dangling struct {
 	Name  string
 	Range hcl.Range
@@ -43,22 +62,37 @@ type Dangling struct {
 type Module struct {
 	Path addrs.Module
 	Dir  string
-	// Parent, Call and Done are nil in the root module.
+
+	// Parent is the calling module. It is nil in the root module, and so are
+	// Call and Done.
 	Parent *Module
-	// Call expands the module, and all in it depends on that. Done depends on all in it.
-	Call, Done *Node
-	// Missing is set when the source is not installed. The module is then empty.
+
+	// Call is the node that expands the module. Every node in the module
+	// depends on it.
+	Call *Node
+
+	// Done is the node that depends on every node in the module.
+	Done *Node
+
+	// Missing is set if the source is not installed. The module is then empty.
 	Missing bool
 
-	// Actions are named TYPE.NAME.
-	Variables, Locals, Outputs, Actions map[string]*Node
-	Resources                           map[addrs.Resource]*Node
-	Children                            map[string]*Module
-	Moves                               []Move
-	// Forgets are the objects, relative to the module, that leave the state without a delete.
+	Variables map[string]*Node
+	Locals    map[string]*Node
+	Outputs   map[string]*Node
+	Resources map[addrs.Resource]*Node
+	Children  map[string]*Module
+
+	// Actions are keyed by TYPE.NAME.
+	Actions map[string]*Node
+
+	Moves []Move
+
+	// Forgets are the addresses, relative to the module, that removed blocks
+	// take out of the state without deleting the objects.
 	Forgets []addrs.Target
 
-	source    *source
+	source    *moduleSource
 	providers map[providerName]*Node
 	nodes     []*Node
 }
@@ -71,7 +105,7 @@ type Move struct {
 // Kind is a kind of node.
 type Kind uint8
 
-// The kinds of node.
+// The kinds of node. Each module call has two: see Module.Call and Module.Done.
 const (
 	Resource Kind = iota
 	Variable
@@ -83,34 +117,61 @@ const (
 	Action
 )
 
+// addressPrefixes holds what comes before the name of a node in its address.
+var addressPrefixes = [...]string{
+	Variable: "var.",
+	Local:    "local.",
+	Output:   "output.",
+	Provider: "provider.",
+	Call:     "module.",
+	Done:     "module.",
+	Action:   "action.",
+}
+
 // Node is something that can be referred to, in all instances of its module.
 type Node struct {
-	// ID is the node's place in Config.Nodes.
+	// ID is the node's index in Config.Nodes.
 	ID   int
 	Kind Kind
-	// Module is where it is declared. For a Call or Done, that is the caller.
+
+	// Module is where the node is declared. For a Call or Done, that is the
+	// calling module.
 	Module *Module
-	// Declaration is shared by all calls of one source.
+
+	// Declaration is shared by all calls of one module source.
 	*Declaration
-	// Argument is what the caller gives a variable, in the caller's scope.
+
+	// Argument is the value that the calling module gives a variable. Its
+	// expression is in the scope of the calling module.
 	Argument *hclsyntax.Attribute
-	// Child is the module of a Call or Done.
+
+	// Child is the called module of a Call or Done.
 	Child *Module
+
 	// Provider is the provider configuration of a resource or action.
 	Provider *Node
-	// ProviderKey is set where that has OpenTofu's for_each.
+
+	// ProviderKey is set if that configuration uses OpenTofu's for_each.
 	ProviderKey *ProviderKey
+
 	// ProviderType is the last part of a provider's source address.
 	ProviderType string
-	// Imports are the import blocks whose "to" lies in this resource.
+
+	// Imports are the import blocks whose "to" is an instance of this resource.
 	Imports []Import
 
-	Dependencies, Dependents []*Node
-	// Brings are a resource's actions, and what the conditions of their triggers
-	// refer to. Every plan that holds the resource holds them too. They order
-	// nothing, and may themselves depend on the resource.
+	Dependencies []*Node
+	Dependents   []*Node
+
+	// Brings holds a resource's actions, and what the conditions of their
+	// triggers refer to. Every plan that includes the resource includes these
+	// too. They are not dependencies: they impose no order, and may themselves
+	// depend on the resource.
 	Brings []*Node
-	// Keys holds, for each resource that the node refers to by literal keys alone, those keys.
+
+	// Keys holds the instance keys by which the node refers to a resource, as
+	// in aws_subnet.a[0]. A resource is listed only if every reference to it
+	// has a literal key.
 	Keys map[*Node][]addrs.Key
 }
 
@@ -121,53 +182,74 @@ type Import struct {
 }
 
 // Address returns the address of a resource node.
-func (n *Node) Address() addrs.Block { return addrs.Block{Module: n.Module.Path, Resource: n.Resource} }
+func (n *Node) Address() addrs.Block {
+	return addrs.Block{Module: n.Module.Path, Resource: n.Resource}
+}
 
 // IsManaged reports whether n is a resource block, and not a data or ephemeral one.
-func (n *Node) IsManaged() bool { return n.Kind == Resource && n.Resource.Mode == addrs.Managed }
+func (n *Node) IsManaged() bool {
+	return n.Kind == Resource && n.Resource.Mode == addrs.Managed
+}
 
+// String returns the node's address, such as module.eks.var.name.
 func (n *Node) String() string {
 	if n.Kind == Resource {
 		return n.Address().String()
 	}
-	prefix := [...]string{Variable: "var.", Local: "local.", Output: "output.", Provider: "provider.", Call: "module.", Done: "module.", Action: "action."}
-	return n.Module.Path.Qualify(prefix[n.Kind] + n.Name)
+
+	return n.Module.Path.Qualify(addressPrefixes[n.Kind] + n.Name)
 }
 
 // Module returns the module at a path, or nil.
-func (c *Config) Module(path addrs.Module) *Module { return c.modules[path] }
+func (c *Config) Module(path addrs.Module) *Module {
+	return c.modulesByPath[path]
+}
 
-// Modules returns every module, each before those that it calls.
-func (c *Config) Modules() []*Module { return c.order }
+// Modules returns every module. Each comes before the modules that it calls.
+func (c *Config) Modules() []*Module {
+	return c.modules
+}
 
-// Blocks returns the top-level blocks of the module's files as they are written, those of override files too.
-func (m *Module) Blocks() []*hclsyntax.Block { return m.source.blocks }
+// Blocks returns the top-level blocks of the module's files as they are
+// written. Those of override files are included, and are not merged.
+func (m *Module) Blocks() []*hclsyntax.Block {
+	return m.source.blocks
+}
 
 // Block returns the node of a resource block, or nil.
 func (c *Config) Block(block addrs.Block) *Node {
-	if module := c.modules[block.Module]; module != nil {
-		return module.Resources[block.Resource]
+	module := c.modulesByPath[block.Module]
+	if module == nil {
+		return nil
 	}
-	return nil
+
+	return module.Resources[block.Resource]
 }
 
-// At returns the nodes whose source covers a line: one for each call of the
-// module that the file belongs to.
+// At returns the nodes whose source covers a line. There is one for each call
+// of the module that the file belongs to.
 func (c *Config) At(file string, line int) []*Node {
+	coversLine := func(r hcl.Range) bool { return covers(r, file, line) }
+
 	var calls, others []*Node
-	for _, n := range c.byFile[file] {
-		switch {
-		case !slices.ContainsFunc(n.ranges(), func(r hcl.Range) bool { return covers(r, file, line) }):
-		case n.Kind == Call:
-			calls = append(calls, n)
-		default:
-			others = append(others, n)
+	for _, node := range c.nodesByFile[file] {
+		if !slices.ContainsFunc(node.sourceRanges(), coversLine) {
+			continue
+		}
+
+		if node.Kind == Call {
+			calls = append(calls, node)
+		} else {
+			others = append(others, node)
 		}
 	}
-	// The arguments of a call lie within it, and belong to the module's variables.
+
+	// An argument of a module call is written inside the call, but belongs to a
+	// variable of the called module.
 	if len(others) > 0 {
 		return others
 	}
+
 	return calls
 }
 
@@ -175,38 +257,45 @@ func covers(r hcl.Range, file string, line int) bool {
 	return r.Filename == file && r.Start.Line <= line && line <= r.End.Line
 }
 
-func (n *Node) ranges() []hcl.Range {
+// sourceRanges returns every place where a part of the node is written.
+func (n *Node) sourceRanges() []hcl.Range {
 	if n.Kind == Done {
 		return nil
 	}
-	ranges := append([]hcl.Range{n.Range}, n.overrides...)
+
+	ranges := append([]hcl.Range{n.Range}, n.overrideRanges...)
 	if n.Argument != nil {
 		ranges = append(ranges, n.Argument.SrcRange)
 	}
-	for _, i := range n.Imports {
-		ranges = append(ranges, i.Block.Range())
+	for _, imported := range n.Imports {
+		ranges = append(ranges, imported.Block.Range())
 	}
+
 	return ranges
 }
 
-// Upstream visits start and what it depends on, directly or not, each node
-// once. It goes on past a node only if visit returns true.
+// Upstream visits the start nodes and their direct and indirect dependencies,
+// each node once. It continues past a node only if visit returns true.
 func Upstream(start []*Node, visit func(*Node) bool) {
-	walk(start, func(n *Node) []*Node { return n.Dependencies }, map[*Node]bool{}, visit)
+	dependencies := func(n *Node) []*Node { return n.Dependencies }
+	walk(start, dependencies, map[*Node]bool{}, visit)
 }
 
-// Downstream is Upstream for what depends on start.
+// Downstream is like Upstream, but follows dependents.
 func Downstream(start []*Node, visit func(*Node) bool) {
-	walk(start, func(n *Node) []*Node { return n.Dependents }, map[*Node]bool{}, visit)
+	dependents := func(n *Node) []*Node { return n.Dependents }
+	walk(start, dependents, map[*Node]bool{}, visit)
 }
 
 func walk(start []*Node, next func(*Node) []*Node, seen map[*Node]bool, visit func(*Node) bool) {
-	for _, n := range start {
-		if !seen[n] {
-			seen[n] = true
-			if visit(n) {
-				walk(next(n), next, seen, visit)
-			}
+	for _, node := range start {
+		if seen[node] {
+			continue
+		}
+		seen[node] = true
+
+		if visit(node) {
+			walk(next(node), next, seen, visit)
 		}
 	}
 }

@@ -18,137 +18,145 @@ type Declaration struct {
 	Name     string
 	Resource addrs.Resource
 	Range    hcl.Range
-	// Body is empty for a provider that has no block. A local's has the one attribute "value".
+
+	// Body is empty for a provider that has no block. The body of a local value
+	// has the one attribute "value".
 	Body *hclsyntax.Body
 
-	overrides []hcl.Range
-	refs      []reference
-	hasRefs   bool
+	overrideRanges []hcl.Range
+
+	// cachedReferences is the result of references, once referencesAreCached is set.
+	cachedReferences    []reference
+	referencesAreCached bool
 }
 
+// Terraform itself reads these arguments and blocks. The provider never sees them.
 var (
 	metaArguments = []string{"count", "for_each", "depends_on", "provider"}
 	metaBlocks    = []string{"lifecycle", "provisioner", "connection"}
 )
 
 // Attribute returns the expression of a top-level attribute, or nil.
-func (d *Declaration) Attribute(name string) hclsyntax.Expression { return attribute(d.Body, name) }
-
-func attribute(body *hclsyntax.Body, name string) hclsyntax.Expression {
-	if attr := body.Attributes[name]; attr != nil {
-		return attr.Expr
-	}
-	return nil
+func (d *Declaration) Attribute(name string) hclsyntax.Expression {
+	return attributeExpr(d.Body, name)
 }
 
 // Lifecycle returns the expression of an attribute of the lifecycle block, or nil.
 func (d *Declaration) Lifecycle(name string) hclsyntax.Expression {
-	for _, block := range blocksOf(d.Body, "lifecycle") {
-		if expr := attribute(block.Body, name); expr != nil {
+	for _, block := range blocksOfType(d.Body, "lifecycle") {
+		if expr := attributeExpr(block.Body, name); expr != nil {
 			return expr
 		}
 	}
+
 	return nil
 }
 
-// Repetition returns the name and expression of count, for_each or OpenTofu's
-// enabled, or "" and nil.
+// Repetition returns the name and the expression of count, for_each or
+// OpenTofu's enabled. It returns "" and nil if the block has none of them.
 func (d *Declaration) Repetition() (string, hclsyntax.Expression) {
 	for _, name := range []string{"count", "for_each"} {
 		if expr := d.Attribute(name); expr != nil {
 			return name, expr
 		}
 	}
+
 	if expr := d.Lifecycle("enabled"); expr != nil {
 		return "enabled", expr
 	}
+
 	return "", nil
 }
 
-// Arguments returns the names, sorted, of the attributes and nested blocks that go to the provider.
+// Arguments returns the sorted names of the attributes and nested blocks that
+// Terraform passes to the provider.
 func (d *Declaration) Arguments() []string {
-	return slices.DeleteFunc(Names(d.Body), func(name string) bool {
-		return slices.Contains(metaArguments, name) || slices.Contains(metaBlocks, name)
-	})
+	var arguments []string
+	for _, name := range Names(d.Body) {
+		if slices.Contains(metaArguments, name) || slices.Contains(metaBlocks, name) {
+			continue
+		}
+		arguments = append(arguments, name)
+	}
+
+	return arguments
 }
 
-// ArgumentRange returns where an attribute, or the first nested block of that name, is written.
+// ArgumentRange returns where an attribute, or the first nested block of that
+// name, is written. If there is neither, it returns the range of the whole block.
 func (d *Declaration) ArgumentRange(name string) hcl.Range {
 	if attr := d.Body.Attributes[name]; attr != nil {
 		return attr.SrcRange
 	}
+
 	for _, block := range d.Body.Blocks {
 		if BlockName(block) == name {
 			return block.Range()
 		}
 	}
+
 	return d.Range
-}
-
-// Names returns the names, sorted, of the attributes and nested blocks of a body.
-func Names(body *hclsyntax.Body) []string {
-	names := slices.Collect(maps.Keys(body.Attributes))
-	for _, block := range body.Blocks {
-		names = append(names, BlockName(block))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// BlockName returns the type of a nested block, or of those that a dynamic block makes.
-func BlockName(block *hclsyntax.Block) string {
-	if block.Type == "dynamic" && len(block.Labels) == 1 {
-		return block.Labels[0]
-	}
-	return block.Type
-}
-
-// Iterator returns the name by which a dynamic block's content refers to each element.
-func Iterator(dynamic *hclsyntax.Block) string {
-	if expr := attribute(dynamic.Body, "iterator"); expr != nil {
-		return hcl.ExprAsKeyword(expr)
-	}
-	return BlockName(dynamic)
 }
 
 // Provisions reports whether a provisioner runs when the resource is created.
 func (d *Declaration) Provisions() bool {
-	return slices.ContainsFunc(blocksOf(d.Body, "provisioner"), func(block *hclsyntax.Block) bool {
-		when := attribute(block.Body, "when")
-		return when == nil || hcl.ExprAsKeyword(when) != "destroy"
-	})
+	for _, provisioner := range blocksOfType(d.Body, "provisioner") {
+		when := attributeExpr(provisioner.Body, "when")
+		if when == nil || hcl.ExprAsKeyword(when) != "destroy" {
+			return true
+		}
+	}
+
+	return false
 }
 
 // CreatesFirst reports whether the block sets create_before_destroy.
 func (d *Declaration) CreatesFirst() bool {
-	return literal(d.Lifecycle("create_before_destroy")).RawEquals(cty.True)
+	return literalValue(d.Lifecycle("create_before_destroy")).RawEquals(cty.True)
 }
 
 // Flag reports whether an attribute such as sensitive is set to true.
-func (d *Declaration) Flag(name string) bool { return literal(d.Attribute(name)).RawEquals(cty.True) }
+func (d *Declaration) Flag(name string) bool {
+	return literalValue(d.Attribute(name)).RawEquals(cty.True)
+}
 
-// Ignores reports whether ignore_changes covers all of an argument.
+// Ignores reports whether ignore_changes covers the whole of an argument.
 func (d *Declaration) Ignores(argument string) bool {
-	return slices.ContainsFunc(d.Ignored(), func(path []string) bool { return len(path) == 0 || len(path) == 1 && path[0] == argument })
+	for _, path := range d.Ignored() {
+		if len(path) == 0 || (len(path) == 1 && path[0] == argument) {
+			return true
+		}
+	}
+
+	return false
 }
 
 // IgnoresPartOf reports whether ignore_changes covers an argument, or anything within it.
 func (d *Declaration) IgnoresPartOf(argument string) bool {
-	return slices.ContainsFunc(d.Ignored(), func(path []string) bool { return len(path) == 0 || path[0] == argument })
+	for _, path := range d.Ignored() {
+		if len(path) == 0 || path[0] == argument {
+			return true
+		}
+	}
+
+	return false
 }
 
-// Ignored returns the paths in ignore_changes, with indexes in digits. The empty path is "all".
+// Ignored returns the paths in ignore_changes, as Steps reads them. The keyword
+// "all" is one empty path.
 func (d *Declaration) Ignored() [][]string {
 	expr := d.Lifecycle("ignore_changes")
 	if expr != nil && hcl.ExprAsKeyword(expr) == "all" {
 		return [][]string{nil}
 	}
+
 	var paths [][]string
 	for _, item := range List(expr) {
 		if path := Steps(item); len(path) > 0 {
 			paths = append(paths, path)
 		}
 	}
+
 	return paths
 }
 
@@ -163,51 +171,78 @@ func (d *Declaration) Preconditions() []hclsyntax.Expression {
 }
 
 func (d *Declaration) conditionsOf(blockTypes ...string) []hclsyntax.Expression {
-	var conditions []hclsyntax.Expression
+	// A resource has these blocks inside lifecycle. An output or a variable has
+	// them at its top level.
 	blocks := slices.Clone(d.Body.Blocks)
-	for _, lifecycle := range blocksOf(d.Body, "lifecycle") {
+	for _, lifecycle := range blocksOfType(d.Body, "lifecycle") {
 		blocks = append(blocks, lifecycle.Body.Blocks...)
 	}
+
+	var conditions []hclsyntax.Expression
 	for _, block := range blocks {
-		if expr := attribute(block.Body, "condition"); expr != nil && slices.Contains(blockTypes, block.Type) {
-			conditions = append(conditions, expr)
+		if !slices.Contains(blockTypes, block.Type) {
+			continue
+		}
+		if condition := attributeExpr(block.Body, "condition"); condition != nil {
+			conditions = append(conditions, condition)
 		}
 	}
+
 	return conditions
 }
 
-// List returns the items of a list that is written out, such as depends_on.
-func List(expr hclsyntax.Expression) []hclsyntax.Expression {
-	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok {
-		return tuple.Exprs
-	}
-	return nil
+// applyOverride merges in the block of the same name from an override file.
+func (d *Declaration) applyOverride(override *Declaration) {
+	d.Body = mergeBodies(d.Body, override.Body)
+	d.overrideRanges = append(d.overrideRanges, override.Range)
 }
 
-func blocksOf(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
-	var blocks []*hclsyntax.Block
-	for _, block := range body.Blocks {
-		if block.Type == blockType {
-			blocks = append(blocks, block)
+// mergeBodies follows Terraform's rules for override files. An attribute
+// replaces the one of the same name, and nested blocks replace all blocks of
+// their type. Only lifecycle is merged attribute by attribute.
+func mergeBodies(base, override *hclsyntax.Body) *hclsyntax.Body {
+	merged := &hclsyntax.Body{
+		Attributes: hclsyntax.Attributes{},
+		SrcRange:   base.SrcRange,
+		EndRange:   base.EndRange,
+	}
+	maps.Copy(merged.Attributes, base.Attributes)
+	maps.Copy(merged.Attributes, override.Attributes)
+
+	overridden := Names(override)
+	for _, block := range base.Blocks {
+		if !slices.Contains(overridden, BlockName(block)) {
+			merged.Blocks = append(merged.Blocks, block)
 		}
 	}
-	return blocks
-}
 
-// literal returns the value of an expression that refers to nothing, or else a null.
-func literal(expr hclsyntax.Expression) cty.Value {
-	switch expr.(type) {
-	case *hclsyntax.LiteralValueExpr, *hclsyntax.TemplateExpr:
-		if value, diags := expr.Value(nil); !diags.HasErrors() && value.IsKnown() {
-			return value
+	for _, block := range override.Blocks {
+		if block.Type == "lifecycle" {
+			block = mergeLifecycle(blocksOfType(base, "lifecycle"), block)
 		}
+		merged.Blocks = append(merged.Blocks, block)
 	}
-	return cty.NullVal(cty.DynamicPseudoType)
+
+	return merged
 }
 
-func literalString(expr hclsyntax.Expression) string {
-	if value := literal(expr); value.Type() == cty.String && !value.IsNull() {
-		return value.AsString()
+// mergeLifecycle ignores the replace_triggered_by of an override, as Terraform
+// and OpenTofu do.
+func mergeLifecycle(base []*hclsyntax.Block, override *hclsyntax.Block) *hclsyntax.Block {
+	const triggers = "replace_triggered_by"
+
+	original := &hclsyntax.Body{}
+	if len(base) > 0 {
+		original = base[0].Body
 	}
-	return ""
+
+	merged := *override
+	merged.Body = mergeBodies(original, override.Body)
+
+	delete(merged.Body.Attributes, triggers)
+	if attr := original.Attributes[triggers]; attr != nil {
+		merged.Body.Attributes[triggers] = attr
+	}
+
+	return &merged
 }

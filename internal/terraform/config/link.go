@@ -1,133 +1,230 @@
 package config
 
+// This file turns the references of each node into the edges of the graph.
+
 import (
 	"slices"
 
 	"tfsplit/internal/terraform/addrs"
 )
 
-// link gives every node its dependencies, and puts the nodes in order.
-func (l *loader) link() {
-	for _, m := range l.order {
-		for _, n := range m.nodes {
-			l.linkNode(n)
+// link gives every node its dependencies and dependents, and fills in c.Nodes.
+func (c *Config) link() {
+	for _, module := range c.modules {
+		for _, node := range module.nodes {
+			c.linkNode(node)
 		}
-		for _, block := range m.source.imports {
-			to, ok := targetOf(attribute(block.Body, "to"))
-			if !ok || to.IsModule() {
-				continue
-			}
-			to.Module = m.Path.Unkeyed().Join(to.Module)
-			if n := l.Block(addrs.Instance(to).Block()); n != nil {
-				n.Imports = append(n.Imports, Import{m, block})
-				n.Dependencies = append(n.Dependencies, m.References(
-					attribute(block.Body, "id"), attribute(block.Body, "identity"), attribute(block.Body, "for_each"))...)
-			}
-		}
+		c.linkImports(module)
 	}
-	l.sort()
-	for _, n := range l.Nodes {
-		var files []string
-		for _, r := range n.ranges() {
-			if r.Filename != "" && !slices.Contains(files, r.Filename) {
-				files, l.byFile[r.Filename] = append(files, r.Filename), append(l.byFile[r.Filename], n)
-			}
-		}
-	}
+
+	c.sortNodes()
+	c.indexNodesByFile()
 }
 
-func (l *loader) linkNode(n *Node) {
-	m := n.Module
-	if n.Kind == Done {
-		n.Dependencies = append(append(n.Dependencies, n.Child.Call), n.Child.nodes...)
+func (c *Config) linkNode(node *Node) {
+	if node.Kind == Done {
+		node.Dependencies = append(node.Dependencies, node.Child.Call)
+		node.Dependencies = append(node.Dependencies, node.Child.nodes...)
+
 		return
 	}
-	if m.Call != nil {
-		n.Dependencies = append(n.Dependencies, m.Call)
+
+	module := node.Module
+	if module.Call != nil {
+		node.Dependencies = append(node.Dependencies, module.Call)
 	}
-	l.depend(n, m, n.references(n.Kind))
+	c.addDependencies(node, module, node.references(node.Kind))
+
 	switch {
-	case n.Kind == Resource || n.Kind == Action:
-		n.Provider, n.ProviderKey = m.findProvider(n.providerName(), keyIn(n.Attribute("provider"), n), true)
-		n.Dependencies, n.Brings = append(n.Dependencies, n.Provider), broughtBy(n)
-		if key := n.ProviderKey; key != nil {
-			l.depend(n, key.In.Module, appendReferences(nil, key.Expr, nil))
-		}
-	case n.Argument != nil:
-		l.depend(n, m.Parent, appendReferences(nil, n.Argument.Expr, nil))
-	case n.Kind == Call && n.Child.Missing:
+	case node.Kind == Resource || node.Kind == Action:
+		c.linkProvider(node)
+		node.Brings = actionTriggerReferences(node)
+
+	case node.Argument != nil:
+		c.addDependencies(node, module.Parent, referencesInExpr(node.Argument.Expr, nil))
+
+	case node.Kind == Call && node.Child.Missing:
 		// Any output of a module that cannot be read may come from any argument.
-		l.depend(n.Child.Done, m, appendBody(nil, n.Body, nil, "providers"))
+		c.addDependencies(node.Child.Done, module, referencesInBody(node.Body, nil, "providers"))
 	}
 }
 
-func (l *loader) depend(n *Node, scope *Module, refs []reference) {
+func (c *Config) linkProvider(node *Node) {
+	node.Provider, node.ProviderKey = node.resolveProvider()
+	node.Dependencies = append(node.Dependencies, node.Provider)
+
+	if key := node.ProviderKey; key != nil {
+		c.addDependencies(node, key.In.Module, referencesInExpr(key.Expr, nil))
+	}
+}
+
+// linkImports attaches each import block of a module to the resource that it
+// imports to. That resource then depends on what the block refers to.
+func (c *Config) linkImports(module *Module) {
+	for _, block := range module.source.imports {
+		to, ok := targetInExpr(attributeExpr(block.Body, "to"))
+		if !ok || to.IsModule() {
+			continue
+		}
+		to.Module = module.Path.Unkeyed().Join(to.Module)
+
+		resource := c.Block(addrs.Instance(to).Block())
+		if resource == nil {
+			continue
+		}
+
+		dependencies := module.References(
+			attributeExpr(block.Body, "id"),
+			attributeExpr(block.Body, "identity"),
+			attributeExpr(block.Body, "for_each"),
+		)
+		resource.Dependencies = append(resource.Dependencies, dependencies...)
+		resource.Imports = append(resource.Imports, Import{Module: module, Block: block})
+	}
+}
+
+// addDependencies resolves references in the scope of a module, and makes the
+// node depend on the results.
+func (c *Config) addDependencies(node *Node, scope *Module, refs []reference) {
 	for _, ref := range refs {
-		switch dependency := scope.dependency(ref); {
-		case dependency == nil && ref.optional:
-		case dependency == nil:
-			name := map[Kind]string{Resource: ref.resource.String(), Variable: "var." + ref.name, Local: "local." + ref.name, Call: "module." + ref.name}
-			l.Dangling = append(l.Dangling, Dangling{name[ref.kind], ref.at})
-		case dependency != n || n.Kind != Variable:
-			n.noteKey(dependency, ref.key)
-			n.Dependencies = append(n.Dependencies, dependency)
+		dependency := scope.dependencyFor(ref)
+		if dependency == nil {
+			if !ref.inDynamicBlock {
+				c.Dangling = append(c.Dangling, Dangling{Name: ref.String(), Range: ref.sourceRange})
+			}
+			continue
 		}
+
+		// A variable's validation refers to the variable itself, which is not a cycle.
+		if dependency == node && node.Kind == Variable {
+			continue
+		}
+
+		node.recordKey(dependency, ref.key)
+		node.Dependencies = append(node.Dependencies, dependency)
 	}
 }
 
-// noteKey keeps Keys up to date with one more reference, before that is added to Dependencies.
-func (n *Node) noteKey(dependency *Node, key addrs.Key) {
-	switch keys, keyed := n.Keys[dependency]; {
-	case key.IsZero():
+// recordKey updates n.Keys for one more reference. It must be called before the
+// reference is added to n.Dependencies.
+func (n *Node) recordKey(dependency *Node, key addrs.Key) {
+	if key.IsZero() {
 		delete(n.Keys, dependency)
-	case keyed:
-		n.Keys[dependency] = append(keys, key)
-	case slices.Contains(n.Dependencies, dependency):
-	case n.Keys == nil:
-		n.Keys = map[*Node][]addrs.Key{dependency: {key}}
-	default:
-		n.Keys[dependency] = []addrs.Key{key}
+		return
+	}
+
+	_, hasKeys := n.Keys[dependency]
+	if !hasKeys && slices.Contains(n.Dependencies, dependency) {
+		// An earlier reference had no key, so the node depends on every instance.
+		return
+	}
+
+	if n.Keys == nil {
+		n.Keys = map[*Node][]addrs.Key{}
+	}
+	n.Keys[dependency] = append(n.Keys[dependency], key)
+}
+
+// sortNodes fills in c.Nodes so that each node follows its dependencies. It
+// also drops repeated dependencies, and cuts every cycle.
+func (c *Config) sortNodes() {
+	sorter := nodeSorter{
+		config:        c,
+		states:        map[*Node]visitState{},
+		lastDependent: map[*Node]*Node{},
+	}
+
+	for _, module := range c.modules {
+		for _, node := range module.nodes {
+			sorter.visit(node)
+		}
 	}
 }
 
-// sort orders the nodes, drops repeated dependencies, and cuts any cycle.
-func (l *loader) sort() {
-	const open, closed = 1, 2
-	state := map[*Node]int{}
-	lastDependent := map[*Node]*Node{}
-	var path []*Node
-	var visit func(*Node)
-	visit = func(n *Node) {
-		state[n], path = open, append(path, n)
-		n.Dependencies = slices.DeleteFunc(n.Dependencies, func(dependency *Node) bool {
-			if state[dependency] == 0 {
-				visit(dependency)
-			}
-			if state[dependency] == open && l.Cycle == nil {
-				// The edges through a module that cannot be read are assumed, and prove no cycle.
-				cycle := path[slices.Index(path, dependency):]
-				if !slices.ContainsFunc(cycle, func(n *Node) bool { return n.Kind == Done && n.Child.Missing }) {
-					l.Cycle = slices.Clone(cycle)
-				}
-			}
-			return state[dependency] == open
-		})
-		n.Dependencies = slices.DeleteFunc(n.Dependencies, func(dependency *Node) bool {
-			repeated := lastDependent[dependency] == n
-			lastDependent[dependency] = n
-			return repeated
-		})
-		for _, dependency := range n.Dependencies {
-			dependency.Dependents = append(dependency.Dependents, n)
-		}
-		n.ID, l.Nodes = len(l.Nodes), append(l.Nodes, n)
-		state[n], path = closed, path[:len(path)-1]
+type visitState uint8
+
+const (
+	unvisited visitState = iota
+	visiting
+	visited
+)
+
+// nodeSorter is the state of a depth-first search over dependencies.
+type nodeSorter struct {
+	config *Config
+	states map[*Node]visitState
+
+	// path holds the nodes that are being visited, outermost first.
+	path []*Node
+
+	// lastDependent holds the node that was last added to a node's Dependents.
+	lastDependent map[*Node]*Node
+}
+
+func (s *nodeSorter) visit(node *Node) {
+	if s.states[node] != unvisited {
+		return
 	}
-	for _, m := range l.order {
-		for _, n := range m.nodes {
-			if state[n] == 0 {
-				visit(n)
+	s.states[node] = visiting
+	s.path = append(s.path, node)
+
+	for _, dependency := range node.Dependencies {
+		if s.states[dependency] == visiting {
+			s.recordCycle(dependency)
+		}
+		s.visit(dependency)
+	}
+
+	var kept []*Node
+	for _, dependency := range node.Dependencies {
+		closesCycle := s.states[dependency] == visiting
+		isRepeated := s.lastDependent[dependency] == node
+		if closesCycle || isRepeated {
+			continue
+		}
+
+		s.lastDependent[dependency] = node
+		dependency.Dependents = append(dependency.Dependents, node)
+		kept = append(kept, dependency)
+	}
+	node.Dependencies = kept
+
+	node.ID = len(s.config.Nodes)
+	s.config.Nodes = append(s.config.Nodes, node)
+
+	s.states[node] = visited
+	s.path = s.path[:len(s.path)-1]
+}
+
+// recordCycle saves the cycle from start to the current node, if it is the first.
+func (s *nodeSorter) recordCycle(start *Node) {
+	if s.config.Cycle != nil {
+		return
+	}
+
+	cycle := s.path[slices.Index(s.path, start):]
+	for _, node := range cycle {
+		// The edges through a module that cannot be read are only assumed, so
+		// they do not prove a cycle.
+		if node.Kind == Done && node.Child.Missing {
+			return
+		}
+	}
+
+	s.config.Cycle = slices.Clone(cycle)
+}
+
+func (c *Config) indexNodesByFile() {
+	for _, node := range c.Nodes {
+		var files []string
+		for _, sourceRange := range node.sourceRanges() {
+			file := sourceRange.Filename
+			if file == "" || slices.Contains(files, file) {
+				continue
 			}
+
+			files = append(files, file)
+			c.nodesByFile[file] = append(c.nodesByFile[file], node)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,138 +10,254 @@ import (
 	"strings"
 
 	"tfsplit/internal/terraform/addrs"
-	"tfsplit/internal/textfile"
 )
 
-// Limits on the tree of modules, far above real use.
+// These limits on the tree of modules are far above real use.
 const (
 	maxModuleDepth = 64
 	maxNodes       = 1_000_000
-	// maxExpressions keeps the syntax of all files within about 2 GB.
+
+	// maxExpressions keeps the syntax trees of all files within about 2 GB.
 	maxExpressions = 4_000_000
 )
 
-// Folder is a root module on disk.
+// Folder is the directory of a root module.
 type Folder struct {
 	Dir string
-	// DataDir is where init installs modules, if not in .terraform. It is absolute, or relative to Dir.
+
+	// DataDir is where init installs modules. It is absolute, or relative to
+	// Dir. The default is .terraform.
 	DataDir string
-	// Tofu says to read .tofu files.
+
+	// Tofu makes Load read the configuration as OpenTofu does, with its .tofu files.
 	Tofu bool
 }
 
-// Load reads the root module, and the modules that it calls. Invalid HCL is a *SyntaxError.
+// Load reads the root module and every module that it calls. The error for
+// invalid HCL is a *SyntaxError. A remote module that init has not installed is
+// not an error: see Module.Missing.
 func (f Folder) Load() (*Config, error) {
-	dir, tofu := f.Dir, f.Tofu
-	l := &loader{
-		Config:  &Config{Dir: dir, Tofu: tofu, modules: map[addrs.Module]*Module{}, byFile: map[string][]*Node{}},
-		sources: map[string]*source{}, installed: f.installedModules(),
+	config := &Config{
+		Dir:           f.Dir,
+		Tofu:          f.Tofu,
+		modulesByPath: map[addrs.Module]*Module{},
+		nodesByFile:   map[string][]*Node{},
 	}
-	root, err := l.loadSource(".")
+
+	// Without a readable manifest only local modules are found, as before init.
+	manifest, _ := ReadModuleManifest(Resolve(f.Dir, cmp.Or(f.DataDir, ".terraform")))
+
+	l := &loader{
+		config:        config,
+		sources:       map[string]*moduleSource{},
+		installedDirs: map[string]string{},
+	}
+	for _, module := range manifest.Modules {
+		l.installedDirs[module.Key] = filepath.ToSlash(module.Dir)
+	}
+
+	source, err := l.parseSource(".")
 	if err != nil {
 		return nil, err
 	}
-	if root.files == 0 {
-		return nil, fmt.Errorf("%s holds no Terraform configuration: name the folder of a root module", dir)
+	if source.fileCount == 0 {
+		return nil, fmt.Errorf("%s holds no Terraform configuration: name the directory of a root module", f.Dir)
 	}
-	l.Root, l.Backend = &Module{Dir: ".", source: root}, cmp.Or(root.backend, "local")
-	if err := l.populate(l.Root, ""); err != nil {
+
+	config.Root = &Module{Dir: ".", source: source}
+	config.Backend = cmp.Or(source.backend, "local")
+	if err := l.addModule(config.Root); err != nil {
 		return nil, err
 	}
-	l.link()
-	return l.Config, nil
+
+	config.link()
+
+	return config, nil
 }
 
+// loader holds the state of one call of Load.
 type loader struct {
-	*Config
-	sources map[string]*source
-	// installed maps a call's path, such as "eks.kms", to the folder that init gave it.
-	installed map[string]string
-	// blocks and expressions are counted against their limits.
-	blocks, expressions int
+	config *Config
+
+	// sources holds each directory that has been parsed.
+	sources map[string]*moduleSource
+
+	// installedDirs holds the directory that init recorded for each Module.ManifestKey.
+	installedDirs map[string]string
+
+	nodeCount       int
+	expressionCount int
 }
 
-// installedModules reads init's manifest. Without one, only local modules are found.
-func (f Folder) installedModules() map[string]string {
-	text, err := textfile.Read(Resolve(f.Dir, filepath.Join(cmp.Or(f.DataDir, ".terraform"), "modules", "modules.json")), MaxFileSize)
-	var manifest struct {
-		Modules []struct{ Key, Dir string }
+// addModule makes the nodes of a module, and of every module that it calls.
+func (l *loader) addModule(module *Module) error {
+	l.nodeCount += 1 + len(module.source.declarations)
+	if l.nodeCount > maxNodes {
+		return fmt.Errorf(
+			"the configuration has more than %d blocks over all its module calls, which is past tfsplit's limit",
+			maxNodes)
 	}
-	if err != nil || json.Unmarshal(text, &manifest) != nil {
-		return nil
-	}
-	installed := map[string]string{}
-	for _, module := range manifest.Modules {
-		installed[module.Key] = filepath.ToSlash(module.Dir)
-	}
-	return installed
-}
 
-// populate makes the nodes of a module and of all that it calls.
-func (l *loader) populate(m *Module, key string) error {
-	l.modules[m.Path], l.order = m, append(l.order, m)
-	m.Variables, m.Locals, m.Outputs, m.Actions = map[string]*Node{}, map[string]*Node{}, map[string]*Node{}, map[string]*Node{}
-	m.Resources, m.Children, m.providers = map[addrs.Resource]*Node{}, map[string]*Module{}, map[providerName]*Node{}
-	m.Moves, m.Forgets = m.source.moves, m.source.forgets
-	if l.blocks += 1 + len(m.source.declarations); l.blocks > maxNodes {
-		return fmt.Errorf("the configuration has more than %d blocks over all its module calls, which is past tfsplit's limit", maxNodes)
-	}
-	for _, d := range m.source.declarations {
-		n := &Node{Kind: d.kind, Module: m, Declaration: d.Declaration}
-		m.nodes = append(m.nodes, n)
-		switch d.kind {
-		case Resource:
-			m.Resources[d.Resource] = n
-		case Variable:
-			m.Variables[d.Name] = n
-			if m.Call != nil {
-				n.Argument = m.Call.Body.Attributes[d.Name]
-			}
-		case Local:
-			m.Locals[d.Name] = n
-		case Output:
-			m.Outputs[d.Name] = n
-		case Action:
-			m.Actions[d.Name] = n
-		case Provider:
-			name := parseProviderName(d.Name)
-			m.providers[name], n.ProviderType = n, m.providerType(name.local)
-		case Call:
-			if err := l.call(n, strings.TrimPrefix(key+"."+d.Name, ".")); err != nil {
-				return err
-			}
-		case Done:
+	l.config.modulesByPath[module.Path] = module
+	l.config.modules = append(l.config.modules, module)
+
+	module.Variables = map[string]*Node{}
+	module.Locals = map[string]*Node{}
+	module.Outputs = map[string]*Node{}
+	module.Actions = map[string]*Node{}
+	module.Resources = map[addrs.Resource]*Node{}
+	module.Children = map[string]*Module{}
+	module.providers = map[providerName]*Node{}
+	module.Moves = module.source.moves
+	module.Forgets = module.source.forgets
+
+	for _, declared := range module.source.declarations {
+		node := &Node{Kind: declared.kind, Module: module, Declaration: declared.declaration}
+		if err := l.addNode(node); err != nil {
+			return err
 		}
 	}
+
 	return nil
 }
 
-func (l *loader) call(call *Node, key string) error {
+func (l *loader) addNode(node *Node) error {
+	module := node.Module
+	module.nodes = append(module.nodes, node)
+
+	switch node.Kind {
+	case Resource:
+		module.Resources[node.Resource] = node
+	case Variable:
+		module.Variables[node.Name] = node
+		if module.Call != nil {
+			node.Argument = module.Call.Body.Attributes[node.Name]
+		}
+	case Local:
+		module.Locals[node.Name] = node
+	case Output:
+		module.Outputs[node.Name] = node
+	case Action:
+		module.Actions[node.Name] = node
+	case Provider:
+		name := parseProviderName(node.Name)
+		module.providers[name] = node
+		node.ProviderType = module.providerTypeOf(name.local)
+	case Call:
+		return l.addCalledModule(node)
+	}
+
+	return nil
+}
+
+func (l *loader) addCalledModule(call *Node) error {
 	parent := call.Module
-	child := &Module{Path: parent.Path.Child(call.Name), Parent: parent, Call: call, Dir: l.installed[key]}
-	child.Done = &Node{Kind: Done, Module: parent, Declaration: call.Declaration, Child: child}
-	call.Child, parent.Children[call.Name], parent.nodes = child, child, append(parent.nodes, child.Done)
+
+	child := &Module{Path: parent.Path.Child(call.Name), Parent: parent, Call: call}
 	if child.Path.Depth() > maxModuleDepth {
-		return fmt.Errorf("%s:%d: module calls nest more than %d deep: does a module call itself, perhaps through a link?",
+		return fmt.Errorf(
+			"%s:%d: module calls nest more than %d deep: does a module call itself, perhaps through a link?",
 			call.Range.Filename, call.Range.Start.Line, maxModuleDepth)
 	}
+
+	child.Done = &Node{Kind: Done, Module: parent, Declaration: call.Declaration, Child: child}
+	call.Child = child
+	parent.Children[call.Name] = child
+	parent.nodes = append(parent.nodes, child.Done)
+
+	if err := l.findSource(child); err != nil {
+		return err
+	}
+
+	return l.addModule(child)
+}
+
+// findSource sets the directory and the source of a called module.
+func (l *loader) findSource(module *Module) error {
+	call := module.Call
 	address := strings.ReplaceAll(literalString(call.Attribute("source")), `\`, "/")
-	local := strings.HasPrefix(address, "./") || strings.HasPrefix(address, "../")
-	if local {
-		child.Dir = l.withoutLinks(path.Join(parent.Dir, address), l.installed[key])
+	isLocal := strings.HasPrefix(address, "./") || strings.HasPrefix(address, "../")
+
+	module.Dir = l.installedDirs[module.ManifestKey()]
+	if isLocal {
+		module.Dir = l.resolveSymlinks(path.Join(module.Parent.Dir, address), module.Dir)
 	}
-	if child.source = l.sources[child.Dir]; child.source == nil && child.Dir != "" {
-		loaded, err := l.loadSource(child.Dir)
-		switch {
-		case errors.Is(err, fs.ErrNotExist) && local:
-			return syntaxError(call.Range, "Unreadable module", fmt.Sprintf("The folder %s of %s does not exist.", child.Dir, call))
-		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return err
-		}
-		l.sources[child.Dir], child.source = loaded, loaded
+
+	source, err := l.sourceIn(module.Dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && isLocal:
+		return newSyntaxError(call.Range, "Unreadable module",
+			fmt.Sprintf("The directory %s of %s does not exist.", module.Dir, call))
+	case errors.Is(err, fs.ErrNotExist):
+		module.Missing = true
+		source = newModuleSource()
+	case err != nil:
+		return err
 	}
-	if child.source == nil {
-		child.Missing, child.source = true, newSource()
+	module.source = source
+
+	return nil
+}
+
+// sourceIn parses a directory, unless an earlier call of the same module has.
+// The directory is "" for a remote module that is not installed.
+func (l *loader) sourceIn(dir string) (*moduleSource, error) {
+	if dir == "" {
+		return nil, fs.ErrNotExist
 	}
-	return l.populate(child, key)
+	if source := l.sources[dir]; source != nil {
+		return source, nil
+	}
+
+	source, err := l.parseSource(dir)
+	if err != nil {
+		return nil, err
+	}
+	l.sources[dir] = source
+
+	return source, nil
+}
+
+// resolveSymlinks returns the name that init gives the directory of a local
+// module. init follows symbolic links, and Terraform's diagnostics and
+// path.module use the name that results. installedDir is the name that init
+// recorded, or "" if it has not run.
+func (l *loader) resolveSymlinks(dir, installedDir string) string {
+	root, err := realPath(l.config.Dir)
+	if err != nil {
+		return dir
+	}
+
+	target, err := realPath(Resolve(l.config.Dir, dir))
+	if err != nil || target == Resolve(root, dir) {
+		return dir
+	}
+
+	if installedDir != "" && leadsTo(Resolve(root, installedDir), target) {
+		return installedDir
+	}
+
+	// If the root module is itself reached through a link, ".." has two
+	// meanings, and a relative name may lead elsewhere.
+	relative, err := filepath.Rel(root, target)
+	if err != nil || !leadsTo(Resolve(l.config.Dir, relative), target) {
+		return filepath.ToSlash(target)
+	}
+
+	return filepath.ToSlash(relative)
+}
+
+func leadsTo(name, target string) bool {
+	reached, err := realPath(name)
+
+	return err == nil && reached == target
+}
+
+func realPath(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+
+	return filepath.EvalSymlinks(absolute)
 }

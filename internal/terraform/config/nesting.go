@@ -9,26 +9,71 @@ import (
 )
 
 const (
+	// maxNesting limits the brackets that are open at once.
 	maxNesting = 1000
-	// maxOperators bounds the operators of one expression, each of which nests too.
+
+	// maxOperators limits the operators of one expression, because the parser
+	// recurses for each of them too.
 	maxOperators = 20_000
-	// maxTokens bounds the words and signs of one file, each of which costs the parser hundreds of bytes.
+
+	// maxTokens limits the tokens of one file, because each costs the parser
+	// hundreds of bytes.
 	maxTokens = 2_000_000
 )
 
-// CheckNesting refuses HCL text that would overflow the parser's stack, or fill the
-// memory. It counts bytes, which is fast, and only lexes text that looks too deep.
+// CheckNesting returns an error for HCL text that would overflow the parser's
+// stack or fill the memory. Go can recover from neither.
 func CheckNesting(text []byte) error {
-	if countTokens(text) > maxTokens {
-		return fmt.Errorf("it has more than %d words and signs, which is past tfsplit's limit: split it into several files", maxTokens)
+	if estimateTokens(text) > maxTokens {
+		return fmt.Errorf(
+			"it has more than %d words and signs, which is past tfsplit's limit: split it into several files",
+			maxTokens)
 	}
-	depth, operators := 0, 0
+
+	// Counting bytes is fast, but also counts what is inside strings. Only text
+	// that looks too deep is given to the lexer.
+	if bytesNestTooDeeply(text) && tokensNestTooDeeply(text) {
+		return fmt.Errorf(
+			"an expression nests more than %d deep, or has more than %d operators, which is past tfsplit's limit",
+			maxNesting, maxOperators)
+	}
+
+	return nil
+}
+
+// estimateTokens counts words, signs and line ends, in strings and comments
+// too. The lexer makes at most about as many tokens.
+func estimateTokens(text []byte) int {
+	count := 0
+	inWord := false
+
+	for _, c := range text {
+		isWord := isWordByte(c)
+		startsWord := isWord && !inWord
+		isSign := !isWord && c != ' ' && c != '\t'
+		if startsWord || isSign {
+			count++
+		}
+		inWord = isWord
+	}
+
+	return count
+}
+
+func isWordByte(c byte) bool {
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_'
+}
+
+func bytesNestTooDeeply(text []byte) bool {
+	var depth, operators int
+
 	for line := range bytes.Lines(text) {
-		trimmed := bytes.TrimSpace(line)
-		if bytes.HasPrefix(trimmed, []byte("#")) || bytes.HasPrefix(trimmed, []byte("//")) {
+		line = bytes.TrimSpace(line)
+		if bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//")) {
 			continue
 		}
-		for i, c := range trimmed {
+
+		for i, c := range line {
 			switch c {
 			case '(', '[', '{':
 				depth++
@@ -39,52 +84,45 @@ func CheckNesting(text []byte) error {
 			case ',':
 				operators = 0
 			case '=':
-				if i > 0 && i+1 < len(trimmed) && trimmed[i-1] == ' ' && trimmed[i+1] == ' ' {
+				// An assignment starts a new expression. The sign in == or >= does not.
+				if i > 0 && bytes.HasPrefix(line[i-1:], []byte(" = ")) {
 					operators = 0
 				}
 			}
+
 			if depth > maxNesting || operators > maxOperators {
-				return confirmNesting(text)
+				return true
 			}
 		}
 	}
-	return nil
+
+	return false
 }
 
-// countTokens counts words, signs and line ends, in strings and comments too. The lexer makes about as many tokens at most.
-func countTokens(text []byte) int {
-	count, inWord := 0, false
-	for _, c := range text {
-		isWord := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_'
-		if isWord && !inWord || !isWord && c != ' ' && c != '\t' {
-			count++
-		}
-		inWord = isWord
-	}
-	return count
-}
-
-// confirmNesting counts again by tokens, which leaves strings and comments out.
-func confirmNesting(text []byte) error {
-	tooDeep := fmt.Errorf("an expression nests more than %d deep, or has more than %d operators, which is past tfsplit's limit", maxNesting, maxOperators)
+func tokensNestTooDeeply(text []byte) bool {
+	// The parser reports invalid tokens later.
 	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
-	depth, operators := 0, 0
+
+	var depth, operators int
 	for _, token := range tokens {
 		switch token.Type {
-		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace,
+			hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
 			depth++
 		case hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenTemplateSeqEnd:
 			depth = max(depth-1, 0)
-		case hclsyntax.TokenBang, hclsyntax.TokenQuestion, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar,
-			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenLessThan, hclsyntax.TokenGreaterThan, hclsyntax.TokenAnd, hclsyntax.TokenOr:
+		case hclsyntax.TokenBang, hclsyntax.TokenQuestion, hclsyntax.TokenMinus, hclsyntax.TokenPlus,
+			hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenLessThan,
+			hclsyntax.TokenGreaterThan, hclsyntax.TokenAnd, hclsyntax.TokenOr:
 			operators++
 		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
 			operators = 0
-		default:
 		}
+
 		if depth > maxNesting || operators > maxOperators {
-			return tooDeep
+			return true
 		}
 	}
-	return nil
+
+	return false
 }

@@ -14,150 +14,240 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// source is the parsed content of one folder, however often it is called.
-type source struct {
-	files        int
-	tofu         bool
-	blocks       []*hclsyntax.Block
-	declarations []declared
-	byName       map[declaredName]*Declaration
-	// providerTypes maps the local names of required_providers to types.
+// moduleSource is the parsed content of one directory. Every call of the module shares it.
+type moduleSource struct {
+	fileCount int
+	tofu      bool
+
+	blocks             []*hclsyntax.Block
+	declarations       []declarationWithKind
+	declarationsByName map[declarationName]*Declaration
+
+	// providerTypes maps the local names in required_providers to types.
 	providerTypes map[string]string
-	backend       string
-	moves         []Move
-	forgets       []addrs.Target
-	imports       []*hclsyntax.Block
+
+	backend string
+	moves   []Move
+	forgets []addrs.Target
+	imports []*hclsyntax.Block
 }
 
-type declaredName struct {
+type declarationName struct {
 	kind Kind
 	name string
 }
 
-type declared struct {
-	kind Kind
-	*Declaration
+type declarationWithKind struct {
+	kind        Kind
+	declaration *Declaration
 }
 
-var (
-	namedKinds    = map[string]Kind{"variable": Variable, "output": Output, "module": Call, "provider": Provider}
-	resourceModes = map[string]addrs.Mode{"resource": addrs.Managed, "data": addrs.Data, "ephemeral": addrs.Ephemeral}
-)
-
-func newSource() *source {
-	return &source{byName: map[declaredName]*Declaration{}, providerTypes: map[string]string{}}
+// resourceModes is keyed by the type of a block, which is also the prefix of a reference to it.
+var resourceModes = map[string]addrs.Mode{
+	"resource":  addrs.Managed,
+	"data":      addrs.Data,
+	"ephemeral": addrs.Ephemeral,
 }
 
-func (l *loader) loadSource(dir string) (*source, error) {
-	primary, overrides, err := configFiles(Resolve(l.Dir, dir), l.Tofu)
+func newModuleSource() *moduleSource {
+	return &moduleSource{
+		declarationsByName: map[declarationName]*Declaration{},
+		providerTypes:      map[string]string{},
+	}
+}
+
+// parseSource parses the files of a directory, which is absolute or relative to the root module.
+func (l *loader) parseSource(dir string) (*moduleSource, error) {
+	primary, overrides, err := listConfigFiles(Resolve(l.config.Dir, dir), l.config.Tofu)
 	if err != nil {
 		return nil, err
 	}
-	s := newSource()
-	s.tofu = l.Tofu
+
+	source := newModuleSource()
+	source.tofu = l.config.Tofu
+
 	for i, name := range slices.Concat(primary, overrides) {
-		body, err := parseFile(l.Dir, path.Join(dir, name))
+		file := path.Join(dir, name)
+
+		body, err := parseConfigFile(l.config.Dir, file)
 		if err != nil {
 			return nil, err
 		}
-		_ = hclsyntax.VisitAll(body, func(hclsyntax.Node) hcl.Diagnostics {
-			l.expressions++
-			return nil
-		})
-		if l.expressions > maxExpressions {
-			return nil, fmt.Errorf("%s: with this file the configuration has more than %d expressions, which is past tfsplit's limit: split the root module", path.Join(dir, name), maxExpressions)
+		if err := l.countExpressions(file, body); err != nil {
+			return nil, err
 		}
-		s.files, s.blocks = s.files+1, append(s.blocks, body.Blocks...)
+
+		source.fileCount++
+		source.blocks = append(source.blocks, body.Blocks...)
+
+		isOverride := i >= len(primary)
 		for _, block := range body.Blocks {
-			if err := s.add(block, i >= len(primary)); err != nil {
+			if err := source.addBlock(block, isOverride); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return s, nil
+
+	return source, nil
 }
 
-func (s *source) add(block *hclsyntax.Block, override bool) error {
-	d := &Declaration{Range: block.Range(), Body: block.Body}
-	if kind, ok := namedKinds[block.Type]; ok {
-		if len(block.Labels) != 1 {
-			return syntaxError(d.Range, "Invalid "+block.Type+" block", "It needs one label, its name.")
-		}
-		d.Name = block.Labels[0]
-		if alias := literalString(d.Attribute("alias")); kind == Provider && alias != "" {
-			d.Name += "." + alias
-		}
-		return s.declare(kind, d, override)
+func (l *loader) countExpressions(file string, body *hclsyntax.Body) error {
+	_ = hclsyntax.VisitAll(body, func(hclsyntax.Node) hcl.Diagnostics {
+		l.expressionCount++
+		return nil
+	})
+
+	if l.expressionCount > maxExpressions {
+		return fmt.Errorf("%s: with this file the configuration has more than %d expressions, "+
+			"which is past tfsplit's limit: split the root module", file, maxExpressions)
 	}
-	if mode, ok := resourceModes[block.Type]; ok || block.Type == "action" {
-		if len(block.Labels) != 2 {
-			return syntaxError(d.Range, "Invalid "+block.Type+" block", "It needs two labels, its type and its name.")
-		}
-		d.Resource = addrs.Resource{Mode: mode, Type: block.Labels[0], Name: block.Labels[1]}
-		d.Name = d.Resource.String()
-		if !ok {
-			return s.declare(Action, d, override)
-		}
-		return s.declare(Resource, d, override)
-	}
+
+	return nil
+}
+
+// addBlock takes in a top-level block. It skips types that have no part in the graph.
+func (s *moduleSource) addBlock(block *hclsyntax.Block, isOverride bool) error {
 	switch block.Type {
+	case "variable":
+		return s.addNamedBlock(Variable, block, isOverride)
+	case "output":
+		return s.addNamedBlock(Output, block, isOverride)
+	case "module":
+		return s.addNamedBlock(Call, block, isOverride)
+	case "provider":
+		return s.addNamedBlock(Provider, block, isOverride)
+	case "resource", "data", "ephemeral":
+		return s.addTypedBlock(Resource, block, isOverride)
+	case "action":
+		return s.addTypedBlock(Action, block, isOverride)
 	case "locals":
-		for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
-			attr := block.Body.Attributes[name]
-			local := &Declaration{Name: name, Range: attr.SrcRange, Body: &hclsyntax.Body{Attributes: hclsyntax.Attributes{"value": attr}}}
-			if err := s.declare(Local, local, override); err != nil {
-				return err
-			}
-		}
+		return s.addLocals(block, isOverride)
 	case "terraform":
-		s.addSettings(block.Body)
+		s.addTerraformBlock(block)
 	case "import":
 		s.imports = append(s.imports, block)
 	case "moved":
-		from, fromOK := targetOf(d.Attribute("from"))
-		if to, toOK := targetOf(d.Attribute("to")); fromOK && toOK {
-			s.moves = append(s.moves, Move{from, to})
-		}
+		s.addMovedBlock(block)
 	case "removed":
-		// Unless the block says which, Terraform destroys and OpenTofu forgets.
-		destroy := literal(d.Lifecycle("destroy"))
-		if from, ok := targetOf(d.Attribute("from")); ok && (destroy.RawEquals(cty.False) || destroy.IsNull() && s.tofu) {
-			s.forgets = append(s.forgets, from)
+		s.addRemovedBlock(block)
+	}
+
+	return nil
+}
+
+// addNamedBlock declares a block whose one label is its name.
+func (s *moduleSource) addNamedBlock(kind Kind, block *hclsyntax.Block, isOverride bool) error {
+	if len(block.Labels) != 1 {
+		return newSyntaxError(block.Range(), "Invalid "+block.Type+" block", "It needs one label, its name.")
+	}
+
+	declaration := &Declaration{Name: block.Labels[0], Range: block.Range(), Body: block.Body}
+	if kind == Provider {
+		alias := literalString(declaration.Attribute("alias"))
+		declaration.Name = providerName{local: declaration.Name, alias: alias}.String()
+	}
+
+	return s.declare(kind, declaration, isOverride)
+}
+
+// addTypedBlock declares a block whose labels are its type and its name.
+func (s *moduleSource) addTypedBlock(kind Kind, block *hclsyntax.Block, isOverride bool) error {
+	if len(block.Labels) != 2 {
+		return newSyntaxError(block.Range(), "Invalid "+block.Type+" block",
+			"It needs two labels, its type and its name.")
+	}
+
+	resource := addrs.Resource{Mode: resourceModes[block.Type], Type: block.Labels[0], Name: block.Labels[1]}
+	declaration := &Declaration{Name: resource.String(), Resource: resource, Range: block.Range(), Body: block.Body}
+
+	return s.declare(kind, declaration, isOverride)
+}
+
+func (s *moduleSource) addLocals(block *hclsyntax.Block, isOverride bool) error {
+	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
+		attr := block.Body.Attributes[name]
+		local := &Declaration{
+			Name:  name,
+			Range: attr.SrcRange,
+			Body:  &hclsyntax.Body{Attributes: hclsyntax.Attributes{"value": attr}},
+		}
+
+		if err := s.declare(Local, local, isOverride); err != nil {
+			return err
 		}
 	}
+
 	return nil
 }
 
-func (s *source) declare(kind Kind, d *Declaration, override bool) error {
-	name := declaredName{kind, d.Name}
-	switch old := s.byName[name]; {
-	case old == nil:
-		s.byName[name] = d
-		s.declarations = append(s.declarations, declared{kind, d})
-	case override:
-		old.override(d)
-	default:
-		return syntaxError(d.Range, "Duplicate declaration",
-			fmt.Sprintf("%q is already declared at %s:%d.", d.Name, old.Range.Filename, old.Range.Start.Line))
+func (s *moduleSource) declare(kind Kind, declaration *Declaration, isOverride bool) error {
+	name := declarationName{kind: kind, name: declaration.Name}
+
+	existing := s.declarationsByName[name]
+	if existing == nil {
+		s.declarationsByName[name] = declaration
+		s.declarations = append(s.declarations, declarationWithKind{kind: kind, declaration: declaration})
+
+		return nil
 	}
+
+	if !isOverride {
+		detail := fmt.Sprintf("%q is already declared at %s:%d.",
+			declaration.Name, existing.Range.Filename, existing.Range.Start.Line)
+
+		return newSyntaxError(declaration.Range, "Duplicate declaration", detail)
+	}
+
+	existing.applyOverride(declaration)
+
 	return nil
 }
 
-func (s *source) addSettings(body *hclsyntax.Body) {
-	for _, block := range body.Blocks {
+func (s *moduleSource) addTerraformBlock(terraform *hclsyntax.Block) {
+	for _, block := range terraform.Body.Blocks {
 		switch {
 		case block.Type == "backend" && len(block.Labels) == 1:
 			s.backend = block.Labels[0]
 		case block.Type == "cloud":
 			s.backend = "cloud"
 		case block.Type == "required_providers":
-			for name, attr := range block.Body.Attributes {
-				for key, value := range pairs(attr.Expr) {
-					if address, err := tfaddr.ParseProviderSource(literalString(value)); key == "source" && err == nil {
-						s.providerTypes[name] = address.Type
-					}
-				}
-			}
+			s.addRequiredProviders(block)
 		}
+	}
+}
+
+func (s *moduleSource) addRequiredProviders(block *hclsyntax.Block) {
+	for localName, attr := range block.Body.Attributes {
+		address, err := tfaddr.ParseProviderSource(literalString(objectItems(attr.Expr)["source"]))
+		if err != nil {
+			// With no source, the local name is the type. Terraform reports an invalid one.
+			continue
+		}
+
+		s.providerTypes[localName] = address.Type
+	}
+}
+
+func (s *moduleSource) addMovedBlock(block *hclsyntax.Block) {
+	from, hasFrom := targetInExpr(attributeExpr(block.Body, "from"))
+	to, hasTo := targetInExpr(attributeExpr(block.Body, "to"))
+
+	if hasFrom && hasTo {
+		s.moves = append(s.moves, Move{From: from, To: to})
+	}
+}
+
+func (s *moduleSource) addRemovedBlock(block *hclsyntax.Block) {
+	removed := &Declaration{Body: block.Body}
+
+	from, ok := targetInExpr(removed.Attribute("from"))
+	if !ok {
+		return
+	}
+
+	// Unless the block says which, Terraform destroys the objects and OpenTofu forgets them.
+	destroy := literalValue(removed.Lifecycle("destroy"))
+	if destroy.RawEquals(cty.False) || (destroy.IsNull() && s.tofu) {
+		s.forgets = append(s.forgets, from)
 	}
 }
