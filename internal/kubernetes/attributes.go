@@ -1,93 +1,119 @@
 package kubernetes
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
 
-// Attributes are a resource's attributes as plan JSON has them, with nested
-// blocks as lists of maps. Where they were evaluated from the configuration,
-// unset arguments are absent and Placeholder stands for what is not known yet.
+// Placeholder is written, within a string, in place of text that is not known yet.
+const Placeholder = "tfsplit-unknown"
+
+// Attributes are a resource's attributes in the form that plan JSON has, where
+// a nested block is a list of maps. If they were evaluated from the
+// configuration, arguments that are not set are absent, and unknown values are
+// Placeholder.
 type Attributes = map[string]any
 
-// Field follows a path of keys. It steps into a block, which is a list of one
-// map, and gives Placeholder for all that lies below an unknown value.
-func Field(v any, path ...string) any {
+// Field follows a path of keys through attributes or a decoded manifest. It
+// steps into a nested block, which is a list of one map, so "metadata", "name"
+// works for both. Anything below an unknown value is Placeholder.
+func Field(value any, path ...string) any {
 	for _, key := range path {
-		if block, ok := v.([]any); ok && len(block) == 1 {
-			v = block[0]
+		if block, ok := value.([]any); ok && len(block) == 1 {
+			value = block[0]
 		}
-		if IsUnknown(v) {
+		if IsUnknown(value) {
 			return Placeholder
 		}
-		fields, _ := v.(map[string]any)
-		v = fields[key]
+
+		fields, _ := value.(map[string]any)
+		value = fields[key]
 	}
-	return v
+
+	return value
 }
 
-// RawText returns the string at path, with any Placeholder still in it.
-func RawText(v any, path ...string) string {
-	s, _ := Field(v, path...).(string)
-	return s
+// RawText returns the string at a path, with any Placeholder still in it.
+func RawText(value any, path ...string) string {
+	text, _ := Field(value, path...).(string)
+
+	return text
 }
 
-// Text returns the string at path, or "" unless it is wholly known.
-func Text(v any, path ...string) string { return Known(RawText(v, path...)) }
+// Text returns the string at a path, or "" if any of it is not known.
+func Text(value any, path ...string) string {
+	return Known(RawText(value, path...))
+}
 
-// Known returns s, or "" if any of it is not known.
-func Known(s string) string {
-	if IsUnknown(s) {
-		return ""
+// Texts returns the entries of a map whose values are known strings, or nil if there are none.
+func Texts(value any) map[string]string {
+	fields, _ := value.(map[string]any)
+
+	var texts map[string]string
+	for key, field := range fields {
+		text, ok := field.(string)
+		if !ok || IsUnknown(text) {
+			continue
+		}
+
+		if texts == nil {
+			texts = map[string]string{}
+		}
+		texts[key] = text
 	}
-	return s
+
+	return texts
 }
 
-// IsUnknown reports whether v is text with a Placeholder in it.
-func IsUnknown(v any) bool {
-	s, ok := v.(string)
-	return ok && strings.Contains(s, Placeholder)
-}
+// Items returns the list at a path.
+func Items(value any, path ...string) []any {
+	list, _ := Field(value, path...).([]any)
 
-// Items returns the list at path.
-func Items(v any, path ...string) []any {
-	list, _ := Field(v, path...).([]any)
 	return list
 }
 
-// Boolean reads a flag, which the configuration may spell as a string.
-func Boolean(v any, fallback bool) bool {
-	switch v {
+// Boolean reads a bool, which the configuration may write as a string. For
+// anything else, such as an absent or unknown value, it returns fallback.
+func Boolean(value any, fallback bool) bool {
+	switch value {
 	case true, "true":
 		return true
 	case false, "false":
 		return false
+	default:
+		return fallback
 	}
-	return fallback
 }
 
-// HoldsUnknown reports whether any part of v is not known.
-func HoldsUnknown(v any) bool {
-	switch v := v.(type) {
+// Known returns text, or "" if any of it is not known.
+func Known(text string) string {
+	if IsUnknown(text) {
+		return ""
+	}
+
+	return text
+}
+
+// IsUnknown reports whether a value is a string with a Placeholder in it.
+func IsUnknown(value any) bool {
+	text, ok := value.(string)
+
+	return ok && strings.Contains(text, Placeholder)
+}
+
+// HoldsUnknown reports whether any part of a value is not known.
+func HoldsUnknown(value any) bool {
+	switch value := value.(type) {
 	case []any:
-		return slices.ContainsFunc(v, HoldsUnknown)
+		return slices.ContainsFunc(value, HoldsUnknown)
 	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(v)), HoldsUnknown)
-	}
-	return IsUnknown(v)
-}
-
-// Texts returns the entries of a map that are known text.
-func Texts(v any) (texts map[string]string) {
-	fields, _ := v.(map[string]any)
-	for key, value := range fields {
-		if text, ok := value.(string); ok && !IsUnknown(text) {
-			if texts == nil {
-				texts = map[string]string{}
+		for _, field := range value {
+			if HoldsUnknown(field) {
+				return true
 			}
-			texts[key] = text
 		}
+		return false
+	default:
+		return IsUnknown(value)
 	}
-	return texts
 }

@@ -1,16 +1,23 @@
 package kubernetes
 
+// This file says what every cluster has from the start.
+
 import (
 	"slices"
 	"strings"
 	"sync"
 )
 
-// DefaultNamespace is where an object goes that names none.
+// DefaultNamespace is the namespace of an object that names none.
 const DefaultNamespace = "default"
 
-// builtInGroups are the API groups that the API server itself serves. Many
-// other groups under k8s.io come from CRDs, so no suffix can stand for them.
+// SystemNamespace reports whether every cluster starts with this namespace.
+func SystemNamespace(name string) bool {
+	return slices.Contains([]string{DefaultNamespace, "kube-system", "kube-public", "kube-node-lease"}, name)
+}
+
+// builtInGroups are the API groups that the API server itself serves. They are
+// listed in full because many other groups that end in k8s.io come from CRDs.
 var builtInGroups = []string{
 	"", "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "apps",
 	"authentication.k8s.io", "authorization.k8s.io", "autoscaling", "batch", "certificates.k8s.io",
@@ -20,66 +27,118 @@ var builtInGroups = []string{
 }
 
 // BuiltIn reports whether a cluster has the kind without any CRD.
-func BuiltIn(k GroupKind) bool { return slices.Contains(builtInGroups, k.Group) }
-
-// SystemNamespace reports whether every cluster starts with this namespace.
-func SystemNamespace(name string) bool {
-	return slices.Contains([]string{DefaultNamespace, "kube-system", "kube-public", "kube-node-lease"}, name)
+func BuiltIn(kind GroupKind) bool {
+	return slices.Contains(builtInGroups, kind.Group)
 }
 
-var workloads = []GroupKind{
-	{"", "Pod"}, {"", "ReplicationController"}, {"apps", "DaemonSet"}, {"apps", "Deployment"},
-	{"apps", "ReplicaSet"}, {"apps", "StatefulSet"}, {"batch", "CronJob"}, {"batch", "Job"},
+var workloadKinds = []GroupKind{
+	{Kind: "Pod"},
+	{Kind: "ReplicationController"},
+	{Group: "apps", Kind: "DaemonSet"},
+	{Group: "apps", Kind: "Deployment"},
+	{Group: "apps", Kind: "ReplicaSet"},
+	{Group: "apps", Kind: "StatefulSet"},
+	{Group: "batch", Kind: "CronJob"},
+	{Group: "batch", Kind: "Job"},
 }
 
 // RunsCode reports whether an object is a workload or a Job.
-func RunsCode(o Object) bool { return slices.Contains(workloads, o.GroupKind) }
-
-// commonKinds are the built-in kinds that providers have a resource type for,
-// each under the apiVersion that a type with no version in its name stands for.
-var commonKinds = []struct{ apiVersion, namespaced, clusterWide string }{
-	{"admissionregistration.k8s.io/v1", "", "MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration"},
-	{"apiregistration.k8s.io/v1", "", "APIService"},
-	{"apps/v1", "DaemonSet Deployment StatefulSet", ""},
-	{"autoscaling/v1", "HorizontalPodAutoscaler", ""},
-	{"batch/v1", "Job", ""},
-	{"batch/v1beta1", "CronJob", ""},
-	{"certificates.k8s.io/v1beta1", "", "CertificateSigningRequest"},
-	{"discovery.k8s.io/v1", "EndpointSlice", ""},
-	{"networking.k8s.io/v1", "NetworkPolicy", "IngressClass"},
-	{"networking.k8s.io/v1beta1", "Ingress", ""},
-	{"node.k8s.io/v1", "", "RuntimeClass"},
-	{"policy/v1beta1", "PodDisruptionBudget", "PodSecurityPolicy"},
-	{"rbac.authorization.k8s.io/v1", "Role RoleBinding", "ClusterRole ClusterRoleBinding"},
-	{"scheduling.k8s.io/v1", "", "PriorityClass"},
-	{"storage.k8s.io/v1", "", "StorageClass"},
-	{"storage.k8s.io/v1beta1", "", "CSIDriver"},
-	{"v1", "ConfigMap Endpoints LimitRange PersistentVolumeClaim Pod ReplicationController ResourceQuota Secret Service ServiceAccount", "Namespace PersistentVolume"},
+func RunsCode(object Object) bool {
+	return slices.Contains(workloadKinds, object.GroupKind)
 }
 
-// kindsByName holds commonKinds by their names in lower case, in the default namespace if they have one.
+// commonKinds are the built-in kinds that providers have a resource type for.
+// Each is under the apiVersion that a type with no version in its name uses, as
+// kubernetes_cron_job uses batch/v1beta1.
+var commonKinds = []struct {
+	apiVersion  string
+	namespaced  []string
+	clusterWide []string
+}{
+	{
+		apiVersion: "admissionregistration.k8s.io/v1",
+		clusterWide: []string{
+			"MutatingWebhookConfiguration", "ValidatingAdmissionPolicy",
+			"ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
+		},
+	},
+	{apiVersion: "apiregistration.k8s.io/v1", clusterWide: []string{"APIService"}},
+	{apiVersion: "apps/v1", namespaced: []string{"DaemonSet", "Deployment", "StatefulSet"}},
+	{apiVersion: "autoscaling/v1", namespaced: []string{"HorizontalPodAutoscaler"}},
+	{apiVersion: "batch/v1", namespaced: []string{"Job"}},
+	{apiVersion: "batch/v1beta1", namespaced: []string{"CronJob"}},
+	{apiVersion: "certificates.k8s.io/v1beta1", clusterWide: []string{"CertificateSigningRequest"}},
+	{apiVersion: "discovery.k8s.io/v1", namespaced: []string{"EndpointSlice"}},
+	{
+		apiVersion:  "networking.k8s.io/v1",
+		namespaced:  []string{"NetworkPolicy"},
+		clusterWide: []string{"IngressClass"},
+	},
+	{apiVersion: "networking.k8s.io/v1beta1", namespaced: []string{"Ingress"}},
+	{apiVersion: "node.k8s.io/v1", clusterWide: []string{"RuntimeClass"}},
+	{
+		apiVersion:  "policy/v1beta1",
+		namespaced:  []string{"PodDisruptionBudget"},
+		clusterWide: []string{"PodSecurityPolicy"},
+	},
+	{
+		apiVersion:  "rbac.authorization.k8s.io/v1",
+		namespaced:  []string{"Role", "RoleBinding"},
+		clusterWide: []string{"ClusterRole", "ClusterRoleBinding"},
+	},
+	{apiVersion: "scheduling.k8s.io/v1", clusterWide: []string{"PriorityClass"}},
+	{apiVersion: "storage.k8s.io/v1", clusterWide: []string{"StorageClass"}},
+	{apiVersion: "storage.k8s.io/v1beta1", clusterWide: []string{"CSIDriver"}},
+	{
+		apiVersion: "v1",
+		namespaced: []string{
+			"ConfigMap", "Endpoints", "LimitRange", "PersistentVolumeClaim", "Pod",
+			"ReplicationController", "ResourceQuota", "Secret", "Service", "ServiceAccount",
+		},
+		clusterWide: []string{"Namespace", "PersistentVolume"},
+	},
+}
+
+// kindsByName indexes commonKinds by their names in lower case.
 var kindsByName = sync.OnceValue(func() map[string]Object {
 	kinds := map[string]Object{}
 	for _, row := range commonKinds {
-		for namespace, names := range map[string]string{DefaultNamespace: row.namespaced, "": row.clusterWide} {
-			for _, name := range strings.Fields(names) {
-				kind := Identity(row.apiVersion, name)
-				kind.Namespace = namespace
-				kinds[strings.ToLower(name)] = kind
-			}
+		for _, name := range row.clusterWide {
+			kinds[strings.ToLower(name)] = Identity(row.apiVersion, name)
+		}
+
+		for _, name := range row.namespaced {
+			object := Identity(row.apiVersion, name)
+			object.Namespace = DefaultNamespace
+			kinds[strings.ToLower(name)] = object
 		}
 	}
+
 	return kinds
 })
 
-// KindNamed returns an object of the built-in kind that is spelt like config_map.
+// KindNamed returns an object of the built-in kind whose name is written like
+// ConfigMap or config_map. If the kind is namespaced, the object is in
+// DefaultNamespace.
 func KindNamed(name string) (Object, bool) {
-	kind, ok := kindsByName()[strings.ToLower(strings.ReplaceAll(name, "_", ""))]
-	return kind, ok
+	object, ok := kindsByName()[normalizeName(name)]
+
+	return object, ok
 }
 
-// IsClusterWide reports whether a built-in kind has no namespace.
-func IsClusterWide(k GroupKind) bool {
-	kind, ok := KindNamed(k.Kind)
-	return k == CRDKind || ok && kind.GroupKind == k && kind.Namespace == ""
+// normalizeName makes a name in Kubernetes's style, such as configMap, equal to
+// the same name in Terraform's style, config_map.
+func normalizeName(name string) string {
+	return strings.ToLower(strings.ReplaceAll(name, "_", ""))
+}
+
+// IsClusterWide reports whether a kind is built in and has no namespace.
+func IsClusterWide(kind GroupKind) bool {
+	if kind == CRDKind {
+		return true
+	}
+
+	object, ok := KindNamed(kind.Kind)
+
+	return ok && object.GroupKind == kind && object.Namespace == ""
 }

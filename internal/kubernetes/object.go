@@ -1,8 +1,17 @@
-// Package kubernetes knows Kubernetes objects and Helm releases, as plain structs.
+// Package kubernetes describes Kubernetes objects and Helm releases as plain
+// structs, without contacting a cluster.
+//
+// Start at [Object], which holds the little that tfsplit needs to know about an
+// object: what it is, which kind it defines, and what it uses. [ObjectOf] reads
+// one from a decoded manifest, and [Decode] decodes YAML.
+//
+// Much of a manifest may not be known until apply. Such text is written as
+// [Placeholder], and the fields of an Object that depend on it are empty.
 package kubernetes
 
 import (
 	"cmp"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 )
@@ -12,87 +21,151 @@ type GroupKind struct {
 	Group, Kind string
 }
 
-// String returns KIND.GROUP, as .tfsplit.yaml spells it.
+// String returns KIND.GROUP, as it is written in .tfsplit.yaml.
 func (k GroupKind) String() string {
 	if k.Group == "" {
 		return k.Kind
 	}
+
 	return k.Kind + "." + k.Group
 }
 
-// Placeholder stands in, within a string, for text that is not known yet.
-const Placeholder = "tfsplit-unknown"
+// These kinds get special treatment.
+var (
+	CRDKind       = GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	ServiceKind   = GroupKind{Kind: "Service"}
+	NamespaceKind = GroupKind{Kind: "Namespace"}
+)
 
-// Object is the identity of a Kubernetes object. A Field is empty where it is
-// not set or not known.
+// Object describes a Kubernetes object, or a data source's lookup of objects. A
+// field is empty if it is not set or not known yet.
 type Object struct {
 	GroupKind
-	Version         string
-	Namespace, Name string
+	Version   string
+	Namespace string
+	Name      string
+	Labels    map[string]string
+
 	// Defines is set on a CustomResourceDefinition.
 	Defines *Definition
-	// Uses is what it needs in order to become ready. IsDefault is set on a class that serves what names none.
-	Uses      []Reference
+
+	// Uses is what the object needs in order to become ready.
+	Uses []Reference
+
+	// IsDefault is set on the default StorageClass or IngressClass, which serves
+	// the objects that name no class.
 	IsDefault bool
-	Labels    map[string]string
-	// IsList is set on a lookup of all objects whose labels meet Selector.
+
+	// IsList is set on a lookup of all objects whose labels match Selector.
 	IsList   bool
 	Selector string
 }
 
-// Definition is the kind that a CustomResourceDefinition adds.
-type Definition struct {
-	GroupKind
-	// Versions are the served versions. It is empty where they are not known.
-	Versions []string
-	// Schemas holds the schema of each of Versions.
-	Schemas []SchemaDigest
-	// Schemaless lists the versions whose schema has no properties. The
-	// kubernetes provider dry-runs such an object at plan time.
-	Schemaless []string
+// Identity returns an object that has only an apiVersion and a kind. If the
+// apiVersion is not known yet, both Group and Version are empty. An object of
+// the core group has an empty Group too, but it has a Version.
+func Identity(apiVersion, kind string) Object {
+	object := Object{GroupKind: GroupKind{Kind: Known(kind)}}
+
+	group, version, hasGroup := strings.Cut(apiVersion, "/")
+	switch {
+	case !hasGroup:
+		object.Version = Known(apiVersion)
+	case !IsUnknown(group):
+		object.Group = group
+		object.Version = Known(version)
+	}
+
+	return object
+}
+
+// ObjectOf reads a decoded manifest.
+func ObjectOf(manifest any) Object {
+	object := Identity(RawText(manifest, "apiVersion"), RawText(manifest, "kind"))
+	object.Namespace = Text(manifest, "metadata", "namespace")
+	object.Name = Text(manifest, "metadata", "name")
+
+	if object.GroupKind == CRDKind {
+		object.Defines = DefinitionOf(Field(manifest, "spec"), object.Name)
+	} else {
+		object.Describe(manifest)
+	}
+
+	return object
+}
+
+// Finds reports whether the lookup o would find another object. namespace is
+// where that object goes if it names no namespace itself.
+func (o *Object) Finds(other Object, namespace string) bool {
+	if o.Kind == "" || o.GroupKind != other.GroupKind {
+		return false
+	}
+
+	inNamespace := o.Namespace == "" || o.Namespace == cmp.Or(other.Namespace, namespace, DefaultNamespace)
+	if o.Name != "" {
+		return o.Name == other.Name && (inNamespace || IsClusterWide(o.GroupKind))
+	}
+	if !o.IsList || !inNamespace {
+		return false
+	}
+
+	selector, err := labels.Parse(o.Selector)
+	if err != nil {
+		// A selector that is not known yet may select anything.
+		return true
+	}
+
+	return selector.Matches(labels.Set(other.Labels))
 }
 
 // Release is a Helm release. A name that is not known yet is empty.
 type Release struct {
-	Name, Namespace                 string
-	Chart, Repository, Version      string
-	CreateNamespace, SkipCRDs, Wait bool
-	// CacheDir is the provider's own repository cache, where it has one.
+	Name      string
+	Namespace string
+
+	Chart      string
+	Repository string
+	Version    string
+
+	CreateNamespace bool
+	SkipCRDs        bool
+	Wait            bool
+
+	// CacheDir is the provider's own repository cache, if it has one.
 	CacheDir string
-	// Values, Settings and the repository's login can hold secrets.
-	Username, Password string
-	Values             []string
-	Settings           []Setting
-	// Prereleases lets the choice of a version fall on one such as 2.0.0-rc.1.
+
+	// The repository's login, Values and Settings can hold secrets.
+	Username string
+	Password string
+	Values   []string
+	Settings []Setting
+
+	// Prereleases allows a version such as 2.0.0-rc.1 to be chosen.
 	Prereleases bool
-	// UpdatesDependencies is set where the provider itself fills the chart's charts folder.
+
+	// UpdatesDependencies is set if the provider itself fills the chart's charts directory.
 	UpdatesDependencies bool
-	// Unsure is set where an argument that bears on the objects is not known, or a post-renderer changes them.
+
+	// Unsure is set if the release may install other objects than tfsplit can
+	// see: an argument that affects them is not known yet, or a post-renderer
+	// changes them.
 	Unsure bool
 }
 
-// Setting is a value as Helm's --set takes it.
-type Setting struct{ Name, Value, Type string }
-
-// Connection is where a provider connects. A field is empty where it is not set or not known.
-type Connection struct {
-	Host, Path, Context string
-	// HostInFile is set where the kubeconfig at Path alone decides the host.
-	HostInFile bool
+// Setting is a value in the form that Helm's --set takes.
+type Setting struct {
+	Name, Value, Type string
 }
 
-// Finds reports whether a lookup of this object would find another, which is in a namespace unless it names its own.
-func (o *Object) Finds(other Object, namespace string) bool {
-	in := func(namespaces ...string) string { return cmp.Or(append(namespaces, DefaultNamespace)...) }
-	switch {
-	case o.Kind == "" || o.GroupKind != other.GroupKind:
-		return false
-	case o.Name != "":
-		return o.Name == other.Name && (IsClusterWide(o.GroupKind) || o.Namespace == "" || o.Namespace == in(other.Namespace, namespace))
-	case !o.IsList || o.Namespace != "" && o.Namespace != in(other.Namespace, namespace):
-		return false
-	}
-	// A selector that is not known yet may pick anything.
-	selector, err := labels.Parse(o.Selector)
-	return err != nil || selector.Matches(labels.Set(other.Labels))
+// Connection says which cluster a provider connects to. A field is empty if it
+// is not set or not known yet.
+type Connection struct {
+	Host string
+
+	// Path names a kubeconfig, and Context one of its contexts.
+	Path    string
+	Context string
+
+	// HostInFile is set if the kubeconfig at Path alone decides the host.
+	HostInFile bool
 }

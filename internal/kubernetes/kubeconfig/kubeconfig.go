@@ -1,4 +1,7 @@
-// Package kubeconfig tells which cluster a provider's settings lead to.
+// Package kubeconfig tells whether two providers connect to the same cluster.
+// It reads kubeconfig files, but never contacts a cluster.
+//
+// It is separate from package kubernetes because it imports client-go.
 package kubeconfig
 
 import (
@@ -12,49 +15,95 @@ import (
 	"tfsplit/internal/textfile"
 )
 
-const maxSize = 4 << 20
+const maxFileSize = 4 << 20
 
-// Resolve spells a connection so that it can be compared. It looks the host up
-// in the kubeconfig, whose path is relative to dir, if that is there.
-func Resolve(c kubernetes.Connection, dir, home string) kubernetes.Connection {
-	if rest, inHome := strings.CutPrefix(c.Path, "~/"); inHome && home != "" {
-		c.Path = filepath.Join(home, rest)
-	} else if c.Path != "" && !filepath.IsAbs(c.Path) {
-		c.Path = filepath.Join(dir, c.Path)
+// Resolve puts a connection in the form that Compare needs. If the kubeconfig
+// decides the host and the file exists, Resolve looks the host up in it. A
+// relative path starts at dir, and "~/" at home.
+func Resolve(connection kubernetes.Connection, dir, home string) kubernetes.Connection {
+	resolved := kubernetes.Connection{
+		Host:    connection.Host,
+		Path:    resolvePath(connection.Path, dir, home),
+		Context: connection.Context,
 	}
-	// A file that cannot be read names no host.
-	text, _ := textfile.Read(c.Path, maxSize)
-	if file, err := clientcmd.Load(text); err == nil && c.HostInFile {
-		if context := file.Contexts[cmp.Or(c.Context, file.CurrentContext)]; context != nil && file.Clusters[context.Cluster] != nil {
-			c.Host = file.Clusters[context.Cluster].Server
+
+	if connection.HostInFile {
+		if host, ok := hostInFile(resolved.Path, resolved.Context); ok {
+			resolved.Host = host
 		}
 	}
-	c.Host = strings.TrimSuffix(strings.TrimRight(strings.TrimPrefix(strings.ToLower(c.Host), "https://"), "/"), ":443")
-	c.Host, c.HostInFile = strings.Replace(c.Host, "localhost", "127.0.0.1", 1), false
-	return c
+	resolved.Host = normalizeHost(resolved.Host)
+
+	return resolved
+}
+
+func resolvePath(path, dir, home string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome && home != "" {
+		return filepath.Join(home, rest)
+	}
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+
+	return filepath.Join(dir, path)
+}
+
+// hostInFile reports false for a file that cannot be read, which is normal
+// before the stage that writes it.
+func hostInFile(path, contextName string) (string, bool) {
+	text, err := textfile.Read(path, maxFileSize)
+	if err != nil {
+		return "", false
+	}
+
+	file, err := clientcmd.Load(text)
+	if err != nil {
+		return "", false
+	}
+
+	context := file.Contexts[cmp.Or(contextName, file.CurrentContext)]
+	if context == nil || file.Clusters[context.Cluster] == nil {
+		return "", false
+	}
+
+	return file.Clusters[context.Cluster].Server, true
+}
+
+// normalizeHost makes https://LOCALHOST:443/ equal to 127.0.0.1.
+func normalizeHost(host string) string {
+	host = strings.ToLower(host)
+	host = strings.TrimPrefix(host, "https://")
+	host = strings.TrimRight(host, "/")
+	host = strings.TrimSuffix(host, ":443")
+
+	return strings.Replace(host, "localhost", "127.0.0.1", 1)
 }
 
 // Likeness says whether two providers connect to the same cluster.
 type Likeness uint8
 
-// The answers of Compare.
+// The results of Compare.
 const (
 	InDoubt Likeness = iota
 	Same
 	Different
 )
 
-// Compare compares by host, else by kubeconfig and context.
-func Compare(c, other kubernetes.Connection) Likeness {
-	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+// Compare compares two resolved connections by their hosts. If a host is not
+// known, it compares their kubeconfigs and contexts.
+func Compare(a, b kubernetes.Connection) Likeness {
 	switch {
-	case c.Host != "" && c.Host == other.Host:
+	case a.Host != "" && a.Host == b.Host:
 		return Same
-	case differ(c.Host, other.Host), differ(c.Path, other.Path), differ(c.Context, other.Context):
+	case knownToDiffer(a.Host, b.Host), knownToDiffer(a.Path, b.Path), knownToDiffer(a.Context, b.Context):
 		return Different
-	case c.Path != "" && c == other:
+	case a.Path != "" && a == b:
 		return Same
 	default:
 		return InDoubt
 	}
+}
+
+func knownToDiffer(a, b string) bool {
+	return a != "" && b != "" && a != b
 }
