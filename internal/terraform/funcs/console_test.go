@@ -17,7 +17,7 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-var record = flag.Bool("record", false, "write the engines' answers to testdata")
+var record = flag.Bool("record", false, "rewrite the recorded answers in testdata")
 
 const requiredProviders = `terraform {
   required_providers {
@@ -27,14 +27,14 @@ const requiredProviders = `terraform {
 }
 `
 
-// TestConsole holds the library against the real engines. To record them again:
+// TestConsole compares the library with the real Terraform and OpenTofu. To record them again:
 //
 //	go test -tags e2e ./internal/terraform/funcs -run Console -record
 func TestConsole(t *testing.T) {
 	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
 			env := labtest.Env(t, lab.Versions{Engine: engine})
-			live := recording{functionNames(t, env), answers(t, env, expressions(t, engine))}
+			live := recording{Functions: functionNames(t, env), Answers: answers(t, env, expressions(t, engine))}
 			if *record {
 				var out bytes.Buffer
 				encoder := json.NewEncoder(&out)
@@ -52,9 +52,17 @@ func functionNames(t *testing.T, env *lab.Env) string {
 	var metadata struct {
 		Signatures map[string]json.RawMessage `json:"function_signatures"`
 	}
-	labtest.Check(t, json.Unmarshal([]byte(labtest.Must(t, env, env.Engine, "metadata", "functions", "-json").Stdout), &metadata))
-	names := slices.Sorted(maps.Keys(metadata.Signatures))
-	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "core::") }), " ")
+	output := labtest.Must(t, env, env.Engine, "metadata", "functions", "-json").Stdout
+	labtest.Check(t, json.Unmarshal([]byte(output), &metadata))
+
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(metadata.Signatures)) {
+		if !strings.HasPrefix(name, "core::") {
+			names = append(names, name)
+		}
+	}
+
+	return strings.Join(names, " ")
 }
 
 // answers asks for all values in one call and for all types in another, since

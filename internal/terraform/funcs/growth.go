@@ -1,36 +1,74 @@
 package funcs
 
+// This file has the checks for functions whose result can be so much larger than
+// their arguments that computing it would exhaust the memory. For all other functions
+// it is enough that Call checks the result.
+
 import (
+	"errors"
+	"io"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"gopkg.in/yaml.v3"
 )
 
-// The checks here are for functions whose result can far outgrow their arguments.
+// growthCheck predicts from the arguments of a call whether its result would exceed a
+// limit. It leaves it to the function to reject arguments that are simply wrong.
+type growthCheck func(args []cty.Value) error
 
-func float(v cty.Value) float64 {
-	f, _ := v.AsBigFloat().Float64()
+// checkFirst returns a function that calls f only if its arguments pass the checks.
+//
+// The arguments themselves must also be within the limits. That alone protects a
+// function which writes its argument out: the number 1e1000000000 takes little memory
+// until it is printed, and so does a list that repeats one long string.
+func checkFirst(f function.Function, checks ...growthCheck) function.Function {
+	call := func(args []cty.Value) (cty.Value, error) {
+		if _, err := measure(args...); err != nil {
+			return cty.NilVal, err
+		}
+
+		for _, check := range checks {
+			if err := check(args); err != nil {
+				return cty.NilVal, err
+			}
+		}
+
+		return f.Call(args)
+	}
+
+	return newFunction(call, f.Params(), f.VarParam())
+}
+
+func toFloat(number cty.Value) float64 {
+	f, _ := number.AsBigFloat().Float64()
+
 	return f
 }
 
+// checkRange reports the limit that range has anyway as ErrTooLarge.
 func checkRange(args []cty.Value) error {
 	var count float64
+
 	switch len(args) {
 	case 1:
-		count = math.Abs(float(args[0]))
+		count = math.Abs(toFloat(args[0]))
 	case 2:
-		count = math.Abs(float(args[1].Subtract(args[0])))
+		count = math.Abs(toFloat(args[1].Subtract(args[0])))
 	case 3:
-		if step := float(args[2]); step != 0 {
-			count = float(args[1].Subtract(args[0])) / step
+		if step := toFloat(args[2]); step != 0 {
+			count = toFloat(args[1].Subtract(args[0])) / step
 		}
 	}
+
 	if count > MaxRange {
 		return tooLarge(MaxRange, "numbers in a range")
 	}
+
 	return nil
 }
 
@@ -40,43 +78,74 @@ func checkSetProduct(args []cty.Value) error {
 		if !isSequence(arg.Type()) || arg.LengthInt() == 0 {
 			return nil
 		}
+
 		rows *= float64(arg.LengthInt())
 	}
-	result := size{elements: rows}
+
+	// Each element of an argument is repeated in an equal share of the rows.
+	product := size{elements: rows}
 	for _, arg := range args {
-		s, err := measure(arg)
+		argSize, err := measure(arg)
 		if err != nil {
 			return err
 		}
+
 		repeats := rows / float64(arg.LengthInt())
-		result.bytes += repeats * s.bytes
-		result.elements += repeats * (s.elements - 1)
+		product.bytes += repeats * argSize.bytes
+		product.elements += repeats * (argSize.elements - 1)
 	}
-	return result.check()
+
+	return product.check()
 }
 
 func checkIndent(args []cty.Value) error {
+	spaces := toFloat(args[0])
 	text := args[1].AsString()
-	return checkBytes(float64(len(text)) + float(args[0])*float64(strings.Count(text, "\n")+1))
+	lines := strings.Count(text, "\n") + 1
+
+	return checkBytes(float64(len(text)) + spaces*float64(lines))
 }
 
 func checkJoin(args []cty.Value) error {
-	s, err := measure(args[1:]...)
+	separator := args[0].AsString()
+
+	lists, err := measure(args[1:]...)
 	if err != nil {
 		return err
 	}
-	return checkBytes(s.bytes + s.elements*float64(len(args[0].AsString())))
+
+	return checkBytes(lists.bytes + lists.elements*float64(len(separator)))
 }
 
 func checkSplit(args []cty.Value) error {
-	return checkElements(float64(strings.Count(args[1].AsString(), args[0].AsString())))
+	separator, text := args[0].AsString(), args[1].AsString()
+
+	return checkElements(float64(strings.Count(text, separator)))
 }
 
+// checkDigits limits a string that is parsed as a number, which takes quadratic time.
 func checkDigits(args []cty.Value) error {
-	if v := args[0]; v.Type() == cty.String && !v.IsNull() && len(v.AsString()) > MaxDigits {
+	text := args[0]
+	if text.Type() == cty.String && !text.IsNull() && len(text.AsString()) > MaxDigits {
 		return tooLarge(MaxDigits, "digits")
 	}
+
 	return nil
+}
+
+func checkReplace(text, search, replacement string) error {
+	matches := float64(strings.Count(text, search))
+
+	return checkBytes(float64(len(text)) + matches*float64(len(replacement)-len(search)))
+}
+
+func checkReplacePattern(text string, pattern *regexp.Regexp, replacement string) error {
+	// Over all matches together, each reference to a group repeats the text at most once.
+	copiedBytes := float64(len(text)) * float64(1+strings.Count(replacement, "$"))
+
+	return checkMatches(pattern, text, func(matches float64) error {
+		return checkBytes(copiedBytes + matches*float64(len(replacement)))
+	})
 }
 
 func checkRegexAll(args []cty.Value) error {
@@ -84,77 +153,183 @@ func checkRegexAll(args []cty.Value) error {
 	if err != nil {
 		return err
 	}
-	text, groups := args[1].AsString(), float64(pattern.NumSubexp()+1)
-	if checkElements(groups*float64(len(text)+1)) == nil {
+
+	return checkMatches(pattern, args[1].AsString(), func(matches float64) error {
+		return checkElements(matches * float64(pattern.NumSubexp()+1))
+	})
+}
+
+// checkMatches calls check with the number of matches of a pattern. It only counts them
+// if the highest possible number would fail the check.
+func checkMatches(pattern *regexp.Regexp, text string, check func(matches float64) error) error {
+	if check(float64(len(text)+1)) == nil {
 		return nil
 	}
-	return checkElements(groups * countMatches(pattern, text))
-}
 
-// countMatches counts without keeping a list of the matches.
-func countMatches(pattern *regexp.Regexp, text string) float64 {
-	var count float64
+	// Unlike FindAll, this does not keep a list of the matches.
+	var matches float64
 	pattern.ReplaceAllStringFunc(text, func(string) string {
-		count++
+		matches++
 		return ""
 	})
-	return count
+
+	return check(matches)
 }
 
-// formatVerb captures a verb's width, precision and argument number.
-var formatVerb = regexp.MustCompile(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?[a-zA-Z%]`)
-
 func checkFormat(args []cty.Value) error {
-	return checkFormatted(args, 1, func(cty.Value) float64 { return 1 })
+	return checkFormattedRows(args, 1)
 }
 
 func checkFormatList(args []cty.Value) error {
-	iterated := func(v cty.Value) bool { return isSequence(v.Type()) && !v.IsNull() }
 	rows := 1.0
 	for _, arg := range args[1:] {
-		if iterated(arg) {
+		if isIterated(arg) {
 			rows = max(rows, float64(arg.LengthInt()))
 		}
 	}
-	return checkFormatted(args, rows, func(v cty.Value) float64 {
-		if iterated(v) {
-			return 1
-		}
-		return rows
-	})
+
+	return checkFormattedRows(args, rows)
 }
 
-// checkFormatted adds up the text of rows uses of a format, in which each verb
-// writes the whole of its argument as often as repeats says.
-func checkFormatted(args []cty.Value, rows float64, repeats func(cty.Value) float64) error {
+// isIterated reports whether formatlist takes one element of an argument for each row,
+// instead of repeating the whole argument.
+func isIterated(arg cty.Value) bool {
+	return isSequence(arg.Type()) && !arg.IsNull()
+}
+
+// formatVerb matches a verb, and captures its width, precision and argument number.
+var formatVerb = regexp.MustCompile(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?[a-zA-Z%]`)
+
+// checkFormattedRows adds up the text that results from applying the format string in
+// args[0] once for each row.
+func checkFormattedRows(args []cty.Value, rows float64) error {
 	format := args[0].AsString()
 	if err := checkElements(float64(strings.Count(format, "%"))); err != nil {
 		return err
 	}
-	written := make([]float64, len(args))
-	for i, arg := range args {
-		s, err := measure(arg)
+
+	// This is how much text one verb writes for each argument, over all rows.
+	bytesPerUse := make([]float64, len(args))
+	for n, arg := range args {
+		argSize, err := measure(arg)
 		if err != nil {
 			return err
 		}
-		written[i] = (s.bytes + s.elements) * repeats(arg)
+
+		bytesPerUse[n] = argSize.bytes + argSize.elements
+		if !isIterated(arg) {
+			bytesPerUse[n] *= rows
+		}
 	}
-	total, next := rows*float64(len(format)), 1
+
+	total := rows * float64(len(format))
+	nextArg := 1
+
 	for _, verb := range formatVerb.FindAllStringSubmatch(format, -1) {
 		if strings.HasSuffix(verb[0], "%") {
 			continue
 		}
-		// An absent number counts as zero, and an overlong one as infinite.
+
+		// An absent number parses as zero, and one that is too long as infinity.
 		width, _ := strconv.ParseFloat(verb[1], 64)
 		precision, _ := strconv.ParseFloat(verb[2], 64)
 		total += rows * (width + precision)
-		if index, err := strconv.Atoi(verb[3]); err == nil {
-			next = index
+
+		if explicitArg, err := strconv.Atoi(verb[3]); err == nil {
+			nextArg = explicitArg
 		}
-		if next < len(written) {
-			total += written[next]
-			next++
+		if nextArg < len(args) {
+			total += bytesPerUse[nextArg]
+			nextArg++
 		}
 	}
+
 	return checkBytes(total)
+}
+
+// checkSeparators limits the elements that a parser would build from YAML or CSV text,
+// in which each element ends with a comma or a line break.
+func checkSeparators(args []cty.Value) error {
+	text := args[0].AsString()
+
+	return checkElements(float64(strings.Count(text, ",") + strings.Count(text, "\n")))
+}
+
+// checkJSON limits the nesting and the elements of JSON text, without parsing it.
+func checkJSON(args []cty.Value) error {
+	text := args[0].AsString()
+
+	var depth, elements int
+	inString := false
+
+	for n := 0; n < len(text); n++ {
+		switch char := text[n]; {
+		case char == '"':
+			inString = !inString
+		case inString && char == '\\':
+			// Skip the escaped character.
+			n++
+		case inString:
+			// Brackets and commas in a string do not count.
+		case char == '[' || char == '{':
+			depth++
+			elements++
+		case char == ']' || char == '}':
+			depth--
+		case char == ',':
+			elements++
+		}
+
+		if depth > MaxDepth {
+			return tooLarge(MaxDepth, "levels of nesting")
+		}
+	}
+
+	return checkElements(float64(elements))
+}
+
+// checkYAML measures the documents in YAML text as they will be once their aliases are
+// expanded.
+func checkYAML(args []cty.Value) error {
+	decoder := yaml.NewDecoder(strings.NewReader(args[0].AsString()))
+
+	var total size
+	for {
+		var document yaml.Node
+
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil && strings.Contains(err.Error(), "exceeded max depth") {
+			return tooLarge(MaxDepth, "levels of nesting")
+		}
+		if err != nil {
+			return err
+		}
+
+		if err := total.addYAML(&document, 0); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *size) addYAML(node *yaml.Node, depth int) error {
+	if depth > MaxDepth {
+		return tooLarge(MaxDepth, "levels of nesting")
+	}
+	if node.Alias != nil {
+		node = node.Alias
+	}
+
+	s.elements++
+	s.bytes += float64(len(node.Value))
+
+	for _, child := range node.Content {
+		if err := s.addYAML(child, depth+1); err != nil {
+			return err
+		}
+	}
+
+	return s.check()
 }

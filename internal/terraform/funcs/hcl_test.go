@@ -26,7 +26,12 @@ func hclFunctions(dir string) map[string]function.Function {
 	return functions
 }
 
-var anyValue = function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true, AllowMarked: true}
+var anyValue = function.Parameter{
+	Type:             cty.DynamicPseudoType,
+	AllowNull:        true,
+	AllowDynamicType: true,
+	AllowMarked:      true,
+}
 
 // constraint is the second argument of convert, which is a type and not a
 // value. Unlike HCL's own, it takes optional attributes and their defaults.
@@ -39,7 +44,7 @@ func convertFunc() function.Function {
 	var capsule cty.Type
 	decode := func(expr hcl.Expression, _ *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		ty, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(expr)
-		return cty.CapsuleVal(capsule, &constraint{ty, defaults}), diagnostics
+		return cty.CapsuleVal(capsule, &constraint{ty: ty, defaults: defaults}), diagnostics
 	}
 	capsule = cty.CapsuleWithOps("type constraint", reflect.TypeFor[constraint](), &cty.CapsuleOps{
 		ExtensionData: func(key any) any {

@@ -5,87 +5,77 @@ import (
 	"fmt"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
 )
 
-// The limits lie well above real use. Each is checked before the memory for a
-// result is taken.
+// These limits are well above real use. A call that exceeds one fails with ErrTooLarge.
 const (
-	// MaxBytes bounds a file that is read, and the text in a value.
+	// MaxBytes limits the size of a file that is read, and the text in a value.
 	MaxBytes = 32 << 20
-	// MaxHashedBytes bounds a file that is only hashed, and so never held.
+
+	// MaxHashedBytes limits the size of a file that is only hashed, and so is never held
+	// in memory.
 	MaxHashedBytes = 1 << 30
-	// MaxElements bounds the elements of a value, counted at all depths.
+
+	// MaxElements limits the elements of a value, counted at all depths.
 	MaxElements = 1_000_000
-	// MaxMixedElements bounds a tuple or object with elements of several types
-	// that is made into a collection, which takes quadratic time.
+
+	// MaxMixedElements limits a tuple or object whose elements have different types when
+	// it is converted to a collection, which takes quadratic time.
 	MaxMixedElements = 20_000
-	// MaxDepth bounds the nesting of a value.
+
+	// MaxDepth limits the nesting of a value.
 	MaxDepth = 256
-	// MaxDigits bounds the digits of a number, written out in full.
+
+	// MaxDigits limits the digits of a number when it is written out in full.
 	MaxDigits = 10_000
-	// MaxRange is the engines' own limit on the result of range.
+
+	// MaxRange is Terraform's own limit on the result of range.
 	MaxRange = 1024
-	// MaxFileSetEntries bounds the folder entries that one fileset looks at.
+
+	// MaxFileSetEntries limits the directory entries that one call of fileset examines.
 	MaxFileSetEntries = 200_000
 )
 
-// ErrTooLarge is wrapped by the error of a call that would pass a limit.
+// ErrTooLarge is wrapped by the error of a call that exceeds a limit.
 var ErrTooLarge = errors.New("too large to evaluate")
 
 func tooLarge(limit int, unit string) error {
 	return fmt.Errorf("%w: more than %d %s", ErrTooLarge, limit, unit)
 }
 
-// size measures a value. It counts in floats, so that no product overflows.
+// size is the actual or predicted size of a value. It counts in floats, so that no
+// product can overflow.
 type size struct {
-	bytes, elements float64
+	bytes    float64
+	elements float64
 }
 
+// check returns an error if the size exceeds a limit.
 func (s *size) check() error {
-	switch {
-	case s.bytes > MaxBytes:
-		return tooLarge(MaxBytes, "bytes")
-	case s.elements > MaxElements:
-		return tooLarge(MaxElements, "elements")
+	if err := checkBytes(s.bytes); err != nil {
+		return err
 	}
+
+	return checkElements(s.elements)
+}
+
+func checkBytes(count float64) error {
+	if count > MaxBytes {
+		return tooLarge(MaxBytes, "bytes")
+	}
+
 	return nil
 }
 
-func checkBytes(n float64) error    { return (&size{bytes: n}).check() }
-func checkElements(n float64) error { return (&size{elements: n}).check() }
-
-// add counts v in. It stops at the first limit, since a value that shares its
-// parts can be far larger than the memory that it takes.
-func (s *size) add(v cty.Value, depth int) error {
-	s.elements++
-	switch {
-	case depth > MaxDepth:
-		return tooLarge(MaxDepth, "levels of nesting")
-	case v.IsNull() || !v.IsKnown():
-	case v.Type() == cty.String:
-		s.bytes += float64(len(v.AsString()))
-	case v.Type() == cty.Number:
-		const bitsPerDigit = 3.32
-		exponent := v.AsBigFloat().MantExp(nil)
-		digits := float64(max(exponent, -exponent)) / bitsPerDigit
-		if digits > MaxDigits {
-			return tooLarge(MaxDigits, "digits")
-		}
-		s.bytes += digits + 1
-	case v.CanIterateElements():
-		for key, element := range v.Elements() {
-			if isMapping(v.Type()) {
-				s.bytes += float64(len(key.AsString()))
-			}
-			if err := s.add(element, depth+1); err != nil {
-				return err
-			}
-		}
+func checkElements(count float64) error {
+	if count > MaxElements {
+		return tooLarge(MaxElements, "elements")
 	}
-	return s.check()
+
+	return nil
 }
 
+// measure returns the combined size of some values, or an error if that exceeds a limit.
 func measure(values ...cty.Value) (size, error) {
 	var total size
 	for _, v := range values {
@@ -93,26 +83,61 @@ func measure(values ...cty.Value) (size, error) {
 			return total, err
 		}
 	}
+
 	return total, nil
 }
 
-// A check foresees from the arguments whether the result would pass a limit.
-// It leaves arguments that are simply wrong for the function to refuse.
-type check func(args []cty.Value) error
+// add adds the size of a value. It stops at the first limit, because a value whose
+// parts are shared can be far larger than the memory that it occupies.
+func (s *size) add(v cty.Value, depth int) error {
+	const bitsPerDigit = 3.32
 
-// limited returns f, refusing arguments that together pass a limit or that
-// fail a check. With no check it suits a function whose result is at most a
-// small multiple of its arguments.
-func limited(f function.Function, checks ...check) function.Function {
-	return defineVariadic(func(args []cty.Value) (cty.Value, error) {
-		if _, err := measure(args...); err != nil {
-			return cty.NilVal, err
+	if depth > MaxDepth {
+		return tooLarge(MaxDepth, "levels of nesting")
+	}
+
+	s.elements++
+
+	switch {
+	case v.IsNull() || !v.IsKnown():
+		// It counts as one element.
+
+	case v.Type() == cty.String:
+		s.bytes += float64(len(v.AsString()))
+
+	case v.Type() == cty.Number:
+		exponent := v.AsBigFloat().MantExp(nil)
+
+		digits := float64(max(exponent, -exponent)) / bitsPerDigit
+		if digits > MaxDigits {
+			return tooLarge(MaxDigits, "digits")
 		}
-		for _, check := range checks {
-			if err := check(args); err != nil {
-				return cty.NilVal, err
+		s.bytes += digits + 1
+
+	case v.CanIterateElements():
+		for key, element := range v.Elements() {
+			if isMapOrObject(v.Type()) {
+				s.bytes += float64(len(key.AsString()))
+			}
+			if err := s.add(element, depth+1); err != nil {
+				return err
 			}
 		}
-		return f.Call(args)
-	}, f.VarParam(), f.Params()...)
+	}
+
+	return s.check()
+}
+
+// checkResult returns an error if the result of a function exceeds a limit.
+func checkResult(result cty.Value) error {
+	// Iterating over a set sorts it, which takes longer than most functions do. A set of
+	// strings is only counted, because no function returns one with much more text than
+	// its arguments have.
+	if result.Type().Equals(cty.Set(cty.String)) && result.IsKnown() && !result.IsNull() {
+		return checkElements(float64(result.LengthInt()))
+	}
+
+	_, err := measure(result)
+
+	return err
 }

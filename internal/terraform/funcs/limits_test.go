@@ -55,6 +55,7 @@ func TestRefusesWhatIsTooLarge(t *testing.T) {
 		`flatten([for r in [range(1024)] : [for i in r : r]])`,
 		`jsonencode([for i in range(100) : megabyte])`,
 		`yamlencode([for i in range(100) : megabyte])`,
+		`merge([for i in range(100) : { (i) = megabyte }]...)`,
 		`split("", megabyte)`,
 		`regexall("x", megabyte)`,
 		`tostring(1e1000000)`,

@@ -15,22 +15,30 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// providerFunctions returns the functions of the kubernetes provider and of the
-// built-in one, under the providers' usual local names.
+// providerFunctions returns the functions of the kubernetes provider and of the built-in
+// terraform provider. It assumes that the providers have their usual local names.
 func providerFunctions() map[string]function.Function {
-	text, value := param("text", cty.String), param("value", cty.DynamicPseudoType)
+	const (
+		kubernetes = "provider::kubernetes::"
+		terraform  = "provider::terraform::"
+	)
+
+	text := param("text", cty.String)
+	value := param("value", cty.DynamicPseudoType)
+
 	return map[string]function.Function{
-		"provider::kubernetes::manifest_decode":       limited(define(decodeManifest, text), checkSeparators, checkYAML),
-		"provider::kubernetes::manifest_decode_multi": limited(define(decodeManifests, text), checkSeparators, checkYAML),
-		"provider::kubernetes::manifest_encode":       limited(define(encodeManifests, value)),
-		"provider::terraform::decode_tfvars":          limited(define(decodeTfvars, text), checkSeparators, checkJSON),
-		"provider::terraform::encode_tfvars":          limited(define(encodeTfvars, value)),
-		"provider::terraform::encode_expr":            limited(define(encodeExpr, *nullable("value"))),
+		kubernetes + "manifest_decode":       checkFirst(define(decodeManifest, text), checkSeparators, checkYAML),
+		kubernetes + "manifest_decode_multi": checkFirst(define(decodeManifests, text), checkSeparators, checkYAML),
+		kubernetes + "manifest_encode":       checkFirst(define(encodeManifests, value)),
+		terraform + "decode_tfvars":          checkFirst(define(decodeTfvars, text), checkSeparators, checkJSON),
+		terraform + "encode_tfvars":          checkFirst(define(encodeTfvars, value)),
+		terraform + "encode_expr":            checkFirst(define(encodeExpr, anyParam("value"))),
 	}
 }
 
 var documentSeparator = regexp.MustCompile(`(?:^|\s*\n)---\s*`)
 
+// decodeManifests decodes a stream of YAML documents, and skips the empty ones.
 func decodeManifests(args []cty.Value) (cty.Value, error) {
 	var manifests []cty.Value
 	for _, document := range documentSeparator.Split(args[0].AsString(), -1) {
@@ -41,15 +49,18 @@ func decodeManifests(args []cty.Value) (cty.Value, error) {
 		if text := string(encoded); text == "null" || text == "{}" {
 			continue
 		}
+
 		var manifest ctyjson.SimpleJSONValue
 		if err := json.Unmarshal(encoded, &manifest); err != nil {
 			return cty.NilVal, err
 		}
-		if err := checkManifest(manifest.Value); err != nil {
+		if err := validateManifest(manifest.Value); err != nil {
 			return cty.NilVal, err
 		}
+
 		manifests = append(manifests, manifest.Value)
 	}
+
 	return cty.TupleVal(manifests), nil
 }
 
@@ -61,42 +72,52 @@ func decodeManifest(args []cty.Value) (cty.Value, error) {
 	if manifests.LengthInt() != 1 {
 		return cty.NilVal, errors.New("the text must hold exactly one manifest")
 	}
+
 	return manifests.AsValueSlice()[0], nil
 }
 
-func checkManifest(v cty.Value) error {
-	if v.IsNull() || !isMapping(v.Type()) {
+func validateManifest(v cty.Value) error {
+	if v.IsNull() || !isMapOrObject(v.Type()) {
 		return errors.New("a manifest must be an object")
 	}
+
 	fields := v.AsValueMap()
 	for _, name := range []string{"apiVersion", "kind", "metadata"} {
 		if _, ok := fields[name]; !ok {
 			return errors.New("a manifest must have " + name)
 		}
 	}
+
 	return nil
 }
 
+// encodeManifests encodes one manifest, or a list of them as a stream of YAML documents.
 func encodeManifests(args []cty.Value) (cty.Value, error) {
+	isList := isSequence(args[0].Type())
+
 	manifests := args
-	if isSequence(args[0].Type()) {
+	if isList {
 		manifests = args[0].AsValueSlice()
 	}
-	var documents []string
+
+	var text strings.Builder
 	for _, manifest := range manifests {
-		if err := checkManifest(manifest); err != nil {
+		if err := validateManifest(manifest); err != nil {
 			return cty.NilVal, err
 		}
+
 		document, err := yaml.Marshal(ctyjson.SimpleJSONValue{Value: manifest})
 		if err != nil {
 			return cty.NilVal, err
 		}
-		if isSequence(args[0].Type()) {
-			documents = append(documents, "---\n")
+
+		if isList {
+			text.WriteString("---\n")
 		}
-		documents = append(documents, string(document))
+		text.Write(document)
 	}
-	return cty.StringVal(strings.Join(documents, "")), nil
+
+	return cty.StringVal(text.String()), nil
 }
 
 func decodeTfvars(args []cty.Value) (cty.Value, error) {
@@ -104,29 +125,39 @@ func decodeTfvars(args []cty.Value) (cty.Value, error) {
 	if diagnostics.HasErrors() {
 		return cty.NilVal, diagnostics
 	}
+
 	attributes, diagnostics := file.Body.JustAttributes()
-	values := make(map[string]cty.Value, len(attributes))
-	for name, attribute := range attributes {
-		value, more := attribute.Expr.Value(nil)
-		values[name], diagnostics = value, append(diagnostics, more...)
-	}
 	if diagnostics.HasErrors() {
 		return cty.NilVal, diagnostics
 	}
+
+	values := make(map[string]cty.Value, len(attributes))
+	for name, attribute := range attributes {
+		value, diagnostics := attribute.Expr.Value(nil)
+		if diagnostics.HasErrors() {
+			return cty.NilVal, diagnostics
+		}
+
+		values[name] = value
+	}
+
 	return cty.ObjectVal(values), nil
 }
 
 func encodeTfvars(args []cty.Value) (cty.Value, error) {
-	if !isMapping(args[0].Type()) {
+	if !isMapOrObject(args[0].Type()) {
 		return cty.NilVal, errors.New("an object or a map is required")
 	}
+
 	file := hclwrite.NewEmptyFile()
 	for name, value := range args[0].Elements() {
 		if !hclsyntax.ValidIdentifier(name.AsString()) {
 			return cty.NilVal, errors.New("every key must be a valid variable name")
 		}
+
 		file.Body().SetAttributeValue(name.AsString(), value)
 	}
+
 	return cty.StringVal(string(file.Bytes())), nil
 }
 

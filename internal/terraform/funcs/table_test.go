@@ -15,7 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// Each engine has a table of expressions in testdata, and a recording of its answers.
+// Terraform and OpenTofu each have a table of expressions in testdata, and a recording of its answers.
 var engines = []string{"terraform", "tofu"}
 
 // leftOut are the functions that the package does not offer.
@@ -69,13 +69,15 @@ func evaluate(t testing.TB, dir, source string, variables map[string]cty.Value) 
 	if !diagnostics.HasErrors() {
 		return value, nil
 	}
-	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diagnostics[0]); ok && call.FunctionCallError() != nil {
+
+	call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diagnostics[0])
+	if ok && call.FunctionCallError() != nil {
 		return value, call.FunctionCallError()
 	}
 	return value, diagnostics
 }
 
-// typeName spells a type as the console does, without white space or last commas.
+// typeName writes a type as the console does, without white space or last commas.
 func typeName(ty cty.Type) string {
 	var parts []string
 	switch {

@@ -11,9 +11,10 @@ import (
 func TestEqualAgreesWithCty(t *testing.T) {
 	var values []cty.Value
 	for _, source := range []string{
-		`null`, `tostring(null)`, `1`, `1.0`, `"1"`, `[]`, `{}`, `[null]`, `[tostring(null)]`, `["a"]`, `["a", "b"]`, `["b", "a"]`,
-		`tolist(["a"])`, `tolist(["a", "b"])`, `toset(["a", "b"])`, `toset(["b", "a"])`, `{a = [1]}`, `{a = [2]}`, `{b = [1]}`,
-		`tomap({a = 1})`, `tomap({b = 1})`, `tomap({a = 1, b = null})`,
+		`null`, `tostring(null)`, `1`, `1.0`, `"1"`,
+		`[]`, `{}`, `[null]`, `[tostring(null)]`, `["a"]`, `["a", "b"]`, `["b", "a"]`,
+		`tolist(["a"])`, `tolist(["a", "b"])`, `toset(["a", "b"])`, `toset(["b", "a"])`,
+		`{a = [1]}`, `{a = [2]}`, `{b = [1]}`, `tomap({a = 1})`, `tomap({b = 1})`, `tomap({a = 1, b = null})`,
 	} {
 		v, err := evaluate(t, ".", source, nil)
 		if err != nil {
