@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"tfsplit/internal/diag"
+	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -28,7 +29,7 @@ func (a *Analysis) collectSecrets() {
 	}
 
 	// If the variables cannot be read, no error can have quoted their values either.
-	forecast, err := eval.New(a.config, a.request.evidence(a.source))
+	forecast, err := eval.New(a.config, a.request.evidence(a.source), providers.ResourceType)
 	if err == nil {
 		a.request.Mask.AddSecret(forecast.Secrets()...)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/kubernetes/helm"
+	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -58,7 +59,7 @@ func gather(ctx context.Context, in Input) (*facts, error) {
 }
 
 func newFacts(ctx context.Context, in Input, stored *storedState) (*facts, error) {
-	seen, err := eval.New(in.Config, in.Evidence)
+	seen, err := eval.New(in.Config, in.Evidence, providers.ResourceType)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -58,7 +59,7 @@ resource "terraform_data" "a" {
 		}},
 		Prior: []planjson.Object{{Address: old, Values: planjson.Values{}}},
 	}
-	forecast, err := eval.New(cfg, eval.Evidence{Run: run})
+	forecast, err := eval.New(cfg, eval.Evidence{Run: run}, providers.ResourceType)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"tfsplit/internal/analysis/explain"
 	"tfsplit/internal/project"
 	"tfsplit/internal/project/settings"
+	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
 )
@@ -89,7 +90,7 @@ output "host" { value = "${terraform_data.name.id}:${terraform_data.port.id}" }
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, err := eval.New(c, eval.Evidence{})
+	f, err := eval.New(c, eval.Evidence{}, providers.ResourceType)
 	if err != nil {
 		t.Fatal(err)
 	}

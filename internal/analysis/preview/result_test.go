@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -43,7 +44,7 @@ func prepare(t *testing.T, stored ...string) *Plan {
 		run.Prior = append(run.Prior, planjson.Object{Address: address(t, text), Values: planjson.Values{}})
 	}
 	c := load(t, "main.tf", module)
-	f, err := eval.New(c, eval.Evidence{Run: run})
+	f, err := eval.New(c, eval.Evidence{Run: run}, providers.ResourceType)
 	check(t, err)
 	return Prepare(Input{Config: c, Run: run, Forecast: f})
 }

@@ -3,144 +3,198 @@ package eval
 import (
 	"slices"
 
-	"tfsplit/internal/kubernetes"
-	"tfsplit/internal/providers"
-	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
 )
 
-// Undecided is the action of an existing instance that may be kept, updated,
-// replaced or deleted, for all that the forecast can tell.
+// Undecided is the action of an existing instance for which the forecast cannot
+// tell whether it will be kept, updated, replaced or deleted.
 const Undecided planjson.Action = "undecided"
 
-// Action returns what a plan does to the instance, or else what it is forecast to do.
+// Action returns what the plan or the preview plan does to the instance. If neither
+// has the instance, it returns what a plan is forecast to do.
 func (i *Instance) Action() planjson.Action {
-	if change := i.verdict(); change != nil {
+	if change := i.plannedChange(); change != nil {
 		return change.Action
 	}
-	if i.action == "" {
-		// Only a cycle of references could ask again in the meantime.
-		i.action = Undecided
-		if i.action = i.forecastAction(); i.action == planjson.NoOp && i.forecast.evidence.Gone[i.Address] {
-			i.action = planjson.Create
-		}
+	if i.cache.action != "" {
+		return i.cache.action
 	}
-	return i.action
+
+	// A cycle of references finds this value instead of recursing forever.
+	i.cache.action = Undecided
+
+	action := i.forecastAction()
+	if action == planjson.NoOp && i.forecast.evidence.Gone[i.Address] {
+		action = planjson.Create
+	}
+	i.cache.action = action
+
+	return action
 }
 
-// IsPending reports whether applying changes the instance.
+// IsPending reports whether the instance is a managed resource that an apply changes.
+// The delete of a deposed object counts.
 func (i *Instance) IsPending() bool {
-	return i.Address.Resource.Mode == addrs.Managed && (i.Action() != planjson.NoOp || i.Deposed)
+	return i.isManaged() && (i.Action() != planjson.NoOp || i.Deposed)
 }
 
+// AssumedUnchanged reports whether the instance is forecast to have no change
+// although the defaults of its provider are not known. If an argument was removed
+// from such an instance, the forecast does not notice.
+func (i *Instance) AssumedUnchanged() bool {
+	if i.plannedChange() != nil || i.Prior == nil || !i.IsConfigured() {
+		return false
+	}
+	if !i.Node.IsManaged() || i.forecast.Planned(i.Node) {
+		return false
+	}
+
+	return i.Action() == planjson.NoOp && !i.resourceType().KnowsAllDefaults
+}
+
+// forecastAction returns the action of an instance for which no plan has a change.
 func (i *Instance) forecastAction() planjson.Action {
-	f := i.forecast
 	switch {
-	case i.Address.Resource.Mode != addrs.Managed:
-		if i.Node != nil && !f.answered(i.Node) && i.deferredBy().from.isDeferred() {
-			return planjson.Read
-		}
-		return planjson.NoOp
+	case !i.isManaged():
+		return i.forecastRead()
 	case i.Prior == nil && i.Deposed:
 		return planjson.NoOp
 	case i.keyUndecided:
 		return Undecided
-	case i.Node == nil && f.forgets(i.Address):
+	case i.Node == nil && i.isForgotten():
 		return planjson.Forget
 	case i.Node == nil || i.keyRemoved:
 		return planjson.Delete
-	case i.Prior == nil && f.Planned(i.Node) && len(f.run.Changes) > 0:
-		// The log lists its changes, and was made without a refresh.
-		return planjson.NoOp
-	case i.Prior == nil && i.isImported() && i.triggered() == planjson.Replace:
-		return planjson.Replace
 	case i.Prior == nil:
-		return planjson.Create
-	case f.Planned(i.Node):
+		return i.forecastNew()
+	default:
+		return i.forecastExisting()
+	}
+}
+
+// forecastRead returns Read for a data source or ephemeral resource that is
+// deferred to the apply, and NoOp for one that Terraform reads while it plans.
+func (i *Instance) forecastRead() planjson.Action {
+	if i.Node != nil && !i.forecast.plannedWithValues(i.Node) && i.deferralOrigins().isDeferred() {
+		return planjson.Read
+	}
+
+	return planjson.NoOp
+}
+
+// forecastNew returns the action of a configured instance that is not known to be
+// in the state.
+func (i *Instance) forecastNew() planjson.Action {
+	// Terraform planned the block and listed no change for this instance. So it does
+	// exist, and the log does not mention it because the plan skipped the refresh.
+	if i.forecast.Planned(i.Node) && len(i.forecast.run.Changes) > 0 {
 		return planjson.NoOp
-	case i.Prior.Tainted || i.triggered() == planjson.Replace:
+	}
+
+	if i.isImported() && i.triggeredAction() == planjson.Replace {
 		return planjson.Replace
-	case i.Before() == nil:
+	}
+
+	return planjson.Create
+}
+
+// forecastExisting returns the action of a configured instance that is in the state.
+func (i *Instance) forecastExisting() planjson.Action {
+	if i.forecast.Planned(i.Node) {
+		return planjson.NoOp
+	}
+	if i.Prior.Tainted {
+		return planjson.Replace
+	}
+
+	action := i.triggeredAction()
+	if action == planjson.Replace {
+		return planjson.Replace
+	}
+
+	// A plan's log has no values to compare with.
+	if i.Before() == nil {
 		return Undecided
 	}
-	action := i.triggered()
+
+	// Replace outranks Undecided, which outranks Update.
 	for _, name := range i.ChangedArguments() {
-		switch effect := i.effectOf(name); {
-		case effect == planjson.Replace:
-			return effect
-		case action != Undecided:
+		effect := i.effectOfChange(name)
+		if effect == planjson.Replace {
+			return planjson.Replace
+		}
+		if action != Undecided {
 			action = effect
 		}
 	}
+
 	return action
 }
 
-// ReplacingArguments names those of ChangedArguments that replace the instance, or may.
-func (i *Instance) ReplacingArguments() []string {
-	return slices.DeleteFunc(i.ChangedArguments(), func(name string) bool { return i.effectOf(name) == planjson.Update })
-}
-
-// effectOf says what a changed argument does: Update, Replace only where that is sure, or Undecided.
-func (i *Instance) effectOf(name string) planjson.Action {
-	r := providers.For(i.Address.Resource)
-	effect, _ := providers.Effect(i.Address.Resource.Type, name)
-	switch {
-	case effect == planjson.Replace && i.surelyChanges(name):
-		return effect
-	case effect != planjson.Update, r.ReplacedIf != "" && i.Before()[r.ReplacedIf] == true:
-		return Undecided
-	case r.Object != nil && slices.Contains(r.Reads, name):
-		return effectOnObject(r.Object(i.Before()), r.Object(i.After(r.Reads)))
-	default:
-		return effect
-	}
-}
-
-// surelyChanges reports whether a changed argument is known. A default that takes
-// the place of one may also come from the environment.
-func (i *Instance) surelyChanges(name string) bool {
-	if v := i.argument(name); v != nil && !v.isNull() {
-		return v.isWhole()
-	}
-	text, _ := providers.DefaultsOf(i.Address.Resource.Type)(name)
-	return text == ""
-}
-
-// effectOnObject says what becomes of an object on a cluster, which cannot be renamed.
-func effectOnObject(before, after kubernetes.Object) planjson.Action {
-	effect := planjson.Update
-	if before.Version != after.Version {
-		effect = Undecided
-	}
-	for _, part := range [][2]string{{before.Kind, after.Kind}, {before.Namespace, after.Namespace}, {before.Name, after.Name}, {before.Group, after.Group}} {
-		switch {
-		case part[0] == part[1]:
-		case part[0] == "" || part[1] == "":
-			effect = Undecided
-		default:
-			return planjson.Replace
-		}
-	}
-	return effect
-}
-
-// AssumedUnchanged reports whether the instance is forecast to stay as it is although
-// its provider's defaults are not known. An argument that was removed would not be seen.
-func (i *Instance) AssumedUnchanged() bool {
-	return i.verdict() == nil && i.Prior != nil && i.IsConfigured() && i.Node.IsManaged() && !i.forecast.Planned(i.Node) &&
-		i.Action() == planjson.NoOp && providers.Of(providers.Implied(i.Address.Resource.Type)).Defaults == nil
-}
-
-func (f *Forecast) forgets(address addrs.Instance) bool {
-	for _, module := range f.config.Modules() {
-		if !module.Path.Contains(address.Module.Module()) {
+// isForgotten reports whether a removed block takes the instance out of the state
+// without destroying it.
+func (i *Instance) isForgotten() bool {
+	for _, module := range i.forecast.config.Modules() {
+		if !module.Path.Contains(i.Address.Module.Module()) {
 			continue
 		}
-		relative := address
-		relative.Module = address.Module.Rebase(module.Path.Depth(), addrs.ModuleInstance{})
-		if slices.ContainsFunc(module.Forgets, func(t addrs.Target) bool { return t.Matches(relative) }) {
-			return true
+
+		address := i.addressWithin(module)
+		for _, target := range module.Forgets {
+			if target.Matches(address) {
+				return true
+			}
 		}
 	}
+
 	return false
+}
+
+// ReplacingArguments returns those of the ChangedArguments that replace the
+// instance, or that may do so.
+func (i *Instance) ReplacingArguments() []string {
+	var replacing []string
+	for _, name := range i.ChangedArguments() {
+		if i.effectOfChange(name) != planjson.Update {
+			replacing = append(replacing, name)
+		}
+	}
+
+	return replacing
+}
+
+// effectOfChange returns what a changed argument does to the instance: Update or
+// Replace if that is certain, and otherwise Undecided.
+func (i *Instance) effectOfChange(name string) planjson.Action {
+	resourceType := i.resourceType()
+
+	effect := resourceType.ArgumentEffect(name)
+	if effect == planjson.Replace && i.isCertainDifference(name) {
+		return planjson.Replace
+	}
+	if effect != planjson.Update {
+		return Undecided
+	}
+
+	if resourceType.ReplacedIf != "" && i.Before()[resourceType.ReplacedIf] == true {
+		return Undecided
+	}
+	if resourceType.IdentityEffect != nil && slices.Contains(resourceType.IdentityArguments, name) {
+		return resourceType.IdentityEffect(i.Before(), i.After(resourceType.IdentityArguments))
+	}
+
+	return planjson.Update
+}
+
+// isCertainDifference reports whether one of the ChangedArguments really differs
+// from the state. An unknown value may turn out to be the same. So may the default
+// of a removed argument, because the environment can override it.
+func (i *Instance) isCertainDifference(name string) bool {
+	if v := i.argument(name); v != nil && !v.isNull() {
+		return v.isWhollyKnown()
+	}
+
+	defaultText, _ := i.resourceType().Default(name)
+
+	return defaultText == ""
 }

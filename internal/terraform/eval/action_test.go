@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import (
 	"encoding/json"
@@ -7,18 +7,23 @@ import (
 	"testing"
 
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 )
 
-// TestHiddenChangesAgreeWithTheEngine holds the providers that tfsplit knows to
-// real plans. These are the shapes that are left to the comparison alone.
+// TestHiddenChangesAgreeWithRealPlans checks the providers that tfsplit knows
+// against real plans. These cases are for a provider that it does not know.
 func TestActionOfAHiddenInstance(t *testing.T) {
 	for _, test := range []struct{ arguments, state, want string }{
 		{`name = "a"`, `{"name": "a", "arn": "computed", "tags": {}}`, "no-op []"},
 		{`name = "a"`, `{"name": "a", "tags": {"team": "x"}}`, "update [tags]"},
 		{`tags = { a = 1 }`, `{"tags": {"a": "1", "b": ""}}`, "update [tags]"},
 		{`tags = { a = null }`, `{"tags": {"a": "1"}}`, "update [tags]"},
-		{"tags = { a = 1 }\nlifecycle { ignore_changes = [tags[\"b\"]] }", `{"tags": {"a": "1", "b": "2"}}`, "no-op []"},
+		{
+			"tags = { a = 1 }\nlifecycle { ignore_changes = [tags[\"b\"]] }",
+			`{"tags": {"a": "1", "b": "2"}}`,
+			"no-op []",
+		},
 		{`lifecycle { ignore_changes = [tags.b] }`, `{"tags": {"b": "2"}}`, "no-op []"},
 		{"name = \"b\"\nlifecycle { ignore_changes = all }", `{"name": "a"}`, "no-op []"},
 		{`ids = ["b", "a"]`, `{"ids": ["a", "b"]}`, "no-op []"},
@@ -35,10 +40,13 @@ func TestActionOfAHiddenInstance(t *testing.T) {
 		if err := decoder.Decode(&state); err != nil {
 			t.Fatal(err)
 		}
-		f := forecastOf(t, gate+"resource \"cloud_thing\" \"a\" {\ndepends_on = [terraform_data.gate]\n"+test.arguments+"\n}\n",
-			Evidence{Run: hiding(t, map[string]planjson.Values{"cloud_thing.a": state})})
+
+		f := forecastOf(t, gate+behindGate("cloud_thing", "a", test.arguments),
+			eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{"cloud_thing.a": state})})
 		thing := instance(t, f, "cloud_thing.a")
-		want(t, test.arguments+" over "+test.state, fmt.Sprint(thing.Action(), " ", thing.ChangedArguments()), test.want)
+
+		got := fmt.Sprint(thing.Action(), " ", thing.ChangedArguments())
+		want(t, test.arguments+" over "+test.state, got, test.want)
 		want(t, "assumed to be unchanged", thing.AssumedUnchanged(), thing.Action() == planjson.NoOp)
 	}
 }
@@ -72,17 +80,24 @@ import {
   id = "x"
 }
 `
-	f := forecastOf(t, source, Evidence{Run: hiding(t, map[string]planjson.Values{
-		"terraform_data.updated": {"id": "1", "input": "old"}, "cloud_thing.undecided": {"size": "old"},
-		"terraform_data.sure": {}, "terraform_data.same_id": {}, "terraform_data.perhaps": {},
+	f := forecastOf(t, source, eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{
+		"terraform_data.updated": {"id": "1", "input": "old"},
+		"cloud_thing.undecided":  {"size": "old"},
+		"terraform_data.sure":    {},
+		"terraform_data.same_id": {},
+		"terraform_data.perhaps": {},
 	})})
+
 	for name, action := range map[string]string{
-		"sure": "replace terraform_data.updated", "imported": "replace terraform_data.updated",
-		"perhaps": "undecided cloud_thing.undecided", "same_id": "no-op ", "new": "create ",
+		"sure":     "replace terraform_data.updated",
+		"imported": "replace terraform_data.updated",
+		"perhaps":  "undecided cloud_thing.undecided",
+		"same_id":  "no-op ",
+		"new":      "create ",
 	} {
-		follower := instance(t, f, "terraform_data."+name)
-		want(t, name, fmt.Sprint(follower.Action(), " ", addresses(follower.TriggeredBy())), action)
-		want(t, "sources of "+name, len(follower.TriggerSources()), 1)
+		dependent := instance(t, f, "terraform_data."+name)
+		want(t, name, fmt.Sprint(dependent.Action(), " ", addresses(dependent.TriggeredBy())), action)
+		want(t, "sources of "+name, len(dependent.TriggerSources()), 1)
 	}
 }
 
@@ -94,20 +109,35 @@ func TestConfirmedChangesReplaceTheForecast(t *testing.T) {
 resource "cloud_thing" "gone" { depends_on = [terraform_data.gate] }
 data "cloud_zones" "all" { depends_on = [terraform_data.gate] }
 resource "cloud_thing" "zone" { for_each = toset([data.cloud_zones.all.first, cloud_thing.replaced.region]) }
-`, Evidence{
-		Run: hiding(t, map[string]planjson.Values{
-			"terraform_data.gate": {}, "cloud_thing.replaced": {}, "cloud_thing.gone": {}, `cloud_thing.zone["old"]`: {}, `cloud_thing.zone["read"]`: {},
+`, eval.Evidence{
+		Run: failedPlan(t, map[string]planjson.Values{
+			"terraform_data.gate":      {},
+			"cloud_thing.replaced":     {},
+			"cloud_thing.gone":         {},
+			`cloud_thing.zone["old"]`:  {},
+			`cloud_thing.zone["read"]`: {},
 		}),
-		Confirmed: Confirmed{
-			Changes:      []planjson.Change{change("cloud_thing.replaced", planjson.Replace, planjson.Values{"region": "planned"})},
-			IfConfigured: []planjson.Change{change(`cloud_thing.zone["old"]`, planjson.NoOp, nil), change(`cloud_thing.zone["read"]`, planjson.Update, nil)},
-			Read:         []planjson.Object{{Address: address(t, "data.cloud_zones.all"), Values: planjson.Values{"first": "read"}}},
+		Confirmed: eval.Confirmed{
+			Changes: []planjson.Change{
+				change("cloud_thing.replaced", planjson.Replace, planjson.Values{"region": "planned"}),
+			},
+			IfConfigured: []planjson.Change{
+				change(`cloud_thing.zone["old"]`, planjson.NoOp, nil),
+				change(`cloud_thing.zone["read"]`, planjson.Update, nil),
+			},
+			Read: []planjson.Object{
+				{Address: address(t, "data.cloud_zones.all"), Values: planjson.Values{"first": "read"}},
+			},
 		},
 		Gone: map[addrs.Instance]bool{address(t, "cloud_thing.gone"): true},
 	})
+
 	for text, action := range map[string]planjson.Action{
-		"cloud_thing.replaced": planjson.Replace, "cloud_thing.gone": planjson.Create,
-		`cloud_thing.zone["old"]`: planjson.Delete, `cloud_thing.zone["read"]`: planjson.Update, `cloud_thing.zone["planned"]`: planjson.Create,
+		"cloud_thing.replaced":        planjson.Replace,
+		"cloud_thing.gone":            planjson.Create,
+		`cloud_thing.zone["old"]`:     planjson.Delete,
+		`cloud_thing.zone["read"]`:    planjson.Update,
+		`cloud_thing.zone["planned"]`: planjson.Create,
 	} {
 		want(t, text, instance(t, f, text).Action(), action)
 	}

@@ -6,141 +6,303 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/funcs"
 )
 
-func (fr frame) call(e *hclsyntax.FunctionCallExpr) *value {
-	name, at := strings.TrimPrefix(e.Name, "core::"), e.Range()
+// evalCall evaluates a function call. There are three sorts of function:
+//
+//   - try, can and convert take expressions rather than values. They are below.
+//   - Some can give a useful result for arguments that are only partly known. Those
+//     are in functions.go, marks.go and template.go.
+//   - All others come from the package funcs, and need wholly known arguments.
+func (ev evaluator) evalCall(expr *hclsyntax.FunctionCallExpr) *value {
+	name := functionName(expr)
+	at := expr.Range()
+
 	switch name {
 	case "try":
-		return fr.try(e.Args, at)
+		return ev.evalTry(expr.Args, at)
 	case "can":
-		return fr.can(e.Args, at)
+		return ev.evalCan(expr.Args, at)
 	case "convert":
-		return fr.convert(e.Args, at)
+		return ev.evalConvert(expr.Args, at)
 	}
-	args := fr.evalAll(e.Args)
-	if f := firstFailure(args); f != nil {
-		return f
+
+	args := ev.evalAll(expr.Args)
+	if failed := firstFailure(args); failed != nil {
+		return failed
 	}
-	if e.ExpandFinal && len(args) > 0 {
+
+	if expr.ExpandFinal && len(args) > 0 {
 		final := args[len(args)-1]
-		switch args = args[:len(args)-1]; final.enumerable().kind {
-		case list:
-			for _, item := range final.elements() {
-				args = append(args, item.marked(final.marks))
-			}
-		case unknown:
-			return expandUnknown(name, args, final.enumerable()).marked(ownMarks(args...) | final.marks)
-		default:
+		args = args[:len(args)-1]
+
+		expanded := final.enumerable()
+		if expanded.kind == kindUnknown {
+			return callWithUnknownExpansion(name, args, expanded).addMarks(ownMarksOf(args...) | final.marks)
+		}
+		if expanded.kind != kindList {
 			return failedValue(at, "it expands an argument that is not a list")
 		}
+
+		for _, item := range expanded.items {
+			args = append(args, item.addMarks(final.marks))
+		}
 	}
-	result := fr.dispatch(name, args, at)
-	if len(args) == 0 || len(e.Args) == 0 || !readsFile(name) {
-		return result
+
+	result := ev.callFunction(name, args, at)
+	if len(args) > 0 && readsFile(name) {
+		ev.noteFileRead(expr, args[0], result)
 	}
-	if path, ok := args[0].text(); ok {
-		fr.forecast.opened = append(fr.forecast.opened, Read{Path: path, At: at})
-	}
-	if result.kind == failed && result.failure.read != nil && result.failure.read.PathFrom == nil {
-		result.failure.read.PathFrom = fr.module.References(e.Args[0])
-	}
+
 	return result
 }
 
-// expandUnknown is f(args..., last...) where the length of last is not known.
-func expandUnknown(name string, args []*value, last *value) *value {
-	if name != "merge" && name != "concat" {
-		return unknownFrom(deepOf(args...).and(last.deep()))
-	}
-	return structural[name](append(args, pending(last.shape(), last.elements(), nil)), hcl.Range{})
+// functionName returns the name of the called function without the optional
+// namespace of the built-in functions.
+func functionName(call *hclsyntax.FunctionCallExpr) string {
+	return strings.TrimPrefix(call.Name, "core::")
 }
 
-func (fr frame) dispatch(name string, args []*value, at hcl.Range) *value {
-	if fn := onMarks[name]; fn != nil && len(args) == 1 {
-		return fn(args[0])
+// callWithUnknownExpansion evaluates name(args, final...) when the length of final
+// is unknown.
+func callWithUnknownExpansion(name string, args []*value, final *value) *value {
+	if name != "merge" && name != "concat" {
+		return unknownValue(allOriginsOf(args...).union(final.allOrigins()))
 	}
+
+	// For these two, one unknown argument can represent any number of them.
+	args = append(args, unknownChoice(final.shapeOrigins(), final.elements()...))
+
+	return structuralFunctions[name](args, hcl.Range{})
+}
+
+// callFunction chooses the implementation of a function and calls it.
+func (ev evaluator) callFunction(name string, args []*value, at hcl.Range) *value {
+	if markFunction := markFunctions[name]; markFunction != nil && len(args) == 1 {
+		return markFunction(args[0])
+	}
+
 	switch name {
 	case "timestamp", "uuid", "bcrypt":
-		return scalarFrom(&trail{impure: name, defers: true})
+		return unknownScalar(&originSet{impureFunction: name, defers: true})
+
 	case "plantimestamp":
-		return scalarFrom(&trail{drifting: name})
+		return unknownScalar(&originSet{driftingFunction: name})
+
 	case "sort":
-		if len(args) == 1 && fr.forecast.refines && !args[0].isWhole() {
-			return sorted(args[0]).marked(allMarks(args...))
+		if len(args) == 1 && ev.forecast.refinesUnknowns && !args[0].isWhollyKnown() {
+			return sortWithKnownLength(args[0]).addMarks(allMarksOf(args...))
 		}
+
 	case "templatefile", "templatestring":
 		if len(args) == 2 {
-			return fr.template(name, args[0], args[1], at).marked(ownMarks(args...))
+			return ev.renderTemplate(name, args[0], args[1], at).addMarks(ownMarksOf(args...))
 		}
 	}
-	if partial := structural[name]; partial != nil && isStructural(name, args) {
-		if result := partial(args, at); result != nil {
-			return result.marked(resultMarks(name, args))
+
+	if structural := structuralFunctions[name]; structural != nil && needsStructuralFunction(name, args) {
+		if result := structural(args, at); result != nil {
+			return result.addMarks(resultMarks(name, args))
 		}
 	}
-	fn, ok := fr.forecast.functions[name]
+
+	implementation, ok := ev.forecast.functions[name]
 	if !ok {
-		return unknownFrom(deepOf(args...).and(unsure(at, "tfsplit does not have the function "+name).from))
+		doubt := cannotTell(at, "tfsplit does not have the function "+name)
+		return unknownValue(allOriginsOf(args...).union(doubt.origins))
 	}
-	return fr.apply(name, fn, args, at)
+
+	return ev.callLibrary(name, implementation, args, at)
 }
 
-// apply calls a function that needs all of its arguments known.
-func (fr frame) apply(name string, fn function.Function, args []*value, at hcl.Range) *value {
-	if f := firstFailure(args); f != nil {
-		return f
+// callLibrary calls a cty function. If any part of an argument is unknown, so is
+// the result. The result has the marks of all parts of all arguments.
+func (ev evaluator) callLibrary(name string, implementation function.Function, args []*value, at hcl.Range) *value {
+	if failed := firstFailure(args); failed != nil {
+		return failed
 	}
-	return fr.invoke(name, fn, args, at).marked(allMarks(args...))
-}
 
-func (fr frame) invoke(name string, fn function.Function, args []*value, at hcl.Range) *value {
-	if slices.ContainsFunc(args, func(arg *value) bool { return !arg.isWhole() }) {
-		result := unknownFrom(deepOf(args...))
-		if !result.from.isDeferred() && (name == "formatdate" || name == "substr") && result.from.sources().Drifting != "" {
-			// A part of the plan's time, such as the year, may well stay the same.
-			result.from = nil
+	for _, arg := range args {
+		if arg.isWhollyKnown() {
+			continue
 		}
-		result.scalar = slices.Contains(scalarFunctions, name)
-		result.draft = func() cty.Value { return fr.apply(name, fn, sketches(args), at).sketch() }
+
+		result := unknownResult(name, args)
+		result.fillPlaceholders = func() cty.Value {
+			return ev.callLibrary(name, implementation, allWithPlaceholders(args), at).withPlaceholders()
+		}
+
+		return result.addMarks(allMarksOf(args...))
+	}
+
+	return ev.callWithKnownArguments(name, implementation, args, at).addMarks(allMarksOf(args...))
+}
+
+// scalarFunctions are common functions whose result is never a list.
+var scalarFunctions = []string{
+	"base64decode", "base64encode", "format", "join", "jsonencode", "lower", "md5",
+	"replace", "sha1", "sha256", "substr", "tostring", "trimspace", "upper",
+}
+
+// unknownResult returns the result of a function whose arguments are not wholly known.
+func unknownResult(name string, args []*value) *value {
+	origins := allOriginsOf(args...)
+
+	// A part of plantimestamp(), such as the year, may well be the same in every plan.
+	takesPart := name == "formatdate" || name == "substr"
+	if takesPart && !origins.isDeferred() && origins.sources().Drifting != "" {
+		origins = nil
+	}
+
+	if slices.Contains(scalarFunctions, name) {
+		return unknownScalar(origins)
+	}
+
+	return unknownValue(origins)
+}
+
+func (ev evaluator) callWithKnownArguments(
+	name string, implementation function.Function, args []*value, at hcl.Range,
+) *value {
+	budget := &ev.forecast.budget
+	if !budget.spendOnValues(args...) {
+		return tooLarge(at)
+	}
+
+	ctyArgs := make([]cty.Value, len(args))
+	for n, arg := range args {
+		ctyArgs[n] = arg.cty
+	}
+
+	ctyResult, err := funcs.Call(implementation, ctyArgs)
+	if missing, ok := errors.AsType[*funcs.MissingFileError](err); ok {
+		return missingFileValue(missing.Path, at)
+	}
+	if errors.Is(err, funcs.ErrTooLarge) {
+		return tooLarge(at)
+	}
+	if err != nil {
+		// The error's own text may quote a secret value.
+		return invalidArguments(name, at)
+	}
+	if !ctyResult.IsWhollyKnown() {
+		return unknownValue(nil)
+	}
+
+	result := knownValue(ctyResult)
+	if !budget.spendOnValues(result) {
+		return tooLarge(at)
+	}
+
+	return result
+}
+
+func invalidArguments(name string, at hcl.Range) *value {
+	return failedValue(at, name+" fails on its arguments")
+}
+
+// evalTry returns the first argument that does not fail.
+//
+// As in Terraform, the whole result is unknown if any part of that argument is
+// unknown, because that part might still fail. The later arguments then count as
+// candidates too, unless the argument is a plain value that is certain to exist.
+func (ev evaluator) evalTry(exprs []hclsyntax.Expression, at hcl.Range) *value {
+	for n, expr := range exprs {
+		v := ev.eval(expr)
+		if v.kind == kindFailed {
+			continue
+		}
+		if v.isWhollyKnown() {
+			return v
+		}
+
+		candidates := []*value{v}
+
+		mayStillFail := (v.kind == kindUnknown && v.maybeSequence()) || v.allOrigins().isFallible()
+		if fallbacks := exprs[n+1:]; mayStillFail && len(fallbacks) > 0 {
+			candidates = append(candidates, ev.evalTry(fallbacks, at))
+		}
+
+		// Terraform forgets the type of the result, so flatten must assume that it can
+		// be a list.
+		result := unknownChoice(v.allOrigins(), candidates...)
+		result.notSequence = false
+
 		return result
 	}
-	if !fr.forecast.affordable(args...) {
-		return tooLarge(at)
-	}
-	given := make([]cty.Value, len(args))
-	for i, arg := range args {
-		given[i] = arg.cty
-	}
-	result, err := funcs.Call(fn, given)
-	var missing *funcs.MissingFileError
-	switch {
-	case errors.As(err, &missing):
-		return missingFile(missing.Path, at)
-	case errors.Is(err, funcs.ErrTooLarge):
-		return tooLarge(at)
-	case err != nil:
-		// The error's own text may quote a value.
-		return failedValue(at, name+" fails on its arguments")
-	case !result.IsWhollyKnown():
-		return unknownFrom(nil)
-	}
-	v := knownValue(result)
-	if !fr.forecast.affordable(v) {
-		return tooLarge(at)
-	}
-	return v
+
+	return failedValue(at, "no argument of try succeeds")
 }
 
-var scalarFunctions = []string{"format", "join", "tostring", "lower", "upper", "substr", "replace", "trimspace", "jsonencode", "base64encode", "base64decode", "md5", "sha1", "sha256"}
+func (ev evaluator) evalCan(exprs []hclsyntax.Expression, at hcl.Range) *value {
+	if len(exprs) != 1 {
+		return failedValue(at, "can takes one argument")
+	}
 
-func missingFile(path string, at hcl.Range) *value {
-	v := failedValue(at, "it reads a file that is not there")
-	v.failure.read = &Read{Path: path, At: at, Missing: true}
-	return v
+	v := ev.eval(exprs[0])
+	if v.kind == kindFailed {
+		return boolValue(false)
+	}
+	if !v.isWhollyKnown() {
+		return unknownScalar(v.allOrigins())
+	}
+
+	return boolValue(true)
+}
+
+// evalConvert evaluates convert(value, type). Its second argument is a type
+// constraint, which has no value.
+func (ev evaluator) evalConvert(exprs []hclsyntax.Expression, at hcl.Range) *value {
+	if len(exprs) != 2 {
+		return invalidArguments("convert", at)
+	}
+
+	constraint, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(exprs[1])
+	if diagnostics.HasErrors() {
+		return invalidArguments("convert", at)
+	}
+
+	return ev.forecast.convert(ev.eval(exprs[0]), declaredType{constraint: constraint, defaults: defaults}, at)
+}
+
+// callFinder finds the nodes that call certain functions, without evaluating them.
+type callFinder struct {
+	matches func(name string) bool
+
+	// results is keyed by syntax, which all calls of one module share.
+	results map[hclsyntax.Node]bool
+}
+
+func newCallFinder(matches func(name string) bool) callFinder {
+	return callFinder{matches: matches, results: map[hclsyntax.Node]bool{}}
+}
+
+// foundIn reports whether the node's own expressions call a matching function.
+func (c callFinder) foundIn(node *config.Node) bool {
+	var syntax hclsyntax.Node = node.Body
+	if node.Argument != nil {
+		syntax = node.Argument.Expr
+	}
+
+	if found, ok := c.results[syntax]; ok {
+		return found
+	}
+
+	found := false
+	_ = hclsyntax.VisitAll(syntax, func(visited hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := visited.(*hclsyntax.FunctionCallExpr); ok && c.matches(functionName(call)) {
+			found = true
+		}
+		return nil
+	})
+	c.results[syntax] = found
+
+	return found
 }

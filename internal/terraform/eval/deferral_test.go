@@ -1,10 +1,11 @@
-package eval
+package eval_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 )
 
@@ -30,9 +31,15 @@ resource "terraform_data" "user" { count = length(data.x.second.id) }
 resource "terraform_data" "part" {}
 -- reader/main.tf --
 data "x" "inner" {}
-`, Evidence{})
+`, eval.Evidence{})
 	const both = "terraform_data.a module.parts.terraform_data.part"
-	kinds := []string{DeferredByDependsOn: "depends_on", DeferredByModuleDependsOn: "module", DeferredByReference: "reference", DeferredByArgument: "argument"}
+	kinds := []string{
+		eval.DeferredByDependsOn:       "depends_on",
+		eval.DeferredByModuleDependsOn: "module",
+		eval.DeferredByReference:       "reference",
+		eval.DeferredByArgument:        "argument",
+	}
+
 	for text, deferrals := range map[string]string{
 		"data.x.waits":               "depends_on  at 12 on [module.parts terraform_data.a]: " + both,
 		"data.x.direct":              "reference  at 13 on [terraform_data.a]: terraform_data.a",
@@ -42,10 +49,12 @@ data "x" "inner" {}
 	} {
 		var got []string
 		for _, d := range instance(t, f, text).Deferrals() {
-			got = append(got, fmt.Sprintf("%s %s at %d on %s: %s", kinds[d.Kind], d.Name, d.At.Start.Line, d.On, addresses(d.Changes)))
+			place := fmt.Sprintf("%s %s at %d", kinds[d.Kind], d.Name, d.At.Start.Line)
+			got = append(got, fmt.Sprintf("%s on %s: %s", place, d.On, addresses(d.Changes)))
 		}
 		want(t, text, strings.Join(got, "\n"), deferrals)
 	}
+
 	wait := f.Waits(block(t, f, "terraform_data.user"))[0]
 	want(t, "origins", addresses(wait.Instances()), both)
 	for _, origin := range wait.Origins {
@@ -62,7 +71,7 @@ ephemeral "x" "known" { length = local.known }
 ephemeral "x" "unknown" { length = terraform_data.a.output }
 `
 	for file, deferred := range map[string]string{"": "unknown", "-- main.tofu --\n": "waits direct unknown"} {
-		f := forecastOf(t, file+source, Evidence{})
+		f := forecastOf(t, file+source, eval.Evidence{})
 		var got []string
 		for _, name := range []string{"waits", "direct", "known", "unknown"} {
 			if instance(t, f, "ephemeral.x."+name).Action() == planjson.Read {
@@ -73,7 +82,7 @@ ephemeral "x" "unknown" { length = terraform_data.a.output }
 	}
 }
 
-func TestAWholeModuleLendsItsDependsOn(t *testing.T) {
+func TestWholeModuleReferenceInheritsItsDependsOn(t *testing.T) {
 	const source = `resource "terraform_data" "a" {}
 module "waits" {
   source     = "./part"
@@ -95,10 +104,18 @@ data "x" "inside" {}
 resource "terraform_data" "inner" {}
 output "name" { value = "known" }
 `
-	for file, deferred := range map[string]string{"": "data.x.splat data.x.instance data.x.further module.middle[0].data.x.inside", "-- main.tofu --\n": ""} {
-		f := forecastOf(t, file+source, Evidence{})
+	dataSources := []string{
+		"data.x.splat", "data.x.instance", "data.x.output", "data.x.free", "data.x.further",
+		"module.middle[0].data.x.inside",
+	}
+
+	for file, deferred := range map[string]string{
+		"":                  "data.x.splat data.x.instance data.x.further module.middle[0].data.x.inside",
+		"-- main.tofu --\n": "",
+	} {
+		f := forecastOf(t, file+source, eval.Evidence{})
 		var got []string
-		for _, name := range strings.Fields("data.x.splat data.x.instance data.x.output data.x.free data.x.further module.middle[0].data.x.inside") {
+		for _, name := range dataSources {
 			if by := instance(t, f, name).DeferredBy(); by.Defers() {
 				got = append(got, name)
 				want(t, name, addresses(by.Instances()), "terraform_data.a")

@@ -4,207 +4,287 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 )
 
-// expansion is the count, for_each or enabled of a block or call in one module instance.
-type expansion struct {
-	// keys has the one unknown key, or for enabled no key, while it is open.
-	keys []addrs.Key
-	open bool
-	// from is what it is open from.
-	from *trail
-	// secret is set when the engine refuses the argument, since keys are shown.
-	secret bool
-	// given is the argument's value, and each gives each.value where that is not the key.
-	given *value
-	each  func(key string) *value
-}
-
-// repetition is count.index or each.key, and each.value.
-type repetition struct {
-	key, value *value
-}
-
-func (e *expansion) of(key addrs.Key) repetition {
-	if n, ok := key.Int(); ok {
-		return repetition{intValue(n), intValue(n)}
-	}
-	r := repetition{key: scalarFrom(nil)}
-	name, isKnown := key.Text()
-	if isKnown {
-		r.key = stringValue(name)
-	}
-	switch {
-	case e.each != nil && isKnown && e.each(name) != nil:
-		r.value = e.each(name)
-	case e.secret:
-		r.value = unknownFrom(nil)
-	case e.given == nil || e.given.kind != unknown:
-		r.value = r.key
-	default:
-		r.value = pending(nil, e.given.elements(), nil)
-	}
-	return r
-}
-
-func (s *scope) expand(node *config.Node) *expansion {
-	if e := s.expansions[node]; e != nil {
-		return e
-	}
-	argument, expr := node.Repetition()
-	if expr == nil {
-		return single
-	}
-	e := &expansion{keys: []addrs.Key{addrs.UnknownKey()}, open: true}
-	if argument == "enabled" {
-		e.keys = single.keys
-	}
-	if s.expansions == nil {
-		s.expansions = map[*config.Node]*expansion{}
-	}
-	s.expansions[node] = e
-	e.given = s.settle(node, nil, func() *value { return frame{scope: s}.eval(expr) })
-	if e.secret = s.forecast.isSecretKey(argument, e.given); e.secret {
-		return e
-	}
-	keys, open := e.read(argument, expr.Range())
-	if f := s.forecast; open == nil && f.expanded+len(keys) > maxTotalInstances {
-		open = tooLarge(expr.Range())
-	}
-	if open != nil {
-		e.from = open.from
-		return e
-	}
-	s.forecast.expanded += len(keys)
-	e.keys, e.open = keys, false
-	return e
-}
-
-// isSecretKey reports whether a count, for_each or enabled would show a secret.
-// The values of a map may be secret. A count may be sensitive, and in OpenTofu ephemeral.
-func (f *Forecast) isSecretKey(argument string, v *value) bool {
-	switch {
-	case argument == "count":
-		return v.marks&ephemeral != 0 && !f.config.Tofu
-	case v.maybeSequence():
-		return v.allMarks() != 0
-	default:
-		return v.marks != 0
-	}
-}
-
-var single = &expansion{keys: []addrs.Key{{}}}
-
-// read returns the keys, or else an unknown that says why there are none yet.
-func (e *expansion) read(argument string, at hcl.Range) ([]addrs.Key, *value) {
-	invalid := unsure(at, argument+" is not valid")
-	v := e.given
-	if argument != "for_each" {
-		if !v.isWhole() {
-			return nil, unknownFrom(v.deep())
-		}
-		if is, ok := v.truth(); argument == "enabled" && ok {
-			if !is {
-				return nil, nil
-			}
-			return single.keys, nil
-		}
-		n, ok := v.integer()
-		switch {
-		case !ok || n < 0:
-			return nil, invalid
-		case n > maxInstances:
-			return nil, tooLarge(at)
-		}
-		keys := make([]addrs.Key, n)
-		for i := range keys {
-			keys[i] = addrs.IntKey(i)
-		}
-		return keys, nil
-	}
-
-	// A plan's JSON does not tell a set from a list, so a list counts as a set.
-	if v.kind == list && !v.isWhole() {
-		return nil, unknownFrom(v.deep())
-	}
-	var names []string
-	switch v = v.enumerable(); v.kind {
-	case unknown:
-		return nil, unknownFrom(v.shape())
-	case object:
-		names, e.each = v.keys, v.get
-	case list:
-		for _, item := range v.items {
-			if item.kind != known || item.cty.Type() != cty.String || item.isNull() {
-				return nil, invalid
-			}
-			names = append(names, item.cty.AsString())
-		}
-		slices.Sort(names)
-	default:
-		return nil, invalid
-	}
-	if len(names) > maxInstances {
-		return nil, tooLarge(at)
-	}
-	keys := make([]addrs.Key, len(names))
-	for i, name := range names {
-		keys[i] = addrs.StringKey(name)
-	}
-	return slices.Compact(keys), nil
-}
-
-// keysOf returns the keys of a block or call in this module instance: the
-// engine's where it has given them, and else the forecast's.
-func (s *scope) keysOf(node *config.Node) []addrs.Key {
-	f := s.forecast
-	if node.Kind == config.Resource && f.answered(node) {
-		return s.recordedKeys(node)
-	}
-	e := s.expand(node)
-	if !e.open || !f.Planned(node) {
-		return e.keys
-	}
-	if node.Kind == config.Resource {
-		return s.recordedKeys(node)
-	}
-	if keys := f.calls[s.address.Child(node.Name, addrs.Key{})]; len(keys) > 0 {
-		return slices.SortedFunc(slices.Values(keys), func(a, b addrs.Key) int {
-			return addrs.Instance{Key: a}.Compare(addrs.Instance{Key: b})
-		})
-	}
-	for _, inner := range node.Child.Resources {
-		if argument, _ := inner.Repetition(); argument == "" && inner.IsManaged() && f.answered(inner) {
-			return nil
-		}
-	}
-	return e.keys
-}
-
-// Keys returns the keys of a block or call in each instance of its module.
+// Keys returns the instance keys of a block or module call, for each instance of
+// the module that contains it.
 func (f *Forecast) Keys(node *config.Node) map[addrs.ModuleInstance][]addrs.Key {
 	keys := map[addrs.ModuleInstance][]addrs.Key{}
 	for _, s := range f.scopesOf(node.Module) {
 		keys[s.address] = s.keysOf(node)
 	}
+
 	return keys
 }
 
-func (s *scope) recordedKeys(node *config.Node) []addrs.Key {
-	all := s.forecast.recorded[node.Address()]
-	start, _ := slices.BinarySearchFunc(all, s.address, func(i *Instance, m addrs.ModuleInstance) int { return i.Address.Module.Compare(m) })
+// keysOf returns the instance keys of a block or module call in this module
+// instance. It takes them from the plan where it can, and evaluates them otherwise.
+func (s *scope) keysOf(node *config.Node) []addrs.Key {
+	f := s.forecast
+	if node.Kind == config.Resource && f.plannedWithValues(node) {
+		return s.plannedKeys(node)
+	}
+
+	expanded := s.expand(node)
+	if !expanded.keysUnknown || !f.Planned(node) {
+		return expanded.keys
+	}
+
+	// Terraform knew the keys although the forecast does not, so look for them among
+	// the addresses in the plan.
+	if node.Kind == config.Resource {
+		return s.plannedKeys(node)
+	}
+	if keys := f.plan.moduleKeys[s.address.Child(node.Name, addrs.Key{})]; len(keys) > 0 {
+		return slices.SortedFunc(slices.Values(keys), compareKeys)
+	}
+
+	// If the module had any instance, the plan would list each of its resources that
+	// has no count or for_each.
+	for _, resource := range node.Child.Resources {
+		argument, _ := resource.Repetition()
+		if argument == "" && resource.IsManaged() && f.plannedWithValues(resource) {
+			return nil
+		}
+	}
+
+	return expanded.keys
+}
+
+func compareKeys(a, b addrs.Key) int {
+	return addrs.Instance{Key: a}.Compare(addrs.Instance{Key: b})
+}
+
+// plannedKeys returns the keys that the plan shows for a resource block in this
+// module instance, except those that it removes.
+func (s *scope) plannedKeys(node *config.Node) []addrs.Key {
+	instances := s.forecast.plan.instances[node.Address()]
+
+	start, _ := slices.BinarySearchFunc(instances, s.address, func(i *Instance, module addrs.ModuleInstance) int {
+		return i.Address.Module.Compare(module)
+	})
+
 	var keys []addrs.Key
-	for _, instance := range all[start:] {
+	for _, instance := range instances[start:] {
 		if instance.Address.Module != s.address {
 			break
 		}
-		if !leaves(instance.Change) {
+		if !removesFromState(instance.Change) {
 			keys = append(keys, instance.Address.Key)
 		}
 	}
+
 	return keys
+}
+
+// expansion is the evaluated count, for_each or enabled argument of a block or
+// module call, in one module instance.
+type expansion struct {
+	// keys holds the instance keys. If keysUnknown is set, it holds one placeholder:
+	// the unknown key, or for enabled the zero key.
+	keys        []addrs.Key
+	keysUnknown bool
+
+	// origins says why the keys are unknown.
+	origins *originSet
+
+	// isSecret is set if Terraform rejects the argument, because the keys would show
+	// a secret in every address.
+	isSecret bool
+
+	// argument is the value of the argument.
+	argument *value
+
+	// forEachMap is that value as an object, if it is the map of a for_each.
+	forEachMap *value
+}
+
+// singleInstance is the expansion of a block without count, for_each or enabled.
+var singleInstance = &expansion{keys: []addrs.Key{{}}}
+
+// expand evaluates the count, for_each or enabled argument of a node.
+func (s *scope) expand(node *config.Node) *expansion {
+	if cached := s.expansions[node]; cached != nil {
+		return cached
+	}
+
+	name, expr := node.Repetition()
+	if expr == nil {
+		return singleInstance
+	}
+
+	// The expansion is cached while its keys are still unknown, so that a cycle of
+	// references ends here.
+	e := &expansion{keys: []addrs.Key{addrs.UnknownKey()}, keysUnknown: true}
+	if name == "enabled" {
+		e.keys = singleInstance.keys
+	}
+	if s.expansions == nil {
+		s.expansions = map[*config.Node]*expansion{}
+	}
+	s.expansions[node] = e
+
+	f := s.forecast
+	e.argument = s.evalTopLevel(node, nil, func() *value { return evaluator{scope: s}.eval(expr) })
+
+	e.isSecret = f.revealsSecret(name, e.argument)
+	if e.isSecret {
+		return e
+	}
+
+	var keys []addrs.Key
+	var unknown *value
+	if name == "for_each" {
+		keys, unknown = e.forEachKeys(expr.Range())
+	} else {
+		keys, unknown = e.countKeys(name, expr.Range())
+	}
+
+	if unknown == nil && f.budget.instances+len(keys) > maxTotalInstances {
+		unknown = tooLarge(expr.Range())
+	}
+	if unknown != nil {
+		e.origins = unknown.origins
+		return e
+	}
+
+	f.budget.instances += len(keys)
+	e.keys = keys
+	e.keysUnknown = false
+
+	return e
+}
+
+// revealsSecret reports whether Terraform rejects the value of a count, for_each or
+// enabled argument because of its marks.
+func (f *Forecast) revealsSecret(argument string, v *value) bool {
+	// A count may be sensitive, and in OpenTofu it may also be ephemeral.
+	if argument == "count" {
+		return v.marks&markEphemeral != 0 && !f.config.Tofu
+	}
+
+	// The elements of a set become keys, while the values of a map may be secret.
+	if v.maybeSequence() {
+		return v.allMarks() != 0
+	}
+
+	return v.marks != 0
+}
+
+// countKeys returns the keys of a count or enabled argument, or else an unknown
+// value that says why there are none yet.
+func (e *expansion) countKeys(name string, at hcl.Range) (keys []addrs.Key, unknown *value) {
+	if !e.argument.isWhollyKnown() {
+		return nil, unknownValue(e.argument.allOrigins())
+	}
+
+	if isEnabled, ok := e.argument.asBool(); ok && name == "enabled" {
+		if !isEnabled {
+			return nil, nil
+		}
+
+		return singleInstance.keys, nil
+	}
+
+	count, ok := e.argument.asInt()
+	if !ok || count < 0 {
+		return nil, cannotTell(at, name+" is not valid")
+	}
+	if count > maxInstances {
+		return nil, tooLarge(at)
+	}
+
+	keys = make([]addrs.Key, count)
+	for n := range keys {
+		keys[n] = addrs.IntKey(n)
+	}
+
+	return keys, nil
+}
+
+// forEachKeys returns the keys of a for_each argument, or else an unknown value
+// that says why there are none yet. For a map, it also sets forEachMap.
+func (e *expansion) forEachKeys(at hcl.Range) (keys []addrs.Key, unknown *value) {
+	const invalid = "for_each is not valid"
+
+	// A plan's JSON does not distinguish a set from a list, so a list counts as a set.
+	if e.argument.kind == kindList && !e.argument.isWhollyKnown() {
+		return nil, unknownValue(e.argument.allOrigins())
+	}
+
+	var names []string
+
+	switch collection := e.argument.enumerable(); collection.kind {
+	case kindUnknown:
+		return nil, unknownValue(collection.shapeOrigins())
+
+	case kindObject:
+		names = collection.keys
+		e.forEachMap = collection
+
+	case kindList:
+		for _, item := range collection.items {
+			if !item.isKnownString() || item.isNull() {
+				return nil, cannotTell(at, invalid)
+			}
+			names = append(names, item.cty.AsString())
+		}
+		slices.Sort(names)
+
+	default:
+		return nil, cannotTell(at, invalid)
+	}
+
+	if len(names) > maxInstances {
+		return nil, tooLarge(at)
+	}
+
+	keys = make([]addrs.Key, len(names))
+	for n, name := range names {
+		keys[n] = addrs.StringKey(name)
+	}
+
+	return slices.Compact(keys), nil
+}
+
+// repetitionData holds what count and each mean within one instance.
+type repetitionData struct {
+	// key is count.index or each.key.
+	key *value
+
+	// value is each.value.
+	value *value
+}
+
+// repetitionFor returns the repetition data of the instance with the given key,
+// which may be the unknown key.
+func (e *expansion) repetitionFor(key addrs.Key) repetitionData {
+	if n, ok := key.Int(); ok {
+		return repetitionData{key: intValue(n), value: intValue(n)}
+	}
+
+	data := repetitionData{key: unknownScalar(nil)}
+	if name, isKnown := key.Text(); isKnown {
+		data.key = stringValue(name)
+		if e.forEachMap != nil {
+			data.value = e.forEachMap.attribute(name)
+		}
+	}
+
+	switch {
+	case data.value != nil:
+		// The map has this key.
+	case e.isSecret:
+		data.value = unknownValue(nil)
+	case e.argument != nil && e.argument.kind == kindUnknown:
+		data.value = unknownChoice(nil, e.argument.elements()...)
+	default:
+		// In a set, each.value is the same as each.key.
+		data.value = data.key
+	}
+
+	return data
 }

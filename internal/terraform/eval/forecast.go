@@ -1,9 +1,3 @@
-// Package eval evaluates a configuration as far as it can be before an
-// apply, to see what a failed plan hides: which instances there will be, what
-// will happen to them, and which pending changes each unknown value comes from.
-//
-// The engine's own answer is used wherever a plan gives one. Evaluation is
-// lazy, and never fails: what cannot be evaluated is a Doubt.
 package eval
 
 import (
@@ -19,105 +13,185 @@ import (
 	"tfsplit/planjson"
 )
 
-// Evidence is what is known beyond the configuration.
+// Evidence is everything that is known about an environment beyond its
+// configuration.
 type Evidence struct {
 	// Run is an untargeted plan, or nil for an empty environment.
-	Run       *planjson.Run
+	Run *planjson.Run
+
+	// Confirmed is what the preview plan said about the instances that Run skipped.
 	Confirmed Confirmed
-	// Gone holds the instances in the state whose cluster is being replaced. They are created again, though nothing in them changes.
+
+	// Discarded holds the instances whose planned result is wrong although Run has no
+	// error for them. Their blocks count as failed, so they and everything downstream
+	// of them are forecast.
+	Discarded []addrs.Instance
+
+	// Gone holds the instances in the state whose cluster is being replaced. They
+	// will be created again, although none of their arguments change.
 	Gone map[addrs.Instance]bool
-	// Assignments give the root variables that Run does not hold.
+
+	// Assignments are the -var and -var-file arguments, in order. They set the
+	// root variables that Run does not hold.
 	Assignments []Assignment
+
 	// Environment holds the TF_VAR_ variables, by their names without that prefix.
 	Environment map[string]string
-	// Home is what ~ stands for in a path.
-	Home, Workspace string
+
+	// Home is the directory that ~ means in a path.
+	Home string
+
+	// Workspace is the value of terraform.workspace.
+	Workspace string
 }
 
-// Forecast answers questions on one configuration. It is not safe for concurrent use.
+// Confirmed is the result of the preview plan: a second plan, of a copy of the
+// configuration, which reaches the instances that the first plan skipped.
+//
+// Its known values are right. A value that is unknown in it may be unknown only
+// in the copy.
+type Confirmed struct {
+	// Changes are for instances whose keys Terraform computed itself.
+	Changes []planjson.Change
+
+	// IfConfigured are for instances whose keys were written into the copy. Each
+	// counts only if the forecast finds the same key.
+	IfConfigured []planjson.Change
+
+	// Read holds the data sources that the preview plan read.
+	Read []planjson.Object
+}
+
+// Forecast answers questions about one configuration in one environment. It
+// evaluates lazily and caches the results, so it is not safe for concurrent use.
 type Forecast struct {
-	config   *config.Config
-	evidence Evidence
-	// run is never nil.
-	run   *planjson.Run
-	cwd   string
-	files funcs.Files
-	// shortCircuits: the engine gives false for false && unknown. refines: it
-	// knows that an unknown is not null, or how it starts.
-	shortCircuits, refines bool
-	functions              map[string]function.Function
-	assigned               map[string]hclsyntax.Expression
-	types                  map[*config.Declaration]declaredType
-	templateFiles          map[string]hclsyntax.Expression
-	invariant              map[hclsyntax.Expression]bool
+	config       *config.Config
+	evidence     Evidence
+	describeType func(addrs.Resource) ResourceType
 
-	// instances holds all that have been met. recorded lists, by block, those
-	// that the plan or its state names, and orphans the blocks of no node.
+	// run is evidence.Run, or an empty run if there is no plan. It is never nil.
+	run *planjson.Run
+
+	workingDir string
+	files      funcs.Files
+	functions  map[string]function.Function
+
+	// assigned holds the expression that each root variable is set to.
+	assigned map[string]hclsyntax.Expression
+
+	// shortCircuitsLogic is set if this version of Terraform knows that
+	// "false && unknown" is false.
+	shortCircuitsLogic bool
+
+	// refinesUnknowns is set if this version of Terraform can know something about
+	// an unknown value, such as that it is not null or how it starts.
+	refinesUnknowns bool
+
+	root *scope
+
+	// instances holds every instance seen so far, in a plan or during evaluation.
 	instances map[addrs.Instance]*Instance
-	recorded  map[addrs.Block][]*Instance
-	orphans   []addrs.Block
-	// ifConfigured and confirmedReads index the confirming plan.
-	ifConfigured   map[addrs.Instance]*planjson.Change
-	confirmedReads map[addrs.Instance]*planjson.Object
-	// planned and failed are by node ID.
-	planned, failed []bool
-	// calls lists, for each module call in a module instance, the keys that the plan shows.
-	calls map[addrs.ModuleInstance][]addrs.Key
 
-	root    *scope
-	scopes  map[*config.Module][]*scope
-	called  map[*config.Module]map[addrs.ModuleInstance]bool
-	byNode  map[*config.Node][]*Instance
-	awaited map[*config.Node][]awaited
-	// impure is by node ID, once it is asked for.
-	impure []bool
-	// opened holds the reads of the expression at hand, and reads those of all before it.
-	opened, reads []Read
-	failures      []Failure
-	expanded      int
-	secrets       secrets
-	// limit is the first limit that kept an answer from a caller.
-	limit *Doubt
+	plan    planIndex
+	cache   cache
+	budget  budget
+	secrets secrets
 
-	steps, totalSteps, depth int
+	// currentReads holds the file reads of the top-level expression that is being
+	// evaluated. They move to reads when it is finished.
+	currentReads []Read
+	reads        []Read
+
+	failures []Failure
+
+	// firstLimit is the first limit that affected an answer given to a caller.
+	firstLimit *Doubt
 }
 
-// New prepares a forecast. It fails only on variables that cannot be read.
-func New(c *config.Config, evidence Evidence) (*Forecast, error) {
-	cwd, err := filepath.Abs(c.Dir)
+// cache holds results that are computed on first use and that belong to no
+// single module instance or resource instance.
+type cache struct {
+	resourceTypes    map[addrs.Resource]*ResourceType
+	declaredTypes    map[*config.Declaration]declaredType
+	templateFiles    map[string]hclsyntax.Expression
+	isInvariant      map[hclsyntax.Expression]bool
+	scopes           map[*config.Module][]*scope
+	moduleInstances  map[*config.Module]map[addrs.ModuleInstance]bool
+	instances        map[*config.Node][]*Instance
+	readDependencies map[*config.Node][]readDependency
+
+	// mayBeImpure is indexed by node ID. It is nil until it is first needed.
+	mayBeImpure []bool
+}
+
+func newCache() cache {
+	return cache{
+		resourceTypes:    map[addrs.Resource]*ResourceType{},
+		declaredTypes:    map[*config.Declaration]declaredType{},
+		templateFiles:    map[string]hclsyntax.Expression{},
+		isInvariant:      map[hclsyntax.Expression]bool{},
+		scopes:           map[*config.Module][]*scope{},
+		moduleInstances:  map[*config.Module]map[addrs.ModuleInstance]bool{},
+		instances:        map[*config.Node][]*Instance{},
+		readDependencies: map[*config.Node][]readDependency{},
+	}
+}
+
+// New prepares a forecast. It calls describeType once for each type of resource
+// or data source that it needs to know about.
+//
+// It fails only if the values of the root variables cannot be read.
+func New(c *config.Config, evidence Evidence, describeType func(addrs.Resource) ResourceType) (*Forecast, error) {
+	workingDir, err := filepath.Abs(c.Dir)
 	if err != nil {
 		return nil, err
 	}
+
 	files := funcs.Files{Dir: c.Dir, Home: evidence.Home}
 	f := &Forecast{
-		config: c, evidence: evidence, run: evidence.Run, cwd: filepath.ToSlash(cwd), files: files, functions: funcs.Library(files),
-		types: map[*config.Declaration]declaredType{}, templateFiles: map[string]hclsyntax.Expression{},
-		invariant: map[hclsyntax.Expression]bool{}, awaited: map[*config.Node][]awaited{},
-		scopes: map[*config.Module][]*scope{}, called: map[*config.Module]map[addrs.ModuleInstance]bool{}, byNode: map[*config.Node][]*Instance{},
+		config:       c,
+		evidence:     evidence,
+		describeType: describeType,
+		run:          evidence.Run,
+		workingDir:   filepath.ToSlash(workingDir),
+		files:        files,
+		functions:    funcs.Library(files),
+		cache:        newCache(),
 	}
 	if f.run == nil {
 		f.run = &planjson.Run{}
 	}
-	f.shortCircuits = f.EngineIsAtLeast("1.12.0", "1.10.0")
-	f.refines = f.EngineIsAtLeast("1.6.0", "1.6.0")
+
+	f.shortCircuitsLogic = f.EngineIsAtLeast("1.12.0", "1.10.0")
+	f.refinesUnknowns = f.EngineIsAtLeast("1.6.0", "1.6.0")
 	f.root = &scope{forecast: f, module: c.Root}
-	f.record()
-	f.judge()
-	f.recordConfirmed()
-	// A plan's own variables are the truth, and the files may have changed since.
+
+	f.indexPlan()
+	f.findPlannedNodes()
+	f.indexPreview()
+
+	// A plan with values holds the variables that it was made with. The files may
+	// have changed since then, so an error in them does not matter.
 	if err := f.readAssignments(); err != nil && !f.run.HasValues {
 		return nil, err
 	}
+
 	return f, nil
 }
 
-// EngineIsAtLeast compares the version of the engine that planned with the one
-// given for Terraform or for OpenTofu. An engine of unknown version is taken to be recent.
+// EngineIsAtLeast reports whether the plan was made by at least the given
+// version of Terraform or of OpenTofu, whichever made it. An unknown version
+// counts as recent.
 func (f *Forecast) EngineIsAtLeast(terraform, tofu string) bool {
-	floor := terraform
-	if f.run.Engine == "tofu" {
-		floor = tofu
-	}
 	actual, err := version.NewVersion(f.run.Version)
-	return err != nil || actual.Core().GreaterThanOrEqual(version.Must(version.NewVersion(floor)))
+	if err != nil {
+		return true
+	}
+
+	minimum := terraform
+	if f.run.Engine == "tofu" {
+		minimum = tofu
+	}
+
+	return actual.Core().GreaterThanOrEqual(version.Must(version.NewVersion(minimum)))
 }

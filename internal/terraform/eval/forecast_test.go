@@ -1,4 +1,4 @@
-package eval
+package eval_test
 
 import (
 	"fmt"
@@ -8,14 +8,23 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 )
 
+// forecast keeps the configuration at hand, so that a test can look up its blocks.
+type forecast struct {
+	*eval.Forecast
+
+	config *config.Config
+}
+
 // forecastOf loads main.tf, which further files may follow as in a txtar archive.
 // A file that ends in .tofu makes it OpenTofu's.
-func forecastOf(t testing.TB, main string, evidence Evidence) *Forecast {
+func forecastOf(t testing.TB, main string, evidence eval.Evidence) forecast {
 	t.Helper()
 	dir := t.TempDir()
 	if err := txtar.Write(txtar.Parse([]byte("-- main.tf --\n"+main)), dir); err != nil {
@@ -24,17 +33,18 @@ func forecastOf(t testing.TB, main string, evidence Evidence) *Forecast {
 	return forecastIn(t, config.Folder{Dir: dir, Tofu: strings.Contains(main, ".tofu --")}, evidence)
 }
 
-func forecastIn(t testing.TB, folder config.Folder, evidence Evidence) *Forecast {
+func forecastIn(t testing.TB, directory config.Folder, evidence eval.Evidence) forecast {
 	t.Helper()
-	c, err := folder.Load()
+	c, err := directory.Load()
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, err := New(c, evidence)
+	f, err := eval.New(c, evidence, providers.ResourceType)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return f
+
+	return forecast{Forecast: f, config: c}
 }
 
 func address(t testing.TB, text string) addrs.Instance {
@@ -46,22 +56,22 @@ func address(t testing.TB, text string) addrs.Instance {
 	return parsed
 }
 
-func block(t testing.TB, f *Forecast, text string) *config.Node {
+func block(t testing.TB, f forecast, text string) *config.Node {
 	t.Helper()
 	return f.config.Block(address(t, text).Block())
 }
 
-func instance(t testing.TB, f *Forecast, text string) *Instance {
+func instance(t testing.TB, f forecast, text string) *eval.Instance {
 	t.Helper()
 	all := f.Instances(block(t, f, text))
-	at := slices.IndexFunc(all, func(i *Instance) bool { return i.Address.String() == text })
+	at := slices.IndexFunc(all, func(i *eval.Instance) bool { return i.Address.String() == text })
 	if at < 0 {
 		t.Fatalf("there is no %s among %s", text, addresses(all))
 	}
 	return all[at]
 }
 
-func addresses(instances []*Instance) string {
+func addresses(instances []*eval.Instance) string {
 	var all []string
 	for _, i := range instances {
 		all = append(all, i.Address.String())
@@ -79,10 +89,19 @@ func want[T comparable](t testing.TB, what string, got, want T) {
 // gate is the first line of a configuration whose plan fails there, and skips what depends on it.
 const gate = `resource "terraform_data" "gate" {}` + "\n"
 
-// hiding returns a plan that failed on the gate, over a state.
-func hiding(t testing.TB, state map[string]planjson.Values) *planjson.Run {
+// behindGate returns a resource block that a plan skips if it fails on the gate.
+func behindGate(resourceType, name, arguments string) string {
+	return fmt.Sprintf("resource %q %q {\ndepends_on = [terraform_data.gate]\n%s\n}\n", resourceType, name, arguments)
+}
+
+// failedPlan returns a plan that failed on the gate, with the given state.
+func failedPlan(t testing.TB, state map[string]planjson.Values) *planjson.Run {
 	t.Helper()
-	run := &planjson.Run{HasValues: true, Diagnostics: []planjson.Diagnostic{{Range: planjson.Range{File: "main.tf", Line: 1}}}}
+
+	run := &planjson.Run{
+		HasValues:   true,
+		Diagnostics: []planjson.Diagnostic{{Range: planjson.Range{File: "main.tf", Line: 1}}},
+	}
 	for text, values := range state {
 		run.Prior = append(run.Prior, planjson.Object{Address: address(t, text), Values: values})
 	}
@@ -100,8 +119,9 @@ output "names" {
 }
 -- m/settings.tf.json --
 {"output": {"settings": {"type": "object({replicas = optional(number, 1)})", "value": {}}}}
-`, Evidence{})
-	want(t, "keys", addresses(f.Instances(block(t, f, "terraform_data.each"))), `terraform_data.each["1"] terraform_data.each["2"]`)
+`, eval.Evidence{})
+	want(t, "keys", addresses(f.Instances(block(t, f, "terraform_data.each"))),
+		`terraform_data.each["1"] terraform_data.each["2"]`)
 	want(t, "count", addresses(f.Instances(block(t, f, "terraform_data.counted"))), "terraform_data.counted[0]")
 }
 
@@ -119,9 +139,11 @@ resource "aws_acm_certificate" "web" {
   %s
 }
 resource "terraform_data" "record" { for_each = { for o in %s : %s => o } }
-`, test.arguments, options, test.forEach), Evidence{})
+`, test.arguments, options, test.forEach), eval.Evidence{})
 		record := block(t, f, "terraform_data.record")
-		want(t, test.arguments, strings.ReplaceAll(addresses(f.Instances(record)), "terraform_data.record", ""), test.keys)
+
+		keys := strings.ReplaceAll(addresses(f.Instances(record)), "terraform_data.record", "")
+		want(t, test.arguments, keys, test.keys)
 		want(t, test.arguments, addresses(f.Waits(record)[0].Instances()), test.waitsFor)
 	}
 }
@@ -149,10 +171,12 @@ module "m" {
 module "inner" { source = "./inner" }
 -- m/inner/main.tf --
 resource "kubernetes_namespace" "this" {}
-`, Evidence{})
+`, eval.Evidence{})
 	for text, key := range map[string]addrs.Key{
-		`kubernetes_namespace.each["a"]`: addrs.StringKey("new"), `kubernetes_namespace.each["b"]`: addrs.StringKey("old"),
-		"kubernetes_namespace.literal": addrs.StringKey("old"), "kubernetes_namespace.plain": {},
+		`kubernetes_namespace.each["a"]`:                         addrs.StringKey("new"),
+		`kubernetes_namespace.each["b"]`:                         addrs.StringKey("old"),
+		"kubernetes_namespace.literal":                           addrs.StringKey("old"),
+		"kubernetes_namespace.plain":                             {},
 		`module.m["old"].module.inner.kubernetes_namespace.this`: addrs.StringKey("old"),
 	} {
 		want(t, text, instance(t, f, text).ProviderKey(), key)
@@ -167,23 +191,48 @@ resource "kubernetes_namespace" "this" {}
 
 func TestGaps(t *testing.T) {
 	const head = "variable \"v\" {}\nresource \"terraform_data\" \"seed\" {}\n"
-	for body, gaps := range map[string]string{
-		`resource "terraform_data" "a" { count = var.v }`:                                                     "",
-		`resource "terraform_data" "a" { count = var.v ? length(terraform_data.seed.id) : 0 }`:                "var.v was given no value",
-		`resource "kubernetes_manifest" "a" { manifest = { apiVersion = "v1", kind = "Pod", spec = var.v } }`: "",
-		`resource "kubernetes_manifest" "a" { manifest = yamldecode(var.v) }`:                                 "var.v was given no value",
-		"resource \"kubernetes_manifest\" \"a\" {\nfor_each = var.v\nmanifest = each.value\n}":                "var.v was given no value",
-		`resource "helm_release" "a" { chart = var.v }`:                                                       "var.v was given no value",
-		`resource "terraform_data" "a" { input = format("%9999999999s", "") }`:                                "",
-		`resource "terraform_data" "a" { count = length(format("%9999999999s", "")) }`:                        "it is larger than tfsplit evaluates",
+
+	for _, test := range []struct{ body, gaps string }{
+		{
+			body: `resource "terraform_data" "a" { count = var.v }`,
+			gaps: "",
+		},
+		{
+			body: `resource "terraform_data" "a" { count = var.v ? length(terraform_data.seed.id) : 0 }`,
+			gaps: "var.v was given no value",
+		},
+		{
+			body: `resource "kubernetes_manifest" "a" { manifest = { apiVersion = "v1", kind = "Pod", spec = var.v } }`,
+			gaps: "",
+		},
+		{
+			body: `resource "kubernetes_manifest" "a" { manifest = yamldecode(var.v) }`,
+			gaps: "var.v was given no value",
+		},
+		{
+			body: "resource \"kubernetes_manifest\" \"a\" {\nfor_each = var.v\nmanifest = each.value\n}",
+			gaps: "var.v was given no value",
+		},
+		{
+			body: `resource "helm_release" "a" { chart = var.v }`,
+			gaps: "var.v was given no value",
+		},
+		{
+			body: `resource "terraform_data" "a" { input = format("%9999999999s", "") }`,
+			gaps: "",
+		},
+		{
+			body: `resource "terraform_data" "a" { count = length(format("%9999999999s", "")) }`,
+			gaps: "it is larger than tfsplit evaluates",
+		},
 	} {
-		f := forecastOf(t, head+body, Evidence{})
+		f := forecastOf(t, head+test.body, eval.Evidence{})
 		f.Failures()
-		var whys []string
+		var reasons []string
 		for _, gap := range f.Gaps() {
-			whys = append(whys, gap.Why)
+			reasons = append(reasons, gap.Why)
 		}
-		want(t, body, strings.Join(whys, ", "), gaps)
+		want(t, test.body, strings.Join(reasons, ", "), test.gaps)
 	}
 }
 
@@ -209,7 +258,7 @@ output "size" {
   value = var.size
   precondition { condition = var.size == 0 }
 }
-`, Evidence{})
+`, eval.Evidence{})
 	want(t, "the first", len(instance(t, f, "terraform_data.a[0]").FailingConditions()), 0)
 	want(t, "the second", fmt.Sprint(instance(t, f, "terraform_data.a[1]").FailingConditions()), "[main.tf:5,32-48]")
 	if checks := f.FailingChecks(); len(checks) != 1 || checks[0].Node.String() != "module.m.var.size" {
@@ -230,17 +279,23 @@ resource "terraform_data" "ignored" {
   lifecycle { ignore_changes = [triggers_replace] }
 }
 resource "terraform_data" "after" { depends_on = [terraform_data.replaced] }
-`, Evidence{})
+`, eval.Evidence{})
 	for name, change := range map[string]string{
-		"replaced": "timestamp true", "updated": "uuid false", "through_id": "timestamp true", "triggered": "uuid true",
-		"kept_id": " false", "ignored": " false", "after": " false",
+		"replaced":   "timestamp true",
+		"updated":    "uuid false",
+		"through_id": "timestamp true",
+		"triggered":  "uuid true",
+		"kept_id":    " false",
+		"ignored":    " false",
+		"after":      " false",
 	} {
 		function, replaces := instance(t, f, "terraform_data."+name).ChangesOnEveryPlan()
 		want(t, name, fmt.Sprint(function, " ", replaces), change)
 	}
 }
 
-// A splat over a block, in each instance of another, would take more steps than there are.
+// Without the cache, a splat over one block in each instance of another would exceed
+// the limit on steps.
 func TestInvariantExpressionsAreEvaluatedOnce(t *testing.T) {
 	f := forecastOf(t, `locals { names = split(",", join(",", terraform_data.a[*].input)) }
 resource "terraform_data" "a" {
@@ -249,9 +304,35 @@ resource "terraform_data" "a" {
 }
 resource "terraform_data" "b" {
   count = 6000
-  input = [element(terraform_data.a[*].input, count.index), element(local.names, count.index), [for a in terraform_data.a : a.input][count.index]]
+  input = [
+    element(terraform_data.a[*].input, count.index),
+    element(local.names, count.index),
+    [for a in terraform_data.a : a.input][count.index],
+  ]
 }
-`, Evidence{})
+`, eval.Evidence{})
 	f.Failures()
-	want(t, "the last", fmt.Sprint(instance(t, f, "terraform_data.b[5999]").After([]string{"input"})), "map[input:[n5999 n5999 n5999]]")
+
+	after := instance(t, f, "terraform_data.b[5999]").After([]string{"input"})
+	want(t, "the last instance", fmt.Sprint(after), "map[input:[n5999 n5999 n5999]]")
+}
+
+func TestDiscardedInstanceCountsAsFailed(t *testing.T) {
+	const source = `resource "terraform_data" "before" {}
+resource "terraform_data" "discarded" { input = terraform_data.before.id }
+resource "terraform_data" "after" { input = terraform_data.discarded.id }
+`
+	f := forecastOf(t, source, eval.Evidence{
+		Run:       &planjson.Run{HasValues: true},
+		Discarded: []addrs.Instance{address(t, "terraform_data.discarded")},
+	})
+
+	for name, wanted := range map[string]string{
+		"before":    "reached true, planned true",
+		"discarded": "reached true, planned false",
+		"after":     "reached false, planned false",
+	} {
+		node := block(t, f, "terraform_data."+name)
+		want(t, name, fmt.Sprintf("reached %t, planned %t", f.Reached(node), f.Planned(node)), wanted)
+	}
 }

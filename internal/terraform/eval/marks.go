@@ -9,153 +9,201 @@ import (
 	"tfsplit/planjson"
 )
 
-// marks say why a value must not be shown. They pass from value to value as the
-// engine's do, so that the forecast refuses the same keys. Where engines or
-// their versions differ, the fewer marks count.
+// marks is a bit set of the reasons why a value must not be shown.
+//
+// Marks pass from value to value as they do in Terraform, so that the forecast
+// rejects the same for_each keys. Where Terraform and OpenTofu, or their versions,
+// disagree, a value gets only the marks that all of them give it.
 type marks uint8
 
 const (
-	sensitive marks = 1 << iota
-	ephemeral
+	markSensitive marks = 1 << iota
+	markEphemeral
 )
 
-// marked returns the value with more marks of its own.
-func (v *value) marked(m marks) *value { return v.remarked(v.marks | m) }
+// declaredMarks returns the marks that a variable or output declares.
+func declaredMarks(node *config.Node) marks {
+	var declared marks
+	if node.Flag("sensitive") {
+		declared |= markSensitive
+	}
+	if node.Flag("ephemeral") {
+		declared |= markEphemeral
+	}
 
-func (v *value) remarked(m marks) *value {
-	if v.marks == m || v.kind == failed {
+	return declared
+}
+
+// addMarks returns the value with additional marks. It does not change v.
+func (v *value) addMarks(added marks) *value {
+	return v.replaceMarks(v.marks | added)
+}
+
+// replaceMarks returns the value with exactly the given marks. Its parts keep
+// theirs. It does not change v.
+func (v *value) replaceMarks(replacement marks) *value {
+	if v.marks == replacement || v.kind == kindFailed {
 		return v
 	}
+
+	// The copy shares this map, so each attribute is still computed only once.
 	if v.load != nil && v.attrs == nil {
-		// The copy shares what either of them loads.
 		v.attrs = map[string]*value{}
 	}
+
 	copied := *v
-	copied.marks = m
+	copied.marks = replacement
+
 	return &copied
 }
 
 // allMarks returns the marks of the value and of all its parts.
 func (v *value) allMarks() marks {
-	v.resolve()
+	v.summarize()
+
 	return v.marks | v.innerMarks
 }
 
-func ownMarks(values ...*value) (m marks) {
+func allMarksOf(values ...*value) marks {
+	var combined marks
 	for _, v := range values {
-		m |= v.marks
+		combined |= v.allMarks()
 	}
-	return m
+
+	return combined
 }
 
-func allMarks(values ...*value) (m marks) {
+// ownMarksOf returns the marks of the values themselves, without those of their parts.
+func ownMarksOf(values ...*value) marks {
+	var combined marks
 	for _, v := range values {
-		m |= v.allMarks()
+		combined |= v.marks
 	}
-	return m
+
+	return combined
 }
 
-// keepsMarks names the functions that leave the marks of elements where they
-// are. Any other gives its whole result the marks of all that it is given.
-var keepsMarks = map[string]bool{
-	"length": true, "keys": true, "values": true, "flatten": true, "tolist": true, "tomap": true, "reverse": true,
-	"lookup": true, "element": true, "slice": true, "merge": true, "concat": true, "zipmap": true, "setproduct": true, "chunklist": true,
+// keepsElementMarks holds the functions that leave the mark of an element on that
+// element. Any other function marks its whole result if any part of an argument is
+// marked.
+var keepsElementMarks = map[string]bool{
+	"chunklist":  true,
+	"concat":     true,
+	"element":    true,
+	"flatten":    true,
+	"keys":       true,
+	"length":     true,
+	"lookup":     true,
+	"merge":      true,
+	"reverse":    true,
+	"setproduct": true,
+	"slice":      true,
+	"tolist":     true,
+	"tomap":      true,
+	"values":     true,
+	"zipmap":     true,
 }
 
-// resultMarks returns the marks that a function's result has as a whole.
+// resultMarks returns the marks that the result of a function has as a whole.
 func resultMarks(function string, args []*value) marks {
-	switch {
-	case function == "lookup" && len(args) == 3:
-		// The default's marks count only where it is the result.
-		return ownMarks(args[:2]...)
-	case keepsMarks[function]:
-		return ownMarks(args...)
-	default:
-		return allMarks(args...)
+	// The marks of lookup's default count only if it is the result.
+	if function == "lookup" && len(args) == 3 {
+		return ownMarksOf(args[:2]...)
 	}
+	if keepsElementMarks[function] {
+		return ownMarksOf(args...)
+	}
+
+	return allMarksOf(args...)
 }
 
-// onMarks holds the functions that work on marks.
-var onMarks = map[string]func(*value) *value{
-	"sensitive":       func(v *value) *value { return v.marked(sensitive) },
-	"nonsensitive":    func(v *value) *value { return v.remarked(v.marks &^ sensitive) },
-	"ephemeralasnull": withoutEphemeral,
-	// A log does not say what is sensitive.
-	"issensitive": func(v *value) *value { return scalarFrom(v.deep()) },
+// markFunctions holds the functions that read or change marks.
+var markFunctions = map[string]func(*value) *value{
+	"sensitive": func(v *value) *value {
+		return v.addMarks(markSensitive)
+	},
+	"nonsensitive": func(v *value) *value {
+		return v.replaceMarks(v.marks &^ markSensitive)
+	},
+	"issensitive": func(v *value) *value {
+		// A plan's log does not say what is sensitive, so marks may be missing here.
+		return unknownScalar(v.allOrigins())
+	},
+	"ephemeralasnull": ephemeralAsNull,
 }
 
-func withoutEphemeral(v *value) *value {
-	switch {
-	case v.marks&ephemeral != 0:
+func ephemeralAsNull(v *value) *value {
+	if v.marks&markEphemeral != 0 {
 		return nullValue()
-	case v.allMarks()&ephemeral == 0:
+	}
+	if v.allMarks()&markEphemeral == 0 {
 		return v
+	}
+
+	return v.mapElements(func(_ string, element *value) *value {
+		return ephemeralAsNull(element)
+	})
+}
+
+// markSensitivePaths marks the parts of a value that a plan or the state lists as
+// sensitive. They do so with decoded JSON that has the shape of the value, and true
+// at each sensitive part.
+func (v *value) markSensitivePaths(sensitivePaths any) *value {
+	if !planjson.Marked(sensitivePaths) {
+		return v
+	}
+	if sensitivePaths == true {
+		return v.addMarks(markSensitive)
+	}
+
+	return v.mapElements(func(step string, element *value) *value {
+		return element.markSensitivePaths(jsonChild(sensitivePaths, step))
+	})
+}
+
+// markSensitiveLike marks the parts of a value that are sensitive in another value
+// of the same shape. The other value may be nil.
+func (v *value) markSensitiveLike(other *value) *value {
+	if other == nil || other.allMarks()&markSensitive == 0 {
+		return v
+	}
+
+	marked := v.mapElements(func(step string, element *value) *value {
+		return element.markSensitiveLike(elementAt(other, stringValue(step), hcl.Range{}))
+	})
+
+	return marked.addMarks(other.marks & markSensitive)
+}
+
+// mapElements returns a list or object in which each element is replaced by the
+// result of transform. The step is the element's key, or its index in digits. Any
+// other value is returned unchanged.
+func (v *value) mapElements(transform func(step string, element *value) *value) *value {
+	collection := v.unpack()
+
+	switch collection.kind {
+	case kindList:
+		mapped := &value{kind: kindList, marks: v.marks, isSet: collection.isSet}
+		for n, item := range collection.items {
+			mapped.items = append(mapped.items, transform(strconv.Itoa(n), item))
+		}
+		return mapped
+
+	case kindObject:
+		mapped := lazyObject(collection.keys, func(key string) *value {
+			return transform(key, collection.attribute(key))
+		})
+		mapped.marks = v.marks
+		mapped.isBlock = collection.isBlock
+
+		if collection.hasUnlistedAttributes() {
+			mapped.otherAttribute = func(key string) *value {
+				return transform(key, collection.otherAttribute(key))
+			}
+		}
+		return mapped
+
 	default:
-		return v.mapParts(func(_ string, part *value) *value { return withoutEphemeral(part) })
-	}
-}
-
-// mapParts returns a list or object with each part changed. A list's indexes are given in digits.
-func (v *value) mapParts(change func(step string, part *value) *value) *value {
-	switch parts := v.unpack(); parts.kind {
-	case list:
-		changed := &value{kind: list, marks: v.marks, isSet: parts.isSet}
-		for i, item := range parts.items {
-			changed.items = append(changed.items, change(strconv.Itoa(i), item))
-		}
-		return changed
-	case object:
-		changed := lazyObject(parts.keys, func(key string) *value { return change(key, parts.get(key)) })
-		if changed.marks, changed.isBlock = v.marks, parts.isBlock; parts.rest != nil {
-			changed.rest = func(key string) *value { return change(key, parts.rest(key)) }
-		}
-		return changed
-	default:
 		return v
 	}
-}
-
-// markedLike marks the parts of a value for which a plan's sensitive_values, in their shape, hold true.
-func (v *value) markedLike(shape any) *value {
-	if !planjson.Marked(shape) {
-		return v
-	}
-	if shape == true {
-		return v.marked(sensitive)
-	}
-	return v.mapParts(func(step string, part *value) *value { return part.markedLike(partOf(shape, step)) })
-}
-
-// markedAs marks the parts of a value that are sensitive in another of its shape, which may be nil.
-func (v *value) markedAs(other *value) *value {
-	if other == nil || other.allMarks()&sensitive == 0 {
-		return v
-	}
-	return v.mapParts(func(step string, part *value) *value {
-		return part.markedAs(partAt(other, stringValue(step), hcl.Range{}))
-	}).marked(other.marks & sensitive)
-}
-
-// partOf returns an attribute of decoded JSON, or an element by its index in digits, or nil.
-func partOf(decoded any, step string) any {
-	switch d := decoded.(type) {
-	case map[string]any:
-		return d[step]
-	case []any:
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(d) {
-			return d[i]
-		}
-	}
-	return nil
-}
-
-// declaredMarks returns those that a variable or output asks for.
-func declaredMarks(node *config.Node) (m marks) {
-	if node.Flag("sensitive") {
-		m |= sensitive
-	}
-	if node.Flag("ephemeral") {
-		m |= ephemeral
-	}
-	return m
 }

@@ -23,7 +23,8 @@ func TestMarksAgreeWithRealPlans(t *testing.T) {
 				Sensitive struct{ After map[string]bool }
 			} `json:"output_changes"`
 		}
-		labtest.Check(t, json.Unmarshal([]byte(labtest.Must(t, env, env.Engine, "show", "-json", "plan").Stdout), &plan))
+		shown := labtest.Must(t, env, env.Engine, "show", "-json", "plan")
+		labtest.Check(t, json.Unmarshal([]byte(shown.Stdout), &plan))
 		byEngine[env.Engine] = plan.Outputs.Sensitive.After
 	}
 	if *record {

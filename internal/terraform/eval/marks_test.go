@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"testing"
-
-	"tfsplit/internal/terraform/config"
 )
 
 const (
@@ -25,10 +23,10 @@ func TestMarksAgreeWithRecordedPlans(t *testing.T) {
 	wantMarks(t, byEngine)
 }
 
-// wantMarks demands that a case is marked where every engine finds it sensitive, and only there.
+// wantMarks checks that a case is marked exactly if both Terraform and OpenTofu find it sensitive.
 func wantMarks(t *testing.T, byEngine map[string]map[string]bool) {
 	t.Helper()
-	f := forecastIn(t, config.Folder{Dir: marksDir}, Evidence{})
+	f := emptyEnvironment(t, marksDir)
 	cases := f.root.valueOf(f.config.Root.Locals["cases"])
 	if len(cases.keys) == 0 || len(byEngine) == 0 {
 		t.Fatalf("%d cases on %d engines", len(cases.keys), len(byEngine))
@@ -37,10 +35,14 @@ func wantMarks(t *testing.T, byEngine map[string]map[string]bool) {
 		everywhere := true
 		for engine, answers := range byEngine {
 			answer, ok := answers[name]
-			if everywhere = everywhere && answer; !ok {
+			if !ok {
 				t.Errorf("%s has no answer to %s: record them again", engine, name)
 			}
+			everywhere = everywhere && answer
 		}
-		want(t, name+" is sensitive", cases.get(name).marks == sensitive, everywhere)
+
+		if got := cases.attribute(name).marks == markSensitive; got != everywhere {
+			t.Errorf("%s is sensitive: got %t, want %t", name, got, everywhere)
+		}
 	}
 }

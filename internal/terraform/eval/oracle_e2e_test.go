@@ -12,7 +12,7 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-var record = flag.Bool("record", false, "write the recordings in testdata anew")
+var record = flag.Bool("record", false, "rewrite the recordings in testdata")
 
 func TestAgreesWithRealPlan(t *testing.T) {
 	for _, pairing := range []lab.Pairing{lab.PinnedTofu, lab.PinnedTerraform} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
 )
@@ -18,7 +19,7 @@ const (
 	oracleFile = oracleDir + "/planned.json"
 )
 
-// plannedOutput is what the engine planned for an output.
+// plannedOutput is what Terraform planned for an output.
 type plannedOutput struct {
 	After        any `json:"after,omitempty"`
 	AfterUnknown any `json:"after_unknown"`
@@ -32,6 +33,31 @@ func TestAgreesWithRecordedPlan(t *testing.T) {
 	wantAgreement(t, text)
 }
 
+// emptyEnvironment returns the forecast of a configuration without a plan, and with
+// no knowledge of any provider.
+func emptyEnvironment(t *testing.T, dir string) *Forecast {
+	t.Helper()
+
+	c, err := config.Folder{Dir: dir}.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	f, err := New(c, Evidence{}, func(addrs.Resource) ResourceType {
+		return ResourceType{
+			ArgumentEffect: func(string) planjson.Action { return "" },
+			Default:        func(string) (string, bool) { return "", false },
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return f
+}
+
+// wantAgreement compares the forecast of each output with its planned value. The name
+// of an output starts with "known", or with the resources that it is unknown from.
 func wantAgreement(t *testing.T, plannedJSON []byte) {
 	t.Helper()
 	var planned map[string]plannedOutput
@@ -40,14 +66,9 @@ func wantAgreement(t *testing.T, plannedJSON []byte) {
 	if err := decoder.Decode(&planned); err != nil {
 		t.Fatal(err)
 	}
-	c, err := config.Folder{Dir: oracleDir}.Load()
-	if err != nil {
-		t.Fatal(err)
-	}
-	f, err := New(c, Evidence{})
-	if err != nil {
-		t.Fatal(err)
-	}
+
+	f := emptyEnvironment(t, oracleDir)
+	c := f.config
 	if len(planned) != len(c.Root.Outputs) {
 		t.Fatalf("%d outputs were planned, of %d: record them again", len(planned), len(c.Root.Outputs))
 	}
@@ -55,16 +76,19 @@ func wantAgreement(t *testing.T, plannedJSON []byte) {
 		v := f.root.valueOf(node)
 		from, _, _ := strings.Cut(name, "_")
 		if planjson.Marked(planned[name].AfterUnknown) == (from == "known") {
-			t.Errorf("%s is misnamed: the engine plans %+v", name, planned[name])
+			t.Errorf("%s is misnamed: the plan has %+v", name, planned[name])
 			continue
 		}
 		if from == "known" {
-			if diff := cmp.Diff(planned[name].After, f.sketchJSON(v, node.Range)); diff != "" || !v.isWhole() {
-				t.Errorf("%s (-engine +forecast):\n%s", name, diff)
+			diff := cmp.Diff(planned[name].After, f.toJSONWithPlaceholders(v, node.Range))
+			if diff != "" || !v.isWhollyKnown() {
+				t.Errorf("%s (-plan +forecast):\n%s", name, diff)
 			}
 			continue
 		}
-		sources, origins := v.deep().sources(), ""
+
+		sources := v.allOrigins().sources()
+		origins := ""
 		for _, instance := range sources.Instances() {
 			origins += instance.Address.Resource.Name
 		}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"tfsplit/internal/terraform/addrs"
@@ -8,91 +9,128 @@ import (
 	"tfsplit/planjson"
 )
 
-// Provider is the evaluated configuration of a provider.
+// Provider is the evaluated configuration of a provider. It leaves out the settings
+// whose names start with "default_", such as default_tags, because those do not
+// affect where the provider connects.
 type Provider struct {
-	// Settings has kube.Placeholder for what is not known.
+	// Settings has kubernetes.Placeholder in place of unknown text.
 	Settings planjson.Values
+
+	// Sources says why any of the settings is unknown.
 	Sources
 }
 
-// Provider evaluates a provider block. One with OpenTofu's for_each is
-// evaluated for all of its instances at once.
+// Provider evaluates a provider block. If the block has OpenTofu's for_each, the
+// result covers all of its instances at once.
 func (f *Forecast) Provider(node *config.Node) Provider {
 	return f.ProviderAt(node, addrs.UnknownKey())
 }
 
-// ProviderKeys returns the keys of a provider's instances. Without for_each that is the zero key.
-func (f *Forecast) ProviderKeys(node *config.Node) []addrs.Key {
-	// A module that holds a provider block cannot be repeated.
-	for _, s := range f.scopesOf(node.Module) {
-		return s.expand(node).keys
-	}
-	return nil
-}
-
-// ProviderAt evaluates one instance of a provider block. The unknown key stands for all.
+// ProviderAt evaluates one instance of a provider block. The unknown key means all
+// of its instances.
 func (f *Forecast) ProviderAt(node *config.Node, key addrs.Key) Provider {
-	provider := Provider{Settings: planjson.Values{}}
-	var from *trail
+	settings := planjson.Values{}
+	var origins *originSet
+
 	for _, s := range f.scopesOf(node.Module) {
-		fr := frame{scope: s}
-		if e := s.expand(node); e != single {
-			each := repetition{scalarFrom(nil), pending(nil, e.given.elements(), nil)}
-			if _, isKnown := key.Text(); isKnown {
-				each = e.of(key)
-			}
-			fr.repeat = func() repetition { return each }
-		}
+		ev := s.providerEvaluator(node, key)
+
 		for _, name := range node.Arguments() {
 			if strings.HasPrefix(name, "default_") {
-				// Default tags and labels say nothing of where the provider connects.
 				continue
 			}
-			v := s.settle(node, nil, func() *value { return fr.argument(node.Body, name) })
-			from, provider.Settings[name] = from.and(v.deep()), f.sketchJSON(v, node.Range)
+
+			v := s.evalTopLevel(node, nil, func() *value { return ev.evalArgument(node.Body, name) })
+			origins = origins.union(v.allOrigins())
+			settings[name] = f.toJSONWithPlaceholders(v, node.Range)
 		}
 	}
-	provider.Sources = f.answer(from)
-	return provider
+
+	return Provider{Settings: settings, Sources: f.reportSources(origins)}
 }
 
-// ProviderKey returns the key of the provider instance that the instance uses.
-// It is zero where the provider has no for_each, and unknown where it cannot be told.
+// providerEvaluator returns the evaluator for the settings of a provider instance.
+func (s *scope) providerEvaluator(node *config.Node, key addrs.Key) evaluator {
+	expanded := s.expand(node)
+	if expanded == singleInstance {
+		return evaluator{scope: s}
+	}
+
+	data := repetitionData{
+		key:   unknownScalar(nil),
+		value: unknownChoice(nil, expanded.argument.elements()...),
+	}
+	if _, isKnown := key.Text(); isKnown {
+		data = expanded.repetitionFor(key)
+	}
+
+	return evaluator{scope: s, repetition: func() repetitionData { return data }}
+}
+
+// SettingSources says why the named settings of a provider are unknown. Unlike
+// Provider, it also accepts names that start with "default_".
+func (f *Forecast) SettingSources(node *config.Node, names []string) Sources {
+	var origins *originSet
+
+	for _, name := range names {
+		for _, s := range f.scopesOf(node.Module) {
+			if !slices.Contains(node.Arguments(), name) {
+				continue
+			}
+
+			v := s.evalTopLevel(node, nil, func() *value { return evaluator{scope: s}.evalArgument(node.Body, name) })
+			origins = origins.union(v.allOrigins())
+		}
+	}
+
+	return f.reportSources(origins)
+}
+
+// ProviderKeys returns the keys of a provider block's instances. A block without
+// for_each has one instance, with the zero key.
+func (f *Forecast) ProviderKeys(node *config.Node) []addrs.Key {
+	// A module that contains a provider block cannot have more than one instance.
+	scopes := f.scopesOf(node.Module)
+	if len(scopes) == 0 {
+		return nil
+	}
+
+	return scopes[0].expand(node).keys
+}
+
+// ProviderKey returns the key of the provider instance that this instance uses. It
+// is the zero key if the provider has no for_each, and the unknown key if the
+// forecast cannot tell.
 func (i *Instance) ProviderKey() addrs.Key {
 	if i.Node == nil || i.Node.ProviderKey == nil {
 		return addrs.Key{}
 	}
+
+	// Only the state says which provider instance created an object that is no longer
+	// configured.
 	if !i.IsConfigured() {
-		// Only the state says which one it was made with.
 		return addrs.UnknownKey()
 	}
-	v := i.providerKey()
-	if text, ok := v.text(); ok && v.marks == 0 {
-		return addrs.StringKey(text)
+
+	v := i.evalProviderKey()
+
+	text, ok := v.asString()
+	if !ok || v.marks != 0 {
+		return addrs.UnknownKey()
 	}
-	return addrs.UnknownKey()
+
+	return addrs.StringKey(text)
 }
 
-func (i *Instance) providerKey() *value {
+// evalProviderKey evaluates the key in OpenTofu's NAME.ALIAS[KEY]. The key is written
+// either in the resource block or in the providers argument of a module call around it.
+func (i *Instance) evalProviderKey() *value {
 	key := i.Node.ProviderKey
-	s := i.forecast.scopeAt(i.Node.Module, i.Address.Module)
-	fr := i.frame()
-	for ; key.In != i.Node && fr.module != key.In.Module; s = s.parent {
-		fr = frame{scope: s.parent, repeat: s.repetition}
-	}
-	return fr.settle(i.Node, i, func() *value { return fr.eval(key.Expr) })
-}
 
-// providerKeyWaits evaluates the key in OpenTofu's NAME.ALIAS[KEY].
-func (f *Forecast) providerKeyWaits(node *config.Node) []Wait {
-	if node.ProviderKey == nil {
-		return nil
+	ev := i.evaluator()
+	for key.In != i.Node && ev.module != key.In.Module {
+		ev = ev.callEvaluator()
 	}
-	var keys []*value
-	for _, instance := range f.Instances(node) {
-		if instance.IsConfigured() {
-			keys = append(keys, instance.providerKey())
-		}
-	}
-	return []Wait{f.wholeWait("provider", node.ProviderKey.Expr.Range(), keys)}
+
+	return ev.evalTopLevel(i.Node, i, func() *value { return ev.eval(key.Expr) })
 }

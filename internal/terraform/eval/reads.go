@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,66 +9,108 @@ import (
 	"tfsplit/internal/terraform/config"
 )
 
-// Read is a function call that reads a file.
+// Read is a function call that reads a file, such as file or templatefile.
 type Read struct {
 	Node *config.Node
+
 	// Instance is nil unless the call is in the arguments of a resource.
 	Instance *Instance
-	At       hcl.Range
-	// Path is a value, which must not be shown.
+
+	At hcl.Range
+
+	// Path is the value of the call's argument. It may be secret, so it must not be shown.
 	Path string
-	// Missing is set where the call fails since the file is not there.
+
+	// Missing is set if the call fails because the file does not exist.
 	Missing bool
-	// PathFrom is what the path refers to, if the file is missing.
+
+	// PathFrom holds the nodes that the path refers to. It is only set if the file is missing.
 	PathFrom []*config.Node
 }
 
-func readsFile(function string) bool {
-	return strings.HasPrefix(function, "file") && function != "fileset" || function == "templatefile"
-}
+// Reads returns the file reads in the nodes that Terraform did not plan. With
+// includePlanned, it returns those in all nodes.
+func (f *Forecast) Reads(includePlanned bool) []Read {
+	isWanted := func(node *config.Node) bool {
+		return includePlanned || !f.Planned(node)
+	}
 
-// Reads returns the reads in all that the engine did not get through, or with everywhere set, in all.
-func (f *Forecast) Reads(everywhere bool) []Read {
-	readsFiles := callsAny(readsFile)
+	// Reads are recorded as a side effect of evaluation.
+	fileFunctions := newCallFinder(readsFile)
 	for _, node := range f.config.Nodes {
-		if f.Planned(node) && !everywhere || node.Kind == config.Done || node.Kind == config.Call {
+		if node.Kind == config.Done || node.Kind == config.Call {
 			continue
 		}
-		switch {
-		case !readsFiles(node):
-		case node.Kind == config.Resource:
-			for _, instance := range f.Instances(node) {
-				instance.argumentTrail(instance.argumentNames())
-			}
-		case node.Kind == config.Provider:
-			f.Provider(node)
-		default:
-			for _, s := range f.scopesOf(node.Module) {
-				s.valueOf(node)
-			}
+		if isWanted(node) && fileFunctions.foundIn(node) {
+			f.evalNode(node)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(f.reads), func(read Read) bool { return f.Planned(read.Node) && !everywhere })
+
+	var reads []Read
+	for _, read := range f.reads {
+		if isWanted(read.Node) {
+			reads = append(reads, read)
+		}
+	}
+
+	return reads
 }
 
-// callsAny returns a test for the nodes that call a function whose name matches.
-func callsAny(matches func(name string) bool) func(*config.Node) bool {
-	// The calls of one module share their syntax.
-	found := map[hclsyntax.Node]bool{}
-	return func(node *config.Node) bool {
-		var syntax hclsyntax.Node = node.Body
-		if node.Argument != nil {
-			syntax = node.Argument.Expr
+// evalNode evaluates all arguments of a node, in every instance.
+func (f *Forecast) evalNode(node *config.Node) {
+	switch node.Kind {
+	case config.Resource:
+		for _, instance := range f.Instances(node) {
+			instance.argumentOrigins(instance.argumentNames())
 		}
-		if _, ok := found[syntax]; !ok {
-			found[syntax] = false
-			_ = hclsyntax.VisitAll(syntax, func(n hclsyntax.Node) hcl.Diagnostics {
-				if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && matches(strings.TrimPrefix(call.Name, "core::")) {
-					found[syntax] = true
-				}
-				return nil
-			})
+
+	case config.Provider:
+		f.Provider(node)
+
+	default:
+		for _, s := range f.scopesOf(node.Module) {
+			s.valueOf(node)
 		}
-		return found[syntax]
 	}
+}
+
+// readsFile reports whether the first argument of a function is the path of a file.
+func readsFile(function string) bool {
+	if function == "templatefile" {
+		return true
+	}
+
+	return strings.HasPrefix(function, "file") && function != "fileset"
+}
+
+// noteFileRead records a call that reads a file, for evalTopLevel to pick up.
+func (ev evaluator) noteFileRead(call *hclsyntax.FunctionCallExpr, path, result *value) {
+	if text, ok := path.asString(); ok {
+		ev.forecast.currentReads = append(ev.forecast.currentReads, Read{Path: text, At: call.Range()})
+	}
+
+	if result.kind != kindFailed {
+		return
+	}
+
+	// The missing file may be one that a template reads. That inner call has then set
+	// PathFrom already.
+	if missing := result.failure.missingFile; missing != nil && missing.PathFrom == nil {
+		missing.PathFrom = ev.module.References(call.Args[0])
+	}
+}
+
+// recordRead attributes a read to a node, and to an instance if that is not nil.
+func (f *Forecast) recordRead(read Read, node *config.Node, instance *Instance) {
+	read.Node = node
+	read.Instance = instance
+	f.reads = append(f.reads, read)
+}
+
+// missingFileValue returns the failure of a call whose file does not exist.
+func missingFileValue(path string, at hcl.Range) *value {
+	v := failedValue(at, "it reads a file that is not there")
+	v.failure.missingFile = &Read{Path: path, At: at, Missing: true}
+
+	return v
 }

@@ -10,136 +10,197 @@ import (
 	"tfsplit/internal/terraform/config"
 )
 
-// scope is one instance of a module.
+// scope is one instance of a module. It resolves the references in that module and
+// caches their values.
 type scope struct {
 	forecast *Forecast
 	module   *config.Module
 	address  addrs.ModuleInstance
-	parent   *scope
 
-	values     map[*config.Node]*value
-	expansions map[*config.Node]*expansion
-	invariants map[hclsyntax.Expression]*value
-	children   map[addrs.ModuleInstance]*scope
+	// parent is nil for the root module.
+	parent *scope
+
+	// There can be very many scopes, so each of these maps is created on first use.
+	children        map[addrs.ModuleInstance]*scope
+	values          map[*config.Node]*value
+	expansions      map[*config.Node]*expansion
+	invariantValues map[hclsyntax.Expression]*value
 }
 
-func (s *scope) child(module *config.Module, key addrs.Key) *scope {
-	address := s.address.Child(module.Path.Name(), key)
-	if s.children[address] == nil {
-		if s.children == nil {
-			s.children = map[addrs.ModuleInstance]*scope{}
-		}
-		s.children[address] = &scope{forecast: s.forecast, module: module, address: address, parent: s}
-	}
-	return s.children[address]
+// IsCalled reports whether a module has any instance, or may have one.
+func (f *Forecast) IsCalled(module *config.Module) bool {
+	return len(f.scopesOf(module)) > 0
 }
 
-// scopeAt returns the scope of an instance of a module.
-func (f *Forecast) scopeAt(module *config.Module, address addrs.ModuleInstance) *scope {
-	if module.Parent == nil {
-		return f.root
-	}
-	return f.scopeAt(module.Parent, address.Parent()).child(module, address.Key())
-}
-
-// scopesOf returns every instance of a module.
+// scopesOf returns every instance of a module. A call whose keys are unknown has
+// one instance, with the unknown key.
 func (f *Forecast) scopesOf(module *config.Module) []*scope {
 	if module.Parent == nil {
 		return []*scope{f.root}
 	}
-	scopes, ok := f.scopes[module]
-	if !ok {
-		for _, parent := range f.scopesOf(module.Parent) {
-			for _, key := range parent.keysOf(module.Call) {
-				scopes = append(scopes, parent.child(module, key))
-			}
-		}
-		f.scopes[module] = scopes
+	if cached, ok := f.cache.scopes[module]; ok {
+		return cached
 	}
+
+	var scopes []*scope
+	for _, parent := range f.scopesOf(module.Parent) {
+		for _, key := range parent.keysOf(module.Call) {
+			scopes = append(scopes, parent.child(module, key))
+		}
+	}
+	f.cache.scopes[module] = scopes
+
 	return scopes
 }
 
-// IsCalled reports whether a module has any instance, or may have.
-func (f *Forecast) IsCalled(module *config.Module) bool { return len(f.scopesOf(module)) > 0 }
-
-// repetition gives count.index, each.key and each.value to the arguments of the module's call.
-func (s *scope) repetition() repetition { return s.parent.expand(s.module.Call).of(s.address.Key()) }
-
-// valueOf returns what a reference to a node gives.
-func (s *scope) valueOf(node *config.Node) *value {
-	if v, ok := s.values[node]; ok {
-		return v
+// scopeAt returns the instance of a module at an address. It does not check that
+// the configuration has that instance.
+func (f *Forecast) scopeAt(module *config.Module, address addrs.ModuleInstance) *scope {
+	if module.Parent == nil {
+		return f.root
 	}
+
+	return f.scopeAt(module.Parent, address.Parent()).child(module, address.Key())
+}
+
+// child returns an instance of a module that this one calls.
+func (s *scope) child(module *config.Module, key addrs.Key) *scope {
+	address := s.address.Child(module.Path.Name(), key)
+	if child := s.children[address]; child != nil {
+		return child
+	}
+
+	child := &scope{forecast: s.forecast, module: module, address: address, parent: s}
+	if s.children == nil {
+		s.children = map[addrs.ModuleInstance]*scope{}
+	}
+	s.children[address] = child
+
+	return child
+}
+
+// callEvaluator returns the evaluator for the arguments of the module block that
+// created this instance. It must not be called on the root module.
+func (s *scope) callEvaluator() evaluator {
+	return evaluator{
+		scope: s.parent,
+		repetition: func() repetitionData {
+			return s.parent.expand(s.module.Call).repetitionFor(s.address.Key())
+		},
+	}
+}
+
+// instance returns the instance of a resource block with the given key. The caller
+// must have found that the configuration has that key.
+func (s *scope) instance(node *config.Node, key addrs.Key) *Instance {
+	f := s.forecast
+	address := addrs.Instance{Module: s.address, Resource: node.Resource, Key: key}
+
+	instance := f.instances[address]
+	if instance == nil {
+		instance = &Instance{Address: address, Node: node, forecast: f}
+		f.instances[address] = instance
+	}
+
+	if instance.plannedChange() == nil {
+		instance.Confirmed = f.plan.previewIfConfigured[address]
+	}
+
+	return instance
+}
+
+// valueOf returns the value of a reference to a node in this module instance.
+func (s *scope) valueOf(node *config.Node) *value {
+	if cached, ok := s.values[node]; ok {
+		return cached
+	}
+
 	if s.values == nil {
 		s.values = map[*config.Node]*value{}
 	}
-	s.values[node] = unsure(node.Range, "it refers to itself")
-	v := s.settle(node, nil, func() *value {
-		switch node.Kind {
-		case config.Variable:
-			return s.variable(node)
-		case config.Resource:
-			return s.collect(node, func(key addrs.Key) *value { return s.instance(node, key).object() })
-		case config.Call:
-			return s.collect(node, func(key addrs.Key) *value { return s.child(node.Child, key).outputs() })
-		default:
-			if expr := node.Attribute("value"); expr != nil {
-				return s.forecast.asDeclared(node, frame{scope: s}.eval(expr))
-			}
-			return nullValue()
-		}
-	})
+
+	// A cycle of references finds this value instead of recursing forever.
+	s.values[node] = cannotTell(node.Range, "it refers to itself")
+
+	v := s.evalTopLevel(node, nil, func() *value { return s.computeValue(node) })
 	s.values[node] = v
+
 	return v
 }
 
-// collect puts the instances of a block or call together as a reference sees them.
-func (s *scope) collect(node *config.Node, instance func(addrs.Key) *value) *value {
+func (s *scope) computeValue(node *config.Node) *value {
+	switch node.Kind {
+	case config.Variable:
+		return s.evalVariable(node)
+
+	case config.Resource:
+		return s.collectInstances(node, func(key addrs.Key) *value {
+			return s.instance(node, key).object()
+		})
+
+	case config.Call:
+		return s.collectInstances(node, func(key addrs.Key) *value {
+			return s.child(node.Child, key).outputs()
+		})
+
+	default:
+		// The node is a local value or an output.
+		expr := node.Attribute("value")
+		if expr == nil {
+			return nullValue()
+		}
+		return s.forecast.applyDeclaration(node, evaluator{scope: s}.eval(expr))
+	}
+}
+
+// collectInstances returns the value of a reference to a whole resource or module
+// call: a list for count, an object for for_each, and otherwise its one instance.
+func (s *scope) collectInstances(node *config.Node, instanceValue func(addrs.Key) *value) *value {
 	keys := s.keysOf(node)
-	switch argument, _ := node.Repetition(); {
-	case argument == "enabled" && s.expand(node).open && !s.forecast.Planned(node):
-		return pending(nil, []*value{instance(addrs.Key{})}, nil)
+	argument, _ := node.Repetition()
+
+	switch {
+	case argument == "enabled" && s.expand(node).keysUnknown && !s.forecast.Planned(node):
+		return unknownChoice(nil, instanceValue(addrs.Key{}))
+
 	case len(keys) == 1 && keys[0].IsUnknown():
-		// What refers to it is planned after it, and by then its keys are known.
-		return pending(nil, nil, []*value{instance(keys[0])})
+		// The keys have no origins here. Whatever refers to the block is planned after
+		// it, and by then they are known.
+		return unknownCollection(nil, instanceValue(keys[0]))
+
 	case argument == "count":
 		items := make([]*value, len(keys))
-		for i, key := range keys {
-			items[i] = instance(key)
+		for n, key := range keys {
+			items[n] = instanceValue(key)
 		}
 		return listValue(items)
+
 	case argument == "for_each":
 		names := make([]string, len(keys))
-		for i, key := range keys {
-			names[i], _ = key.Text()
+		for n, key := range keys {
+			names[n], _ = key.Text()
 		}
 		slices.Sort(names)
-		return lazyObject(names, func(name string) *value { return instance(addrs.StringKey(name)) })
-	case len(keys) == 0 && argument == "enabled":
+
+		return lazyObject(names, func(name string) *value {
+			return instanceValue(addrs.StringKey(name))
+		})
+
+	case argument == "enabled" && len(keys) == 0:
 		return nullValue()
+
 	default:
-		return instance(addrs.Key{})
+		return instanceValue(addrs.Key{})
 	}
 }
 
 // outputs returns the module instance as its caller sees it.
 func (s *scope) outputs() *value {
 	if s.module.Missing {
-		return unsure(s.module.Call.Range, s.module.Call.String()+" is not installed")
+		return cannotTell(s.module.Call.Range, s.module.Call.String()+" is not installed")
 	}
-	return lazyObject(slices.Sorted(maps.Keys(s.module.Outputs)), func(name string) *value { return s.valueOf(s.module.Outputs[name]) })
-}
 
-func (s *scope) instance(node *config.Node, key addrs.Key) *Instance {
-	f := s.forecast
-	address := addrs.Instance{Module: s.address, Resource: node.Resource, Key: key}
-	instance := f.instances[address]
-	if instance == nil {
-		instance = &Instance{Address: address, Node: node, forecast: f}
-		f.instances[address] = instance
-	}
-	if instance.Change == nil && instance.Confirmed == nil {
-		instance.Confirmed = f.ifConfigured[address]
-	}
-	return instance
+	return lazyObject(slices.Sorted(maps.Keys(s.module.Outputs)), func(name string) *value {
+		return s.valueOf(s.module.Outputs[name])
+	})
 }

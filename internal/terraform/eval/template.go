@@ -2,7 +2,6 @@ package eval
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -14,88 +13,139 @@ import (
 	"tfsplit/internal/terraform/funcs"
 )
 
-// maxPrefix is as much of a template's known start as the engine keeps.
-const maxPrefix = 128
-
-func (fr frame) concatenate(parts []*value, at hcl.Range) *value {
-	if f := firstFailure(parts); f != nil {
-		return f
+// concatenate joins the parts of a string template.
+func (ev evaluator) concatenate(parts []*value, at hcl.Range) *value {
+	if failed := firstFailure(parts); failed != nil {
+		return failed
 	}
-	if !fr.forecast.affordable(parts...) {
+	if !ev.forecast.budget.spendOnValues(parts...) {
 		return tooLarge(at)
 	}
+
 	var text strings.Builder
 	for _, part := range parts {
-		if part.kind == unknown {
-			v := scalarFrom(deepOf(parts...))
-			v.notNull, v.prefix = true, ctystrings.SafeKnownPrefix(text.String()[:min(text.Len(), maxPrefix)])
-			v.notEmpty = slices.ContainsFunc(parts, func(part *value) bool {
-				s, _ := part.text()
-				return s != "" || part.notEmpty
-			})
-			v.draft = func() cty.Value { return fr.concatenate(sketches(parts), at).sketch() }
-			return v.marked(ownMarks(parts...))
+		if part.kind == kindUnknown {
+			return ev.unknownString(text.String(), parts, at).addMarks(ownMarksOf(parts...))
 		}
-		s, ok := part.text()
+
+		partText, ok := part.asString()
 		if !ok {
 			return failedValue(at, "a template holds a value that is not a string")
 		}
-		text.WriteString(s)
+		text.WriteString(partText)
 	}
-	return stringValue(text.String()).marked(ownMarks(parts...))
+
+	return stringValue(text.String()).addMarks(ownMarksOf(parts...))
 }
 
-// template evaluates templatefile or templatestring, whose variables may be partly known.
-func (fr frame) template(name string, source, variables *value, at hcl.Range) *value {
-	const maxTemplates = 32
-	text, ok := source.text()
-	variables = variables.enumerable()
-	switch {
-	case source.kind == unknown || variables.kind == unknown:
-		return scalarFrom(deepOf(source, variables))
-	case !ok || variables.kind != object:
-		return failedValue(at, name+" fails on its arguments")
-	case fr.templates >= maxTemplates:
-		return doubtful(Doubt{Why: "templates call each other too deeply", At: at, Kind: PastLimit})
+// unknownString returns the result of a template that has an unknown part. The
+// prefix is the text before the first such part.
+func (ev evaluator) unknownString(prefix string, parts []*value, at hcl.Range) *value {
+	// Terraform remembers only this many bytes of the prefix.
+	const maxPrefix = 128
+
+	result := unknownScalar(allOriginsOf(parts...))
+	result.notNull = true
+	result.prefix = ctystrings.SafeKnownPrefix(prefix[:min(len(prefix), maxPrefix)])
+
+	for _, part := range parts {
+		if text, _ := part.asString(); text != "" || part.notEmpty {
+			result.notEmpty = true
+			break
+		}
 	}
-	expr, problem := fr.forecast.parseTemplate(name == "templatefile", text, at)
+
+	result.fillPlaceholders = func() cty.Value {
+		return ev.concatenate(allWithPlaceholders(parts), at).withPlaceholders()
+	}
+
+	return result
+}
+
+// evalTemplateJoin evaluates the %{ for } directive of a template.
+func (ev evaluator) evalTemplateJoin(expr *hclsyntax.TemplateJoinExpr) *value {
+	iterations := ev.eval(expr.Tuple)
+	if iterations.unpack().kind != kindList {
+		return ev.concatenate([]*value{iterations}, expr.Range())
+	}
+
+	return ev.concatenate(iterations.elements(), expr.Range()).addMarks(iterations.marks)
+}
+
+// renderTemplate evaluates a call of templatefile or templatestring. The variables
+// may be partly unknown. The source is the path or the text of the template.
+func (ev evaluator) renderTemplate(function string, source, variables *value, at hcl.Range) *value {
+	variables = variables.enumerable()
+	if source.kind == kindUnknown || variables.kind == kindUnknown {
+		return unknownScalar(allOriginsOf(source, variables))
+	}
+
+	sourceText, ok := source.asString()
+	if !ok || variables.kind != kindObject {
+		return invalidArguments(function, at)
+	}
+	if ev.templateDepth >= maxTemplateDepth {
+		return doubtValue(Doubt{Why: "templates call each other too deeply", At: at, Kind: PastLimit})
+	}
+
+	var template hclsyntax.Expression
+	var problem *value
+	if function == "templatefile" {
+		template, problem = ev.forecast.loadTemplate(sourceText, at)
+	} else {
+		template, problem = parseTemplate([]byte(sourceText), at)
+	}
 	if problem != nil {
 		return problem
 	}
-	inner := frame{scope: fr.scope, templates: fr.templates + 1}
-	for _, key := range variables.keys {
-		inner = inner.with(key, variables.get(key))
+
+	inner := evaluator{scope: ev.scope, templateDepth: ev.templateDepth + 1}
+	for _, name := range variables.keys {
+		inner = inner.bind(name, variables.attribute(name))
 	}
-	return inner.eval(expr)
+
+	return inner.eval(template)
 }
 
-// parseTemplate returns a template, or else the value that stands for its failure.
-func (f *Forecast) parseTemplate(isFile bool, source string, at hcl.Range) (hclsyntax.Expression, *value) {
-	text := []byte(source)
-	if isFile {
-		if expr := f.templateFiles[source]; expr != nil {
-			return expr, nil
-		}
-		var err error
-		var missing *funcs.MissingFileError
-		if text, err = f.files.Read(source); errors.As(err, &missing) {
-			return nil, missingFile(missing.Path, at)
-		} else if errors.Is(err, funcs.ErrTooLarge) {
-			return nil, tooLarge(at)
-		} else if err != nil {
-			return nil, unsure(at, "the template cannot be read")
-		}
+// loadTemplate reads and parses a template file. If it cannot, problem is the value
+// that the call at the given range evaluates to.
+func (f *Forecast) loadTemplate(path string, at hcl.Range) (template hclsyntax.Expression, problem *value) {
+	if cached := f.cache.templateFiles[path]; cached != nil {
+		return cached, nil
 	}
+
+	text, err := f.files.Read(path)
+	if missing, ok := errors.AsType[*funcs.MissingFileError](err); ok {
+		return nil, missingFileValue(missing.Path, at)
+	}
+	if errors.Is(err, funcs.ErrTooLarge) {
+		return nil, tooLarge(at)
+	}
+	if err != nil {
+		return nil, cannotTell(at, "the template cannot be read")
+	}
+
+	template, problem = parseTemplate(text, at)
+	if problem == nil {
+		f.cache.templateFiles[path] = template
+	}
+
+	return template, problem
+}
+
+// parseTemplate parses a template. If it cannot, problem is the value that the call
+// at the given range evaluates to.
+func parseTemplate(text []byte, at hcl.Range) (template hclsyntax.Expression, problem *value) {
 	if len(text) > config.MaxFileSize || config.CheckNesting(text) != nil {
 		return nil, tooLarge(at)
 	}
-	// Doubts within the template point at the call: its path is a value.
-	expr, diags := hclsyntax.ParseTemplate(text, at.Filename, at.Start)
-	if diags.HasErrors() {
+
+	// Positions within the template refer to the file of the call. The template's own
+	// path is a value, which may be secret.
+	template, diagnostics := hclsyntax.ParseTemplate(text, at.Filename, at.Start)
+	if diagnostics.HasErrors() {
 		return nil, failedValue(at, "the template is not valid")
 	}
-	if isFile {
-		f.templateFiles[source] = expr
-	}
-	return expr, nil
+
+	return template, nil
 }

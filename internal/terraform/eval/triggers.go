@@ -1,163 +1,241 @@
 package eval
 
-import (
-	"slices"
+// This file forecasts the effect of replace_triggered_by.
 
+import (
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
 )
 
-// TriggeredBy returns the instances whose pending change may fire this
-// instance's replace_triggered_by. It fires on what the same plan imports, too.
+// TriggeredBy returns the instances whose pending changes may replace this instance
+// through its replace_triggered_by. A trigger replaces an instance that exists, and
+// also one that the same plan imports.
 func (i *Instance) TriggeredBy() []*Instance {
-	if i.Node == nil || !i.MayExist() && !i.isImported() {
+	if i.Node == nil {
 		return nil
 	}
-	return slices.DeleteFunc(i.triggers(), func(t trigger) bool { return t.effect() == planjson.NoOp }).instances()
+	if !i.MayExist() && !i.isImported() {
+		return nil
+	}
+
+	var sources []*Instance
+	for _, t := range i.triggers() {
+		if t.effect() != planjson.NoOp {
+			sources = append(sources, t.source)
+		}
+	}
+
+	return sources
 }
 
-// TriggerSources returns every instance that its replace_triggered_by names, whether it fires or not.
+// TriggerSources returns every instance that this instance's replace_triggered_by
+// refers to, whether it changes or not.
 func (i *Instance) TriggerSources() []*Instance {
 	if i.Node == nil {
 		return nil
 	}
-	return i.triggers().instances()
+
+	var sources []*Instance
+	for _, t := range i.triggers() {
+		sources = append(sources, t.source)
+	}
+
+	return sources
 }
 
-// triggered returns Replace if a trigger is sure to fire, Undecided if one may, and else NoOp.
-func (i *Instance) triggered() planjson.Action {
+// triggeredAction returns Replace if one of the instance's triggers is certain to
+// fire, Undecided if one may fire, and otherwise NoOp.
+func (i *Instance) triggeredAction() planjson.Action {
 	action := planjson.NoOp
 	for _, t := range i.triggers() {
-		if effect := t.effect(); effect != planjson.NoOp && action != planjson.Replace {
+		effect := t.effect()
+		if effect != planjson.NoOp && action != planjson.Replace {
 			action = effect
 		}
 	}
+
 	return action
 }
 
-// trigger is an instance, or a path of attributes in it, in replace_triggered_by.
+// trigger is one instance that replace_triggered_by refers to.
 type trigger struct {
 	source *Instance
-	path   []addrs.Part
+
+	// path leads to a value within the source. It is empty if any change of the source
+	// fires the trigger.
+	path []addrs.Part
 }
 
+// attribute returns the top-level attribute that the trigger watches, or "".
 func (t trigger) attribute() string {
 	if len(t.path) == 0 {
 		return ""
 	}
+
 	return t.path[0].Name
 }
 
-type triggers []trigger
+// triggers resolves the instance's replace_triggered_by. A reference to a whole
+// block yields one trigger for each of its instances.
+func (i *Instance) triggers() []trigger {
+	var triggers []trigger
 
-func (all triggers) instances() []*Instance {
-	instances := make([]*Instance, len(all))
-	for n, t := range all {
-		instances[n] = t.source
-	}
-	return instances
-}
-
-// effect says what the trigger does to an existing follower: Replace, Undecided or NoOp.
-func (t trigger) effect() planjson.Action {
-	fired := Undecided
-	switch action := t.source.Action(); {
-	case action == planjson.Create && t.source.verdict() == nil && t.source.isImported():
-		// What is imported may differ from its configuration.
-		return Undecided
-	case action != planjson.Update && action != planjson.Replace && action != Undecided:
-		return planjson.NoOp
-	case t.source.isSureToChange():
-		fired = planjson.Replace
-	}
-	switch {
-	case len(t.path) == 0:
-		return fired
-	case t.source.Before() == nil || !t.source.IsConfigured():
-		return Undecided
-	}
-	after, before, at := t.source.object(), fromJSON(t.source.Before()), t.source.Node.Range
-	for _, part := range t.path {
-		steps := []*value{stringValue(part.Name)}
-		if text, ok := part.Key.Text(); ok {
-			steps = append(steps, stringValue(text))
-		} else if n, ok := part.Key.Int(); ok {
-			steps = append(steps, intValue(n))
-		}
-		for _, step := range steps {
-			after, before = index(after, step, at), index(before, step, at)
-		}
-	}
-	switch {
-	case after.kind == failed || before.kind == failed:
-		return Undecided
-	case !(comparison{exact: true}).differs(after, t.source.forecast.sketchJSON(before, at)):
-		return planjson.NoOp
-	case after.isWhole() || t.source.verdict() != nil || t.source.Action() == planjson.Replace || t.source.Address.Resource.Type == providers.TerraformData:
-		return fired
-	default:
-		// Only its provider knows whether an update keeps a computed attribute.
-		return Undecided
-	}
-}
-
-// isSureToChange reports whether an update or replacement rests on more than a value that only the engine knows.
-func (i *Instance) isSureToChange() bool {
-	if action := i.Action(); action == Undecided || action == planjson.Replace || i.verdict() != nil {
-		return action != Undecided
-	}
-	return slices.ContainsFunc(i.ChangedArguments(), func(name string) bool {
-		v := i.argument(name)
-		return v == nil || v.isWhole() || v.deep().isDeferred()
-	})
-}
-
-func (i *Instance) triggers() triggers {
-	var all triggers
 	for _, expr := range config.List(i.Node.Lifecycle("replace_triggered_by")) {
-		node, key, path := i.splitTrigger(expr)
+		// The expression is TYPE.NAME[KEY].PATH, where the key and the path are optional.
+		parts := config.Parts(expr)
+		if len(parts) < 2 {
+			continue
+		}
+
+		key := parts[1].Key
+		if key.IsUnknown() && i.IsConfigured() {
+			key = i.evalTriggerKey(expr)
+		}
+
+		node := i.Node.Module.Resources[addrs.Resource{Type: parts[0].Name, Name: parts[1].Name}]
 		if node == nil || node.Kind != config.Resource {
 			continue
 		}
-		sources := i.forecast.Instances(node)
-		wanted := addrs.Instance{Module: i.Address.Module, Resource: node.Resource, Key: key}
-		if source := i.forecast.instances[wanted]; source != nil && source.IsConfigured() && !key.IsUnknown() && wanted.Module.IsKnown() {
-			sources = []*Instance{source}
-		}
-		for _, source := range sources {
-			if key.IsZero() {
-				wanted.Key = source.Address.Key
-			}
-			if source.Address.MayEqual(wanted) {
-				all = append(all, trigger{source, path})
-			}
+
+		for _, source := range i.siblingInstances(node, key) {
+			triggers = append(triggers, trigger{source: source, path: parts[2:]})
 		}
 	}
-	return all
+
+	return triggers
 }
 
-// splitTrigger reads TYPE.NAME[KEY].ATTRIBUTE, where the key and attribute are optional.
-func (i *Instance) splitTrigger(expr hclsyntax.Expression) (node *config.Node, key addrs.Key, path []addrs.Part) {
-	parts := config.Parts(expr)
-	if len(parts) < 2 {
-		return nil, key, nil
-	}
-	key, path = parts[1].Key, parts[2:]
-	for key.IsUnknown() && i.IsConfigured() {
-		if relative, ok := expr.(*hclsyntax.RelativeTraversalExpr); ok {
-			expr = relative.Source
-			continue
+// evalTriggerKey evaluates a key that is not a literal, as in a.b[each.key].id. It
+// returns the unknown key if it cannot.
+func (i *Instance) evalTriggerKey(expr hclsyntax.Expression) addrs.Key {
+	switch expr := expr.(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return i.evalTriggerKey(expr.Source)
+
+	case *hclsyntax.IndexExpr:
+		ev := i.evaluator()
+
+		key := ev.evalTopLevel(i.Node, i, func() *value { return ev.eval(expr.Key) })
+		if key.kind == kindKnown {
+			return config.KeyOf(key.cty)
 		}
-		if keyed, ok := expr.(*hclsyntax.IndexExpr); ok {
-			if v := i.evaluate(func(fr frame) *value { return fr.eval(keyed.Key) }); v.kind == known {
-				key = config.KeyOf(v.cty)
-			}
-		}
-		break
 	}
-	return i.Node.Module.Resources[addrs.Resource{Type: parts[0].Name, Name: parts[1].Name}], key, path
+
+	return addrs.UnknownKey()
+}
+
+// siblingInstances returns the instances of a block that may be in the same module
+// instance as this one, and that may have the given key. The zero key matches all.
+func (i *Instance) siblingInstances(node *config.Node, key addrs.Key) []*Instance {
+	all := i.forecast.Instances(node)
+	wanted := addrs.Instance{Module: i.Address.Module, Resource: node.Resource, Key: key}
+
+	// Looking up a known address avoids quadratic time when each instance of a large
+	// block is triggered by one instance of another.
+	exact := i.forecast.instances[wanted]
+	if exact != nil && exact.IsConfigured() && !key.IsUnknown() && wanted.Module.IsKnown() {
+		return []*Instance{exact}
+	}
+
+	var matching []*Instance
+	for _, instance := range all {
+		if key.IsZero() {
+			wanted.Key = instance.Address.Key
+		}
+		if instance.Address.MayEqual(wanted) {
+			matching = append(matching, instance)
+		}
+	}
+
+	return matching
+}
+
+// effect returns what the trigger does to an existing instance: Replace if it is
+// certain to fire, Undecided if it may fire, and otherwise NoOp.
+func (t trigger) effect() planjson.Action {
+	source := t.source
+	action := source.Action()
+
+	// An imported object may differ from its configuration, and then it is updated.
+	if action == planjson.Create && source.plannedChange() == nil && source.isImported() {
+		return Undecided
+	}
+	if action != planjson.Update && action != planjson.Replace && action != Undecided {
+		return planjson.NoOp
+	}
+
+	effect := Undecided
+	if source.isCertainToChange() {
+		effect = planjson.Replace
+	}
+
+	if len(t.path) == 0 {
+		return effect
+	}
+
+	// The trigger fires only if the value at its path changes.
+	if source.Before() == nil || !source.IsConfigured() {
+		return Undecided
+	}
+
+	at := source.Node.Range
+	after := valueAtPath(source.object(), t.path, at)
+	before := valueAtPath(fromJSON(source.Before()), t.path, at)
+	if after.kind == kindFailed || before.kind == kindFailed {
+		return Undecided
+	}
+
+	exactly := comparison{exact: true}
+	if !exactly.differs(after, source.forecast.toJSONWithPlaceholders(before, at)) {
+		return planjson.NoOp
+	}
+
+	// Only the provider knows whether an update keeps a computed attribute.
+	isForecastUpdate := source.plannedChange() == nil && source.Action() != planjson.Replace
+	if isForecastUpdate && !after.isWhollyKnown() && !source.isTerraformData() {
+		return Undecided
+	}
+
+	return effect
+}
+
+// valueAtPath returns the part of a value that a path such as tags["team"] leads to.
+func valueAtPath(v *value, path []addrs.Part, at hcl.Range) *value {
+	for _, part := range path {
+		v = index(v, stringValue(part.Name), at)
+
+		if text, ok := part.Key.Text(); ok {
+			v = index(v, stringValue(text), at)
+		} else if n, ok := part.Key.Int(); ok {
+			v = index(v, intValue(n), at)
+		}
+	}
+
+	return v
+}
+
+// isCertainToChange reports whether the update or replacement of an instance will
+// really happen. It may not if the only changed arguments are values that Terraform
+// knows and the forecast does not, because those may equal the state.
+func (i *Instance) isCertainToChange() bool {
+	action := i.Action()
+	if action == Undecided {
+		return false
+	}
+	if action == planjson.Replace || i.plannedChange() != nil {
+		return true
+	}
+
+	for _, name := range i.ChangedArguments() {
+		v := i.argument(name)
+		if v == nil || v.isWhollyKnown() || v.allOrigins().isDeferred() {
+			return true
+		}
+	}
+
+	return false
 }

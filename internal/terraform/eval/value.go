@@ -6,230 +6,325 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
-type kind uint8
+// valueKind says which fields of a value are in use.
+type valueKind uint8
 
 const (
-	// known is wholly known.
-	known kind = iota
-	// list and object have a known shape, and parts that may be unknown.
-	list
-	object
-	unknown
-	// failed is an error, which try can catch.
-	failed
+	// kindKnown is a wholly known value of any type, held as a cty.Value.
+	kindKnown valueKind = iota
+
+	// kindList is a list, tuple or set whose items are held one by one. Any of them
+	// may be unknown.
+	kindList
+
+	// kindObject is an object or map whose attributes are held one by one. Any of
+	// them may be unknown.
+	kindObject
+
+	// kindUnknown is a value whose shape is not known either.
+	kindUnknown
+
+	// kindFailed is an error, which try and can catch.
+	kindFailed
 )
 
-// value is what is known of an expression's result. It does not use cty's
-// unknowns and marks, which lose their origins in many operations and cannot
-// describe a resource without its provider's schema.
+// value is what the forecast knows about the result of an expression.
+//
+// It does not use cty's unknown values and marks. Those lose their origins in many
+// operations, and cannot describe a resource without its provider's schema.
+//
+// Values are shared, so once a value has been returned only its caches may change.
 type value struct {
-	kind kind
-	// cty is set for known, and once resolved for a list or object with no unknown part.
+	kind valueKind
+
+	// cty is set for kindKnown. For a list or object with no unknown part, it is set
+	// once isWhollyKnown has been called.
 	cty cty.Value
 
-	// marks are its own, and innerMarks, once resolved, those of its parts.
-	marks, innerMarks marks
+	// marks are the marks of the value as a whole.
+	marks marks
+
+	// The fields of kindList.
 
 	items []*value
 	isSet bool
 
-	// keys are sorted. Their values are worked out by load when first asked for.
+	// The fields of kindObject.
+
+	// keys is sorted. Use attribute to read the value of a key: attrs holds only those
+	// that are computed already, and load computes the others.
 	keys  []string
 	attrs map[string]*value
 	load  func(key string) *value
-	// rest gives any other attribute of an object whose schema is not known.
-	rest func(key string) *value
-	// isBlock marks an object that is a nested block.
+
+	// otherAttribute is set for a resource or block whose schema is not known. It
+	// returns an attribute that is not in keys. The name "" means all of them.
+	otherAttribute func(key string) *value
+
+	// isBlock is set if the object is a nested block.
 	isBlock bool
 
-	// from is what must be applied before anything is known of an unknown.
-	// After that it is like one of these values, or has these elements.
-	from       *trail
-	like, each []*value
-	// scalar is set on an unknown that is sure not to be a list.
-	scalar bool
-	// notNull and prefix are what the engine knows of an unknown string all the same.
+	// The fields of kindUnknown.
+
+	// origins must be applied before anything is known about the value. After that,
+	// it is one of candidates, or a collection of values like possibleElements. Those
+	// can be unknown in turn, from other origins.
+	origins          *originSet
+	candidates       []*value
+	possibleElements []*value
+
+	// notSequence is set if the value is certain not to be a list, tuple or set.
+	notSequence bool
+
+	// notNull and prefix are what Terraform knows about an unknown string.
 	notNull bool
 	prefix  string
-	// notEmpty is set on an unknown string that will be neither null nor empty, which the engine need not know.
+
+	// notEmpty is set if the value will be a string that is neither null nor empty.
+	// Terraform need not know that.
 	notEmpty bool
-	// draft gives an unknown with placeholder text for its unknown parts.
-	draft func() cty.Value
+
+	// fillPlaceholders, if set, computes the result of withPlaceholders.
+	fillPlaceholders func() cty.Value
+
+	// The field of kindFailed.
 
 	failure *failure
 
-	resolved, whole bool
-	deepTrail       *trail
-	size            int
-	drafted         *cty.Value
-	unpacked        *value
+	// The caches that summarize fills.
+
+	summarized  bool
+	whollyKnown bool
+	deepOrigins *originSet
+	innerMarks  marks
+	size        int
+
+	// The caches of withPlaceholders and unpack.
+
+	filled   *cty.Value
+	unpacked *value
 }
 
+// failure is the error in a value of kindFailed.
 type failure struct {
 	Doubt
-	// read is set when the failure is a file that is not there.
-	read *Read
+
+	// missingFile is set if the error is that a file does not exist.
+	missingFile *Read
 }
 
-// maxAlternatives bounds like and each. Past it they are merged into one unknown.
-const maxAlternatives = 8
-
-func knownValue(v cty.Value) *value { return &value{kind: known, cty: v} }
+func knownValue(v cty.Value) *value { return &value{kind: kindKnown, cty: v} }
 func stringValue(s string) *value   { return knownValue(cty.StringVal(s)) }
 func intValue(n int) *value         { return knownValue(cty.NumberIntVal(int64(n))) }
+func boolValue(b bool) *value       { return knownValue(cty.BoolVal(b)) }
 func nullValue() *value             { return knownValue(cty.NullVal(cty.DynamicPseudoType)) }
-func unknownFrom(t *trail) *value   { return &value{kind: unknown, from: t} }
-func scalarFrom(t *trail) *value    { return &value{kind: unknown, from: t, scalar: true} }
 
-// unsure is the answer "could not tell". Unlike a failure, try does not catch it.
-func unsure(at hcl.Range, why string) *value { return doubtful(Doubt{Why: why, At: at}) }
-
-func doubtful(d Doubt) *value { return unknownFrom(&trail{doubt: &d, limited: d.Kind == PastLimit}) }
-
-func failedValue(at hcl.Range, why string) *value {
-	return &value{kind: failed, failure: &failure{Doubt: Doubt{Why: why, At: at}}}
-}
-
-func firstFailure(values []*value) *value {
-	for _, v := range values {
-		if v.kind == failed {
-			return v
-		}
-	}
-	return nil
-}
-
+// listValue returns a list, or the first item that has failed.
 func listValue(items []*value) *value {
-	if f := firstFailure(items); f != nil {
-		return f
+	if failed := firstFailure(items); failed != nil {
+		return failed
 	}
-	return &value{kind: list, items: items}
+
+	return &value{kind: kindList, items: items}
 }
 
+// objectValue returns an object, or the first attribute that has failed.
 func objectValue(attrs map[string]*value) *value {
 	keys := slices.Sorted(maps.Keys(attrs))
 	for _, key := range keys {
-		if attrs[key].kind == failed {
+		if attrs[key].kind == kindFailed {
 			return attrs[key]
 		}
 	}
-	return &value{kind: object, keys: keys, attrs: attrs}
+
+	return &value{kind: kindObject, keys: keys, attrs: attrs}
 }
 
-func lazyObject(sortedKeys []string, load func(string) *value) *value {
-	return &value{kind: object, keys: sortedKeys, load: load}
+// lazyObject returns an object whose attributes are computed on first use.
+func lazyObject(sortedKeys []string, load func(key string) *value) *value {
+	return &value{kind: kindObject, keys: sortedKeys, load: load}
 }
 
-// pending returns an unknown that, once from is applied, is like one of some
-// values or has some elements. Failures among them are branches not taken.
-func pending(from *trail, like, each []*value) *value {
-	v := &value{kind: unknown, from: from, scalar: len(like) > 0 && len(each) == 0}
-	for _, l := range like {
-		v.scalar = v.scalar && (l.kind == failed || !l.maybeSequence())
-		switch l.kind {
-		case failed:
-		case unknown:
-			v.from, v.like, v.each = v.from.and(l.from), append(v.like, l.like...), append(v.each, l.each...)
-		default:
-			v.like = append(v.like, l)
-		}
-		if v.draft == nil && l.kind != failed {
-			v.draft = l.sketch
-		}
-	}
-	v.each = append(v.each, slices.DeleteFunc(slices.Clone(each), func(e *value) bool { return e.kind == failed })...)
-	if len(v.like) > maxAlternatives {
-		for _, l := range v.like {
-			v.from, v.each = v.from.and(l.shape()), append(v.each, unknownFrom(l.deep()))
-		}
-		v.like = nil
-	}
-	if len(v.each) > maxAlternatives {
-		v.each = []*value{unknownFrom(deepOf(v.each...))}
-	}
-	return v
+// failedValue returns an error. The reason must not quote a value, which may be secret.
+func failedValue(at hcl.Range, why string) *value {
+	return &value{kind: kindFailed, failure: &failure{Doubt: Doubt{Why: why, At: at}}}
 }
 
-func (v *value) isNull() bool { return v.kind == known && v.cty.IsNull() }
+// firstFailure returns the first value that has failed, or nil.
+func firstFailure(values []*value) *value {
+	for _, v := range values {
+		if v.kind == kindFailed {
+			return v
+		}
+	}
 
+	return nil
+}
+
+func (v *value) isNull() bool {
+	return v.kind == kindKnown && v.cty.IsNull()
+}
+
+// isKnownString reports whether the value is known and has the type string. It may
+// still be null.
+func (v *value) isKnownString() bool {
+	return v.kind == kindKnown && v.cty.Type() == cty.String
+}
+
+// maybeSequence reports whether the value is, or may be, a list, tuple or set.
 func (v *value) maybeSequence() bool {
-	if v.kind == known {
-		t := v.cty.Type()
-		return t.IsListType() || t.IsTupleType() || t.IsSetType()
+	switch v.kind {
+	case kindKnown:
+		ty := v.cty.Type()
+		return ty.IsListType() || ty.IsTupleType() || ty.IsSetType()
+	case kindList:
+		return true
+	case kindUnknown:
+		return !v.notSequence
+	default:
+		return false
 	}
-	return v.kind == list || v.kind == unknown && !v.scalar
 }
 
-// get returns a listed attribute of an object, or nil.
-func (v *value) get(key string) *value {
+// isPartlyKnownSet reports whether the value is a set with unknown elements. Its
+// length and order are unknown too, because two elements may turn out to be equal.
+func (v *value) isPartlyKnownSet() bool {
+	return v.kind == kindList && v.isSet && !v.isWhollyKnown()
+}
+
+// hasUnlistedAttributes reports whether the value is an object with more
+// attributes than its keys list.
+func (v *value) hasUnlistedAttributes() bool {
+	return v.kind == kindObject && v.otherAttribute != nil
+}
+
+// asString converts a known primitive value to a string.
+func (v *value) asString() (string, bool) {
+	if v.kind != kindKnown || v.cty.IsNull() || !v.cty.Type().IsPrimitiveType() || v.weight() > maxWeight {
+		return "", false
+	}
+
+	converted, err := convert.Convert(v.cty, cty.String)
+	if err != nil {
+		return "", false
+	}
+
+	return converted.AsString(), true
+}
+
+// asInt converts a known value to a whole number.
+func (v *value) asInt() (int, bool) {
+	if v.kind != kindKnown || v.cty.IsNull() {
+		return 0, false
+	}
+
+	converted, err := convert.Convert(v.cty, cty.Number)
+	if err != nil || !converted.AsBigFloat().IsInt() {
+		return 0, false
+	}
+
+	n, _ := converted.AsBigFloat().Int64()
+
+	return int(n), true
+}
+
+// asBool converts a known value to a bool.
+func (v *value) asBool() (isTrue, ok bool) {
+	if v.kind != kindKnown || v.cty.IsNull() {
+		return false, false
+	}
+
+	converted, err := convert.Convert(v.cty, cty.Bool)
+	if err != nil {
+		return false, false
+	}
+
+	return converted.True(), true
+}
+
+// attribute returns an attribute that an object lists in its keys, or nil.
+func (v *value) attribute(key string) *value {
 	if attr, ok := v.attrs[key]; ok || v.load == nil {
 		return attr
 	}
 	if _, listed := slices.BinarySearch(v.keys, key); !listed {
 		return nil
 	}
+
 	attr := v.load(key)
 	if v.attrs == nil {
 		v.attrs = map[string]*value{}
 	}
 	v.attrs[key] = attr
+
 	return attr
 }
 
-// unpack returns a known collection as a list or object, and anything else as it is.
+// unpack turns a collection of kindKnown into kindList or kindObject, so that
+// callers need only handle those. It returns any other value unchanged.
 func (v *value) unpack() *value {
-	if v.kind != known || v.cty.IsNull() || !v.cty.CanIterateElements() {
+	if v.kind != kindKnown || v.cty.IsNull() || !v.cty.CanIterateElements() {
 		return v
 	}
-	if v.unpacked == nil {
-		v.unpacked = v.unpackKnown()
+	if v.unpacked != nil {
+		return v.unpacked
 	}
-	return v.unpacked
-}
 
-func (v *value) unpackKnown() *value {
 	if v.maybeSequence() {
 		items := make([]*value, 0, v.cty.LengthInt())
 		for _, item := range v.cty.AsValueSlice() {
 			items = append(items, knownValue(item))
 		}
-		return &value{kind: list, items: items, isSet: v.cty.Type().IsSetType()}
+		v.unpacked = &value{kind: kindList, items: items, isSet: v.cty.Type().IsSetType()}
+
+		return v.unpacked
 	}
+
 	attrs := map[string]*value{}
 	for key, attr := range v.cty.AsValueMap() {
 		attrs[key] = knownValue(attr)
 	}
-	return objectValue(attrs)
+	v.unpacked = objectValue(attrs)
+
+	return v.unpacked
 }
 
-// enumerable is unpack for operations that need the length or the keys. Those of a
-// set with unknown elements, or of an object with no schema, are not known.
+// enumerable is unpack for operations that need the length or the keys. If a list
+// or object does not know those, the result is an unknown collection.
 func (v *value) enumerable() *value {
-	if v.kind == list && v.isSet && !v.isWhole() || v.kind == object && v.rest != nil {
-		return pending(v.shape(), nil, v.elements())
+	if v.isPartlyKnownSet() || v.hasUnlistedAttributes() {
+		return unknownCollection(v.shapeOrigins(), v.elements()...)
 	}
+
 	return v.unpack()
 }
 
-// elements returns what the elements of a collection are or may be.
+// elements returns the elements of a collection. For an unknown value, it returns
+// what they may be.
 func (v *value) elements() []*value {
-	switch v = v.unpack(); v.kind {
-	case list:
-		return v.items
-	case object:
-		elements := make([]*value, len(v.keys))
-		for i, key := range v.keys {
-			elements[i] = v.get(key)
+	collection := v.unpack()
+
+	switch collection.kind {
+	case kindList:
+		return collection.items
+
+	case kindObject:
+		elements := make([]*value, len(collection.keys))
+		for n, key := range collection.keys {
+			elements[n] = collection.attribute(key)
 		}
 		return elements
-	case unknown:
-		elements := slices.Clone(v.each)
-		for _, l := range v.like {
-			elements = append(elements, l.elements()...)
+
+	case kindUnknown:
+		elements := slices.Clone(collection.possibleElements)
+		for _, candidate := range collection.candidates {
+			elements = append(elements, candidate.elements()...)
 		}
 		return elements
+
 	default:
 		return nil
 	}

@@ -2,49 +2,141 @@ package eval
 
 import (
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/terraform/config"
 )
 
-// Wait is something that the engine must know to plan a node, and that is not known.
+// Wait is an argument whose value Terraform must know in order to plan a node.
 type Wait struct {
 	// Argument is "count", "for_each", "enabled", "import" or "provider".
 	Argument string
 	At       hcl.Range
+
+	// Sources says why the required part of the argument is unknown. For the map of
+	// a for_each, that part is its keys.
 	Sources
-	// Whole is what all of the argument is unknown from, where less than all must be known.
+
+	// Whole says why any part of the argument is unknown, required or not.
 	Whole func() Sources
-	// Secret is set when the argument is sensitive or ephemeral. The engine refuses that in every stage.
+
+	// Secret is set if Terraform rejects the argument because it is sensitive or
+	// ephemeral. No earlier stage can fix that.
 	Secret bool
 }
 
-// wholeWait is for values that must be known in all their parts. Terraform, unlike OpenTofu, lets them be secret.
-func (f *Forecast) wholeWait(argument string, at hcl.Range, values []*value) Wait {
-	from := deepOf(values...)
-	return Wait{Argument: argument, At: at, Sources: f.answer(from), Whole: from.sources, Secret: f.config.Tofu && ownMarks(values...) != 0}
-}
-
-// Waits returns what keeps a block, action or module call from being planned, over all
-// instances of its module. A Wait that does not defer is no obstacle to the engine.
+// Waits returns the arguments that must be known to plan a block, action or module
+// call, each combined over all instances of the node's module. An argument only
+// prevents the plan if it Defers or is Secret.
+//
+// It returns nil for a node that Terraform has planned.
 func (f *Forecast) Waits(node *config.Node) []Wait {
 	if f.Planned(node) {
 		return nil
 	}
+
 	var waits []Wait
 	if argument, expr := node.Repetition(); expr != nil {
-		var from *trail
-		var given []*value
-		wait := Wait{Argument: argument, At: expr.Range(), Whole: func() Sources { return deepOf(given...).sources() }}
-		for _, s := range f.scopesOf(node.Module) {
-			e := s.expand(node)
-			from, given, wait.Secret = from.and(e.from), append(given, e.given), wait.Secret || e.secret
-		}
-		wait.Sources = f.answer(from)
-		waits = append(waits, wait)
+		waits = append(waits, f.repetitionWait(node, argument, expr.Range()))
 	}
-	if node.Kind == config.Resource {
-		waits = append(waits, f.importWaits(node)...)
-		waits = append(waits, f.providerKeyWaits(node)...)
+
+	if node.Kind != config.Resource {
+		return waits
 	}
+
+	for _, imported := range node.Imports {
+		waits = append(waits, f.importWait(node, imported))
+	}
+	if node.ProviderKey != nil {
+		waits = append(waits, f.providerKeyWait(node))
+	}
+
 	return waits
+}
+
+// repetitionWait evaluates count, for_each or enabled.
+func (f *Forecast) repetitionWait(node *config.Node, argument string, at hcl.Range) Wait {
+	wait := Wait{Argument: argument, At: at}
+
+	var origins *originSet
+	var values []*value
+	for _, s := range f.scopesOf(node.Module) {
+		expanded := s.expand(node)
+
+		origins = origins.union(expanded.origins)
+		values = append(values, expanded.argument)
+		wait.Secret = wait.Secret || expanded.isSecret
+	}
+
+	wait.Sources = f.reportSources(origins)
+	wait.Whole = func() Sources { return allOriginsOf(values...).sources() }
+
+	return wait
+}
+
+// importWait evaluates the id, identity and for_each of an import block.
+func (f *Forecast) importWait(node *config.Node, imported config.Import) Wait {
+	var values []*value
+	for _, s := range f.scopesOf(imported.Module) {
+		v := s.evalTopLevel(node, nil, func() *value { return s.evalImport(imported.Block.Body) })
+		values = append(values, v)
+	}
+
+	return f.whollyKnownWait("import", imported.Block.DefRange(), values)
+}
+
+// evalImport returns, as one list, all values of an import block that must be known.
+func (s *scope) evalImport(body *hclsyntax.Body) *value {
+	var required []*value
+
+	addIdentifiers := func(ev evaluator) {
+		for _, name := range []string{"id", "identity"} {
+			if v := ev.evalArgument(body, name); v != nil {
+				required = append(required, v)
+			}
+		}
+	}
+
+	ev := evaluator{scope: s}
+
+	forEach := ev.evalArgument(body, "for_each")
+	if forEach == nil {
+		addIdentifiers(ev)
+	} else {
+		// Unlike the for_each of a resource, that of an import must be wholly known.
+		required = append(required, forEach)
+
+		s.forecast.iterate(forEach, func(key, element *value) {
+			data := repetitionData{key: key, value: element}
+			addIdentifiers(evaluator{scope: s, repetition: func() repetitionData { return data }})
+		})
+	}
+
+	return listValue(required).addMarks(ownMarksOf(required...))
+}
+
+// providerKeyWait evaluates the key in OpenTofu's "provider = NAME.ALIAS[KEY]".
+func (f *Forecast) providerKeyWait(node *config.Node) Wait {
+	var keys []*value
+	for _, instance := range f.Instances(node) {
+		if instance.IsConfigured() {
+			keys = append(keys, instance.evalProviderKey())
+		}
+	}
+
+	return f.whollyKnownWait("provider", node.ProviderKey.Expr.Range(), keys)
+}
+
+// whollyKnownWait returns the Wait for values of which every part must be known.
+// Terraform allows such values to be secret, while OpenTofu does not.
+func (f *Forecast) whollyKnownWait(argument string, at hcl.Range, values []*value) Wait {
+	origins := allOriginsOf(values...)
+
+	return Wait{
+		Argument: argument,
+		At:       at,
+		Sources:  f.reportSources(origins),
+		Whole:    origins.sources,
+		Secret:   f.config.Tofu && ownMarksOf(values...) != 0,
+	}
 }
