@@ -6,21 +6,21 @@ import (
 	"strings"
 )
 
-// Change is what a stage is expected to do to one instance. With neither
-// Forecast nor Confirmed set, it comes from the engine's own plan.
+// Change is what a stage is expected to do to one instance. If neither Forecast nor
+// Confirmed is set, it comes from Terraform's own plan.
 type Change struct {
 	// Address has [*] for a key that is not known yet.
 	Address string `json:"address"`
 	Action  Action `json:"action"`
 	// MovedFrom is the instance's address in the state, when that differs.
 	MovedFrom string `json:"moved_from,omitempty"`
-	// Forecast is set when the engine has not planned the change yet.
+	// Forecast is set when Terraform has not planned the change yet.
 	Forecast bool `json:"forecast,omitempty"`
-	// Confirmed is set when the failed plan hid the change, and the confirming plan showed it.
+	// Confirmed is set when the failed plan hid the change, and the preview plan showed it.
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Attributes are those that an update changes, or that force a replacement.
 	Attributes Attributes `json:"attributes,omitempty"`
-	// Because says why an object is replaced or deleted, where no attribute does.
+	// Because says why an object is replaced or deleted, if no attribute is the reason.
 	Because ActionReason `json:"because,omitempty"`
 	// CreatesFirst is set on a replacement that deletes the old object last.
 	CreatesFirst bool `json:"creates_first,omitempty"`
@@ -42,7 +42,7 @@ const (
 	Move   Action = "move"
 	Forget Action = "forget"
 	// Undecided is an existing instance that may be kept, changed, replaced
-	// or deleted: that depends on what an earlier stage makes.
+	// or deleted: which of these depends on the result of an earlier stage.
 	Undecided Action = "undecided"
 )
 
@@ -57,9 +57,9 @@ const (
 	Tainted ActionReason = "tainted"
 	// Triggered is a replacement by replace_triggered_by.
 	Triggered ActionReason = "triggered"
-	// BlockRemoved is an object whose block has left the configuration.
+	// BlockRemoved is an object whose block was removed from the configuration.
 	BlockRemoved ActionReason = "block_removed"
-	// KeyRemoved is an object that a count or for_each no longer holds.
+	// KeyRemoved is an object whose key is no longer in its count or for_each.
 	KeyRemoved ActionReason = "key_removed"
 	// Deposed is an object that an earlier replacement left behind.
 	Deposed ActionReason = "deposed"
@@ -71,7 +71,9 @@ type Attributes string
 
 // NewAttributes returns the set of these names.
 func NewAttributes(names ...string) Attributes {
-	return Attributes(strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), " "))
+	sorted := slices.Sorted(slices.Values(names))
+
+	return Attributes(strings.Join(slices.Compact(sorted), " "))
 }
 
 // Names returns the names in order.
@@ -83,7 +85,10 @@ func (a Attributes) MarshalJSON() ([]byte, error) { return json.Marshal(a.Names(
 // UnmarshalJSON reads a list of names.
 func (a *Attributes) UnmarshalJSON(data []byte) error {
 	var names []string
-	err := json.Unmarshal(data, &names)
+	if err := json.Unmarshal(data, &names); err != nil {
+		return err
+	}
 	*a = NewAttributes(names...)
-	return err
+
+	return nil
 }

@@ -1,33 +1,39 @@
 package splitter
 
-import "fmt"
+import (
+	"fmt"
+)
 
 // FormatVersion is the version of the stage plan that this package writes.
 const FormatVersion = 3
 
-// Plan is the stage plan: what people review, and all that a generated file is
+// Plan is the stage plan. It is what people review, and all that a generated file is
 // rendered from. It holds no attribute or variable values.
+//
+// Its JSON form is a stored format, which docs/stage-plan.schema.json describes. A new
+// field or constant must be added there too, or package render refuses the plan.
 type Plan struct {
 	FormatVersion int `json:"format_version"`
-	// Basis says what the stages were worked out from.
+	// Basis says what the stages were computed from.
 	Basis Basis `json:"basis"`
-	// Destroy is set when the stages take the environment down.
+	// Destroy is set when the stages destroy the environment.
 	Destroy bool `json:"destroy"`
-	// Complete is false when a stage is Incomplete.
+	// Complete is false if any stage is Incomplete.
 	Complete bool    `json:"complete"`
 	Scope    Scope   `json:"scope"`
 	Run      Run     `json:"run"`
 	Stages   []Stage `json:"stages"`
 	// Steps are in the order of .tfsplit.yaml. A destroy has none.
 	Steps []UserStep `json:"steps,omitempty"`
-	// Causes are the first causes of the stages' reasons, each once.
+	// Causes are the root causes of the stages' reasons. Each is listed once.
 	Causes []Cause `json:"causes,omitempty"`
-	// Gaps are what could not be seen. With any, more stages may be needed than these.
+	// Gaps are the parts of the configuration that could not be analyzed. If there are
+	// any, more stages may be needed than these.
 	Gaps     []Gap     `json:"gaps,omitempty"`
 	Warnings []Warning `json:"warnings,omitempty"`
 }
 
-// Basis says what a stage plan was worked out from.
+// Basis says what a stage plan was computed from.
 type Basis string
 
 const (
@@ -44,11 +50,12 @@ type Stage struct {
 	// Incomplete is set when a target lies in module instances whose keys are
 	// not known yet. Such a key is written [*], and the stage cannot be run.
 	Incomplete bool `json:"incomplete,omitempty"`
-	// Changes are what the stage is expected to do. What every plan changes is in each stage that reaches it.
+	// Changes are what the stage is expected to do. An instance that changes in every
+	// plan is listed in each stage that reaches it.
 	Changes []Change `json:"changes"`
 	// Reasons are the barriers whose supplier this stage applies.
 	Reasons []Reason `json:"reasons"`
-	// Additions are what comes along although no barrier asks for it.
+	// Additions are the instances that the stage applies although no barrier requires them.
 	Additions []Addition `json:"additions,omitempty"`
 }
 
@@ -64,7 +71,7 @@ type Reason struct {
 	// ConsumerStage is the stage, counted from 1, that first plans the consumer.
 	ConsumerStage int      `json:"consumer_stage"`
 	Evidence      Evidence `json:"evidence"`
-	// Observed is set when the plan failed on this barrier. Else it is forecast.
+	// Observed is set if the plan failed on this barrier. Otherwise the barrier is forecast.
 	Observed bool `json:"observed"`
 	// Detail completes a sentence that starts with the consumer, such as
 	// "has a for_each that is not known yet".
@@ -73,16 +80,17 @@ type Reason struct {
 	Awaits Awaited `json:"awaits,omitzero"`
 	// NeedsFile is set when the consumer reads a local file that the supplier writes.
 	NeedsFile bool `json:"needs_file,omitempty"`
-	// Cause is the place of the first cause in Plan.Causes, counted from 1, or 0 for none.
+	// Cause is the position of the root cause in Plan.Causes, counted from 1, or 0 for none.
 	Cause int `json:"cause,omitempty"`
 }
 
-// Awaited is something that can appear on a cluster some time after its
-// supplier has been applied: a kind, or else a namespace.
+// Awaited is a kind or a namespace that may appear on a cluster only some time after
+// its supplier has been applied, for example because an operator creates it.
 type Awaited struct {
 	Group string `json:"group,omitempty"`
 	Kind  string `json:"kind,omitempty"`
-	// Namespace is set for a namespace. Its name is a value, and is left out.
+	// Namespace is set for a namespace. Its name is left out, because a stage plan
+	// holds no values.
 	Namespace bool `json:"namespace,omitempty"`
 }
 
@@ -104,7 +112,7 @@ const (
 // Evidence says how a barrier's supplier was found.
 type Evidence string
 
-// The tiers of evidence, best first.
+// The kinds of evidence, from the most reliable to the least.
 const (
 	Declared Evidence = "declared"
 	Proven   Evidence = "proven"
@@ -118,7 +126,8 @@ type Addition struct {
 	Kind    AdditionKind `json:"kind"`
 	Address string       `json:"address"`
 	At      Location     `json:"at,omitzero"`
-	// With is what takes it along. It is empty for a move and for --scope eager.
+	// With is the address that the instance is applied with. It is empty for a move and
+	// for --scope eager.
 	With string `json:"with,omitempty"`
 }
 
@@ -126,39 +135,45 @@ type Addition struct {
 type AdditionKind string
 
 const (
-	// TieDelete holds a changing dependent to a delete or replacement.
+	// TieDelete keeps a delete or replacement in one stage with its dependents that change.
 	TieDelete AdditionKind = "delete"
-	// TieUpdate holds a delete and an update together, where the one instance used the other.
+	// TieUpdate keeps a delete and an update in one stage, if one of the two instances used
+	// the other.
 	TieUpdate AdditionKind = "update"
-	// TieTogether holds what a together hint lists to one stage.
+	// TieTogether keeps the instances that a together hint lists in one stage.
 	TieTogether AdditionKind = "together"
-	// TieTrigger holds a follower to the source of its replace_triggered_by.
+	// TieTrigger keeps a change in one stage with the instances whose replace_triggered_by
+	// it fires. A trigger fires only within one plan.
 	TieTrigger AdditionKind = "trigger"
-	// TieCreatesFirst holds a dependent to the replacement that inherits its create_before_destroy.
+	// TieCreatesFirst keeps a replacement in one stage with a dependent from which it
+	// inherits create_before_destroy.
 	TieCreatesFirst AdditionKind = "creates_first"
-	// TieMove holds a pending move to the first stage.
+	// TieMove puts a pending move in the first stage.
 	TieMove AdditionKind = "move"
-	// TieOutput holds what a root output reads to a stage that evaluates it.
+	// TieOutput puts the instances that a root output reads in a stage that evaluates it.
 	TieOutput AdditionKind = "output"
-	// ScopeIsland is what is connected to a new cluster or server.
+	// ScopeIsland adds the resources that are connected to a new cluster or server.
 	ScopeIsland AdditionKind = "island"
-	// ScopeModule is the rest of a module that an early resource depends on.
+	// ScopeModule adds the rest of a module that a resource in the stage depends on.
 	ScopeModule AdditionKind = "module"
-	// ScopeReadiness is what an early release waits for.
+	// ScopeReadiness adds what a Helm release in the stage needs in order to become ready.
 	ScopeReadiness AdditionKind = "readiness"
 )
 
-// Scope says how much an early stage takes beyond what barriers and ties ask for.
+// Scope says how much a targeted stage applies beyond what barriers and ties require.
 type Scope string
 
-// The scopes.
 const (
+	// Minimal applies only what is required.
 	Minimal Scope = "minimal"
-	Safe    Scope = "safe"
-	Eager   Scope = "eager"
+	// Safe also applies what the required resources usually need in order to work. See
+	// ScopeIsland, ScopeModule and ScopeReadiness.
+	Safe Scope = "safe"
+	// Eager applies every change in the earliest stage that can do so without harm.
+	Eager Scope = "eager"
 )
 
-// Gap is something that could not be seen, and that may hide a barrier.
+// Gap is a part of the configuration that could not be analyzed, and that may hide a barrier.
 type Gap struct {
 	Kind GapKind `json:"kind"`
 	// Message says what is missing, and how to supply it.
@@ -166,19 +181,19 @@ type Gap struct {
 	At      Location `json:"at,omitzero"`
 }
 
-// GapKind says what could not be seen.
+// GapKind says what could not be analyzed.
 type GapKind string
 
 const (
 	// GapModule is a module that is not installed.
 	GapModule GapKind = "module"
-	// GapVariable is a variable with no value, on which a barrier hangs.
+	// GapVariable is a variable with no value, on which a barrier depends.
 	GapVariable GapKind = "variable"
-	// GapProvider is a provider with no block, beside a cluster that is made here.
+	// GapProvider is a provider with no block, in a configuration that creates a cluster.
 	GapProvider GapKind = "provider"
 	// GapChart is a chart that was needed, and could not be read.
 	GapChart GapKind = "chart"
-	// GapExpression is an expression that could not be evaluated, or only past a limit.
+	// GapExpression is an expression that could not be evaluated, or not within a limit.
 	GapExpression GapKind = "expression"
 )
 
@@ -191,17 +206,17 @@ type Warning struct {
 	Hint string `json:"hint,omitempty"`
 }
 
-// WarningKind sorts warnings by what they ask of the reviewer.
+// WarningKind groups warnings by what the reviewer should do about them.
 type WarningKind string
 
 const (
 	// WarnHarm says that a stage may do harm. A review shows these first of all.
 	WarnHarm WarningKind = "harm"
-	// WarnIncomplete says that a stage cannot be named yet.
+	// WarnIncomplete says that a stage's targets cannot be written yet.
 	WarnIncomplete WarningKind = "incomplete"
 	// WarnGuess says that a supplier was guessed, or not found.
 	WarnGuess WarningKind = "guess"
-	// WarnUnsure says where the forecast could not tell.
+	// WarnUnsure says that a change could not be forecast.
 	WarnUnsure WarningKind = "unsure"
 	// WarnInput says what the input lacked.
 	WarnInput WarningKind = "input"
@@ -213,9 +228,72 @@ type Location struct {
 	Line int    `json:"line"`
 }
 
+// String returns "file:line", or "" for the zero Location.
 func (l Location) String() string {
 	if l.File == "" {
 		return ""
 	}
+
 	return fmt.Sprintf("%s:%d", l.File, l.Line)
 }
+
+// Cause is the root cause of some barriers: the place in the configuration that a
+// person can change to remove them. A review shows the reasons that share a cause as one.
+type Cause struct {
+	Kind CauseKind `json:"kind"`
+	// Subject is the block, module call or provider at the location At.
+	Subject string   `json:"subject"`
+	At      Location `json:"at,omitzero"`
+	// Detail is a sentence that names the subject, without its full stop.
+	Detail string `json:"detail"`
+	// WaitsFor are the modules and resources whose changes must be applied first.
+	WaitsFor []string `json:"waits_for"`
+	// Remedy says what would remove the stage, if anything would.
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// CauseKind says what is at the location of a Cause.
+type CauseKind string
+
+const (
+	// CauseDependsOn is a depends_on, of a data source or a module, that defers a read.
+	CauseDependsOn CauseKind = "depends_on"
+	// CauseReference is an argument or a condition of a data source that defers its read.
+	CauseReference CauseKind = "reference"
+	// CauseAttribute is an attribute that is not known until its resource is applied.
+	CauseAttribute CauseKind = "attribute"
+	// CauseSupplier is a chart or a resource that creates what the consumers need.
+	CauseSupplier CauseKind = "supplier"
+	// CauseDeclared is an order or a step in .tfsplit.yaml.
+	CauseDeclared CauseKind = "declared"
+)
+
+// UserStep is a step of .tfsplit.yaml: something that is done between two stages, and
+// not by Terraform, such as pushing an image.
+type UserStep struct {
+	Name string   `json:"name"`
+	Kind StepKind `json:"kind"`
+	// Text is the command, or the message of a pause. It may have several lines.
+	Text string   `json:"text"`
+	At   Location `json:"at,omitzero"`
+	// After and Before are addresses, as they are written in .tfsplit.yaml.
+	After  []string `json:"after"`
+	Before []string `json:"before"`
+	// AfterStage is the stage, counted from 1, that the step follows. It is 0 if the step
+	// comes before the first stage.
+	AfterStage int `json:"after_stage"`
+	// Due is set when the plan shows that the step must run. A run decides that again.
+	Due bool `json:"due"`
+}
+
+// StepKind says what a UserStep does with its Text.
+type StepKind string
+
+const (
+	// StepRun runs a command, which must succeed.
+	StepRun StepKind = "run"
+	// StepUntil tries a command until it succeeds.
+	StepUntil StepKind = "until"
+	// StepPause prints a text, and asks whether to continue.
+	StepPause StepKind = "pause"
+)
