@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs/*, examples/**/*]
+    files: [README.md, docs/*.md, docs/*.json, examples/**/*]
 
 checksum:
   name_template: checksums.txt

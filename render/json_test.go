@@ -86,18 +86,18 @@ func TestNoFormatLosesAnything(t *testing.T) {
 func TestReadPlanRefusesWhatFormatTwoForbids(t *testing.T) {
 	for _, test := range [][3]string{
 		{`"cause": 2`, `"cause": 3`, "no such cause"},
-		{`"depends_on"`, `"whim"`, "a cause's kind"},
-		{`"kind": "chart"`, `"kind": "hole"`, "a gap's kind"},
-		{`"triggered"`, `"bored"`, "not a reason to replace"},
+		{`"depends_on"`, `"whim"`, `causes[0].kind is "whim", and must be one of [depends_on reference`},
+		{`"kind": "chart"`, `"kind": "hole"`, `gaps[0].kind is "hole"`},
+		{`"triggered"`, `"bored"`, `.because is "bored"`},
 		{`"confirmed": true`, `"confirmed": true, "forecast": true`, "both forecast and confirmed"},
 		{`"name": "delegate"`, `"name": "push"`, "a name of its own"},
 		{`"name": "push"`, `"name": "a\nb"`, "line break"},
-		{`"kind": "run"`, `"kind": "jump"`, "its kind"},
+		{`"kind": "run"`, `"kind": "jump"`, `steps[0].kind is "jump"`},
 		{`docker build`, `\u0000`, "not text"},
 		{`"after_stage": 1`, `"after_stage": 3`, "no such stage"},
-		{`"before": ["aws_ecs_service.app"]`, `"before": []`, "each have an address"},
+		{`"before": ["aws_ecs_service.app"]`, `"before": []`, "steps[0].before must not be empty"},
 		{`"before": ["aws_ecs_service.app"]`, `"before": ["a.b -destroy"]`, "not a Terraform address"},
-		{`"destroy": false`, `"destroy": true`, "on the way down"},
+		{`"destroy": false`, `"destroy": true`, "do not run in a destroy"},
 	} {
 		edited := strings.Replace(readFile(t, "testdata/version-2.json"), test[0], test[1], 1)
 		if _, err := render.ReadPlan(strings.NewReader(edited)); err == nil || !strings.Contains(err.Error(), test[2]) {
@@ -160,13 +160,18 @@ func TestReadPlanRefusesWhatCouldNotBeRun(t *testing.T) {
 		{`{"name": "key"}`, `{}`, "either a file or a name", true},
 		{`"5m"`, `"5m -destroy"`, "a duration", false},
 		{`"infra/platform"`, `"a\nid"`, "line break", false},
-		{`"workspace": "eu"`, `"workspace": ""`, "must be set", true},
+		{`"workspace": "eu"`, `"workspace": ""`, "run.workspace must not be empty", true},
 		{`"kind": "Backup"`, `"kind": "a\nb"`, "line break", false},
 		{`"consumer_stage": 2`, `"consumer_stage": 9`, "no such stage", false},
 		{`"guessed"`, `"sure"`, "evidence", true},
-		{`"undecided"`, `"explode"`, "not an action", true},
-		{`"harm"`, `"Harm"`, "not a kind of warning", true},
-		{`{"local": "ci/cloud.yml"}`, `{"project": "p"}`, "each include", true},
+		{`"undecided"`, `"explode"`, `.action is "explode"`, true},
+		{`"harm"`, `"Harm"`, `].kind is "Harm"`, true},
+		{`{"local": "ci/cloud.yml"}`, `{"project": "p"}`, "run.pipeline.include[0] must have one of local", true},
+		{`{"local": "ci/cloud.yml"}`, `{"local": "a", "ref": "main"}`, "include[0] must have one of local", true},
+		{`{"local": "ci/cloud.yml"}`, `{"local": "a", "project": "p"}`, "include[0] must have one of local", true},
+		{`{"local": "ci/cloud.yml"}`, `{"local": "a", "remote": "b"}`, "include[0] must have one of local", true},
+		{`{"name": "key"}`, `{"name": "key", "value": "from a flag"}`, "a value only with", true},
+		{`"consumer_stage": 2`, `"consumer_stage": -1`, "consumer_stage is -1, and must be at least 1", true},
 		{`"scope"`, `"dry_run": true, "scope"`, `unknown field "dry_run"`, true},
 		{`"destroy": false,`, ``, "no destroy field", true},
 		{`"destroy": false`, `"destroy": "no"`, "line 4: destroy cannot hold this string", true},
@@ -177,6 +182,31 @@ func TestReadPlanRefusesWhatCouldNotBeRun(t *testing.T) {
 		}
 		if test.schemaToo && check(edited) == nil {
 			t.Errorf("the schema admits %s", test.new)
+		}
+	}
+}
+
+func TestWriteChecksAPlanAgainstTheSchema(t *testing.T) {
+	plan := operatorPlan()
+	plan.Run.Engine = "terraform; id"
+	plan.Scope = "widest"
+
+	// With two problems, the message must be about the same one every time.
+	const want = `the stage plan is not valid: run.engine is "terraform; id", and must be one of [terraform tofu]`
+	for range 20 {
+		var out bytes.Buffer
+		err := render.Write(&out, render.Shell, render.Options{}, plan)
+		if err == nil || err.Error() != want || out.Len() > 0 {
+			t.Fatalf("got %v, and %d bytes", err, out.Len())
+		}
+	}
+}
+
+func BenchmarkWriteJSON(b *testing.B) {
+	plan := hugePlan(10_000)
+	for b.Loop() {
+		if err := render.Write(io.Discard, render.JSON, render.Options{}, plan); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -1,8 +1,10 @@
-// Package render writes a stage plan for people and for the programs that run
-// it, and reads a saved one back.
+// Package render writes a stage plan for people and for the programs that run it, and reads a
+// saved one back.
 //
-// Every format is made from the splitter.Plan alone, so the same plan always
-// gives the same bytes.
+// Every format is made from the [splitter.Plan] alone, so the same plan always gives the same
+// bytes. Start reading at [Write], and at the table of formats above it. [ReadPlan] reads the JSON
+// format. Both check the plan against the published JSON Schema (schema.go), and against the rules
+// that a schema cannot express (validate.go).
 package render
 
 import (
@@ -11,7 +13,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"tfsplit/splitter"
@@ -38,7 +39,7 @@ const (
 	Mermaid Format = "mermaid"
 )
 
-// Options holds the choices that are no part of a stage plan.
+// Options holds the choices about output that are not part of a stage plan.
 type Options struct {
 	// Color adds terminal colours to Text.
 	Color bool
@@ -46,82 +47,142 @@ type Options struct {
 	Verbose bool
 }
 
-// description is all that is known of a format.
+// description is a row of the table of formats.
 type description struct {
 	format Format
-	// files are patterns of the lower-case names that ask for it.
-	files               []string
-	write               func(*bytes.Buffer, Options, []*splitter.Plan) error
-	several, executable bool
-	// script returns the shell code in a file, for a format that can be run.
+	// files are patterns for the file names that imply the format, in lower case.
+	files []string
+	// write is given only valid plans, and only one unless several is set.
+	write func(*bytes.Buffer, Options, []*splitter.Plan) error
+	// several is set if one file can hold the plans of several root modules or environments.
+	several bool
+	// executable is set if a file in the format needs the permission to be executed.
+	executable bool
+	// script extracts the shell code from a file. It is nil for a format that cannot be run.
 	script func(content []byte) (string, error)
 }
 
 var formats = []description{
-	{format: Text, write: writeText, several: true},
-	{format: Shell, files: []string{"*.sh"}, write: writeShell, executable: true, script: scriptItself},
-	{format: Make, files: []string{"*.mk", "makefile", "gnumakefile"}, write: writeMake, script: scriptInMake},
-	{format: GitLab, files: []string{"*.gitlab-ci.yml", "*.gitlab-ci.yaml"}, write: writeGitLab, several: true, script: scriptInGitLab},
-	{format: JSON, files: []string{"*.json"}, write: writeJSON, script: scriptOfJSON},
-	{format: Markdown, files: []string{"*.md"}, write: writeMarkdown, several: true},
-	{format: Mermaid, files: []string{"*.mmd"}, write: writeMermaid, several: true},
+	{
+		format:  Text,
+		write:   writeText,
+		several: true,
+	},
+	{
+		format:     Shell,
+		files:      []string{"*.sh"},
+		write:      writeShell,
+		executable: true,
+		script:     scriptItself,
+	},
+	{
+		format: Make,
+		files:  []string{"*.mk", "makefile", "gnumakefile"},
+		write:  writeMake,
+		script: scriptInMake,
+	},
+	{
+		format:  GitLab,
+		files:   []string{"*.gitlab-ci.yml", "*.gitlab-ci.yaml"},
+		write:   writeGitLab,
+		several: true,
+		script:  scriptInGitLab,
+	},
+	{
+		format: JSON,
+		files:  []string{"*.json"},
+		write:  writeJSON,
+		script: scriptOfJSON,
+	},
+	{
+		format:  Markdown,
+		files:   []string{"*.md"},
+		write:   writeMarkdown,
+		several: true,
+	},
+	{
+		format:  Mermaid,
+		files:   []string{"*.mmd"},
+		write:   writeMermaid,
+		several: true,
+	},
 }
 
+// described returns the format's row of the table, or the zero row for an unknown format.
 func (f Format) described() description {
-	if i := slices.Index(Formats(), f); i >= 0 {
-		return formats[i]
+	for _, row := range formats {
+		if row.format == f {
+			return row
+		}
 	}
+
 	return description{}
 }
 
 // Formats lists every format.
-func Formats() (all []Format) {
-	for _, d := range formats {
-		all = append(all, d.format)
+func Formats() []Format {
+	var all []Format
+	for _, row := range formats {
+		all = append(all, row.format)
 	}
+
 	return all
 }
 
-// Executable reports whether a file in this format is a program.
-func (f Format) Executable() bool { return f.described().executable }
+// Executable reports whether a file in this format needs the permission to be executed.
+func (f Format) Executable() bool {
+	return f.described().executable
+}
 
-// HoldsSeveral reports whether Write takes more than one plan in this format.
-func (f Format) HoldsSeveral() bool { return f.described().several }
+// HoldsSeveral reports whether Write accepts more than one plan in this format.
+func (f Format) HoldsSeveral() bool {
+	return f.described().several
+}
 
-// FormatFor returns the format that a file's name asks for.
+// FormatFor returns the format that a file's name implies, such as Shell for "up.sh". It ignores
+// case and the directory.
 func FormatFor(filename string) (Format, bool) {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(filename, `\`, "/")))
-	for _, d := range formats {
-		for _, pattern := range d.files {
+
+	for _, row := range formats {
+		for _, pattern := range row.files {
 			if matches, _ := path.Match(pattern, name); matches {
-				return d.format, true
+				return row.format, true
 			}
 		}
 	}
+
 	return "", false
 }
 
-// Write writes the plans in one format, and nothing at all if one is invalid.
-// Several plans are independent root modules or environments.
+// Write writes stage plans in one format. Several plans stand for independent root modules or
+// environments. If any plan is not valid, Write writes nothing at all.
 func Write(w io.Writer, format Format, opts Options, plans ...*splitter.Plan) error {
 	write := format.described().write
-	switch {
-	case write == nil:
+	if write == nil {
 		return fmt.Errorf("there is no format %q: choose one of %v", format, Formats())
-	case len(plans) == 0:
-		return errors.New("there is no stage plan to write")
-	case len(plans) > 1 && !format.HoldsSeveral():
-		return fmt.Errorf("the format %s holds one stage plan, and there are %d: write a file for each root module or environment, or a GitLab pipeline for all", format, len(plans))
 	}
+
+	if len(plans) == 0 {
+		return errors.New("there is no stage plan to write")
+	}
+	if len(plans) > 1 && !format.HoldsSeveral() {
+		return fmt.Errorf("the format %s holds one stage plan, and there are %d: "+
+			"write a file for each root module or environment, or a GitLab pipeline for all", format, len(plans))
+	}
+
 	for _, plan := range plans {
 		if err := validate(plan); err != nil {
 			return fmt.Errorf("the stage plan is not valid: %w", err)
 		}
 	}
+
 	var out bytes.Buffer
 	if err := write(&out, opts, plans); err != nil {
 		return err
 	}
+
 	_, err := out.WriteTo(w)
+
 	return err
 }
