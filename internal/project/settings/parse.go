@@ -1,174 +1,313 @@
 package settings
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
 
 	"gopkg.in/yaml.v3"
 
 	"tfsplit/splitter"
 )
 
-func parse(path string, text []byte) (*File, error) {
-	root, err := parseYAML(path, text)
+// parse reads the text of the file at path. Its error is always an *Error.
+func parse(path string, source []byte) (*File, error) {
+	root, err := parseYAML(source)
 	if err != nil {
-		return nil, err
+		return nil, completeError(err, path, root)
 	}
-	file := &File{}
 	if root == nil {
-		return file, nil
+		return &File{}, nil
 	}
-	r := &reader{path: path, lines: strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n")}
-	top := value{root, "the file"}
-	// A newer file may have any keys, so its version is looked at first.
-	r.entries(top, func(key, v value) {
-		if key.name == "version" && r.positive(v) > Version {
-			r.fail(v, "the file is of version %s, and this tfsplit reads up to version %d: upgrade tfsplit", r.text(v), Version)
-		}
-	})
-	r.entries(top, func(key, _ value) {
-		if r.defaultFields(&Defaults{})[key.name] != nil {
-			r.fail(key, "%q belongs under defaults", key.name)
-		}
-	})
-	r.mapping(top, fields{
-		"version": func(value) {},
-		"supplies": func(v value) {
-			r.list(v, func(v value) { file.Hints.Supplies = append(file.Hints.Supplies, r.supply(v)) })
-		},
-		"order": func(v value) {
-			r.list(v, func(v value) { file.Hints.Order = append(file.Hints.Order, r.order(v)) })
-		},
-		"together":  func(v value) { file.Hints.Together = r.together(v) },
-		"installed": func(v value) { file.Hints.Installed = r.installed(v) },
-		"steps":     func(v value) { r.steps(v, &file.Hints) },
-		"defaults":  func(v value) { r.mapping(v, r.defaultFields(&file.Defaults)) },
-		"gitlab":    func(v value) { file.GitLab = r.pipeline(v) },
-		"environments": func(v value) {
-			r.entries(v, func(name, v value) { file.Environments = append(file.Environments, r.environment(name, v)) })
-		},
-	})
-	if r.err != nil {
-		return nil, r.err
+
+	file, err := decodeFile(root, source)
+	if err != nil {
+		return nil, completeError(err, path, root)
 	}
+
 	return file, nil
 }
 
-func (r *reader) defaultFields(d *Defaults) fields {
-	return fields{
-		"scope":          func(v value) { d.Scope = oneOf(r, v, splitter.Safe, splitter.Minimal, splitter.Eager) },
-		"terraform":      func(v value) { d.Terraform = r.text(v) },
-		"var_files":      func(v value) { d.VarFiles = r.texts(v) },
-		"backend_config": func(v value) { d.BackendConfig = r.backendConfig(v) },
-		"parallelism":    func(v value) { d.Parallelism = r.positive(v) },
-		"max_stages":     func(v value) { d.MaxStages = r.positive(v) },
-		"wait_timeout":   func(v value) { d.WaitTimeout = new(r.duration(v)) },
-		"lock_timeout": func(v value) {
-			r.duration(v)
-			d.LockTimeout = r.text(v)
-		},
-		"allow": func(v value) {
-			r.list(v, func(v value) { d.Allow = append(d.Allow, oneOf(r, v, splitter.CheckNames()...)) })
-		},
+// completeError adds the path, and the name of the node that the error is about.
+func completeError(err error, path string, root *yaml.Node) *Error {
+	if nodeErr, ok := errors.AsType[*nodeError](err); ok {
+		name := findName(root, "the file", nodeErr.node)
+
+		return &Error{Path: path, Line: nodeErr.line, Message: nodeErr.message(name)}
+	}
+
+	if lineErr, ok := errors.AsType[*Error](err); ok {
+		return &Error{Path: path, Line: lineErr.Line, Message: lineErr.Message}
+	}
+
+	return &Error{Path: path, Message: libraryMessage(err)}
+}
+
+func decodeFile(root *yaml.Node, source []byte) (*File, error) {
+	if err := checkVersion(root); err != nil {
+		return nil, err
+	}
+	if err := checkTree(root, source); err != nil {
+		return nil, err
+	}
+
+	for key := range pairsOf(root) {
+		if slices.Contains(keysOf[defaultsYAML](), key.Value) {
+			return nil, errorAtLine(key.Line, "%q belongs under defaults", key.Value)
+		}
+	}
+
+	// Only a Decoder can check for unknown keys, so the text is read again. Any
+	// document but the one at root is empty, and changes nothing.
+	decoder := yaml.NewDecoder(bytes.NewReader(source))
+	decoder.KnownFields(true)
+
+	var file mapping[fileYAML]
+	for {
+		err := decoder.Decode(&file)
+		if errors.Is(err, io.EOF) {
+			return file.fields.convert()
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 }
 
-// environmentName is safe in a job's name, a file's name and a shell.
+// checkVersion comes before all other checks, because a newer file may have any keys.
+func checkVersion(root *yaml.Node) error {
+	for key, value := range pairsOf(root) {
+		if key.Value != "version" {
+			continue
+		}
+
+		var version positiveInt
+		if err := value.Decode(&version); err != nil {
+			return err
+		}
+
+		if version > Version {
+			return errorAtLine(value.Line,
+				"the file is of version %d, and this tfsplit reads up to version %d: upgrade tfsplit", version, Version)
+		}
+	}
+
+	return nil
+}
+
+type fileYAML struct {
+	Version      positiveInt                          `yaml:"version"`
+	Supplies     list[mapping[supplyYAML]]            `yaml:"supplies"`
+	Order        list[mapping[orderYAML]]             `yaml:"order"`
+	Together     togetherYAML                         `yaml:"together"`
+	Installed    mapping[installedYAML]               `yaml:"installed"`
+	Steps        list[mapping[stepYAML]]              `yaml:"steps"`
+	Defaults     mapping[defaultsYAML]                `yaml:"defaults"`
+	GitLab       mapping[gitLabYAML]                  `yaml:"gitlab"`
+	Environments orderedMap[mapping[environmentYAML]] `yaml:"environments"`
+}
+
+func (f fileYAML) convert() (*File, error) {
+	hints, err := f.convertHints()
+	if err != nil {
+		return nil, err
+	}
+
+	file := &File{Hints: hints, Defaults: f.Defaults.fields.convert(), GitLab: f.GitLab.fields.convert()}
+
+	for _, name := range f.Environments.keys {
+		environment, err := f.Environments.values[name.Value].fields.convert(name)
+		if err != nil {
+			return nil, err
+		}
+		file.Environments = append(file.Environments, environment)
+	}
+
+	return file, nil
+}
+
+type defaultsYAML struct {
+	Scope         scopeName              `yaml:"scope"`
+	Terraform     text                   `yaml:"terraform"`
+	VarFiles      list[text]             `yaml:"var_files"`
+	BackendConfig list[backendArguments] `yaml:"backend_config"`
+	Parallelism   positiveInt            `yaml:"parallelism"`
+	LockTimeout   duration               `yaml:"lock_timeout"`
+	WaitTimeout   duration               `yaml:"wait_timeout"`
+	Allow         list[checkName]        `yaml:"allow"`
+	MaxStages     positiveInt            `yaml:"max_stages"`
+}
+
+func (d defaultsYAML) convert() Defaults {
+	return Defaults{
+		Scope:         splitter.Scope(d.Scope),
+		Terraform:     string(d.Terraform),
+		VarFiles:      convertStrings[string](d.VarFiles),
+		BackendConfig: slices.Concat(d.BackendConfig...),
+		Parallelism:   int(d.Parallelism),
+		LockTimeout:   string(d.LockTimeout),
+		WaitTimeout:   d.WaitTimeout.parsed(),
+		Allow:         convertStrings[splitter.CheckName](d.Allow),
+		MaxStages:     int(d.MaxStages),
+	}
+}
+
+type scopeName string
+
+func (s *scopeName) UnmarshalYAML(node *yaml.Node) error {
+	name, err := oneOf(node, splitter.Safe, splitter.Minimal, splitter.Eager)
+	*s = scopeName(name)
+
+	return err
+}
+
+type checkName string
+
+func (c *checkName) UnmarshalYAML(node *yaml.Node) error {
+	name, err := oneOf(node, splitter.CheckNames()...)
+	*c = checkName(name)
+
+	return err
+}
+
+// backendArguments is one entry of backend_config. It is a file, KEY=VALUE, or
+// a mapping, in which each "KEY: VALUE" stands for KEY=VALUE.
+type backendArguments []string
+
+func (b *backendArguments) UnmarshalYAML(unmarshal unmarshalFunc) error {
+	node := currentNode(unmarshal)
+	if node.Kind != yaml.MappingNode {
+		argument, err := scalarText(node)
+		*b = backendArguments{argument}
+
+		return err
+	}
+
+	var arguments orderedMap[text]
+	if err := unmarshal(&arguments); err != nil {
+		return err
+	}
+
+	for _, key := range arguments.keys {
+		value := arguments.values[key.Value]
+		if value == "" {
+			return errorAtLine(key.Line, "%s is empty", key.Value)
+		}
+		*b = append(*b, key.Value+"="+string(value))
+	}
+
+	return nil
+}
+
+type environmentYAML struct {
+	Workspace     text                   `yaml:"workspace"`
+	VarFiles      list[text]             `yaml:"var_files"`
+	BackendConfig list[backendArguments] `yaml:"backend_config"`
+}
+
+// environmentName matches names that are safe in a job's name, in a file's name and in a shell.
 var environmentName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 
-func (r *reader) environment(name, v value) Environment {
-	e := Environment{Name: name.name}
-	if !environmentName.MatchString(e.Name) {
-		r.fail(name, `%q cannot name an environment: use up to 63 letters, digits, ".", "_" and "-", and start with a letter or digit`, e.Name)
+func (e environmentYAML) convert(name *yaml.Node) (Environment, error) {
+	if !environmentName.MatchString(name.Value) {
+		return Environment{}, errorAtLine(name.Line, `%q cannot name an environment: `+
+			`use up to 63 letters, digits, ".", "_" and "-", and start with a letter or digit`, name.Value)
 	}
-	r.mapping(value{v.Node, "environment " + e.Name}, fields{
-		"workspace":      func(v value) { e.Workspace = r.text(v) },
-		"var_files":      func(v value) { e.VarFiles = r.texts(v) },
-		"backend_config": func(v value) { e.BackendConfig = r.backendConfig(v) },
-	})
-	return e
+
+	return Environment{
+		Name:          name.Value,
+		Workspace:     string(e.Workspace),
+		VarFiles:      convertStrings[string](e.VarFiles),
+		BackendConfig: slices.Concat(e.BackendConfig...),
+	}, nil
 }
 
-// backendConfig takes "KEY: VALUE" for KEY=VALUE.
-func (r *reader) backendConfig(v value) []string {
-	var arguments []string
-	r.list(v, func(v value) {
-		if resolved, _ := r.visit(v); resolved.Kind != yaml.MappingNode {
-			arguments = append(arguments, r.text(v))
-			return
+type gitLabYAML struct {
+	Image   text           `yaml:"image"`
+	Extends list[text]     `yaml:"extends"`
+	Include list[includes] `yaml:"include"`
+}
+
+func (g gitLabYAML) convert() splitter.Pipeline {
+	return splitter.Pipeline{
+		Image:   string(g.Image),
+		Extends: convertStrings[string](g.Extends),
+		Include: slices.Concat(g.Include...),
+	}
+}
+
+// includes is one entry of include, in one of GitLab's own forms: a path, a URL
+// or a mapping. It gives several includes if it lists several files of a project.
+type includes []splitter.Include
+
+func (i *includes) UnmarshalYAML(unmarshal unmarshalFunc) error {
+	node := currentNode(unmarshal)
+
+	if node.Kind == yaml.MappingNode {
+		var entry mapping[includeYAML]
+		if err := unmarshal(&entry); err != nil {
+			return err
 		}
-		r.entries(v, func(key, v value) { arguments = append(arguments, key.name+"="+r.text(v)) })
-	})
-	return arguments
+
+		converted, err := entry.fields.convert(entry.line)
+		*i = converted
+
+		return err
+	}
+
+	location, err := scalarText(node)
+	if strings.HasPrefix(location, "https://") || strings.HasPrefix(location, "http://") {
+		*i = includes{{Remote: location}}
+	} else {
+		*i = includes{{Local: location}}
+	}
+
+	return err
 }
 
-func (r *reader) pipeline(v value) splitter.Pipeline {
-	var p splitter.Pipeline
-	r.mapping(v, fields{
-		"image":   func(v value) { p.Image = r.text(v) },
-		"extends": func(v value) { p.Extends = r.texts(v) },
-		"include": func(v value) { r.list(v, func(v value) { p.Include = append(p.Include, r.include(v)...) }) },
-	})
-	return p
+type includeYAML struct {
+	Local     text       `yaml:"local"`
+	Project   text       `yaml:"project"`
+	Remote    text       `yaml:"remote"`
+	Template  text       `yaml:"template"`
+	Component text       `yaml:"component"`
+	Ref       text       `yaml:"ref"`
+	File      list[text] `yaml:"file"`
 }
 
-// include takes GitLab's own forms: a path, a URL, or a mapping. A project may list several files.
-func (r *reader) include(v value) []splitter.Include {
-	if resolved, _ := r.visit(v); resolved.Kind != yaml.MappingNode {
-		text := r.text(v)
-		if strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://") {
-			return []splitter.Include{{Remote: text}}
+func (i includeYAML) convert(line int) (includes, error) {
+	sources := 0
+	for _, source := range []text{i.Local, i.Project, i.Remote, i.Template, i.Component} {
+		if source != "" {
+			sources++
 		}
-		return []splitter.Include{{Local: text}}
 	}
-	var (
-		include splitter.Include
-		files   []string
-		sources int
-	)
-	source := func(into *string) func(value) {
-		return func(v value) { *into, sources = r.text(v), sources+1 }
-	}
-	r.mapping(v, fields{
-		"local": source(&include.Local), "project": source(&include.Project), "remote": source(&include.Remote),
-		"template": source(&include.Template), "component": source(&include.Component),
-		"ref":  func(v value) { include.Ref = r.text(v) },
-		"file": func(v value) { files = r.texts(v) },
-	})
+
 	switch {
 	case sources != 1:
-		r.fail(v, "an include needs exactly one of local, project, remote, template and component")
-	case include.Project == "" && (files != nil || include.Ref != ""):
-		r.fail(v, "file and ref go only with project")
-	case include.Project == "":
-		return []splitter.Include{include}
-	case files == nil:
-		r.fail(v, "an include with project needs file")
+		return nil, errorAtLine(line, "an include needs exactly one of local, project, remote, template and component")
+	case i.Project == "" && (len(i.File) > 0 || i.Ref != ""):
+		return nil, errorAtLine(line, "file and ref go only with project")
+	case i.Project != "" && len(i.File) == 0:
+		return nil, errorAtLine(line, "an include with project needs file")
 	}
-	includes := make([]splitter.Include, len(files))
-	for i, file := range files {
-		includes[i] = include
-		includes[i].File = file
-	}
-	return includes
-}
 
-func (r *reader) positive(v value) int {
-	n, err := strconv.ParseUint(r.text(v), 10, 31)
-	if err != nil || n == 0 {
-		v, _ = r.visit(v)
-		r.mismatch(v, "a whole number from 1 up")
+	if i.Project == "" {
+		return includes{{
+			Local:     string(i.Local),
+			Remote:    string(i.Remote),
+			Template:  string(i.Template),
+			Component: string(i.Component),
+		}}, nil
 	}
-	return int(n)
-}
 
-func (r *reader) duration(v value) time.Duration {
-	d, err := time.ParseDuration(r.text(v))
-	if err != nil || d < 0 {
-		v, _ = r.visit(v)
-		r.mismatch(v, "a duration with its unit, such as 90s or 5m")
+	var files includes
+	for _, file := range i.File {
+		files = append(files, splitter.Include{Project: string(i.Project), Ref: string(i.Ref), File: string(file)})
 	}
-	return d
+
+	return files, nil
 }

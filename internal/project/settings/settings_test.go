@@ -101,6 +101,30 @@ func TestVersion1AsEveryEditorSavesIt(t *testing.T) {
 	}
 }
 
+func TestMergedKeysFollowTheOthers(t *testing.T) {
+	got, err := load(t, FileName, `---
+---
+defaults:
+  backend_config: &shared {region: a, key: b}
+  var_files:
+environments:
+  <<: {z: {}, 2024: {workspace: merged}}
+  2024:
+    backend_config: {<<: [*shared], key: c, encrypt: true}
+`)
+
+	want := &File{
+		Defaults: Defaults{BackendConfig: []string{"region=a", "key=b"}},
+		Environments: []Environment{
+			{Name: "2024", BackendConfig: []string{"key=c", "encrypt=true", "region=a"}},
+			{Name: "z"},
+		},
+	}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
 func TestNothingSet(t *testing.T) {
 	for name, content := range map[string]string{"other.yaml": "a: b", FileName: "# only a comment\n"} {
 		got, err := load(t, name, content)
@@ -125,7 +149,7 @@ func bomb() string {
 	return text
 }
 
-var faults = []struct {
+var mistakes = []struct {
 	text string
 	line int
 	want string
@@ -166,7 +190,7 @@ var faults = []struct {
 	{"steps:\n  - {after: a.b, before: c.d, run: x}", 2, `needs a "name"`},
 	{"steps:\n  - {name: s, after: a.b, run: x}", 2, `needs both "after" and "before"`},
 	{"steps:\n  - {name: s, after: a.b, before: c.d}", 2, "needs one of run, until and pause"},
-	{"steps:\n  - name: s\n    run: x\n    pause: y", 4, "both run and pause"},
+	{"steps:\n  - name: s\n    run: x\n    pause: y", 2, "both run and pause"},
 	{"steps:\n  - name: \"a\\nb\"", 2, "on one line"},
 	{"steps:\n  - {name: s, after: a.b, before: c.d, run: x}\n  - {name: s, after: a.b, before: c.d, run: y}", 3, "the other is on line 2"},
 	{"steps:\n  - {name: s, after: module.m, before: module.m.c.d, run: x}", 2, "makes a cycle"},
@@ -181,18 +205,25 @@ var faults = []struct {
 	{"order: []\n---\norder: []", 2, "second YAML document"},
 	{"version: 1\n# caf\xe9", 2, "save the file as UTF-8"},
 	{"version:\u00a01\norder: []", 2, "no-break space"},
-	{"defaults: &d\n  <<: *d", 1, "merges itself"},
+	{"defaults: &d\n  <<: *d", 1, "defaults contains itself"},
 	{"defaults:\n  scope: safe\n  max_stages: 1\n allow: []\norder: []", 4, "not valid YAML"},
 	{"version: 1\norder: *absent\nsupplies: []", 2, "unknown anchor"},
-	{"order: &o [*o]", 1, "not a list"},
+	{"order: &o [*o]", 1, "order contains itself"},
+	{"order: [[a.b]]", 1, "an entry of order must be a mapping of keys to values, not a list"},
+	{"environments:\n  a:\n    workspace:", 3, "workspace is empty"},
+	{"environments:\n  a:\n    workspce: b", 3, `unknown key "workspce" in environment a: did you mean "workspace"?`},
+	{"environments:\n  a:\n    <<: {workspce: b}", 3, `did you mean "workspace"?`},
+	{"defaults:\n  var_files:\n    - a\n    -", 4, "an entry of var_files is empty"},
+	{"defaults:\n  backend_config:\n    key:", 3, "key is empty"},
+	{"gitlab:\n  include:\n    - locl: a", 3, `did you mean "local"?`},
 	{bomb(), 0, "aliases are expanded"},
 }
 
-func TestFaults(t *testing.T) {
-	for _, c := range faults {
+func TestMistakes(t *testing.T) {
+	for _, c := range mistakes {
 		_, err := load(t, FileName, c.text)
-		fault, ok := errors.AsType[*Error](err)
-		if !ok || c.line != 0 && fault.Line != c.line || !strings.Contains(fault.Message, c.want) || filepath.Base(fault.Path) != FileName {
+		mistake, ok := errors.AsType[*Error](err)
+		if !ok || c.line != 0 && mistake.Line != c.line || !strings.Contains(mistake.Message, c.want) || filepath.Base(mistake.Path) != FileName {
 			t.Errorf("%q\n got %v\nwant line %d: %s", c.text, err, c.line, c.want)
 		}
 	}
@@ -224,7 +255,7 @@ func TestManual(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(read(f, "testdata/version-1.yaml"))
-	for _, c := range faults {
+	for _, c := range mistakes {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
