@@ -1,3 +1,8 @@
 package providers
 
-var archive = Provider{Type: "archive", resources: map[string]Resource{"archive_file": {File: "output_path"}}}
+var archive = Provider{
+	Type: "archive",
+	resources: map[string]Resource{
+		"archive_file": {File: "output_path"},
+	},
+}

@@ -6,42 +6,64 @@ import (
 	"tfsplit/internal/kubernetes"
 )
 
-var aws = Provider{Type: "aws", PlansWith: []string{"default_tags"}, resources: map[string]Resource{
-	"aws_acm_certificate": {KnownKeys: &KnownKeys{
-		Attribute: "domain_validation_options", From: []string{"domain_name", "subject_alternative_names"}, Key: "domain_name",
-		Computed: []string{"resource_record_name", "resource_record_type", "resource_record_value"}, If: "validation_method", Is: "DNS",
-	}},
-	"aws_eks_addon":      {IsAddOn: true, AddOnName: "addon_name"},
-	"aws_eks_capability": {IsAddOn: true},
-	"aws_eks_cluster": {Cluster: &Cluster{
-		Groups: []string{"eks.amazonaws.com", "networking.k8s.aws", "vpcresources.k8s.aws"},
-		Brings: map[string][]string{"": {"crd.k8s.amazonaws.com"}, "compute_config": {"karpenter.sh"}},
-	}},
-	"aws_autoscaling_group":    {IsNodes: true},
-	"aws_eks_fargate_profile":  {IsNodes: true, IsServerless: true},
-	"aws_db_instance":          {IsServer: true},
-	"aws_instance":             {IsServer: true},
-	"aws_rds_cluster_instance": {IsServer: true},
+var aws = Provider{
+	Type:      "aws",
+	PlansWith: []string{"default_tags"},
+	resources: map[string]Resource{
+		"aws_acm_certificate": {KnownKeys: &KnownKeys{
+			Attribute: "domain_validation_options",
+			From:      []string{"domain_name", "subject_alternative_names"},
+			Key:       "domain_name",
+			Computed:  []string{"resource_record_name", "resource_record_type", "resource_record_value"},
+			If:        "validation_method",
+			Is:        "DNS",
+		}},
 
-	"aws_ecr_repository":                   registry,
-	"aws_apprunner_service":                container,
-	"aws_ecs_service":                      container,
-	"aws_ecs_task_definition":              {Outsides: Outsides{Passes: true}},
-	"aws_lambda_function":                  {Outsides: Outsides{Needs: []*Outside{image}}},
-	"aws_secretsmanager_secret":            secret,
-	"aws_secretsmanager_secret_version":    secretVersion,
-	"aws_route53_zone":                     {Outsides: Outsides{Lacks: delegation, Unless: "vpc"}, Scope: zoneVisibility},
-	"aws_route53_record":                   {Outsides: Outsides{Passes: true, Fills: delegation, FillsFrom: "name_servers"}},
-	"aws_route53domains_registered_domain": {Outsides: Outsides{Fills: delegation}},
-	"aws_acm_certificate_validation":       {Outsides: Outsides{Needs: []*Outside{delegation}}},
-}, dataSources: map[string]Resource{
-	"aws_secretsmanager_secret_version": secretIsRead,
-	"aws_eks_cluster_auth":              {Offline: true},
-	"aws_iam_policy_document":           {Offline: true},
-}}
+		"aws_eks_addon":      {IsAddOn: true, AddOnName: "addon_name"},
+		"aws_eks_capability": {IsAddOn: true},
+		"aws_eks_cluster": {Cluster: &Cluster{
+			Groups: []string{"eks.amazonaws.com", "networking.k8s.aws", "vpcresources.k8s.aws"},
+			Brings: map[string][]string{"": {"crd.k8s.amazonaws.com"}, "compute_config": {"karpenter.sh"}},
+		}},
+		"aws_autoscaling_group":   {IsNodes: true},
+		"aws_eks_fargate_profile": {IsNodes: true, IsServerless: true},
+
+		"aws_db_instance":          {IsServer: true},
+		"aws_instance":             {IsServer: true},
+		"aws_rds_cluster_instance": {IsServer: true},
+
+		"aws_ecr_repository":      imageRegistry,
+		"aws_apprunner_service":   containerService,
+		"aws_ecs_service":         containerService,
+		"aws_ecs_task_definition": {Outsides: Outsides{Passes: true}},
+		"aws_lambda_function":     {Outsides: Outsides{Needs: []*Outside{pushedImage}}},
+
+		"aws_secretsmanager_secret":         secret,
+		"aws_secretsmanager_secret_version": secretVersion,
+
+		"aws_route53_zone": {
+			Outsides: Outsides{Lacks: zoneDelegation, Unless: "vpc"},
+			Scope:    zoneVisibility,
+		},
+		"aws_route53_record": {
+			Outsides: Outsides{Passes: true, Fills: zoneDelegation, FillsFrom: "name_servers"},
+		},
+		"aws_route53domains_registered_domain": {Outsides: Outsides{Fills: zoneDelegation}},
+		"aws_acm_certificate_validation":       {Outsides: Outsides{Needs: []*Outside{zoneDelegation}}},
+	},
+	dataSources: map[string]Resource{
+		"aws_secretsmanager_secret_version": secretReader,
+		"aws_eks_cluster_auth":              {Offline: true},
+		"aws_iam_policy_document":           {Offline: true},
+	},
+}
 
 // zoneVisibility tells a private zone from the public one of the same name.
-func zoneVisibility(a kubernetes.Attributes) map[string]string {
-	private := len(kubernetes.Items(a, "vpc")) > 0 || kubernetes.Boolean(a["private_zone"], false) || a["vpc_id"] != nil
+func zoneVisibility(attributes kubernetes.Attributes) map[string]string {
+	// The resource has vpc blocks. The data source has private_zone or vpc_id.
+	private := len(kubernetes.Items(attributes, "vpc")) > 0 ||
+		kubernetes.Boolean(attributes["private_zone"], false) ||
+		attributes["vpc_id"] != nil
+
 	return map[string]string{"private": strconv.FormatBool(private)}
 }

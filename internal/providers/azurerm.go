@@ -1,23 +1,30 @@
 package providers
 
-var azurerm = Provider{Type: "azurerm", resources: map[string]Resource{
-	"azurerm_kubernetes_cluster": {Cluster: &Cluster{
-		Groups: []string{"acn.azure.com", "approuting.kubernetes.azure.com", "azmonitoring.coreos.com", "karpenter.azure.com"},
-		Brings: map[string][]string{
-			"":                            {"snapshot.storage.k8s.io"},
-			"key_vault_secrets_provider":  {"secrets-store.csi.x-k8s.io"},
-			"node_provisioning_profile":   {"karpenter.sh"},
-			"service_mesh_profile":        {"networking.istio.io", "security.istio.io", "telemetry.istio.io"},
-			"workload_autoscaler_profile": {"autoscaling.k8s.io", "keda.sh"},
-		},
-	}},
-	"azurerm_arc_kubernetes_cluster_extension":  {IsAddOn: true},
-	"azurerm_arc_kubernetes_flux_configuration": {IsAddOn: true},
-	"azurerm_kubernetes_cluster_extension":      {IsAddOn: true},
-	"azurerm_kubernetes_flux_configuration":     {IsAddOn: true},
-	"azurerm_postgresql_flexible_server":        {IsServer: true},
-	"azurerm_container_registry":                registry,
-	"azurerm_container_app":                     container,
-	"azurerm_container_app_job":                 container,
-	"azurerm_container_group":                   container,
-}}
+var azurerm = Provider{
+	Type: "azurerm",
+	resources: map[string]Resource{
+		"azurerm_kubernetes_cluster": {Cluster: &Cluster{
+			Groups: []string{
+				"acn.azure.com", "approuting.kubernetes.azure.com", "azmonitoring.coreos.com", "karpenter.azure.com",
+			},
+			Brings: map[string][]string{
+				"":                            {"snapshot.storage.k8s.io"},
+				"key_vault_secrets_provider":  {"secrets-store.csi.x-k8s.io"},
+				"node_provisioning_profile":   {"karpenter.sh"},
+				"service_mesh_profile":        {"networking.istio.io", "security.istio.io", "telemetry.istio.io"},
+				"workload_autoscaler_profile": {"autoscaling.k8s.io", "keda.sh"},
+			},
+		}},
+		"azurerm_arc_kubernetes_cluster_extension":  {IsAddOn: true},
+		"azurerm_arc_kubernetes_flux_configuration": {IsAddOn: true},
+		"azurerm_kubernetes_cluster_extension":      {IsAddOn: true},
+		"azurerm_kubernetes_flux_configuration":     {IsAddOn: true},
+
+		"azurerm_postgresql_flexible_server": {IsServer: true},
+
+		"azurerm_container_registry": imageRegistry,
+		"azurerm_container_app":      containerService,
+		"azurerm_container_app_job":  containerService,
+		"azurerm_container_group":    containerService,
+	},
+}

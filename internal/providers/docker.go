@@ -1,7 +1,10 @@
 package providers
 
-var docker = Provider{Type: "docker", resources: map[string]Resource{
-	"docker_container":      {IsServer: true},
-	"docker_service":        {IsServer: true},
-	"docker_registry_image": {Outsides: Outsides{Fills: image}},
-}}
+var docker = Provider{
+	Type: "docker",
+	resources: map[string]Resource{
+		"docker_container":      {IsServer: true},
+		"docker_service":        {IsServer: true},
+		"docker_registry_image": {Outsides: Outsides{Fills: pushedImage}},
+	},
+}

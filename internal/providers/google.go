@@ -6,11 +6,15 @@ import (
 )
 
 var google = Provider{
-	Type: "google", NeedsAPI: needsGoogleAPI,
+	Type:     "google",
+	NeedsAPI: needsGoogleAPI,
 	resources: map[string]Resource{
 		"google_project_service": {Enables: "service"},
 		"google_container_cluster": {Cluster: &Cluster{
-			Groups: []string{"auto.gke.io", "autoscaling.gke.io", "cloud.google.com", "monitoring.googleapis.com", "networking.gke.io", "node.gke.io"},
+			Groups: []string{
+				"auto.gke.io", "autoscaling.gke.io", "cloud.google.com", "monitoring.googleapis.com",
+				"networking.gke.io", "node.gke.io",
+			},
 			Brings: map[string][]string{
 				"":                         {"snapshot.storage.k8s.io"},
 				"enable_autopilot":         {"autoscaling.k8s.io", "gateway.networking.k8s.io"},
@@ -19,30 +23,49 @@ var google = Provider{
 				"vertical_pod_autoscaling": {"autoscaling.k8s.io"},
 			},
 		}},
-		"google_gke_hub_feature":               {IsAddOn: true},
-		"google_gke_hub_feature_membership":    {IsAddOn: true},
-		"google_sql_database_instance":         {IsServer: true},
-		"google_artifact_registry_repository":  {Outsides: Outsides{Lacks: image, Unless: "remote_repository_config"}},
+		"google_gke_hub_feature":            {IsAddOn: true},
+		"google_gke_hub_feature_membership": {IsAddOn: true},
+
+		"google_sql_database_instance": {IsServer: true},
+
+		"google_artifact_registry_repository": {
+			Outsides: Outsides{Lacks: pushedImage, Unless: "remote_repository_config"},
+		},
 		"google_secret_manager_secret":         secret,
 		"google_secret_manager_secret_version": secretVersion,
-		"google_cloud_run_service":             container,
-		"google_cloud_run_v2_job":              container,
-		"google_cloud_run_v2_service":          container,
+		"google_cloud_run_service":             containerService,
+		"google_cloud_run_v2_job":              containerService,
+		"google_cloud_run_v2_service":          containerService,
 	},
 	dataSources: map[string]Resource{
-		"google_secret_manager_secret_version":        secretIsRead,
-		"google_secret_manager_secret_version_access": secretIsRead,
+		"google_secret_manager_secret_version":        secretReader,
+		"google_secret_manager_secret_version_access": secretReader,
 		"google_container_registry_image":             {Offline: true},
 		"google_container_registry_repository":        {Offline: true},
 		"google_iam_policy":                           {Offline: true},
 	},
 }
 
-// googleAPIs holds the APIs whose types do not start with the API's own name.
-var googleAPIs = map[string]string{"iam": "serviceaccount", "run": "cloudrun", "sqladmin": "sql", "cloudkms": "kms", "file": "filestore", "cloudbilling": "billing"}
+// googleTypePrefixes lists the APIs whose resource types do not start with the
+// API's own name. The prefixes are written without underscores.
+var googleTypePrefixes = map[string]string{
+	"cloudbilling": "billing",
+	"cloudkms":     "kms",
+	"file":         "filestore",
+	"iam":          "serviceaccount",
+	"run":          "cloudrun",
+	"sqladmin":     "sql",
+}
 
+// needsGoogleAPI goes by names: google_compute_network needs compute.googleapis.com.
 func needsGoogleAPI(resourceType, service string) bool {
 	api, _, _ := strings.Cut(service, ".")
+	if api == "" {
+		return false
+	}
+
+	prefix := cmp.Or(googleTypePrefixes[api], api)
 	name := strings.ReplaceAll(strings.TrimPrefix(resourceType, "google_"), "_", "")
-	return api != "" && strings.HasPrefix(name, cmp.Or(googleAPIs[api], api))
+
+	return strings.HasPrefix(name, prefix)
 }

@@ -2,7 +2,6 @@ package providers
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,97 +11,153 @@ import (
 )
 
 var helm = Provider{
-	Type: "helm", Connection: helmConnection, ClusterSettings: "kubernetes", DropsUnreadable: true, Effect: planjson.Update,
-	Defaults: Defaults{"namespace": kubernetes.DefaultNamespace, "timeout": "300", "wait": "true", "render_subchart_notes": "true"}.withEmpty(
-		"values", "set", "set_list", "set_sensitive", "set_wo_revision", "postrender", "repository", "description", "devel", "max_history",
-		"atomic", "cleanup_on_fail", "create_namespace", "dependency_update", "disable_crd_hooks", "disable_openapi_validation",
-		"disable_webhooks", "force_update", "lint", "pass_credentials", "recreate_pods", "replace", "reset_values", "reuse_values",
-		"skip_crds", "take_ownership", "upgrade_install", "verify", "wait_for_jobs", "repository_username", "repository_password",
+	Type:            "helm",
+	Connection:      helmConnection,
+	ClusterSettings: "kubernetes",
+	DropsUnreadable: true,
+	Effect:          planjson.Update,
+	Defaults: Defaults{
+		"namespace":             kubernetes.DefaultNamespace,
+		"timeout":               "300",
+		"wait":                  "true",
+		"render_subchart_notes": "true",
+	}.withEmpty(
+		"values", "set", "set_list", "set_sensitive", "set_wo_revision", "postrender", "repository", "description",
+		"devel", "max_history", "atomic", "cleanup_on_fail", "create_namespace", "dependency_update",
+		"disable_crd_hooks", "disable_openapi_validation", "disable_webhooks", "force_update", "lint",
+		"pass_credentials", "recreate_pods", "replace", "reset_values", "reuse_values", "skip_crds",
+		"take_ownership", "upgrade_install", "verify", "wait_for_jobs", "repository_username", "repository_password",
 	),
-	resources: map[string]Resource{"helm_release": {
-		Reads: []string{
-			"name", "namespace", "chart", "repository", "version", "devel", "create_namespace", "skip_crds", "wait",
-			"values", "set", "set_list", "set_sensitive", "set_wo", "set_wo_revision", "postrender",
-			"upgrade_install", "dependency_update", "repository_username", "repository_password",
+	resources: map[string]Resource{
+		"helm_release": {
+			Release: readRelease,
+			Reads: []string{
+				"name", "namespace", "chart", "repository", "version", "devel", "create_namespace", "skip_crds", "wait",
+				"values", "set", "set_list", "set_sensitive", "set_wo", "set_wo_revision", "postrender",
+				"upgrade_install", "dependency_update", "repository_username", "repository_password",
+			},
+			ForcesNew:    []string{"name", "namespace"},
+			NeedsKnown:   []string{"chart", "version", "repository"},
+			NeedsKnownIn: Releases{constraint: ">= 3", includesUnknown: true},
+			Connects: func(attributes kubernetes.Attributes) bool {
+				return kubernetes.Boolean(attributes["upgrade_install"], false)
+			},
+			DryRuns: func(settings kubernetes.Attributes) bool {
+				return kubernetes.Field(settings, "experiments", "manifest") == true
+			},
 		},
-		Release: readRelease, ForcesNew: []string{"name", "namespace"},
-		NeedsKnown: []string{"chart", "version", "repository"}, NeedsKnownIn: Releases{">= 3", true},
-		Connects: func(a kubernetes.Attributes) bool { return kubernetes.Boolean(a["upgrade_install"], false) },
-		DryRuns: func(settings kubernetes.Attributes) bool {
-			return kubernetes.Field(settings, "experiments", "manifest") == true
-		},
-	}},
-	dataSources: map[string]Resource{"helm_template": {Offline: true}},
+	},
+	dataSources: map[string]Resource{
+		"helm_template": {Offline: true},
+	},
 }
 
+// helmConnection reads the settings under kubernetes, which is a block in
+// provider 2 and an attribute in provider 3.
 func helmConnection(settings kubernetes.Attributes) kubernetes.Connection {
-	inner, _ := settings["kubernetes"].(kubernetes.Attributes)
-	if blocks := kubernetes.Items(settings, "kubernetes"); len(blocks) > 0 {
-		inner, _ = blocks[0].(kubernetes.Attributes)
+	nested := settings["kubernetes"]
+	if blocks := kubernetes.Items(nested); len(blocks) > 0 {
+		nested = blocks[0]
 	}
-	return kubeConnection(inner)
+
+	clusterSettings, _ := nested.(kubernetes.Attributes)
+
+	return kubernetesConnection(clusterSettings)
 }
 
-// readRelease reads a release of provider 2.x or 3.x.
-func readRelease(a, settings kubernetes.Attributes) kubernetes.Release {
+// readRelease reads a helm_release of provider 2 or 3.
+func readRelease(attributes, settings kubernetes.Attributes) kubernetes.Release {
+	namespace := cmp.Or(kubernetes.RawText(attributes, "namespace"), kubernetes.DefaultNamespace)
+
 	release := kubernetes.Release{
-		Name:            kubernetes.Text(a, "name"),
-		Namespace:       kubernetes.Known(cmp.Or(kubernetes.RawText(a, "namespace"), kubernetes.DefaultNamespace)),
-		Chart:           kubernetes.Text(a, "chart"),
-		Repository:      kubernetes.Text(a, "repository"),
-		Version:         kubernetes.Known(scalar(a["version"])),
-		CreateNamespace: kubernetes.Boolean(a["create_namespace"], false),
-		SkipCRDs:        kubernetes.Boolean(a["skip_crds"], false),
-		Wait:            kubernetes.Boolean(a["wait"], true),
-		CacheDir:        kubernetes.Text(settings, "repository_cache"),
-		Username:        kubernetes.Text(a, "repository_username"),
-		Password:        kubernetes.Text(a, "repository_password"),
-		Prereleases:     kubernetes.Boolean(a["devel"], false),
-		Unsure:          kubernetes.Field(a, "postrender", "binary_path") != nil,
+		Name:                kubernetes.Text(attributes, "name"),
+		Namespace:           kubernetes.Known(namespace),
+		Chart:               kubernetes.Text(attributes, "chart"),
+		Repository:          kubernetes.Text(attributes, "repository"),
+		Version:             kubernetes.Known(helmText(attributes["version"])),
+		CreateNamespace:     kubernetes.Boolean(attributes["create_namespace"], false),
+		SkipCRDs:            kubernetes.Boolean(attributes["skip_crds"], false),
+		Wait:                kubernetes.Boolean(attributes["wait"], true),
+		CacheDir:            kubernetes.Text(settings, "repository_cache"),
+		Username:            kubernetes.Text(attributes, "repository_username"),
+		Password:            kubernetes.Text(attributes, "repository_password"),
+		Settings:            readSetArguments(attributes),
+		Prereleases:         kubernetes.Boolean(attributes["devel"], false),
+		UpdatesDependencies: kubernetes.Boolean(attributes["dependency_update"], false),
+		Unsure:              mayInstallOtherObjects(attributes),
 	}
-	release.UpdatesDependencies = kubernetes.Boolean(a["dependency_update"], false)
-	for _, name := range []string{"repository", "version", "skip_crds", "values", "set", "set_list", "set_sensitive", "set_wo"} {
-		release.Unsure = release.Unsure || kubernetes.HoldsUnknown(a[name])
+
+	for _, document := range kubernetes.Items(attributes, "values") {
+		release.Values = append(release.Values, helmText(document))
 	}
-	// A plan never holds write-only values, only the revision that goes with them.
-	if a["set_wo_revision"] != nil && len(kubernetes.Items(a, "set_wo")) == 0 {
-		release.Unsure = true
-	}
-	for _, document := range kubernetes.Items(a, "values") {
-		release.Values = append(release.Values, scalar(document))
-	}
-	// Later settings win, and the provider takes them in this order.
-	for _, name := range []string{"set", "set_list", "set_sensitive", "set_wo"} {
-		for _, entry := range kubernetes.Items(a, name) {
-			s := kubernetes.Setting{Name: kubernetes.Text(entry, "name"), Value: scalar(kubernetes.Field(entry, "value")), Type: kubernetes.Text(entry, "type")}
-			if s.Name != "" {
-				release.Settings = append(release.Settings, s)
-			}
-		}
-	}
+
 	return release
 }
 
-// scalar gives the text that Helm's --set would take for a value. The
+func readSetArguments(attributes kubernetes.Attributes) []kubernetes.Setting {
+	var settings []kubernetes.Setting
+
+	// A later setting overrides an earlier one, and the provider applies them in this order.
+	for _, argument := range []string{"set", "set_list", "set_sensitive", "set_wo"} {
+		for _, entry := range kubernetes.Items(attributes, argument) {
+			name := kubernetes.Text(entry, "name")
+			if name == "" {
+				continue
+			}
+
+			settings = append(settings, kubernetes.Setting{
+				Name:  name,
+				Value: helmText(kubernetes.Field(entry, "value")),
+				Type:  kubernetes.Text(entry, "type"),
+			})
+		}
+	}
+
+	return settings
+}
+
+// mayInstallOtherObjects reports whether the release may install other objects
+// than rendering its chart now would show.
+func mayInstallOtherObjects(attributes kubernetes.Attributes) bool {
+	if kubernetes.Field(attributes, "postrender", "binary_path") != nil {
+		return true
+	}
+
+	// A plan never holds write-only values, only the revision that goes with them.
+	if attributes["set_wo_revision"] != nil && len(kubernetes.Items(attributes, "set_wo")) == 0 {
+		return true
+	}
+
+	arguments := []string{"repository", "version", "skip_crds", "values", "set", "set_list", "set_sensitive", "set_wo"}
+	for _, argument := range arguments {
+		if kubernetes.HoldsUnknown(attributes[argument]) {
+			return true
+		}
+	}
+
+	return false
+}
+
+// helmText returns a value in the form that Helm's --set takes. The
 // configuration may hold a number or a bool where the provider wants a string.
-func scalar(v any) string {
-	switch v := v.(type) {
+func helmText(value any) string {
+	switch value := value.(type) {
 	case nil:
 		return ""
-	case string:
-		return v
-	case json.Number:
-		return v.String()
+
 	case float64:
-		return strconv.FormatFloat(v, 'f', -1, 64)
+		return strconv.FormatFloat(value, 'f', -1, 64)
+
 	case []any:
 		var elements []string
-		for _, element := range v {
+		for _, element := range value {
 			if element != nil {
-				elements = append(elements, scalar(element))
+				elements = append(elements, helmText(element))
 			}
 		}
 		return "{" + strings.Join(elements, ",") + "}"
+
+	default:
+		return fmt.Sprint(value)
 	}
-	return fmt.Sprint(v)
 }

@@ -18,7 +18,8 @@ func TestLookups(t *testing.T) {
 		{"aws_subnet", `"tags": {"Tier": "private"}`, ``, "may find"},
 		{"aws_subnet", `"filter": [{"name": "vpc-id", "values": ["v1"]}]`, `"vpc_id": "v2"`, "excludes"},
 	} {
-		lookup, resource := IdentityOf(c.resourceType, attributesOf(t, "{"+c.lookup+"}")), IdentityOf(c.resourceType, attributesOf(t, "{"+c.resource+"}"))
+		lookup := IdentityOf(c.resourceType, attributesOf(t, "{"+c.lookup+"}"))
+		resource := IdentityOf(c.resourceType, attributesOf(t, "{"+c.resource+"}"))
 		got := "may find"
 		if lookup.Asks(resource) {
 			got = "asks"

@@ -6,11 +6,17 @@ import (
 	"tfsplit/internal/kubernetes"
 )
 
-var k8s = Provider{Type: "k8s", Connection: kubeConnection, resources: map[string]Resource{"k8s_manifest": {
-	Reads: []string{"content", "namespace"},
-	Object: func(a kubernetes.Attributes) kubernetes.Object {
-		o := kubernetes.ObjectOf(kubernetes.FirstManifest(kubernetes.RawText(a, "content")))
-		o.Namespace = cmp.Or(o.Namespace, kubernetes.Text(a, "namespace"))
-		return o
+var k8s = Provider{
+	Type:       "k8s",
+	Connection: kubernetesConnection,
+	resources: map[string]Resource{
+		"k8s_manifest": {Object: k8sManifestObject, Reads: []string{"content", "namespace"}},
 	},
-}}}
+}
+
+func k8sManifestObject(attributes kubernetes.Attributes) kubernetes.Object {
+	object := objectInYAML(attributes, "content")
+	object.Namespace = cmp.Or(object.Namespace, kubernetes.Text(attributes, "namespace"))
+
+	return object
+}

@@ -1,3 +1,7 @@
 package providers
 
-var keycloak = Provider{Type: "keycloak", LogsIn: always}
+// The provider contacts its Keycloak server as soon as it is configured.
+var keycloak = Provider{
+	Type:   "keycloak",
+	LogsIn: allReleases,
+}

@@ -6,35 +6,50 @@ import (
 )
 
 var kubectl = Provider{
-	Type: "kubectl", Connection: kubeConnection, LogsIn: Releases{constraint: ">= 2.3"}, Effect: planjson.Update,
+	Type:       "kubectl",
+	Connection: kubernetesConnection,
+	LogsIn:     Releases{constraint: ">= 2.3"},
+	Effect:     planjson.Update,
 	Defaults: Defaults{"validate_schema": "true", "wait_for_rollout": "true", "field_manager": "kubectl"}.withEmpty(
-		"override_namespace", "apply_only", "delete_cascade", "force_conflicts", "force_new", "ignore_fields", "sensitive_fields",
-		"server_side_apply", "wait", "wait_for",
+		"override_namespace", "apply_only", "delete_cascade", "force_conflicts", "force_new", "ignore_fields",
+		"sensitive_fields", "server_side_apply", "wait", "wait_for",
 	),
-	resources: map[string]Resource{"kubectl_manifest": {
-		ReplacedIf: "force_new",
-		Reads:      []string{"yaml_body", "override_namespace", "api_version", "kind", "name", "namespace"}, Object: kubectlManifest,
-		UIDs: func(a kubernetes.Attributes) (string, string) {
-			return kubernetes.Text(a, "uid"), kubernetes.Text(a, "live_uid")
+	resources: map[string]Resource{
+		"kubectl_manifest": {
+			Object:     kubectlManifestObject,
+			Reads:      []string{"yaml_body", "override_namespace", "api_version", "kind", "name", "namespace"},
+			UIDs:       kubectlManifestUIDs,
+			ReplacedIf: "force_new",
 		},
-	}},
+	},
 	dataSources: map[string]Resource{
-		"kubectl_manifest":       {Reads: []string{"api_version", "kind", "name", "namespace"}, Object: named},
-		"kubectl_file_documents": {Offline: true}, "kubectl_filename_list": {Offline: true},
-		"kubectl_path_documents": {Offline: true}, "kubectl_kustomize_documents": {Offline: true},
+		"kubectl_manifest": {Object: objectInArguments, Reads: []string{"api_version", "kind", "name", "namespace"}},
+
+		"kubectl_file_documents":      {Offline: true},
+		"kubectl_filename_list":       {Offline: true},
+		"kubectl_kustomize_documents": {Offline: true},
+		"kubectl_path_documents":      {Offline: true},
 	},
 }
 
-func kubectlManifest(a kubernetes.Attributes) kubernetes.Object {
-	o := kubernetes.ObjectOf(kubernetes.FirstManifest(kubernetes.RawText(a, "yaml_body")))
-	if computed := named(a); o.Kind == "" && computed.Kind != "" {
-		o = computed
+func kubectlManifestObject(attributes kubernetes.Attributes) kubernetes.Object {
+	object := objectInYAML(attributes, "yaml_body")
+
+	// If the YAML cannot be read, the attributes that the provider computed from it may still be known.
+	if computed := objectInArguments(attributes); object.Kind == "" && computed.Kind != "" {
+		object = computed
 	}
-	if o.GroupKind == kubernetes.CRDKind && o.Defines == nil {
-		o.Defines = kubernetes.DefinitionOf(nil, o.Name)
+	if object.GroupKind == kubernetes.CRDKind && object.Defines == nil {
+		object.Defines = kubernetes.DefinitionOf(nil, object.Name)
 	}
-	if override := kubernetes.RawText(a, "override_namespace"); override != "" {
-		o.Namespace = kubernetes.Known(override)
+
+	if override := kubernetes.RawText(attributes, "override_namespace"); override != "" {
+		object.Namespace = kubernetes.Known(override)
 	}
-	return o
+
+	return object
+}
+
+func kubectlManifestUIDs(attributes kubernetes.Attributes) (stored, live string) {
+	return kubernetes.Text(attributes, "uid"), kubernetes.Text(attributes, "live_uid")
 }

@@ -10,87 +10,160 @@ import (
 )
 
 var hashicorpKubernetes = Provider{
-	Type: "kubernetes", Connection: kubeConnection, ChecksKubeconfig: true, Effect: planjson.Update, byName: typed,
+	Type:             "kubernetes",
+	Connection:       kubernetesConnection,
+	ChecksKubeconfig: true,
+	Effect:           planjson.Update,
 	Defaults: Defaults{"namespace": kubernetes.DefaultNamespace}.withEmpty(
-		"annotations", "generate_name", "binary_data", "immutable", "parameters", "mount_options", "rule", "aggregation_rule", "tls", "ingress", "egress",
-		"selector", "match_labels", "match_expressions", "port", "args", "command", "env", "env_from", "volume", "volume_mount", "init_container",
-		"affinity", "toleration", "node_selector", "liveness_probe", "readiness_probe", "startup_probe", "security_context", "lifecycle",
+		"annotations", "generate_name", "binary_data", "immutable", "parameters", "mount_options", "rule",
+		"aggregation_rule", "tls", "ingress", "egress", "selector", "match_labels", "match_expressions", "port",
+		"args", "command", "env", "env_from", "volume", "volume_mount", "init_container", "affinity", "toleration",
+		"node_selector", "liveness_probe", "readiness_probe", "startup_probe", "security_context", "lifecycle",
 		"topology_spread_constraint", "resource_names", "computed_fields", "field_manager", "wait",
 	),
-	resources: map[string]Resource{"kubernetes_manifest": {
-		Reads: []string{"manifest"}, Manifest: "manifest", ImportID: manifestID,
-		Object: func(a kubernetes.Attributes) kubernetes.Object { return kubernetes.ObjectOf(a["manifest"]) },
-	}},
-	dataSources: map[string]Resource{
-		"kubernetes_resource": {Reads: []string{"api_version", "kind", "metadata"}, Object: named},
-		"kubernetes_resources": {Reads: []string{"api_version", "kind", "namespace", "label_selector"}, Object: func(a kubernetes.Attributes) kubernetes.Object {
-			o := named(a)
-			o.IsList, o.Selector = true, kubernetes.Text(a, "label_selector")
-			return o
-		}},
-		// This ephemeral resource asks for a token of the account of that name.
-		"kubernetes_token_request_v1": typed("kubernetes_service_account_v1"),
+	resources: map[string]Resource{
+		"kubernetes_manifest": {
+			Object:   manifestObject,
+			Reads:    []string{"manifest"},
+			Manifest: "manifest",
+			ImportID: manifestImportID,
+		},
 	},
+	dataSources: map[string]Resource{
+		"kubernetes_resource": {
+			Object: objectInArguments,
+			Reads:  []string{"api_version", "kind", "metadata"},
+		},
+		"kubernetes_resources": {
+			Object: listLookup,
+			Reads:  []string{"api_version", "kind", "namespace", "label_selector"},
+		},
+
+		// This ephemeral resource asks for a token of the service account of that name.
+		"kubernetes_token_request_v1": typedResource("kubernetes_service_account_v1"),
+	},
+	unlisted: typedResource,
 }
 
-// kubeConnection reads the settings that several providers have taken over from this one.
-func kubeConnection(settings kubernetes.Attributes) kubernetes.Connection {
-	c := kubernetes.Connection{Host: kubernetes.Text(settings, "host"), Path: kubernetes.Text(settings, "config_path"), Context: kubernetes.Text(settings, "config_context")}
-	if paths := kubernetes.Items(settings, "config_paths"); len(paths) == 1 {
-		c.Path = cmp.Or(c.Path, kubernetes.Text(paths[0]))
+// kubernetesConnection reads this provider's settings, which several other providers have copied.
+func kubernetesConnection(settings kubernetes.Attributes) kubernetes.Connection {
+	connection := kubernetes.Connection{
+		Host:    kubernetes.Text(settings, "host"),
+		Path:    kubernetes.Text(settings, "config_path"),
+		Context: kubernetes.Text(settings, "config_context"),
 	}
-	c.HostInFile = settings["host"] == nil && settings["config_context_cluster"] == nil && !kubernetes.IsUnknown(settings["config_context"])
-	return c
-}
 
-func manifestID(o kubernetes.Object) string {
-	id := "apiVersion=" + path.Join(o.Group, o.Version) + ",kind=" + o.Kind
-	if o.Namespace != "" {
-		id += ",namespace=" + o.Namespace
+	if paths := kubernetes.Items(settings, "config_paths"); connection.Path == "" && len(paths) == 1 {
+		connection.Path = kubernetes.Text(paths[0])
 	}
-	return id + ",name=" + cmp.Or(o.Name, "NAME")
+
+	overridesHost := settings["host"] != nil || settings["config_context_cluster"] != nil
+	connection.HostInFile = !overridesHost && !kubernetes.IsUnknown(settings["config_context"])
+
+	return connection
 }
 
-// named reads an object that is spelt out in arguments, with its name among them or under metadata.
-func named(a kubernetes.Attributes) kubernetes.Object {
-	o := kubernetes.Identity(kubernetes.RawText(a, "api_version"), kubernetes.RawText(a, "kind"))
-	o.Namespace = cmp.Or(kubernetes.Text(a, "metadata", "namespace"), kubernetes.Text(a, "namespace"))
-	o.Name = cmp.Or(kubernetes.Text(a, "metadata", "name"), kubernetes.Text(a, "name"))
-	return o
+func manifestObject(attributes kubernetes.Attributes) kubernetes.Object {
+	return kubernetes.ObjectOf(attributes["manifest"])
 }
 
-// kindDefaults are of arguments whose names mean something else in other kinds.
-var kindDefaults = map[string]Defaults{"ConfigMap": {"data": ""}, "Secret": {"type": "Opaque"}, "Service": {"type": "ClusterIP"}}
+func manifestImportID(object kubernetes.Object) string {
+	id := "apiVersion=" + path.Join(object.Group, object.Version) + ",kind=" + object.Kind
+	if object.Namespace != "" {
+		id += ",namespace=" + object.Namespace
+	}
 
-var typedName = regexp.MustCompile(`^kubernetes_(\w*?)(?:_(v\d+(?:(?:alpha|beta)\d+)?))?$`)
+	return id + ",name=" + cmp.Or(object.Name, "NAME")
+}
 
-// typed knows the types that are named after a built-in kind. Those that only patch an object are not.
-func typed(resourceType string) Resource {
-	parts := append(typedName.FindStringSubmatch(resourceType), "", "", "")
-	kind, ok := kubernetes.KindNamed(parts[1])
+// objectInYAML reads an object from an argument that holds its manifest as text.
+func objectInYAML(attributes kubernetes.Attributes, argument string) kubernetes.Object {
+	return kubernetes.ObjectOf(kubernetes.FirstManifest(kubernetes.RawText(attributes, argument)))
+}
+
+// objectInArguments reads an object from the arguments api_version and kind. Its
+// name and namespace are arguments too, or are under metadata.
+func objectInArguments(attributes kubernetes.Attributes) kubernetes.Object {
+	metadata := attributes["metadata"]
+
+	object := kubernetes.Identity(kubernetes.RawText(attributes, "api_version"), kubernetes.RawText(attributes, "kind"))
+	object.Namespace = cmp.Or(kubernetes.Text(metadata, "namespace"), kubernetes.Text(attributes, "namespace"))
+	object.Name = cmp.Or(kubernetes.Text(metadata, "name"), kubernetes.Text(attributes, "name"))
+
+	return object
+}
+
+func listLookup(attributes kubernetes.Attributes) kubernetes.Object {
+	lookup := objectInArguments(attributes)
+	lookup.IsList = true
+	lookup.Selector = kubernetes.Text(attributes, "label_selector")
+
+	return lookup
+}
+
+// defaultsByKind holds the defaults of arguments whose names mean something else in other kinds.
+var defaultsByKind = map[string]Defaults{
+	"ConfigMap": {"data": ""},
+	"Secret":    {"type": "Opaque"},
+	"Service":   {"type": "ClusterIP"},
+}
+
+// typedResourcePattern splits kubernetes_config_map_v1 into the kind and the optional version.
+var typedResourcePattern = regexp.MustCompile(`^kubernetes_(\w*?)(?:_(v\d+(?:(?:alpha|beta)\d+)?))?$`)
+
+// typedResource describes a type that is named after a built-in kind. It returns
+// the zero value for other types, such as kubernetes_labels, which only patches
+// an object.
+func typedResource(resourceType string) Resource {
+	match := typedResourcePattern.FindStringSubmatch(resourceType)
+	if match == nil {
+		return Resource{}
+	}
+
+	prototype, ok := kubernetes.KindNamed(match[1])
 	if !ok {
 		return Resource{}
 	}
-	kind.Version = cmp.Or(parts[2], kind.Version)
+	prototype.Version = cmp.Or(match[2], prototype.Version)
+
 	reads := []string{"metadata"}
-	switch kind.Kind {
+	switch prototype.Kind {
 	case "Service", "Ingress", "PersistentVolumeClaim":
 		reads = append(reads, "spec")
 	case kubernetes.StorageClass:
 		reads = append(reads, "storage_provisioner")
 	}
+
 	return Resource{
-		Reads: reads, IsServer: kubernetes.RunsCode(kind), Defaults: kindDefaults[kind.Kind], ReplacedIf: "immutable",
-		// Much of a spec cannot be changed once the object is there.
-		InPlace: []string{"metadata", "data", "binary_data", "rule", "subject", "webhook"},
-		UIDs:    func(a kubernetes.Attributes) (string, string) { return "", kubernetes.Text(a, "metadata", "uid") },
-		Object: func(a kubernetes.Attributes) kubernetes.Object {
-			o := kind
-			if o.Name = kubernetes.Text(a, "metadata", "name"); o.Namespace != "" {
-				o.Namespace = kubernetes.Known(cmp.Or(kubernetes.RawText(a, "metadata", "namespace"), o.Namespace))
-			}
-			o.Describe(a)
-			return o
+		Object: func(attributes kubernetes.Attributes) kubernetes.Object {
+			return typedObject(prototype, attributes)
 		},
+		Reads:      reads,
+		UIDs:       typedResourceUIDs,
+		IsServer:   kubernetes.RunsCode(prototype),
+		Defaults:   defaultsByKind[prototype.Kind],
+		ReplacedIf: "immutable",
+
+		// This leaves out spec, much of which cannot be changed once the object exists.
+		InPlace: []string{"metadata", "data", "binary_data", "rule", "subject", "webhook"},
 	}
+}
+
+// typedObject fills in an object that has only its kind, and the default
+// namespace if the kind is namespaced.
+func typedObject(object kubernetes.Object, attributes kubernetes.Attributes) kubernetes.Object {
+	object.Name = kubernetes.Text(attributes, "metadata", "name")
+
+	namespace := kubernetes.RawText(attributes, "metadata", "namespace")
+	if object.Namespace != "" && namespace != "" {
+		object.Namespace = kubernetes.Known(namespace)
+	}
+
+	object.Describe(attributes)
+
+	return object
+}
+
+func typedResourceUIDs(attributes kubernetes.Attributes) (stored, live string) {
+	return "", kubernetes.Text(attributes, "metadata", "uid")
 }

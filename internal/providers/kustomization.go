@@ -3,16 +3,24 @@ package providers
 import "tfsplit/internal/kubernetes"
 
 var kustomization = Provider{
-	Type: "kustomization",
-	Connection: func(settings kubernetes.Attributes) kubernetes.Connection {
-		return kubernetes.Connection{Path: kubernetes.Text(settings, "kubeconfig_path"), Context: kubernetes.Text(settings, "context"), HostInFile: !kubernetes.IsUnknown(settings["context"])}
+	Type:       "kustomization",
+	Connection: kustomizationConnection,
+	resources: map[string]Resource{
+		"kustomization_resource": {Object: kustomizationObject, Reads: []string{"manifest"}, WaitsByItself: true},
 	},
-	// Its data sources only build manifests.
-	byName: func(string) Resource { return Resource{Offline: true} },
-	resources: map[string]Resource{"kustomization_resource": {
-		Reads: []string{"manifest"}, WaitsByItself: true,
-		Object: func(a kubernetes.Attributes) kubernetes.Object {
-			return kubernetes.ObjectOf(kubernetes.FirstManifest(kubernetes.RawText(a, "manifest")))
-		},
-	}},
+
+	// The other types are data sources that only build manifests.
+	unlisted: func(string) Resource { return Resource{Offline: true} },
+}
+
+func kustomizationConnection(settings kubernetes.Attributes) kubernetes.Connection {
+	return kubernetes.Connection{
+		Path:       kubernetes.Text(settings, "kubeconfig_path"),
+		Context:    kubernetes.Text(settings, "context"),
+		HostInFile: !kubernetes.IsUnknown(settings["context"]),
+	}
+}
+
+func kustomizationObject(attributes kubernetes.Attributes) kubernetes.Object {
+	return objectInYAML(attributes, "manifest")
 }

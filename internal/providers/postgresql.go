@@ -1,3 +1,7 @@
 package providers
 
-var postgresql = Provider{Type: "postgresql", LogsIn: always}
+// The provider contacts its PostgreSQL server as soon as it is configured.
+var postgresql = Provider{
+	Type:   "postgresql",
+	LogsIn: allReleases,
+}

@@ -1,147 +1,308 @@
-// Package providers holds all that tfsplit knows of providers, a file for each.
-// No other package spells a resource type.
+// Package providers holds all that tfsplit knows about particular providers,
+// with one file for each. No other package names a resource type.
+//
+// Rules ask [Of] about a provider, and [For] about a resource type. Both return
+// the zero value for anything that is not listed, so a provider needs an entry
+// only for what tfsplit cannot learn from the configuration and the plan.
+//
+// # Adding a provider
+//
+// First, create a file named after the provider, with one [Provider] in it. Set
+// only the fields that apply. The fields of [Provider] and of [Resource] say
+// what each one means.
+//
+//	var mysql = Provider{
+//		Type:   "mysql",
+//		LogsIn: allReleases, // It cannot be configured until its server exists.
+//		resources: map[string]Resource{
+//			"mysql_database": {ForcesNew: []string{"name"}},
+//		},
+//	}
+//
+// Second, add the variable to the list knownProviders in providers.go.
+//
+// Third, add a case to a test of the rule that should now apply. For examples,
+// see vault.go (a server), k8s.go (manifests) and azurerm.go (a cloud).
+//
+// A new type of a provider that is already listed is one more entry in that
+// provider's resources or dataSources.
 package providers
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/hashicorp/go-version"
 
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
 )
 
-var all = []*Provider{
-	&archive, &aws, &azurerm, &docker, &google, &helm, &k8s, &keycloak, &kubectl, &hashicorpKubernetes, &kustomization,
-	&local, &null, &postgresql, &random, &terraform, &time, &tls, &vault,
+// knownProviders lists every provider that has a file in this package.
+var knownProviders = []*Provider{
+	&archive,
+	&aws,
+	&azurerm,
+	&docker,
+	&google,
+	&helm,
+	&k8s,
+	&keycloak,
+	&kubectl,
+	&hashicorpKubernetes,
+	&kustomization,
+	&local,
+	&null,
+	&postgresql,
+	&random,
+	&terraform,
+	&time,
+	&tls,
+	&vault,
 }
 
-// Provider is what is known of one provider. The zero value knows nothing.
+// Provider is what tfsplit knows about one provider. The zero value knows nothing.
 type Provider struct {
-	// Type is the last part of its source address, and the start of its resource types.
+	// Type is the last part of the provider's source address. It is also the
+	// first word of its resource types.
 	Type string
-	// Connection reads its settings. It is set where the provider connects to a
-	// cluster, and falls back to one that the environment names.
+
+	// Connection reads the provider's settings to tell which cluster it uses.
+	// Set it for a provider that connects to Kubernetes, and that falls back to
+	// the cluster that the environment names.
 	Connection func(settings kubernetes.Attributes) kubernetes.Connection
-	// ClusterSettings names the group that holds those settings, if they are in one.
+
+	// ClusterSettings names the block or attribute that holds the connection's
+	// settings, if they are not at the top level.
 	ClusterSettings string
-	// ChecksKubeconfig is set if configuring it fails on a kubeconfig that is not there.
+
+	// ChecksKubeconfig is set if configuring the provider fails when its
+	// kubeconfig does not exist.
 	ChecksKubeconfig bool
-	// LogsIn are the releases that need their server as soon as they are configured.
+
+	// LogsIn selects the releases of the provider that contact their server as
+	// soon as they are configured, even if they only plan new resources.
 	LogsIn Releases
-	// PlansWith names the settings that go into what it plans, and so must not change between plan and apply.
+
+	// PlansWith names the settings that become part of planned resources, such
+	// as default_tags. They must not change between plan and apply.
 	PlansWith []string
-	// NeedsAPI reports whether a type calls a service, which something must have enabled.
+
+	// NeedsAPI reports whether a resource type calls a cloud service that must
+	// be enabled first. See Resource.Enables.
 	NeedsAPI func(resourceType, service string) bool
-	// DropsUnreadable is set if it takes what it cannot read to be gone, and plans to create it.
+
+	// DropsUnreadable is set if the provider assumes that an object it cannot
+	// read is gone, and plans to create it again.
 	DropsUnreadable bool
-	// Effect is what a changed argument does to its resources, where that is common knowledge.
+
+	// Effect is what changing an argument usually does to the provider's
+	// resources. Leave it empty if there is no general rule.
 	Effect planjson.Action
-	// Defaults is set where the optional arguments of its resources are known.
+
+	// Defaults is set, even if it is empty, if the optional arguments of the
+	// provider's resources are known.
 	Defaults Defaults
 
-	resources, dataSources map[string]Resource
-	// byName knows the types that neither table lists.
-	byName func(resourceType string) Resource
+	// resources and dataSources are keyed by type. Ephemeral resources count as data sources.
+	resources   map[string]Resource
+	dataSources map[string]Resource
+
+	// unlisted describes a type that is in neither table.
+	unlisted func(resourceType string) Resource
 }
 
-// Resource is what is known of one type of resource or data source.
+// Resource is what tfsplit knows about one type of resource or data source. The
+// zero value knows nothing.
 type Resource struct {
-	// Object returns what it makes or looks up on a cluster, and Release what it
-	// installs there. Reads are the top-level attributes that they look at.
-	Object  func(kubernetes.Attributes) kubernetes.Object
+	// Object returns the Kubernetes object that a resource makes, or that a data
+	// source looks up.
+	Object func(kubernetes.Attributes) kubernetes.Object
+
+	// Release returns the Helm release that a resource installs. settings are
+	// those of its provider.
 	Release func(attributes, settings kubernetes.Attributes) kubernetes.Release
-	Reads   []string
-	// Manifest names the argument whose kind and namespace are checked on the cluster while it is planned.
+
+	// Reads lists the top-level attributes that Object and Release look at. They
+	// may be given no others.
+	Reads []string
+
+	// Manifest names the argument whose kind and namespace the provider checks
+	// against the cluster while it plans.
 	Manifest string
-	// DryRuns reports whether a provider with these settings sends a release to the cluster while it plans.
+
+	// DryRuns reports whether a provider with these settings sends the release
+	// to the cluster while it plans.
 	DryRuns func(settings kubernetes.Attributes) bool
-	// Connects reports whether a new one with these attributes asks the cluster while it is planned.
+
+	// Connects reports whether planning a new resource with these attributes
+	// contacts the cluster.
 	Connects func(kubernetes.Attributes) bool
-	// NeedsKnown are arguments that must be known while it is planned, by the releases in NeedsKnownIn.
+
+	// NeedsKnown lists the arguments that must be known while the resource is
+	// planned. NeedsKnownIn selects the provider's releases for which that is so.
 	NeedsKnown   []string
 	NeedsKnownIn Releases
-	// WaitsByItself is set if its apply waits for its CRD and its namespace.
+
+	// WaitsByItself is set if applying the resource waits for its CRD and its namespace.
 	WaitsByItself bool
-	// ImportID is set where an object is refreshed by the API version in the state. It spells the id to import one by.
+
+	// ImportID returns the ID with which to import an object. Set it if the
+	// provider refreshes objects with the API version that is in the state, so
+	// that dropping that version makes an import necessary.
 	ImportID func(kubernetes.Object) string
-	// UIDs returns the UID that the state keeps apart from the live one.
+
+	// UIDs returns the UID that the object had when it was applied, if the state
+	// keeps that separately, and the UID that the last refresh found.
 	UIDs func(kubernetes.Attributes) (stored, live string)
-	// File names the argument with the path of the local file that it writes or reads.
+
+	// File names the argument that holds the path of a local file which the
+	// block writes or reads.
 	File string
-	// IsAddOn is set if it installs into a cluster what cannot be read beforehand. AddOnName is the argument that names that.
+
+	// IsAddOn is set if the resource installs objects in a cluster that tfsplit
+	// cannot see beforehand. AddOnName names the argument with the add-on's name.
 	IsAddOn   bool
 	AddOnName string
-	// Cluster is set if it is one. IsNodes is set if it runs a cluster's pods, and IsServerless if only chosen ones.
-	Cluster               *Cluster
-	IsNodes, IsServerless bool
-	// IsServer is set if it starts something that a provider may connect to.
+
+	// Cluster is set if the resource is a Kubernetes cluster.
+	Cluster *Cluster
+
+	// IsNodes is set if the resource runs a cluster's pods. IsServerless is also
+	// set if it runs only selected pods, as a Fargate profile does.
+	IsNodes      bool
+	IsServerless bool
+
+	// IsServer is set if the resource starts something that a provider may
+	// connect to, such as a database.
 	IsServer bool
-	// Scope reads what else tells two of one name apart, from its own arguments or those of a lookup of it.
+
+	// Scope returns what else tells two resources of the same name apart. It is
+	// given the arguments of the resource, or those of a data source that looks
+	// it up. The result is added to Identity.Within.
 	Scope func(kubernetes.Attributes) map[string]string
-	// Enables names the argument with the cloud service that it enables.
+
+	// Enables names the argument with the cloud service that the resource enables.
 	Enables string
+
+	// Outsides describes what must be done for the resource outside Terraform.
 	Outsides
-	// ForcesNew are arguments whose change replaces it.
+
+	// ForcesNew lists the arguments whose change replaces the resource.
 	ForcesNew []string
-	// InPlace, if set, are the only arguments that the provider's Effect holds for.
+
+	// InPlace, if it is set, lists the only arguments for which Provider.Effect holds.
 	InPlace []string
-	// ReplacedIf names an argument that, while it is true, may turn any update into a replacement.
+
+	// ReplacedIf names an argument that, while it is true, may turn any update
+	// into a replacement.
 	ReplacedIf string
-	// Defaults adds to those of the provider.
+
+	// Defaults adds to Provider.Defaults, and takes precedence over it.
 	Defaults Defaults
-	// Sensitive are the computed attributes that the provider marks as sensitive.
+
+	// Sensitive lists the computed attributes that the provider marks as sensitive.
 	Sensitive []string
-	// KnownKeys is set where the provider knows a part of a computed set while it plans.
+
+	// KnownKeys is set if the provider knows part of a computed set while it plans.
 	KnownKeys *KnownKeys
-	// Offline is set on a data source that asks no server.
+
+	// Offline is set on a data source that contacts no server.
 	Offline bool
 }
 
-// Of returns what is known of a type of provider.
-func Of(providerType string) *Provider {
-	if i := slices.IndexFunc(all, func(p *Provider) bool { return p.Type == providerType }); i >= 0 {
-		return all[i]
+// Releases selects releases of a provider. The zero value selects none.
+type Releases struct {
+	// constraint is a version constraint, such as ">= 2.3".
+	constraint string
+
+	// includesUnknown is the answer if no lock file says which release is in use.
+	includesUnknown bool
+}
+
+var allReleases = Releases{constraint: ">= 0", includesUnknown: true}
+
+// Include reports whether a release is selected. The release is "" if it is not known.
+func (r Releases) Include(release string) bool {
+	constraint, err := version.NewConstraint(r.constraint)
+	if err != nil {
+		return r.includesUnknown
 	}
+
+	locked, err := version.NewVersion(release)
+	if err != nil {
+		return r.includesUnknown
+	}
+
+	return constraint.Check(locked.Core())
+}
+
+// Of returns what is known about a type of provider. It never returns nil.
+func Of(providerType string) *Provider {
+	for _, provider := range knownProviders {
+		if provider.Type == providerType {
+			return provider
+		}
+	}
+
 	return &Provider{}
 }
 
-// Implied returns the type of provider that a resource type belongs to by its name.
+// Implied returns the type of provider that a resource type belongs to, going by its name.
 func Implied(resourceType string) string {
-	name, _, _ := strings.Cut(resourceType, "_")
-	return name
+	return addrs.Resource{Type: resourceType}.ImpliedProvider()
 }
 
-// For returns what is known of the type of a block.
-func For(r addrs.Resource) Resource {
-	p := Of(Implied(r.Type))
-	types := p.dataSources
-	if r.Mode == addrs.Managed {
-		types = p.resources
+// For returns what is known about the type of a resource or data source.
+func For(address addrs.Resource) Resource {
+	provider := Of(address.ImpliedProvider())
+
+	table := provider.dataSources
+	if address.Mode == addrs.Managed {
+		table = provider.resources
 	}
-	found, listed := types[r.Type]
+
+	resource, isListed := table[address.Type]
 	switch {
-	case listed:
-		return found
-	case p.byName != nil:
-		return p.byName(r.Type)
-	case r.Mode == addrs.Managed:
-		return byName(r.Type)
+	case isListed:
+		return resource
+	case provider.unlisted != nil:
+		return provider.unlisted(address.Type)
+	case address.Mode == addrs.Managed:
+		return guessFromTypeName(address.Type)
+	default:
+		return Resource{}
 	}
-	return Resource{}
 }
 
-// TalksToCluster reports whether a block needs a cluster that the environment may name.
-func TalksToCluster(r addrs.Resource) bool {
-	return Of(Implied(r.Type)).Connection != nil && !For(r).Offline
+// TalksToCluster reports whether a block needs a cluster, which the environment may name.
+func TalksToCluster(address addrs.Resource) bool {
+	return Of(address.ImpliedProvider()).Connection != nil && !For(address).Offline
 }
 
 // ClusterTypes returns the types of provider that connect to a cluster.
-func ClusterTypes() (types []string) {
-	for _, p := range all {
-		if p.Connection != nil {
-			types = append(types, p.Type)
+func ClusterTypes() []string {
+	var types []string
+	for _, provider := range knownProviders {
+		if provider.Connection != nil {
+			types = append(types, provider.Type)
 		}
 	}
+
+	return types
+}
+
+// ReleaseTypes returns the sorted types of resource that install a Helm chart.
+func ReleaseTypes() []string {
+	var types []string
+	for _, provider := range knownProviders {
+		for resourceType, resource := range provider.resources {
+			if resource.Release != nil {
+				types = append(types, resourceType)
+			}
+		}
+	}
+	slices.Sort(types)
+
 	return types
 }

@@ -3,6 +3,9 @@ package providers
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -101,5 +104,34 @@ func TestAddOns(t *testing.T) {
 		if got := For(resourceOfType(name)).IsAddOn; got != want {
 			t.Errorf("%s: got %t", name, got)
 		}
+	}
+}
+
+// A provider that is missing from knownProviders would silently have no effect.
+func TestEveryProviderFileIsListed(t *testing.T) {
+	files, err := filepath.Glob("*.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	declaration := regexp.MustCompile(`(?m)^var \w+ = Provider\{`)
+	declared := 0
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !declaration.Match(source) {
+			continue
+		}
+		declared++
+
+		if name := strings.TrimSuffix(file, ".go"); Of(name).Type != name {
+			t.Errorf("%s declares a provider, but knownProviders has none of the type %q", file, name)
+		}
+	}
+
+	if declared != len(knownProviders) {
+		t.Errorf("%d files declare a provider, and knownProviders has %d", declared, len(knownProviders))
 	}
 }

@@ -1,3 +1,7 @@
 package providers
 
-var vault = Provider{Type: "vault", LogsIn: always}
+// The provider contacts its Vault server as soon as it is configured.
+var vault = Provider{
+	Type:   "vault",
+	LogsIn: allReleases,
+}

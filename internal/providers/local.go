@@ -1,0 +1,19 @@
+package providers
+
+import "tfsplit/planjson"
+
+var local = Provider{
+	Type:        "local",
+	Effect:      planjson.Replace,
+	Defaults:    Defaults{"file_permission": "0777", "directory_permission": "0777"},
+	resources:   localFiles,
+	dataSources: localFiles,
+}
+
+var localFiles = map[string]Resource{
+	"local_file": {File: "filename"},
+	"local_sensitive_file": {
+		File:     "filename",
+		Defaults: Defaults{"file_permission": "0700", "directory_permission": "0700"},
+	},
+}

@@ -1,0 +1,9 @@
+package providers
+
+import "tfsplit/planjson"
+
+var null = Provider{
+	Type:     "null",
+	Effect:   planjson.Replace,
+	Defaults: Defaults{},
+}

@@ -1,0 +1,12 @@
+package providers
+
+import "tfsplit/planjson"
+
+// TerraformData is Terraform's own resource type, whose whole schema is known.
+const TerraformData = "terraform_data"
+
+var terraform = Provider{
+	Type:     "terraform",
+	Effect:   planjson.Update,
+	Defaults: Defaults{},
+}
