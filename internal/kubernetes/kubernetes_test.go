@@ -52,7 +52,8 @@ func TestDefinitions(t *testing.T) {
 }
 
 func TestTables(t *testing.T) {
-	certificate, rollout := GroupKind{Group: "cert-manager.io", Kind: "Certificate"}, GroupKind{Group: "argoproj.io", Kind: "Rollout"}
+	certificate := GroupKind{Group: "cert-manager.io", Kind: "Certificate"}
+	rollout := GroupKind{Group: "argoproj.io", Kind: "Rollout"}
 	for claim, holds := range map[string]bool{
 		"apps is built in":           BuiltIn(GroupKind{Group: "apps", Kind: "Deployment"}),
 		"the Gateway API is not":     !BuiltIn(GroupKind{Group: "gateway.networking.k8s.io", Kind: "Gateway"}),
@@ -64,7 +65,8 @@ func TestTables(t *testing.T) {
 		"a chart with a longer name": !KnownToSupply("cert-manager-webhook", certificate),
 		"a group with a wildcard":    KnownToSupply("base", GroupKind{Group: "networking.istio.io", Kind: "Gateway"}),
 		"charts that share a group":  KnownToSupply("argo-rollouts", rollout) && !KnownToSupply("argo-cd", rollout),
-		"address pools":              IsAddressPool(GroupKind{Group: "metallb.io", Kind: "IPAddressPool"}) && !IsAddressPool(GroupKind{Group: "metallb.io", Kind: "BGPPeer"}),
+		"address pools":              IsAddressPool(GroupKind{Group: "metallb.io", Kind: "IPAddressPool"}),
+		"a peer is not a pool":       !IsAddressPool(GroupKind{Group: "metallb.io", Kind: "BGPPeer"}),
 	} {
 		if !holds {
 			t.Error(claim)

@@ -24,19 +24,43 @@ func resourceOfType(name string) addrs.Resource {
 func TestObjects(t *testing.T) {
 	const widget = `apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: w\n  namespace: ns\n`
 	for _, test := range []struct{ resource, attributes, want string }{
-		{"kubernetes_manifest", `"manifest": {"apiVersion": "a.io/v1", "kind": "A", "metadata": {"name": "x-?", "namespace": "ns"}}`, "A.a.io v1 ns/"},
+		{
+			"kubernetes_manifest",
+			`"manifest": {"apiVersion": "a.io/v1", "kind": "A", "metadata": {"name": "x-?", "namespace": "ns"}}`,
+			"A.a.io v1 ns/",
+		},
 		{"kubernetes_manifest", `"manifest": {"apiVersion": "a.io/?", "kind": "A", "metadata": "?"}`, "A.a.io  /"},
 		{"kubernetes_manifest", `"manifest": {"apiVersion": "?/v1", "kind": "A"}`, "A  /"},
 		{"kubernetes_manifest", `"manifest": "?"`, "  /"},
-		{"kubernetes_manifest", `"manifest": {"apiVersion": "v1", "kind": "Service", "spec": {"type": "LoadBalancer"}}`, "Service v1 / balanced"},
-		{"kubectl_manifest", `"yaml_body": "# comment\n---\n` + widget + `---\nkind: Second"`, "Widget.example.com v1 ns/w"},
-		{"kubectl_manifest", `"yaml_body": "` + widget + `", "override_namespace": "other"`, "Widget.example.com v1 other/w"},
+		{
+			"kubernetes_manifest",
+			`"manifest": {"apiVersion": "v1", "kind": "Service", "spec": {"type": "LoadBalancer"}}`,
+			"Service v1 / balanced",
+		},
+		{
+			"kubectl_manifest",
+			`"yaml_body": "# comment\n---\n` + widget + `---\nkind: Second"`,
+			"Widget.example.com v1 ns/w",
+		},
+		{
+			"kubectl_manifest",
+			`"yaml_body": "` + widget + `", "override_namespace": "other"`,
+			"Widget.example.com v1 other/w",
+		},
 		{"kubectl_manifest", `"yaml_body": "` + widget + `", "override_namespace": "?"`, "Widget.example.com v1 /w"},
 		{"kubectl_manifest", `"yaml_body": "` + widget + `?\nspec: {}"`, "Widget.example.com v1 ns/w"},
 		{"kubectl_manifest", `"yaml_body": "` + widget + `data:\n  a: &a b\nspec: *a"`, "Widget.example.com v1 ns/w"},
-		{"kubectl_manifest", `"yaml_body": "?", "api_version": "v1", "kind": "Pod", "name": "p", "namespace": "ns"`, "Pod v1 ns/p"},
+		{
+			"kubectl_manifest",
+			`"yaml_body": "?", "api_version": "v1", "kind": "Pod", "name": "p", "namespace": "ns"`,
+			"Pod v1 ns/p",
+		},
 		{"kubectl_manifest", `"yaml_body": "["`, "  /"},
-		{"kustomization_resource", `"manifest": "{\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \"ns\"}}"`, "Namespace v1 /ns"},
+		{
+			"kustomization_resource",
+			`"manifest": "{\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \"ns\"}}"`,
+			"Namespace v1 /ns",
+		},
 		{"k8s_manifest", `"content": "apiVersion: v1\nkind: Pod", "namespace": "ns"`, "Pod v1 ns/"},
 		{"kubernetes_namespace", `"metadata": [{"name": "ns"}]`, "Namespace v1 /ns"},
 		{"kubernetes_daemonset", `"metadata": [{"name": "d"}]`, "DaemonSet.apps v1 default/d"},
@@ -45,7 +69,11 @@ func TestObjects(t *testing.T) {
 		{"kubernetes_horizontal_pod_autoscaler_v2beta2", ``, "HorizontalPodAutoscaler.autoscaling v2beta2 default/"},
 		{"kubernetes_service_v1", `"spec": [{"type": "LoadBalancer"}]`, "Service v1 default/ balanced"},
 		{"data.kubernetes_secret", `"metadata": [{"name": "s", "namespace": "ns"}]`, "Secret v1 ns/s"},
-		{"data.kubernetes_resource", `"api_version": "a.io/v1", "kind": "A", "metadata": [{"name": "a"}]`, "A.a.io v1 /a"},
+		{
+			"data.kubernetes_resource",
+			`"api_version": "a.io/v1", "kind": "A", "metadata": [{"name": "a"}]`,
+			"A.a.io v1 /a",
+		},
 		{"data.kubernetes_resources", `"api_version": "a.io/v1", "kind": "A", "namespace": "ns"`, "A.a.io v1 ns/"},
 		{"data.kubectl_manifest", `"api_version": "a.io/v1", "kind": "A", "name": "a"`, "A.a.io v1 /a"},
 	} {
@@ -100,7 +128,11 @@ func TestWhatNeedsACluster(t *testing.T) {
 }
 
 func TestAddOns(t *testing.T) {
-	for name, want := range map[string]bool{"aws_eks_addon": true, "flux_bootstrap_git": true, "aws_eks_cluster": false} {
+	for name, want := range map[string]bool{
+		"aws_eks_addon":      true,
+		"flux_bootstrap_git": true,
+		"aws_eks_cluster":    false,
+	} {
 		if got := For(resourceOfType(name)).IsAddOn; got != want {
 			t.Errorf("%s: got %t", name, got)
 		}

@@ -21,7 +21,8 @@ func TestEveryTypedResourceIsKnownWithItsScope(t *testing.T) {
 	labtest.Check(t, os.WriteFile(filepath.Join(env.Dir, "main.tf"), []byte(`provider "kubernetes" {}`), 0o600))
 	labtest.Check(t, env.Init())
 	var schemas tfjson.ProviderSchemas
-	labtest.Check(t, json.Unmarshal([]byte(labtest.Must(t, env, env.Engine, "providers", "schema", "-json").Stdout), &schemas))
+	output := labtest.Must(t, env, env.Engine, "providers", "schema", "-json").Stdout
+	labtest.Check(t, json.Unmarshal([]byte(output), &schemas))
 	for name, schema := range schemas.Schemas["registry.terraform.io/hashicorp/kubernetes"].ResourceSchemas {
 		if slices.Contains(patches, name) || strings.HasSuffix(name, "_manifest") {
 			continue

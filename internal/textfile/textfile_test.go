@@ -51,7 +51,8 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return copy(p, "yyyyyyyy"), nil }
 
 func TestDecodeStopsAtTheLimit(t *testing.T) {
-	if _, err := textfile.Decode(endless{}, 1<<20); !errors.Is(err, textfile.ErrTooLarge) || !strings.Contains(err.Error(), "1 MiB") {
+	_, err := textfile.Decode(endless{}, 1<<20)
+	if !errors.Is(err, textfile.ErrTooLarge) || !strings.Contains(err.Error(), "1 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

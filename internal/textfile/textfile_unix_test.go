@@ -21,7 +21,11 @@ func TestReadRefusesWhatWouldHang(t *testing.T) {
 	if err := os.Symlink(loop, loop); err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range map[string]string{pipe: "is a named pipe", os.DevNull: "is a device", loop: "too many levels"} {
+	for path, want := range map[string]string{
+		pipe:       "is a named pipe",
+		os.DevNull: "is a device",
+		loop:       "too many levels",
+	} {
 		if _, err := textfile.Read(path, 10); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}

@@ -45,7 +45,7 @@ func ref(t *testing.T, address string, line int) Ref {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Ref{target, line}
+	return Ref{Target: target, Line: line}
 }
 
 func utf16le(text string) string {
@@ -60,12 +60,21 @@ func TestVersion1AsEveryEditorSavesIt(t *testing.T) {
 	want := &File{
 		Hints: Hints{
 			Supplies: []Supply{
-				{By: ref(t, "helm_release.crossplane", 5), Kinds: []KindPattern{{"*", "aws.upbound.io"}, {"Composition", "apiextensions.crossplane.io"}}},
+				{
+					By: ref(t, "helm_release.crossplane", 5),
+					Kinds: []KindPattern{
+						{Kind: "*", Group: "aws.upbound.io"},
+						{Kind: "Composition", Group: "apiextensions.crossplane.io"},
+					},
+				},
 				{By: ref(t, `module.tenants["blue"]`, 7), Namespaces: []string{"blue", "2024"}},
 			},
 			Order: []Order{{
 				First: []Ref{ref(t, "terraform_data.database", 10)},
-				Then:  []Ref{ref(t, "module.app.postgresql_role.app[0]", 12), ref(t, "data.postgresql_schemas.all", 13)},
+				Then: []Ref{
+					ref(t, "module.app.postgresql_role.app[0]", 12),
+					ref(t, "data.postgresql_schemas.all", 13),
+				},
 			}},
 		},
 		Defaults: Defaults{
@@ -77,14 +86,25 @@ func TestVersion1AsEveryEditorSavesIt(t *testing.T) {
 			Image: "registry.example.com/terraform:1",
 			Include: []splitter.Include{
 				{Local: "ci/base.yml"}, {Remote: "https://example.com/ci.yml"},
-				{Project: "platform/ci", Ref: "1.10", File: "/oidc.yml"}, {Project: "platform/ci", Ref: "1.10", File: "/tags.yml"},
+				{Project: "platform/ci", Ref: "1.10", File: "/oidc.yml"},
+				{Project: "platform/ci", Ref: "1.10", File: "/tags.yml"},
 				{Template: "Terraform/Base.gitlab-ci.yml"}, {Component: "example.com/ci/login@1"},
 			},
 			Extends: []string{".terraform"},
 		},
 		Environments: []Environment{
-			{"staging", "staging", []string{"shared.tfvars"}, []string{"key=staging.tfstate"}},
-			{"production", "production", []string{"shared.tfvars"}, []string{"key=staging.tfstate"}},
+			{
+				Name:          "staging",
+				Workspace:     "staging",
+				VarFiles:      []string{"shared.tfvars"},
+				BackendConfig: []string{"key=staging.tfstate"},
+			},
+			{
+				Name:          "production",
+				Workspace:     "production",
+				VarFiles:      []string{"shared.tfvars"},
+				BackendConfig: []string{"key=staging.tfstate"},
+			},
 			{Name: "bare"},
 		},
 	}
@@ -192,9 +212,17 @@ var mistakes = []struct {
 	{"steps:\n  - {name: s, after: a.b, before: c.d}", 2, "needs one of run, until and pause"},
 	{"steps:\n  - name: s\n    run: x\n    pause: y", 2, "both run and pause"},
 	{"steps:\n  - name: \"a\\nb\"", 2, "on one line"},
-	{"steps:\n  - {name: s, after: a.b, before: c.d, run: x}\n  - {name: s, after: a.b, before: c.d, run: y}", 3, "the other is on line 2"},
+	{
+		"steps:\n  - {name: s, after: a.b, before: c.d, run: x}\n  - {name: s, after: a.b, before: c.d, run: y}",
+		3,
+		"the other is on line 2",
+	},
 	{"steps:\n  - {name: s, after: module.m, before: module.m.c.d, run: x}", 2, "makes a cycle"},
-	{"steps:\n  - {name: s, after: a.b, before: c.d, run: x}\n  - {name: t, after: 'c.d[0]', before: a.b, run: y}", 3, `"t" makes a cycle`},
+	{
+		"steps:\n  - {name: s, after: a.b, before: c.d, run: x}\n  - {name: t, after: 'c.d[0]', before: a.b, run: y}",
+		3,
+		`"t" makes a cycle`,
+	},
 	{"environments:\n  ../up: {}", 2, "cannot name an environment"},
 	{"environments: [a]", 1, "not a list"},
 	{"gitlab:\n  include: {local: a, remote: b}", 2, "exactly one of"},
@@ -223,7 +251,13 @@ func TestMistakes(t *testing.T) {
 	for _, c := range mistakes {
 		_, err := load(t, FileName, c.text)
 		mistake, ok := errors.AsType[*Error](err)
-		if !ok || c.line != 0 && mistake.Line != c.line || !strings.Contains(mistake.Message, c.want) || filepath.Base(mistake.Path) != FileName {
+		if !ok {
+			t.Errorf("%q\n got %v, which is not an *Error", c.text, err)
+			continue
+		}
+
+		wrongLine := c.line != 0 && mistake.Line != c.line
+		if wrongLine || !strings.Contains(mistake.Message, c.want) || filepath.Base(mistake.Path) != FileName {
 			t.Errorf("%q\n got %v\nwant line %d: %s", c.text, err, c.line, c.want)
 		}
 	}
@@ -232,7 +266,17 @@ func TestMistakes(t *testing.T) {
 func TestSupplyHintLoads(t *testing.T) {
 	const by = `module.a["x: #y"].helm_release.b`
 	got, err := load(t, FileName, SupplyHint(by, []string{"*.a.io", "B.b.io"}, []string{"null", "007"}))
-	want := &File{Hints: Hints{Supplies: []Supply{{ref(t, by, 2), []KindPattern{{"*", "a.io"}, {"B", "b.io"}}, []string{"null", "007"}}}}}
+	want := &File{
+		Hints: Hints{
+			Supplies: []Supply{
+				{
+					By:         ref(t, by, 2),
+					Kinds:      []KindPattern{{Kind: "*", Group: "a.io"}, {Kind: "B", Group: "b.io"}},
+					Namespaces: []string{"null", "007"},
+				},
+			},
+		},
+	}
 	if diff := cmp.Diff(want, got, targets); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}

@@ -20,7 +20,8 @@ func mustTarget(t *testing.T, text string) Target {
 
 var validAddresses = []string{
 	"a.b", "data.a.b[0]", "ephemeral.a.b", "module.m", `module.m["x"].module.n[2].a.b["y"]`, "module.m[*].a.b[*]",
-	`a.b["say \"hi\"; \\ \n é"]`, `a.b["$${x} %%{y} $x"]`, `a.b["a.b[0]"]`, `a.b["\u0001"]`, "a.module", "module.module.a.data",
+	`a.b["say \"hi\"; \\ \n é"]`, `a.b["$${x} %%{y} $x"]`, `a.b["a.b[0]"]`, `a.b["\u0001"]`,
+	"a.module", "module.module.a.data",
 }
 
 func TestAddressesReadBackAsWritten(t *testing.T) {
@@ -35,7 +36,10 @@ func TestAddressesReadBackAsWritten(t *testing.T) {
 }
 
 func TestWhatIsNoAddressIsRefused(t *testing.T) {
-	for _, text := range []string{"", "a", "a.b.c", "a[0].b", "module", "module[0].m", "a.b[x]", "a.b[-1]", `a.b["x]`, "a.b[0]x", "a..b", "a.0", `a.b["\x41"]`, "a.b\xff"} {
+	for _, text := range []string{
+		"", "a", "a.b.c", "a[0].b", "module", "module[0].m",
+		"a.b[x]", "a.b[-1]", `a.b["x]`, "a.b[0]x", "a..b", "a.0", `a.b["\x41"]`, "a.b\xff",
+	} {
 		if target, err := ParseTarget(text); err == nil {
 			t.Errorf("%q reads as %s", text, target)
 		}
@@ -60,7 +64,9 @@ func TestContainsFollowsTerraformAndMatchesIsLoose(t *testing.T) {
 		{"module.m.module.n", "module.m[0].module.n.a.b", false, true},
 	} {
 		target, instance := mustTarget(t, c.target), Instance(mustTarget(t, c.instance))
-		if contains, matches := target.Contains(instance), target.Matches(instance); contains != c.contains || matches != c.matches {
+		contains := target.Contains(instance)
+		matches := target.Matches(instance)
+		if contains != c.contains || matches != c.matches {
 			t.Errorf("%s and %s: Contains is %v, Matches is %v", c.target, c.instance, contains, matches)
 		}
 	}
@@ -68,7 +74,18 @@ func TestContainsFollowsTerraformAndMatchesIsLoose(t *testing.T) {
 
 func TestOrder(t *testing.T) {
 	var want []Target
-	for _, text := range []string{"a.b", "a.b[2]", "a.b[10]", `a.b["a"]`, "data.a.a", "module.a", "module.a.z.z", "module.a.module.b.a.a", "module.a[0].a.a", "module.b.a.a"} {
+	for _, text := range []string{
+		"a.b",
+		"a.b[2]",
+		"a.b[10]",
+		`a.b["a"]`,
+		"data.a.a",
+		"module.a",
+		"module.a.z.z",
+		"module.a.module.b.a.a",
+		"module.a[0].a.a",
+		"module.b.a.a",
+	} {
 		want = append(want, mustTarget(t, text))
 	}
 	got := slices.Clone(want)
@@ -92,7 +109,9 @@ func FuzzParseTarget(f *testing.F) {
 
 // Terraform reads a target with HCL's parser, so quoting is checked against that.
 func FuzzKeysReadBackInHCL(f *testing.F) {
-	for _, key := range []string{"", "it's", `"`, `\`, "${a}", "$${a}", "%{if}", "$", "\n\t\x00", "é\U0001F600\u200b"} {
+	for _, key := range []string{
+		"", "it's", `"`, `\`, "${a}", "$${a}", "%{if}", "$", "\n\t\x00", "é\U0001F600\u200b",
+	} {
 		f.Add(key)
 	}
 	f.Fuzz(func(t *testing.T, key string) {

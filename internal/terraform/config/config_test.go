@@ -74,15 +74,19 @@ resource "terraform_data" "server" {
 }
 `,
 		"json": `-- main.tf.json --
-{"action": {"local_command": {"announce": {"config": {"arguments": ["${terraform_data.server.id}", "${terraform_data.user.id}"]}}}},
+{"action": {"local_command": {"announce": {
+   "config": {"arguments": ["${terraform_data.server.id}", "${terraform_data.user.id}"]}}}},
  "resource": {"terraform_data": {"server": {"lifecycle": {"action_trigger": [
-   {"events": ["after_create"], "condition": "${terraform_data.flag.input}", "actions": ["action.local_command.announce"]}]}}}}}
+   {"events": ["after_create"], "condition": "${terraform_data.flag.input}",
+    "actions": ["action.local_command.announce"]}]}}}}}
 `,
 	} {
 		c := mustLoad(t, others+file, false)
 		server := data(c, "server")
-		got := fmt.Sprint(server.Dependencies, server.Brings, c.Root.Actions["local_command.announce"].Dependencies, c.Cycle, c.Dangling)
-		const want = "[provider.terraform] [terraform_data.flag action.local_command.announce] [terraform_data.server terraform_data.user provider.local] [] []"
+		action := c.Root.Actions["local_command.announce"]
+		got := fmt.Sprint(server.Dependencies, server.Brings, action.Dependencies, c.Cycle, c.Dangling)
+		const want = "[provider.terraform] [terraform_data.flag action.local_command.announce] " +
+			"[terraform_data.server terraform_data.user provider.local] [] []"
 		if got != want {
 			t.Errorf("%s:\n got %s\nwant %s", syntax, got, want)
 		}
@@ -109,7 +113,8 @@ resource "terraform_data" "added" {
 }
 `, false)
 	kept := data(c, "kept")
-	if got := c.Root.References(kept.Lifecycle("replace_triggered_by")); !slices.Equal(got, []*config.Node{data(c, "a")}) || !kept.CreatesFirst() {
+	got := c.Root.References(kept.Lifecycle("replace_triggered_by"))
+	if !slices.Equal(got, []*config.Node{data(c, "a")}) || !kept.CreatesFirst() {
 		t.Errorf("kept is triggered by %v, and creates first: %t", got, kept.CreatesFirst())
 	}
 	if data(c, "added").Lifecycle("replace_triggered_by") != nil {

@@ -38,7 +38,8 @@ module "sibling" { source = "../sibling" }
 		t.Fatal(err)
 	}
 	calls := c.Root.Children
-	got := fmt.Sprintln(calls["relative"].Dir, calls["relative"].Children["sibling"].Dir, calls["absolute"].Dir, calls["plain"].Dir)
+	sibling := calls["relative"].Children["sibling"]
+	got := fmt.Sprintln(calls["relative"].Dir, sibling.Dir, calls["absolute"].Dir, calls["plain"].Dir)
 	if want := fmt.Sprintln("../lib/m", "../lib/sibling", shared, "plain"); got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
