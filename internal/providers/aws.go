@@ -4,13 +4,14 @@ import (
 	"strconv"
 
 	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/terraform/eval"
 )
 
 var aws = Provider{
 	Type:      "aws",
 	PlansWith: []string{"default_tags"},
 	resources: map[string]Resource{
-		"aws_acm_certificate": {KnownKeys: &KnownKeys{
+		"aws_acm_certificate": {KnownKeys: &eval.KnownKeys{
 			Attribute: "domain_validation_options",
 			From:      []string{"domain_name", "subject_alternative_names"},
 			Key:       "domain_name",

@@ -1,6 +1,11 @@
 package providers
 
+// This file says what providers do with arguments. The evaluator uses it to
+// predict a change that Terraform has not planned.
+
 import (
+	"slices"
+
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
@@ -14,14 +19,13 @@ func ResourceType(address addrs.Resource) eval.ResourceType {
 
 	described := eval.ResourceType{
 		ArgumentEffect: func(argument string) planjson.Action {
-			effect, _ := Effect(address.Type, argument)
-			return effect
+			return argumentEffect(address.Type, argument)
 		},
 		ReplacedIf:        resource.ReplacedIf,
-		Default:           DefaultsOf(address.Type),
+		Default:           defaultsOf(address.Type),
 		KnowsAllDefaults:  Of(Implied(address.Type)).Defaults != nil,
 		Sensitive:         resource.Sensitive,
-		KnownKeys:         (*eval.KnownKeys)(resource.KnownKeys),
+		KnownKeys:         resource.KnownKeys,
 		IdentityArguments: resource.Reads,
 	}
 
@@ -71,4 +75,64 @@ func effectOnObject(before, after kubernetes.Object) planjson.Action {
 	}
 
 	return effect
+}
+
+// triggerArguments replace a resource in every provider that has them.
+var triggerArguments = []string{"triggers", "triggers_replace", "keepers"}
+
+// argumentEffect returns what changing an argument does to a resource, or "" if
+// only the provider can tell.
+func argumentEffect(resourceType, argument string) planjson.Action {
+	resource := For(addrs.Resource{Type: resourceType})
+	provider := Of(Implied(resourceType))
+
+	switch {
+	case slices.Contains(triggerArguments, argument), slices.Contains(resource.ForcesNew, argument):
+		return planjson.Replace
+	case resource.InPlace != nil && !slices.Contains(resource.InPlace, argument):
+		return ""
+	case provider.Effect != "":
+		return provider.Effect
+	case argument == "tags":
+		return planjson.Update
+	default:
+		return ""
+	}
+}
+
+// Defaults holds the value that each optional argument has when it is not set,
+// as text. The text is "" if the argument is then null, empty, false or zero. A
+// name also applies inside nested blocks. Leave out arguments that the provider
+// computes when they are not set.
+type Defaults map[string]string
+
+// withEmpty adds arguments whose default is "".
+func (d Defaults) withEmpty(names ...string) Defaults {
+	for _, name := range names {
+		d[name] = ""
+	}
+
+	return d
+}
+
+// commonDefaults hold for every provider that has such an argument.
+var commonDefaults = Defaults{}.withEmpty("tags", "labels", "triggers", "keepers")
+
+// defaultsOf returns a function that looks up the defaults of a type of resource.
+func defaultsOf(resourceType string) func(argument string) (text string, known bool) {
+	tables := []Defaults{
+		For(addrs.Resource{Type: resourceType}).Defaults,
+		Of(Implied(resourceType)).Defaults,
+		commonDefaults,
+	}
+
+	return func(argument string) (string, bool) {
+		for _, table := range tables {
+			if text, known := table[argument]; known {
+				return text, true
+			}
+		}
+
+		return "", false
+	}
 }

@@ -35,6 +35,7 @@ import (
 
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 )
 
@@ -205,7 +206,7 @@ type Resource struct {
 	Sensitive []string
 
 	// KnownKeys is set if the provider knows part of a computed set while it plans.
-	KnownKeys *KnownKeys
+	KnownKeys *eval.KnownKeys
 
 	// Offline is set on a data source that contacts no server.
 	Offline bool
