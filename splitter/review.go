@@ -2,6 +2,7 @@ package splitter
 
 import (
 	"slices"
+	"strings"
 
 	"tfsplit/internal/terraform/addrs"
 )
@@ -55,8 +56,8 @@ var CoveredBy = map[Effect][]Action{
 type PlannedChange struct {
 	Effect  Effect
 	Address addrs.Instance
-	// Attributes names the top-level attributes that an update changes. If it
-	// is empty, the attributes are not compared with the review.
+	// Attributes names the attributes that an update changes, as a stage plan
+	// does. If it is empty, they are not compared with the review.
 	Attributes []string
 }
 
@@ -101,7 +102,9 @@ func (e ReviewEntry) listsAttributes(change PlannedChange) bool {
 		return true
 	}
 	for _, name := range change.Attributes {
-		if !slices.Contains(e.Attributes, name) {
+		// A review names a nested block as a whole if its content was not known.
+		block, _, _ := strings.Cut(name, ".")
+		if !slices.Contains(e.Attributes, name) && !slices.Contains(e.Attributes, block) {
 			return false
 		}
 	}
