@@ -32,8 +32,8 @@ func checkAddresses(t *testing.T, changes []Change, objects []Object) {
 
 func FuzzLog(f *testing.F) {
 	seed(f, "changes/tofu-1.11.5.*", "variable/*", "forget/terraform-1.15.5.*", "providers/terraform-1.15.5.*")
-	for _, dress := range dressings {
-		f.Add([]byte(dress(recorded(f, "ordinary/terraform-1.15.5.txt"))))
+	for _, transform := range logForms {
+		f.Add([]byte(transform(recorded(f, "ordinary/terraform-1.15.5.txt"))))
 	}
 	f.Fuzz(func(t *testing.T, log []byte) {
 		for _, d := range ReadDiagnostics(string(log)) {

@@ -77,8 +77,8 @@ func misread(codePage *charmap.Charmap) func(string) string {
 	}
 }
 
-// dressings are the ways in which output reaches tfsplit.
-var dressings = map[string]func(string) string{
+// logForms are the ways in which output reaches tfsplit.
+var logForms = map[string]func(string) string{
 	"CRLF":              crlf,
 	"twice CRLF":        func(s string) string { return crlf(crlf(s)) },
 	"mark":              func(s string) string { return "\uFEFF" + s },
@@ -133,9 +133,9 @@ func TestLogsAsPeopleHaveThem(t *testing.T) {
 			}
 			clean := string(readFile(t, path))
 			want := mustRead(t, clean, "")
-			for how, dress := range dressings {
+			for how, transform := range logForms {
 				t.Run(fmt.Sprint(path[len(fixtures):], " ", how), func(t *testing.T) {
-					same(t, "run", want, mustRead(t, dress(clean), ""))
+					same(t, "run", want, mustRead(t, transform(clean), ""))
 				})
 			}
 		}
@@ -146,11 +146,11 @@ func TestPlansAsPeopleHaveThem(t *testing.T) {
 	clean := recorded(t, "changes/terraform-1.15.5.plan.json")
 	want := mustRead(t, "", clean)
 	for how, text := range map[string]string{
-		"UTF-16":          dressings["UTF-16"](clean),
+		"UTF-16":          logForms["UTF-16"](clean),
 		"mark":            "\uFEFF" + clean,
 		"GitHub's action": "[command]/opt/terraform-bin show -json saved\n" + clean + "::debug::exitcode: 0\n",
-		"in a job log":    dressings["GitLab with times"](clean),
-		"syslog":          dressings["syslog"](clean),
+		"in a job log":    logForms["GitLab with times"](clean),
+		"syslog":          logForms["syslog"](clean),
 		"jq":              reindent(t, clean),
 	} {
 		same(t, how, want, mustRead(t, "", text))

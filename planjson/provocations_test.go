@@ -18,7 +18,7 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-// provocation says how to run a folder of fixtures/diagnostics. Its before/,
+// provocation says how to run a directory of fixtures/diagnostics. Its before/,
 // if it has one, is applied first.
 type provocation struct {
 	name string

@@ -65,7 +65,7 @@ func (c provocation) record(t *testing.T) {
 				forms = append(forms, "-no-color")
 			}
 			files := c.provoke(t, p, forms...)
-			// A pairing that only repeats the wordings of another adds nothing.
+			// A pairing that only repeats the messages of another adds nothing.
 			if novel := noteWordings(t, seen, files[".jsonl"]); !novel && !c.whole {
 				return
 			}
@@ -129,7 +129,7 @@ func (c provocation) provoke(t *testing.T, p pairing, forms ...string) map[strin
 	return files
 }
 
-// A recording names neither the folder nor the machine that it was made on.
+// A recording names neither the directory nor the machine that it was made on.
 var (
 	labRoot   = regexp.MustCompile(regexp.QuoteMeta(os.TempDir()) + `/tfsplit-lab\d+`)
 	lockOwner = regexp.MustCompile(`(Who: +)[\w.-]+@[\w.-]+`)

@@ -102,9 +102,9 @@ var sections = []struct {
 	title  string
 	causes []Cause
 }{
-	{"Errors that an earlier stage can mend", []Cause{MissingKind, SchemaMismatch, FailedImport, MissingNamespace, UnknownValue, ProviderUnconfigured, MissingFile}},
-	{"Errors that waiting can mend", []Cause{WebhookDown, Companion}},
-	{"Errors that no staging mends", []Cause{Mistake, Protected, FailedCondition}},
+	{"Errors that an earlier stage can fix", []Cause{MissingKind, SchemaMismatch, FailedImport, MissingNamespace, UnknownValue, ProviderUnconfigured, MissingFile}},
+	{"Errors that waiting can fix", []Cause{WebhookDown, Companion}},
+	{"Errors that stages cannot fix", []Cause{Mistake, Protected, FailedCondition}},
 	{"Errors that keep a plan from running", []Cause{MissingVariable, UndeclaredVariable, InvalidWorkspace, DamagedState, Locked, NeedsInit, RemoteExecution, Unrecognized}},
 }
 

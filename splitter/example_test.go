@@ -22,7 +22,11 @@ func ExampleSplit() {
 	_, pool := create("kubernetes_manifest.pool")
 	create("helm_release.web")
 	g.AddDependency(release, namespace)
-	g.AddBarrier(splitter.Barrier{Supplier: operator, Consumer: pool, Reason: splitter.Reason{Kind: splitter.BarrierCRD}})
+	g.AddBarrier(splitter.Barrier{
+		Supplier: operator,
+		Consumer: pool,
+		Reason:   splitter.Reason{Kind: splitter.BarrierCRD},
+	})
 
 	schedule, err := splitter.Split(&g, splitter.Minimal)
 	if err != nil {

@@ -78,9 +78,11 @@ func TestNewModuleInstanceThatNothingNeeds(t *testing.T) {
 		build func(*graphBuilder)
 		stays bool
 	}{
-		"is left for later":             {func(*graphBuilder) {}, false},
-		"stays where it gives keys":     {func(b *graphBuilder) { b.TakeKeysFrom(b.block(used)) }, true},
-		"stays where it is not all new": {func(b *graphBuilder) { b.add(`module.m["b"].t.user`, splitter.Instance{}) }, true},
+		"is left for later":         {func(*graphBuilder) {}, false},
+		"stays where it gives keys": {func(b *graphBuilder) { b.TakeKeysFrom(b.block(used)) }, true},
+		"stays where it is not all new": {func(b *graphBuilder) {
+			b.add(`module.m["b"].t.user`, splitter.Instance{})
+		}, true},
 		"stays where a value reads it": {func(b *graphBuilder) {
 			local := b.AddValue("module.m.local.all", splitter.Location{})
 			b.AddDependency(local, b.block(used))
@@ -96,9 +98,13 @@ func TestNewModuleInstanceThatNothingNeeds(t *testing.T) {
 			b.barrier(user, "t.consumer")
 			b.barrier(gone, "t.consumer")
 			stage := b.split(splitter.Minimal).Plan().Stages[0]
-			listed := slices.ContainsFunc(stage.Changes, func(change splitter.Change) bool { return change.Address == idle })
-			if named := slices.Contains(stage.Targets, idle); named != test.stays || listed != test.stays {
-				t.Errorf("%s: named %t and listed %t, want %t; the targets are %q", idle, named, listed, test.stays, stage.Targets)
+			listed := slices.ContainsFunc(stage.Changes, func(change splitter.Change) bool {
+				return change.Address == idle
+			})
+			named := slices.Contains(stage.Targets, idle)
+			if named != test.stays || listed != test.stays {
+				t.Errorf("%s: named %t and listed %t, want %t; the targets are %q",
+					idle, named, listed, test.stays, stage.Targets)
 			}
 		})
 	}

@@ -9,8 +9,9 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// model is a small graph in a form of its own, with an engine to run stages on.
-// It shares no logic with the package. Sets of instances are bit masks.
+// model is a small graph in a form of its own, with a simulation of Terraform to run
+// stages on. It shares no logic with the package, so that it can check it. A set of
+// instances is a bit mask, in which bit i stands for instances[i].
 type model struct {
 	instances []Instance
 	blockOf   []int
@@ -30,29 +31,40 @@ type modelBarrier struct {
 func randomModel(r *rand.Rand) *model {
 	m := &model{keyed: map[[2]int]bool{}}
 	modules := []addrs.ModuleInstance{{}, addrs.ModuleInstance{}.Child("plain", addrs.Key{})}
-	repeated := []addrs.ModuleInstance{addrs.ModuleInstance{}.Child("each", addrs.IntKey(0)), addrs.ModuleInstance{}.Child("each", addrs.IntKey(1))}
+	repeated := []addrs.ModuleInstance{
+		addrs.ModuleInstance{}.Child("each", addrs.IntKey(0)),
+		addrs.ModuleInstance{}.Child("each", addrs.IntKey(1)),
+	}
+
 	for block := 0; len(m.instances) < 7; block++ {
 		resource := addrs.Resource{Type: "t", Name: fmt.Sprint("r", block)}
 		module := modules[r.IntN(3)/2]
 		addresses := [][]Address{
 			{{Module: module, Resource: resource}},
 			{{Module: module, Resource: resource}},
-			{{Module: module, Resource: resource, Key: addrs.IntKey(0)}, {Module: module, Resource: resource, Key: addrs.IntKey(1)}},
+			{
+				{Module: module, Resource: resource, Key: addrs.IntKey(0)},
+				{Module: module, Resource: resource, Key: addrs.IntKey(1)},
+			},
 			{{Module: repeated[0], Resource: resource}, {Module: repeated[1], Resource: resource}},
 		}[r.IntN(4)]
 		for _, address := range addresses {
 			action := []Action{Create, Create, Replace, Update, NoOp}[r.IntN(5)]
-			m.instances, m.blockOf = append(m.instances, Instance{Address: address, Action: action}), append(m.blockOf, block)
+			m.instances = append(m.instances, Instance{Address: address, Action: action})
+			m.blockOf = append(m.blockOf, block)
 		}
+
 		var dependencies []int
 		for other := range block {
 			if r.IntN(4) == 0 {
 				dependencies = append(dependencies, other)
-				m.keyed[[2]int{block, other}] = r.IntN(2) == 0 && !m.instances[slices.Index(m.blockOf, other)].Address.Key.IsZero()
+				hasKeys := !m.instances[slices.Index(m.blockOf, other)].Address.Key.IsZero()
+				m.keyed[[2]int{block, other}] = r.IntN(2) == 0 && hasKeys
 			}
 		}
 		m.dependencies = append(m.dependencies, dependencies)
 	}
+
 	n := len(m.instances)
 	for range 1 + r.IntN(4) {
 		supplier, consumer := r.IntN(n), r.IntN(n)
@@ -60,11 +72,17 @@ func randomModel(r *rand.Rand) *model {
 			supplier, consumer = consumer, supplier
 		}
 		if m.instances[supplier].Action != NoOp && supplier != consumer {
-			m.barriers = append(m.barriers, modelBarrier{supplier, consumer, r.IntN(2) == 0})
+			m.barriers = append(m.barriers, modelBarrier{
+				supplier:   supplier,
+				consumer:   consumer,
+				wholeBlock: r.IntN(2) == 0,
+			})
 		}
 	}
+
 	for range r.IntN(3) {
-		if source, tied := r.IntN(n), r.IntN(n); m.pending()&(1<<source) != 0 && m.pending()&(1<<tied) != 0 {
+		source, tied := r.IntN(n), r.IntN(n)
+		if m.pending()&(1<<source) != 0 && m.pending()&(1<<tied) != 0 {
 			m.ties = append(m.ties, [2]int{source, tied})
 		}
 	}
@@ -110,7 +128,8 @@ func (m *model) graph() *Graph {
 // throughValue reports whether a block's nth dependency goes through a local value.
 func throughValue(n int) bool { return n%2 == 1 }
 
-// applies returns what the least generous engine applies for the named instances.
+// applies returns what a targeted apply of the named instances applies, on the versions
+// of Terraform that apply the least.
 func (m *model) applies(named, applied uint) uint {
 	result, reached := named, named&m.pending()&^applied
 	for block, dependencies := range slices.Backward(m.dependencies) {
@@ -121,7 +140,8 @@ func (m *model) applies(named, applied uint) uint {
 				}
 				next := m.block(dependency) & m.mask(func(i int) bool {
 					module := m.instances[i].Address.Module
-					return throughValue(n) || module.Module() != dependent.Address.Module.Module() || module == dependent.Address.Module
+					home := dependent.Address.Module
+					return throughValue(n) || module.Module() != home.Module() || module == home
 				})
 				reached |= next
 				result |= next & m.mask(func(i int) bool {
@@ -192,8 +212,10 @@ func (m *model) fewestStages(withTies bool) int {
 				return stages
 			}
 			for planned := range closures {
-				if after := applied | planned&m.pending(); !seen[after] && m.works(applied, planned, planned, withTies) {
-					seen[after], next = true, append(next, after)
+				after := applied | planned&m.pending()
+				if !seen[after] && m.works(applied, planned, planned, withTies) {
+					seen[after] = true
+					next = append(next, after)
 				}
 			}
 		}
@@ -205,7 +227,7 @@ func (m *model) fewestStages(withTies bool) int {
 // effect is the changes that a stage is the first to plan, and those that it applies.
 type effect struct{ planned, applied uint }
 
-// run applies stages as the engine would, and returns what each changes, or nil if one fails.
+// run applies stages as Terraform would, and returns what each changes, or nil if one fails.
 func (m *model) run(t *testing.T, stages [][]string, withTies bool) []effect {
 	t.Helper()
 	var shown, applied uint
@@ -222,18 +244,28 @@ func (m *model) run(t *testing.T, stages [][]string, withTies bool) []effect {
 		if n == len(stages)-1 {
 			named = m.all()
 		}
-		planned, applies := m.closure(named), m.applies(named, applied)
-		// The engine plans a named block only in the named instances, which fails what depends on a change in the rest.
+
+		planned := m.closure(named)
+		applies := m.applies(named, applied)
+
+		// Terraform plans only the named instances of a named block. The plan then fails if
+		// something depends on a change in the other instances.
 		for block := range m.dependencies {
-			if part := named & m.block(block); part != 0 && planned&m.block(block)&m.pending()&^applied&^part != 0 {
+			part := named & m.block(block)
+			if part != 0 && planned&m.block(block)&m.pending()&^applied&^part != 0 {
 				return nil
 			}
 		}
 		if !m.works(applied, planned, applies, withTies) {
 			return nil
 		}
-		effects = append(effects, effect{planned & m.pending() &^ shown, applies & m.pending() &^ applied})
-		shown, applied = shown|planned, applied|applies&m.pending()
+
+		effects = append(effects, effect{
+			planned: planned & m.pending() &^ shown,
+			applied: applies & m.pending() &^ applied,
+		})
+		shown |= planned
+		applied |= applies & m.pending()
 	}
 	return effects
 }

@@ -26,7 +26,8 @@ func TestAgainstBruteForce(t *testing.T) {
 		for _, scope := range []Scope{Minimal, Safe, Eager} {
 			outcome, fault := checkSplit(t, m, scope, withTies, without)
 			if fault != "" {
-				t.Fatalf("seed %d, scope %s: %s\n%v\ndependencies %v, keyed %v, barriers %+v, ties %v", seed, scope, fault, m.describe(), m.dependencies, m.keyed, m.barriers, m.ties)
+				t.Fatalf("seed %d, scope %s: %s\n%v\ndependencies %v, keyed %v, barriers %+v, ties %v",
+					seed, scope, fault, m.describe(), m.dependencies, m.keyed, m.barriers, m.ties)
 			}
 			outcomes[outcome]++
 		}
@@ -38,6 +39,8 @@ func TestAgainstBruteForce(t *testing.T) {
 	}
 }
 
+// checkSplit compares Split with the result of brute force. It returns the kind of case that
+// the model turned out to be, or else what is wrong.
 func checkSplit(t *testing.T, m *model, scope Scope, fewestWithTies, fewestWithout int) (outcome, fault string) {
 	t.Helper()
 	schedule, err := Split(m.graph(), scope)
@@ -48,25 +51,32 @@ func checkSplit(t *testing.T, m *model, scope Scope, fewestWithTies, fewestWitho
 	case err != nil || fewestWithout == 0:
 		return "", fmt.Sprintf("the error is %v, and brute force needs %d stages", err, fewestWithout)
 	}
+
 	plan := schedule.Plan()
 	stages := targetsOf(plan)
 	tiesHold := len(schedule.BrokenTies()) == 0
 	if tiesHold != (fewestWithTies > 0) {
-		return "", fmt.Sprintf("%v breaks the ties %v, and brute force holds all in %d stages", stages, schedule.BrokenTies(), fewestWithTies)
+		return "", fmt.Sprintf("%v breaks the ties %v, and brute force holds all in %d stages",
+			stages, schedule.BrokenTies(), fewestWithTies)
 	}
+
 	changed := m.run(t, stages, tiesHold)
 	if changed == nil {
 		return "", fmt.Sprintf("%v fails", stages)
 	}
 	for n, stage := range plan.Stages {
 		listed := m.mask(func(i int) bool {
-			return slices.ContainsFunc(stage.Changes, func(c Change) bool { return c.Address == m.instances[i].Address.String() })
+			address := m.instances[i].Address.String()
+			return slices.ContainsFunc(stage.Changes, func(c Change) bool { return c.Address == address })
 		})
 		if listed != changed[n].planned {
-			return "", fmt.Sprintf("stage %d of %v lists the changes %b, and makes %b", n+1, stages, listed, changed[n].planned)
+			return "", fmt.Sprintf("stage %d of %v lists the changes %b, and makes %b",
+				n+1, stages, listed, changed[n].planned)
 		}
 	}
-	if again, _ := Split(m.graph(), scope); !cmp.Equal(plan, again.Plan()) {
+
+	again, _ := Split(m.graph(), scope)
+	if !cmp.Equal(plan, again.Plan()) {
 		return "", "a second run gives another plan"
 	}
 	if !tiesHold {
@@ -75,12 +85,14 @@ func checkSplit(t *testing.T, m *model, scope Scope, fewestWithTies, fewestWitho
 	if len(stages) != fewestWithTies {
 		return "", fmt.Sprintf("%v, where %d stages do", stages, fewestWithTies)
 	}
+
 	for n := range stages {
 		for drop := range stages[n] {
 			fewer := slices.Clone(stages)
 			fewer[n] = slices.Delete(slices.Clone(stages[n]), drop, drop+1)
 			// A wider scope takes more than it must, so there a target only has to add something.
-			if after := m.run(t, fewer, true); after != nil && (scope == Minimal || slices.Equal(after, changed)) {
+			after := m.run(t, fewer, true)
+			if after != nil && (scope == Minimal || slices.Equal(after, changed)) {
 				return "", fmt.Sprintf("%s can be dropped from stage %d of %v", stages[n][drop], n+1, stages)
 			}
 		}

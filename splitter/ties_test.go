@@ -75,7 +75,8 @@ func outcome(schedule *splitter.Schedule) (lines []string) {
 		lines = append(lines, strings.Join(stage.Targets, " "))
 	}
 	for _, tie := range schedule.BrokenTies() {
-		lines = append(lines, fmt.Sprintf("%s: %s without %s, left out: %t", tie.Kind, tie.Source, tie.Follower, tie.LeftOut))
+		lines = append(lines, fmt.Sprintf("%s: %s without %s, left out: %t",
+			tie.Kind, tie.Source, tie.Follower, tie.LeftOut))
 	}
 	for _, repeat := range schedule.Repeats() {
 		lines = append(lines, fmt.Sprint(repeat.Action, " ", repeat.Address, " in ", repeat.Stages))
@@ -100,14 +101,16 @@ func TestTies(t *testing.T) {
 		},
 		"a need is left to the scope": {
 			func(b *graphBuilder) { b.tie(splitter.ScopeReadiness, "t.release", "t.class") },
-			[]string{"t.release", "readiness: t.release without t.class, left out: true"}, []string{"t.class t.release"},
+			[]string{"t.release", "readiness: t.release without t.class, left out: true"},
+			[]string{"t.class t.release"},
 		},
 		"a blocked need costs a stage": {
 			func(b *graphBuilder) {
 				b.tie(splitter.ScopeReadiness, "t.release", "t.class")
 				b.barrier("t.driver", "t.class")
 			},
-			[]string{"t.driver t.release", "readiness: t.release without t.class, left out: false"}, []string{"t.driver", "t.class t.release"},
+			[]string{"t.driver t.release", "readiness: t.release without t.class, left out: false"},
+			[]string{"t.driver", "t.class t.release"},
 		},
 		"any dependent passes create_before_destroy on": {
 			func(b *graphBuilder) { b.tie(splitter.TieCreatesFirst, "t.release", "t.object t.listener t.other") },
@@ -146,7 +149,9 @@ func TestTies(t *testing.T) {
 			b := newGraphBuilder(t)
 			b.barrier("t.release", "t.object")
 			test.build(b)
-			for scope, want := range map[splitter.Scope][]string{splitter.Minimal: test.minimal, splitter.Safe: test.safe} {
+
+			wants := map[splitter.Scope][]string{splitter.Minimal: test.minimal, splitter.Safe: test.safe}
+			for scope, want := range wants {
 				if diff := cmp.Diff(want, outcome(b.split(scope))); diff != "" {
 					t.Errorf("%s (-want +got):\n%s", scope, diff)
 				}
@@ -160,7 +165,10 @@ func TestRepeatIsListedInEachStage(t *testing.T) {
 	b.add("t.migrate", splitter.Instance{Action: splitter.Create, EveryPlan: splitter.Replace})
 	b.depends("t.seed", "t.migrate")
 	b.barrier("t.seed", "t.item")
-	want := []splitter.Change{{Address: "t.item", Action: splitter.Create}, {Address: "t.migrate", Action: splitter.Replace, Forecast: true}}
+	want := []splitter.Change{
+		{Address: "t.item", Action: splitter.Create},
+		{Address: "t.migrate", Action: splitter.Replace, Forecast: true},
+	}
 	if diff := cmp.Diff(want, b.split(splitter.Safe).Plan().Stages[1].Changes); diff != "" {
 		t.Errorf("the last stage (-want +got):\n%s", diff)
 	}
@@ -215,7 +223,11 @@ func TestSupplierWaitsForTheDeleteThatItsTargetPlans(t *testing.T) {
 			leaving := add(test.leaving, splitter.Instance{Action: test.action, ModuleGone: test.moduleGone})
 			g.AddBarrier(splitter.Barrier{Supplier: add("t.operator", create), Consumer: user})
 			g.AddBarrier(splitter.Barrier{Supplier: add(test.supplier, create), Consumer: add("t.record", create)})
-			g.AddTie(splitter.Tie{Kind: splitter.TieDelete, Sources: []splitter.Node{leaving}, Followers: []splitter.Node{user}})
+			g.AddTie(splitter.Tie{
+				Kind:      splitter.TieDelete,
+				Sources:   []splitter.Node{leaving},
+				Followers: []splitter.Node{user},
+			})
 
 			schedule, err := splitter.Split(&g, splitter.Minimal)
 			if err != nil {
