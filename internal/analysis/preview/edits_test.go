@@ -32,21 +32,30 @@ func load(t *testing.T, name, text string) *config.Config {
 func TestEditsNestAndKeepLines(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"main.tf": {
-			"resource \"a\" \"gone\" {\r\n  x = var.v\r\n}\r\nresource \"a\" \"kept\" {\r\n  x = \"é${f(var.v)}${var.v}\"\r\n  y = [\r\n    var.v,\r\n  ]\r\n}\r\n",
-			"\n\n\r\nresource \"a\" \"kept\" {\r\n  x = \"é${[f(g(var.v, \"q\"))]}${g(var.v, \"q\")}\"\r\n  y = []\n\n\r\n}\r\n",
+			text: "resource \"a\" \"gone\" {\r\n  x = var.v\r\n}\r\n" +
+				"resource \"a\" \"kept\" {\r\n  x = \"é${f(var.v)}${var.v}\"\r\n  y = [\r\n    var.v,\r\n  ]\r\n}\r\n",
+			want: "\n\n\r\nresource \"a\" \"kept\" {\r\n" +
+				"  x = \"é${[f(g(var.v, \"q\"))]}${g(var.v, \"q\")}\"\r\n  y = []\n\n\r\n}\r\n",
 		},
 		"main.tf.json": {
-			`{"resource": {"a": {"gone" : {` + "\n" + `"x": "${var.v}"}, "kept": {"x": "\u00e9\"${f(var.v)}${var.v}", "y": ["${var.v}"]}}}}`,
-			`{"resource": {"a": {"gone" : null` + "\n" + `, "kept": {"x": "é\"${[f(g(var.v, \"q\"))]}${g(var.v, \"q\")}", "y": []}}}}`,
+			text: `{"resource": {"a": {"gone" : {` + "\n" +
+				`"x": "${var.v}"}, "kept": {"x": "\u00e9\"${f(var.v)}${var.v}", "y": ["${var.v}"]}}}}`,
+			want: `{"resource": {"a": {"gone" : null` + "\n" +
+				`, "kept": {"x": "é\"${[f(g(var.v, \"q\"))]}${g(var.v, \"q\")}", "y": []}}}}`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			root, all := load(t, name, c.text).Root, edits{}
+			root := load(t, name, c.text).Root
+			all := edits{}
 			all.drop(root.Blocks()[0])
 			all.setLiteral(root.Resources[addrs.Resource{Type: "a", Name: "kept"}].Body.Attributes["y"], "[]")
 			for _, block := range root.Blocks() {
-				each([]hclsyntax.Node{block}, func(e *hclsyntax.ScopeTraversalExpr) { all.wrap(e.Range(), "g(", `, "q")`) })
-				each([]hclsyntax.Node{block}, func(e *hclsyntax.FunctionCallExpr) { all.wrap(e.Range(), "[", "]") })
+				for _, reference := range findAll[*hclsyntax.ScopeTraversalExpr](block) {
+					all.wrap(reference.Range(), "g(", `, "q")`)
+				}
+				for _, call := range findAll[*hclsyntax.FunctionCallExpr](block) {
+					all.wrap(call.Range(), "[", "]")
+				}
 			}
 			got, err := all.apply(name, []byte(c.text))
 			check(t, err)

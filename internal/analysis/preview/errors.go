@@ -9,116 +9,194 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/diag"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
-	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
-// readErrors makes a problem of each error that the original is sure to meet, and a warning of the rest.
-func (r *reading) readErrors() {
-	outside := flowFrom(r.Config, func(node *config.Node) bool {
-		return node.Kind == config.Resource && !node.IsManaged() || len(fileReads(node)) > 0
+// readErrors refuses each error of the copy's plan that the original is sure to meet. If another error
+// keeps something hidden, it warns of that.
+func (r *reader) readErrors() {
+	// An earlier stage, or a step, may change what a data source or a file function reads.
+	fromOutside := valuesMadeFrom(r.Config, func(node *config.Node) bool {
+		isRead := node.Kind == config.Resource && !node.IsManaged()
+		return isRead || len(fileReads(node)) > 0
 	})
+
 	var others []planjson.Diagnostic
-	for _, d := range r.run.Errors() {
-		suspects := slices.DeleteFunc(r.Forecast.Locate(d), func(node *config.Node) bool { return !r.planned[node] && !slices.Contains(r.hidden, node) })
-		var names []string
-		for _, node := range suspects {
-			if !r.Forecast.Planned(node) {
-				names = append(names, node.String())
-			}
-		}
-		if len(names) == 0 || slices.ContainsFunc(suspects, func(node *config.Node) bool { return !r.isFinal(d, node, outside) }) {
-			others = append(others, d)
+	for _, reported := range r.copyRun.Errors() {
+		skipped := r.blameSkippedNodes(reported, fromOutside)
+		if len(skipped) == 0 {
+			others = append(others, reported)
 			continue
 		}
-		refusal := diag.FromTerraform(r.inOriginal(d))
-		refusal.Detail = strings.TrimSpace(refusal.Detail + "\n\nThe failed plan skipped " + strings.Join(names, " and ") + ". This error is from a plan that got that far.")
-		r.Refusals = append(r.Refusals, refusal).Distinct()
+
+		r.result.Refusals = append(r.result.Refusals, r.refusal(reported, skipped))
 	}
-	if unplanned := r.stillHidden(); len(others) > 0 && len(unplanned) > 0 {
-		r.Warnings = append(r.Warnings, unconfirmed(unplanned, describe(others[0])))
+	r.result.Refusals = r.result.Refusals.Distinct()
+
+	stillHidden := r.stillHidden()
+	if len(others) > 0 && len(stillHidden) > 0 {
+		r.result.Warnings = append(r.result.Warnings, unconfirmedWarning(stillHidden, describeFailure(others[0])))
 	}
 }
 
-// stillHidden returns the resources with an instance that is in the copy, and that its plan did not get to either.
-func (r *reading) stillHidden() []*config.Node {
-	planned := map[addrs.Instance]bool{}
-	for _, change := range r.run.Changes {
-		planned[change.Address] = true
+// blameSkippedNodes returns the addresses of the nodes that the first plan skipped, and that an error
+// is about. It returns none unless the original is sure to meet the error.
+//
+// An error in a module's source does not say which call it is in, so it must be final in each.
+func (r *reader) blameSkippedNodes(reported planjson.Diagnostic, fromOutside nodeSet) []string {
+	var skipped []string
+	for _, node := range r.Forecast.Locate(reported) {
+		if !r.planned[node] && !slices.Contains(r.hidden, node) {
+			continue
+		}
+
+		if !r.isFinal(reported, node, fromOutside) {
+			return nil
+		}
+		if !r.Forecast.Planned(node) {
+			skipped = append(skipped, node.String())
+		}
 	}
-	missed := func(i *eval.Instance) bool { return !planned[i.Address] && !r.leftOut[i] && isKnown(i.Address) }
-	return slices.DeleteFunc(slices.Clone(r.hidden), func(node *config.Node) bool {
-		return r.run.HasValues && (!node.IsManaged() || !slices.ContainsFunc(r.skipped(node), missed))
-	})
+
+	return skipped
 }
 
 // isFinal reports whether the original meets an error at a node, whatever is applied first.
-// outside holds what comes from reading something, which a stage or a step may change.
-func (r *reading) isFinal(d planjson.Diagnostic, node *config.Node, outside flow) bool {
+// fromOutside holds the values that are made from data sources and files.
+func (r *reader) isFinal(reported planjson.Diagnostic, node *config.Node, fromOutside nodeSet) bool {
 	var conditions []hclsyntax.Node
 	for _, condition := range conditionsOf(node) {
 		conditions = append(conditions, condition)
 	}
-	inputs := referencesIn(node.Module, conditions...)
-	// An instance that the copy assumes may not be there, so an error counts only if it is one for any key.
-	byKey := r.doubtful.holdsAny(inputs) || r.pinned[node.Declaration] && readsKey(conditions...)
-	byAssumedKey := byKey && (r.isOpaque(node) || withinCall(node, r.isOpaque))
-	switch cause := d.Class.Cause; {
-	case r.distorted[node] || r.distorted.holdsAny(inputs):
+
+	conditionInputs := referencesIn(node.Module, conditions...)
+	dependsOn := func(values nodeSet) bool { return values[node] || values.containsAny(conditionInputs) }
+	if dependsOn(r.distorted) {
 		return false
-	case cause == planjson.FailedCondition:
-		return !byAssumedKey
-	case r.doubtful[node] || r.doubtful.holdsAny(inputs) || withinCall(node, r.isOpaque):
-		return false
-	case cause == planjson.Unrecognized:
-		// What names neither an instance nor a provider comes from the language, and not from a server.
-		return r.run.HasValues && d.Address.IsZero() && node.Kind != config.Provider && !outside[node] && !outside.holdsAny(inputs)
-	default:
-		return cause.Final()
 	}
+
+	cause := reported.Class.Cause
+	if cause == planjson.FailedCondition {
+		// An instance that the copy assumes may not exist, so its failure counts only if every key fails.
+		variesByKey := r.maybeUnknown.containsAny(conditionInputs) ||
+			(r.pinned[node.Declaration] && usesInstanceKey(conditions...))
+
+		return !variesByKey || !r.isOrIsInIncomplete(node)
+	}
+
+	if dependsOn(r.maybeUnknown) || anyEnclosingCall(node, r.isIncomplete) {
+		return false
+	}
+
+	if cause == planjson.Unrecognized {
+		// An error that names neither an instance nor a provider comes from the language, and not from a
+		// server.
+		isFromLanguage := r.copyRun.HasValues && reported.Address.IsZero() && node.Kind != config.Provider
+
+		return isFromLanguage && !dependsOn(fromOutside)
+	}
+
+	return cause.Final()
 }
 
-// inOriginal gives a diagnostic the lines of the original, in place of the copy's.
-func (r *reading) inOriginal(d planjson.Diagnostic) planjson.Diagnostic {
-	lines := strings.Split(string(r.originals[d.Range.File]), "\n")
-	if last := d.CodeLine + strings.Count(d.Code, "\n"); r.originals[d.Range.File] != nil && d.CodeLine > 0 && last <= len(lines) {
-		d.Code = strings.Join(lines[d.CodeLine-1:last], "\n")
+func (r *reader) refusal(reported planjson.Diagnostic, skipped []string) diag.Diagnostic {
+	var notes []string
+	if reported.Class.Remedy != "" {
+		notes = append(notes, reported.Class.Remedy)
 	}
-	return d
+	notes = append(notes, fmt.Sprintf("The failed plan skipped %s. This error is from a plan that got that far.",
+		strings.Join(skipped, " and ")))
+
+	return diag.FromTerraform(r.withOriginalSnippet(reported), notes...)
 }
 
-// describe leaves out a provider's own words, which may hold a secret.
-func describe(d planjson.Diagnostic) string {
-	switch at := (splitter.Location{File: d.Range.File, Line: d.Range.Line}); {
+// withOriginalSnippet gives a diagnostic the source lines of the original, in place of the copy's.
+func (r *reader) withOriginalSnippet(reported planjson.Diagnostic) planjson.Diagnostic {
+	original, isEdited := r.originals[reported.Range.File]
+	if !isEdited || reported.CodeLine <= 0 {
+		return reported
+	}
+
+	lines := strings.Split(string(original), "\n")
+	lastLine := reported.CodeLine + strings.Count(reported.Code, "\n")
+	if lastLine <= len(lines) {
+		reported.Code = strings.Join(lines[reported.CodeLine-1:lastLine], "\n")
+	}
+
+	return reported
+}
+
+// stillHidden returns the hidden nodes that the copy's plan did not get through either.
+func (r *reader) stillHidden() []*config.Node {
+	// A plan that failed validation got to nothing.
+	if !r.copyRun.HasValues {
+		return r.hidden
+	}
+
+	hasChange := map[addrs.Instance]bool{}
+	for _, change := range r.copyRun.Changes {
+		hasChange[change.Address] = true
+	}
+
+	var nodes []*config.Node
+	for _, node := range r.hidden {
+		if !node.IsManaged() {
+			continue
+		}
+
+		for _, instance := range r.skippedInstances(node) {
+			if r.isInCopy(instance) && !hasChange[instance.Address] {
+				nodes = append(nodes, node)
+				break
+			}
+		}
+	}
+
+	return nodes
+}
+
+// describeFailure says where the copy's plan failed. It leaves out a provider's own words, which may
+// hold a secret.
+func describeFailure(reported planjson.Diagnostic) string {
+	at := splitter.Location{File: reported.Range.File, Line: reported.Range.Line}
+
+	switch {
 	case path.Base(at.File) == addedFile:
+		// Of what the copy adds, only the gate of a provider can fail.
 		return "the configuration of a provider is not known yet"
-	case !d.Address.IsZero():
-		return "the confirming plan failed on " + d.Address.Block().String()
-	case d.Provider.Type != "":
-		return "the confirming plan failed on the provider " + d.Provider.Type
+	case !reported.Address.IsZero():
+		return "the confirming plan failed on " + reported.Address.Block().String()
+	case reported.Provider.Type != "":
+		return "the confirming plan failed on the provider " + reported.Provider.Type
 	case at.File != "":
-		return fmt.Sprintf("the confirming plan failed at %s (%s)", at, d.Summary)
+		return fmt.Sprintf("the confirming plan failed at %s (%s)", at, reported.Summary)
 	default:
-		return fmt.Sprintf("the confirming plan failed (%s)", d.Summary)
+		return fmt.Sprintf("the confirming plan failed (%s)", reported.Summary)
 	}
 }
 
-// Failed is the result of a confirming plan that could not be run.
-func (p *Plan) Failed(err error) Result {
-	reason, _, _ := strings.Cut(err.Error(), "\n")
-	return Result{Warnings: []splitter.Warning{unconfirmed(p.hidden, "the confirming plan could not be run ("+reason+")")}}
+// couldNotRun returns the result of a preview that Terraform could not plan at all.
+func (p *preview) couldNotRun(err error) Result {
+	firstLine, _, _ := strings.Cut(err.Error(), "\n")
+	warning := unconfirmedWarning(p.hidden, "the confirming plan could not be run ("+firstLine+")")
+
+	return Result{Warnings: []splitter.Warning{warning}}
 }
 
-func unconfirmed(nodes []*config.Node, reason string) splitter.Warning {
-	what := nodes[0].String()
-	if len(nodes) > 1 {
-		what += fmt.Sprintf(" and %d more", len(nodes)-1)
+func unconfirmedWarning(nodes []*config.Node, reason string) splitter.Warning {
+	var addresses []string
+	for _, node := range nodes {
+		addresses = append(addresses, node.String())
 	}
+
 	return splitter.Warning{
-		Kind: splitter.WarnUnsure, At: splitter.Location{File: nodes[0].Range.Filename, Line: nodes[0].Range.Start.Line},
-		Message: fmt.Sprintf("Could not confirm what happens to %s: %s. The forecast stands.", what, reason),
+		Kind: splitter.WarnUnsure,
+		At:   splitter.Location{File: nodes[0].Range.Filename, Line: nodes[0].Range.Start.Line},
+		Message: fmt.Sprintf("Could not confirm what happens to %s: %s. The forecast stands.",
+			lists.Summarize(addresses, 1), reason),
 	}
 }

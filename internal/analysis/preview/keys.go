@@ -2,7 +2,6 @@ package preview
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,155 +14,232 @@ import (
 	"tfsplit/planjson"
 )
 
-// pin holds the keys that the copy gives a block or call, in each instance of its module.
+// pin holds the keys that the copy gives a block or module call, in each instance of its module.
 type pin struct {
 	keys map[addrs.ModuleInstance]map[addrs.Key]bool
-	// exact holds the module instances where those are the original's too. isExact is set if all are.
-	exact   map[addrs.ModuleInstance]bool
+
+	// exactIn holds the module instances in which the original has the same keys. isExact is set if that
+	// is so in all of them.
+	exactIn map[addrs.ModuleInstance]bool
 	isExact bool
 }
 
-// pinOf takes the forecast's keys where they are known, and else those of the state.
-func (p *Plan) pinOf(node *config.Node) pin {
-	if found, ok := p.pins[node]; ok {
-		return found
+func (p *pin) add(module addrs.ModuleInstance, key addrs.Key) {
+	if p.keys[module] == nil {
+		p.keys[module] = map[addrs.Key]bool{}
 	}
-	found := pin{map[addrs.ModuleInstance]map[addrs.Key]bool{}, map[addrs.ModuleInstance]bool{}, true}
-	add := func(module addrs.ModuleInstance, key addrs.Key) {
-		if found.keys[module] == nil {
-			found.keys[module] = map[addrs.Key]bool{}
-		}
-		found.keys[module][key] = true
-	}
-	for module, keys := range p.Forecast.Keys(node) {
-		if !module.IsKnown() || p.keysUnknown[node] || slices.ContainsFunc(keys, addrs.Key.IsUnknown) {
-			found.isExact = false
-			continue
-		}
-		found.exact[module] = true
-		for _, key := range keys {
-			add(module, key)
-		}
-	}
-	instances := p.instancesWithin(node)
-	for _, i := range instances {
-		module, key := i.Address.Module, i.Address.Key
-		if node.Kind == config.Call {
-			own := module.Ancestor(node.Child.Path.Depth())
-			module, key = own.Parent(), own.Key()
-		}
-		if !found.exact[module] && i.Exists() && i.Action() != planjson.Delete {
-			add(module, key)
-		}
-	}
-	for _, i := range instances {
-		if p.leftOut[i] && i.Node == node {
-			delete(found.keys[i.Address.Module], i.Address.Key)
-			delete(found.exact, i.Address.Module)
-			found.isExact = false
-		}
-	}
-	p.pins[node] = found
-	return found
+	p.keys[module][key] = true
 }
 
-// instancesWithin returns the instances of a block, or of all the resources that a call holds.
-func (p *Plan) instancesWithin(node *config.Node) []*eval.Instance {
+// pinOf returns the keys of a pinned node: the forecast's where they are known, and otherwise those
+// in the state. Omitted instances lose their keys.
+func (p *preview) pinOf(node *config.Node) pin {
+	if cached, ok := p.pins[node]; ok {
+		return cached
+	}
+
+	result := pin{
+		keys:    map[addrs.ModuleInstance]map[addrs.Key]bool{},
+		exactIn: map[addrs.ModuleInstance]bool{},
+		isExact: true,
+	}
+
+	for module, keys := range p.Forecast.Keys(node) {
+		if !module.IsKnown() || p.keysUnknown[node] || slices.ContainsFunc(keys, addrs.Key.IsUnknown) {
+			result.isExact = false
+			continue
+		}
+
+		result.exactIn[module] = true
+		for _, key := range keys {
+			result.add(module, key)
+		}
+	}
+
+	instances := p.instancesWithin(node)
+	for _, instance := range instances {
+		module, key := keyOf(node, instance.Address)
+		if !result.exactIn[module] && instance.Exists() && instance.Action() != planjson.Delete {
+			result.add(module, key)
+		}
+	}
+
+	for _, instance := range instances {
+		if p.omitted[instance] && instance.Node == node {
+			delete(result.keys[instance.Address.Module], instance.Address.Key)
+			delete(result.exactIn, instance.Address.Module)
+			result.isExact = false
+		}
+	}
+
+	p.pins[node] = result
+
+	return result
+}
+
+// instancesWithin returns the instances of a block, or those of all managed resources in a module call.
+func (p *preview) instancesWithin(node *config.Node) []*eval.Instance {
 	if node.Kind == config.Resource {
 		return p.Forecast.Instances(node)
 	}
+
 	var instances []*eval.Instance
 	for _, inner := range p.Config.Nodes {
 		if inner.IsManaged() && node.Child.Path.Contains(inner.Module.Path) {
 			instances = append(instances, p.Forecast.Instances(inner)...)
 		}
 	}
+
 	return instances
 }
 
-// pin gives a block or call its keys. nodes has it once for each call of its module's source.
-func (w *rewriter) pin(nodes []*config.Node) {
-	node, name := nodes[0], w.nameFor(nodes[0])
-	attr := mainAttribute(node)
-	var table, exact []string
-	for _, n := range nodes {
-		found := w.pinOf(n)
-		for module, keys := range found.keys {
-			table = append(table, quote(placeOf(module))+" = "+spellKeys(attr.Name, keys))
-		}
-		for module := range found.exact {
-			exact = append(exact, quote(placeOf(module)))
-		}
+// keyOf returns the key that a block or module call has in an address, and the module instance that
+// holds the block or call.
+func keyOf(node *config.Node, address addrs.Instance) (addrs.ModuleInstance, addrs.Key) {
+	if node.Kind != config.Call {
+		return address.Module, address.Key
 	}
-	slices.Sort(table)
-	slices.Sort(exact)
-	w.tellPlace(node.Module)
-	w.add(node.Module, "locals {\n  %[1]s_keys = try({ %[2]s }[var.%[3]s], %[4]s)\n  %[1]s_open = !contains([%[5]s], var.%[3]s)\n}",
-		name, strings.Join(table, ", "), placeVariable, spellKeys(attr.Name, nil), strings.Join(exact, ", "))
+
+	called := address.Module.Ancestor(node.Child.Path.Depth())
+
+	return called.Parent(), called.Key()
+}
+
+// pinKeys rewrites the count, for_each or enabled of a declaration to give its pinned keys. nodes has
+// the declaration's node in each call of its module's source.
+func (w *rewriter) pinKeys(nodes []*config.Node) {
+	attr := mainAttribute(nodes[0])
+	keys := w.addKeyLocals(nodes, attr.Name)
 
 	// The original expression stays, for its dependencies and for each.value.
-	before, after := "[", ", local."+name+"_keys][1]"
+	before := "["
+	after := ", " + keys + "][1]"
 	if attr.Name == "for_each" {
 		before = "[for given in ["
-		after = "] : { for key in local." + name + "_keys : key => try(given[key], can(keys(given)) ? " + unknown + " : key) }][0]"
+		after = fmt.Sprintf("] : { for key in %s : key => try(given[key], can(keys(given)) ? %s : key) }][0]",
+			keys, unknownExpr)
 	}
-	switch template, isTemplate := attr.Expr.(*hclsyntax.TemplateWrapExpr); {
-	case w.unknown[attr], !isTemplate && isJSON(attr.SrcRange.Filename):
-		w.setExpression(attr, before+unknown+after)
+
+	// In JSON syntax only an expression of the form "${...}" can be wrapped.
+	template, isTemplate := attr.Expr.(*hclsyntax.TemplateWrapExpr)
+	switch {
+	case w.unknownSyntax[attr], !isTemplate && isJSON(attr.SrcRange.Filename):
+		w.edits.setExpression(attr, before+unknownExpr+after)
 	case isTemplate:
-		w.wrap(template.Wrapped.Range(), before, after)
+		w.edits.wrap(template.Wrapped.Range(), before, after)
 	default:
-		w.wrap(attr.Expr.Range(), before, after)
+		w.edits.wrap(attr.Expr.Range(), before, after)
 	}
 }
 
-// spellKeys writes keys as an argument takes them. A count stops at the first index that is missing.
-func spellKeys(argument string, keys map[addrs.Key]bool) string {
+// addKeyLocals adds two local values for a pinned declaration, and returns a reference to the first.
+// PREFIX_keys has its keys in the current module instance, as the argument takes them. PREFIX_open is
+// true where the original may have other keys.
+func (w *rewriter) addKeyLocals(nodes []*config.Node, argument string) string {
+	var keysByModule, exactModules []string
+	for _, node := range nodes {
+		pinned := w.pinOf(node)
+		for module, keys := range pinned.keys {
+			keysByModule = append(keysByModule, quote(instanceID(module))+" = "+formatKeys(argument, keys))
+		}
+		for module := range pinned.exactIn {
+			exactModules = append(exactModules, quote(instanceID(module)))
+		}
+	}
+	slices.Sort(keysByModule)
+	slices.Sort(exactModules)
+
+	module := nodes[0].Module
+	prefix := w.prefixFor(nodes[0])
+	w.passInstanceID(module)
+
+	keys := fmt.Sprintf("try({ %s }[var.%s], %s)",
+		strings.Join(keysByModule, ", "), instanceVariable, formatKeys(argument, nil))
+	isOpen := fmt.Sprintf("!contains([%s], var.%s)", strings.Join(exactModules, ", "), instanceVariable)
+	w.addBlock(module, fmt.Sprintf("locals {\n  %s_keys = %s\n  %s_open = %s\n}", prefix, keys, prefix, isOpen))
+
+	return "local." + prefix + "_keys"
+}
+
+// prefixFor returns the prefix of the local values that addKeyLocals adds for a node's declaration.
+func (w *rewriter) prefixFor(node *config.Node) string {
+	if w.prefixes[node.Declaration] == "" {
+		w.prefixes[node.Declaration] = fmt.Sprintf("tfsplit_%d", node.ID)
+	}
+
+	return w.prefixes[node.Declaration]
+}
+
+// formatKeys writes keys as the value of enabled, count or for_each. A count stops at the first index
+// that is missing.
+func formatKeys(argument string, keys map[addrs.Key]bool) string {
 	switch argument {
 	case "enabled":
 		return strconv.FormatBool(keys[addrs.Key{}])
+
 	case "count":
 		count := 0
 		for keys[addrs.IntKey(count)] {
 			count++
 		}
+
 		return strconv.Itoa(count)
-	}
-	var texts []string
-	for key := range maps.Keys(keys) {
-		if text, ok := key.Text(); ok {
-			texts = append(texts, quote(text))
+
+	default:
+		var quoted []string
+		for key := range keys {
+			if text, ok := key.Text(); ok {
+				quoted = append(quoted, quote(text))
+			}
 		}
+		slices.Sort(quoted)
+
+		return "[" + strings.Join(quoted, ", ") + "]"
 	}
-	slices.Sort(texts)
-	return "[" + strings.Join(texts, ", ") + "]"
 }
 
-// placeVariable tells a module which of its instances it is, which the language has no word for.
-const placeVariable = "tfsplit_place"
+// instanceVariable is a variable that the copy adds, to tell a module which of its instances it is.
+// The language has no way to ask that.
+const instanceVariable = "tfsplit_place"
 
-func placeOf(module addrs.ModuleInstance) string {
+// instanceID returns the value of instanceVariable in a module instance, such as "/eks[a]/kms[]".
+func instanceID(module addrs.ModuleInstance) string {
 	if module.IsRoot() {
 		return ""
 	}
+
 	key, _ := module.Key().Text()
 	if index, ok := module.Key().Int(); ok {
 		key = strconv.Itoa(index)
 	}
-	return fmt.Sprintf("%s/%s[%s]", placeOf(module.Parent()), module.Name(), key)
+
+	return fmt.Sprintf("%s/%s[%s]", instanceID(module.Parent()), module.Name(), key)
 }
 
-// tellPlace declares placeVariable in a module's source, and has every call of that source set it.
-func (w *rewriter) tellPlace(module *config.Module) {
-	if !w.add(module, `variable %q { default = "" }`, placeVariable) {
+// passInstanceID declares instanceVariable in a module's source, and makes every call of that source
+// set it, up to the root module.
+func (w *rewriter) passInstanceID(module *config.Module) {
+	isNew := w.addBlock(module, fmt.Sprintf(`variable %q { default = "" }`, instanceVariable))
+	if !isNew {
 		return
 	}
-	for _, m := range w.Config.Modules() {
-		if m.Dir == module.Dir && m.Parent != nil && w.isCalled(m) {
-			repetition, _ := m.Call.Repetition()
-			key := map[string]string{"count": "${count.index}", "for_each": "${each.key}"}[repetition]
-			w.override(m.Parent, `module %[1]q { %[2]s = "${var.%[2]s}/%[1]s[%[3]s]" }`, m.Call.Name, placeVariable, key)
-			w.tellPlace(m.Parent)
+
+	for _, called := range w.Config.Modules() {
+		if called.Dir != module.Dir || called.Parent == nil || !w.isCalled(called) {
+			continue
 		}
+
+		var key string
+		switch argument, _ := called.Call.Repetition(); argument {
+		case "count":
+			key = "${count.index}"
+		case "for_each":
+			key = "${each.key}"
+		}
+
+		name := called.Call.Name
+		id := fmt.Sprintf("${var.%s}/%s[%s]", instanceVariable, name, key)
+		w.addOverride(called.Parent, fmt.Sprintf(`module %q { %s = "%s" }`, name, instanceVariable, id))
+		w.passInstanceID(called.Parent)
 	}
 }

@@ -7,63 +7,81 @@ import (
 	"path/filepath"
 )
 
-// mirror shows the whole file system below one folder, so that every relative
-// path leads where it did. Only the folders that are written to, and those above
-// them, are its own. All else in them is a symbolic link to the original.
+// mirror shows the whole file system below one directory, so that every relative path in the copy
+// leads where it does in the original, even one that leaves the root module.
+//
+// Only the directories that are written to, and those above them, are real. All else in them is a
+// symbolic link to the original. The mirror never writes through such a link.
 type mirror struct {
 	top string
-	own map[string]bool
+	// isReal holds the original paths of the directories that are real in the mirror.
+	isReal map[string]bool
 }
 
-// at returns the place in the mirror of an absolute path.
-func (m *mirror) at(path string) string {
-	return filepath.Join(m.top, path[len(filepath.VolumeName(path)):])
+func newMirror(top string) *mirror {
+	return &mirror{top: top, isReal: map[string]bool{}}
 }
 
-// write puts a file in the mirror. It never writes through a link.
-func (m *mirror) write(path string, content []byte) error {
-	if err := m.remove(path); err != nil {
+// pathOf returns where the mirror shows an absolute path.
+func (m *mirror) pathOf(original string) string {
+	return filepath.Join(m.top, original[len(filepath.VolumeName(original)):])
+}
+
+// write gives a file other content in the mirror.
+func (m *mirror) write(original string, content []byte) error {
+	if err := m.remove(original); err != nil {
 		return err
 	}
-	return os.WriteFile(m.at(path), content, 0o600)
+
+	return os.WriteFile(m.pathOf(original), content, 0o600)
 }
 
-// remove takes a file out of the mirror, so that what is written at its place stays in the mirror.
-func (m *mirror) remove(path string) error {
-	if err := m.adopt(filepath.Dir(path)); err != nil {
+// remove takes a file out of the mirror, so that what is written in its place stays in the mirror.
+func (m *mirror) remove(original string) error {
+	if err := m.makeReal(filepath.Dir(original)); err != nil {
 		return err
 	}
-	return unlink(m.at(path))
+
+	return removeIfExists(m.pathOf(original))
 }
 
-// adopt makes a folder the mirror's own.
-func (m *mirror) adopt(dir string) error {
-	if m.own[dir] {
+// makeReal replaces the link to a directory with a directory of links.
+func (m *mirror) makeReal(dir string) error {
+	if m.isReal[dir] {
 		return nil
 	}
+
 	if parent := filepath.Dir(dir); parent != dir {
-		if err := m.adopt(parent); err != nil {
+		if err := m.makeReal(parent); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(unlink(m.at(dir)), os.Mkdir(m.at(dir), 0o700)); err != nil {
+
+	if err := removeIfExists(m.pathOf(dir)); err != nil {
 		return err
 	}
-	m.own[dir] = true
-	// A folder may be new, or one that can be entered and not listed.
+	if err := os.Mkdir(m.pathOf(dir), 0o700); err != nil {
+		return err
+	}
+	m.isReal[dir] = true
+
+	// The original may not exist, or may be a directory that can be entered and not listed.
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		original := filepath.Join(dir, entry.Name())
-		if err := os.Symlink(original, m.at(original)); err != nil {
+		if err := os.Symlink(original, m.pathOf(original)); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-func unlink(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+func removeIfExists(path string) error {
+	err := os.Remove(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+
+	return err
 }

@@ -1,9 +1,24 @@
-// Package preview asks the engine what a failed plan hides. It writes a copy of
-// the root module in which all that cannot be planned yet is unknown or left
-// out, and reads from a plan of that copy whatever holds for the original too.
+// Package preview asks Terraform what a failed plan hides.
 //
-// The copy only ever knows less than the original. So what its plan leaves as
-// it is stays as it is, and a change is real unless an added unknown causes it.
+// When a plan fails on one block, Terraform skips all that depends on it, and says nothing of that.
+// A skipped database may be due for replacement. So this package plans a copy of the root module in
+// which all that cannot be planned yet is unknown or left out. Such a substitute is a placeholder.
+//
+// The copy only ever knows less than the original. An object that its plan leaves unchanged is
+// therefore unchanged in the original too, and a change is real unless a placeholder causes it.
+//
+// [Run] is the place to start reading. It takes these steps:
+//
+//  1. Find the blocks that the failed plan skipped, and that are worth a second plan (preview.go).
+//  2. Choose a placeholder for each failure (placeholders.go), and those that these call for in turn
+//     (propagate.go).
+//  3. Turn the placeholders into edits of the source text (rewrite.go, with expressions.go, keys.go
+//     and gate.go for the details, and edits.go to apply them).
+//  4. Lay out the copy as a tree of links to the original (write.go, mirror.go), and cut the state
+//     down to what is planned (state.go).
+//  5. Plan the copy, and keep the changes (result.go) and errors (errors.go) that hold for the original.
+//
+// docs/confirming.md describes the same for users.
 package preview
 
 import (
@@ -13,105 +28,15 @@ import (
 
 	"tfsplit/internal/analysis/barrier"
 	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/project"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
-
-// Input is a failed plan, with what has been worked out from it.
-type Input struct {
-	Config   *config.Config
-	Run      *planjson.Run
-	Forecast *eval.Forecast
-	Blocked  []barrier.Blocked
-	// MovedFrom gives the address in the state of each skipped instance that moves.
-	MovedFrom map[addrs.Instance]addrs.Instance
-}
-
-// Plan is a confirming plan: Write lays its folder out, and Read judges what the engine made of that.
-type Plan struct {
-	Input
-	standIns
-	// hidden is what the plan is for, and planned adds all that this depends on.
-	hidden  []*config.Node
-	planned map[*config.Node]bool
-
-	// Write sets the rest. copied is what the copy's state holds, and originals the files that it rewrote.
-	scratch   string
-	copied    map[addrs.Instance]bool
-	originals map[string][]byte
-}
-
-// Prepare returns nil where a second plan could tell nothing more.
-func Prepare(in Input) *Plan {
-	isManaged := func(o planjson.Object) bool { return o.Address.Resource.Mode == addrs.Managed }
-	if len(in.Run.Errors()) == 0 || !slices.ContainsFunc(in.Run.Prior, isManaged) {
-		return nil
-	}
-	p := &Plan{Input: in, planned: map[*config.Node]bool{}}
-	for _, node := range in.Config.Nodes {
-		if p.isHidden(node) {
-			p.hidden = append(p.hidden, node)
-		}
-	}
-	if len(p.hidden) == 0 {
-		return nil
-	}
-	p.chooseStandIns()
-	if p.hidden = slices.DeleteFunc(p.hidden, func(node *config.Node) bool { return !p.isWorthPlanning(node) }); len(p.hidden) == 0 {
-		return nil
-	}
-	config.Upstream(p.hidden, func(node *config.Node) bool {
-		p.planned[node] = !p.removed[node.Declaration]
-		return p.planned[node]
-	})
-	return p
-}
-
-// isHidden reports whether the engine skipped a node that could harm something, or could refuse.
-func (p *Plan) isHidden(node *config.Node) bool {
-	switch {
-	case p.Forecast.Planned(node):
-		return false
-	case node.Kind == config.Resource:
-		return len(p.skipped(node)) > 0
-	default:
-		return len(conditionsOf(node)) > 0
-	}
-}
-
-// skipped returns the instances that are in the state, are imported or have conditions, and were not planned.
-func (p *Plan) skipped(node *config.Node) []*eval.Instance {
-	always := len(node.Conditions()) > 0 || len(node.Imports) > 0
-	return slices.DeleteFunc(slices.Clone(p.Forecast.Instances(node)), func(i *eval.Instance) bool {
-		return i.Change != nil || !always && (!node.IsManaged() || !i.Exists())
-	})
-}
-
-// isWorthPlanning is false where nothing that was skipped is in the copy. It is
-// false too for objects whose keys are not known, which may be deleted whatever
-// a plan says, unless the plan could refuse them.
-func (p *Plan) isWorthPlanning(node *config.Node) bool {
-	if node.Kind != config.Resource {
-		return true
-	}
-	canRefuse := checks.HasPreventDestroy(node) || len(node.Conditions()) > 0
-	return !p.removed[node.Declaration] && slices.ContainsFunc(p.skipped(node), func(i *eval.Instance) bool {
-		return !p.leftOut[i] && isKnown(i.Address) && (canRefuse || i.IsConfigured() || !p.isObserved(node))
-	})
-}
-
-// isObserved reports whether the failure is on the node itself, and not on something before it.
-func (p *Plan) isObserved(node *config.Node) bool {
-	return p.Forecast.Reached(node) && !p.Forecast.Planned(node)
-}
-
-func isKnown(address addrs.Instance) bool {
-	return address.Module.IsKnown() && !address.Key.IsUnknown()
-}
 
 // Terraform runs a preview plan.
 type Terraform interface {
@@ -122,11 +47,36 @@ type Terraform interface {
 	PlanCopy(ctx context.Context, write func(scratch string) (cli.Copy, error)) (*planjson.Run, error)
 }
 
-// Run runs a preview plan, if one could tell more than the failed plan did.
+// Input is the first plan, and what has been computed from it.
+type Input struct {
+	Config   *config.Config
+	Run      *planjson.Run
+	Forecast *eval.Forecast
+
+	// Blocked is what the barriers keep from being planned.
+	Blocked []barrier.Blocked
+	// MovedFrom gives the address in the state of each skipped instance that moves.
+	MovedFrom map[addrs.Instance]addrs.Instance
+}
+
+// Result is what a preview plan says about the original.
+type Result struct {
+	Confirmed eval.Confirmed
+	// Refusals are the errors with which a single apply would fail before it changed anything.
+	Refusals diag.List
+	Warnings []splitter.Warning
+}
+
+// ConfirmsAnything reports whether the preview has anything to add to the forecast.
+func (r Result) ConfirmsAnything() bool {
+	return len(r.Confirmed.Changes)+len(r.Confirmed.IfConfigured)+len(r.Confirmed.Read) > 0
+}
+
+// Run runs a preview plan, if one could tell more than the first plan did.
 //
 // It fails only on an interrupt. If the preview cannot be run, the forecast stands, with a warning.
 func Run(ctx context.Context, terraform Terraform, root *project.Root, input Input) (Result, error) {
-	p := Prepare(input)
+	p := prepare(input)
 	if p == nil {
 		return Result{}, nil
 	}
@@ -137,19 +87,140 @@ func Run(ctx context.Context, terraform Terraform, root *project.Root, input Inp
 			return cli.Copy{}, err
 		}
 
-		return p.Write(scratch, root, state)
+		return p.write(scratch, root, state)
 	})
 	if errors.Is(err, cli.ErrInterrupted) {
 		return Result{}, err
 	}
 	if err != nil {
-		return p.Failed(root.Mask.Error(err)), nil
+		return p.couldNotRun(root.Mask.Error(err)), nil
 	}
 
-	return p.Read(run), nil
+	return p.read(run), nil
 }
 
-// ConfirmsAnything reports whether the preview has anything to add to the forecast.
-func (r Result) ConfirmsAnything() bool {
-	return len(r.Confirmed.Changes)+len(r.Confirmed.IfConfigured)+len(r.Confirmed.Read) > 0
+// preview is one preview plan.
+type preview struct {
+	Input
+	placeholders
+
+	// hidden are the nodes that the first plan skipped, and that the preview is for.
+	hidden []*config.Node
+	// planned holds those, and all that they depend on in the copy.
+	planned nodeSet
+
+	// The remaining fields are set when the copy is written.
+
+	// scratch is the directory that holds the copy.
+	scratch string
+	// inCopiedState holds the instances that have an object in the copy's state.
+	inCopiedState map[addrs.Instance]bool
+	// originals has the original text of each file that the copy edits.
+	originals map[string][]byte
+}
+
+// prepare decides what to plan, and with which placeholders. It returns nil if a second plan could
+// tell nothing more: the first one succeeded, the state is empty, or nothing of note was skipped.
+func prepare(input Input) *preview {
+	hasObjects := slices.ContainsFunc(input.Run.Prior, func(object planjson.Object) bool {
+		return object.Address.Resource.Mode == addrs.Managed
+	})
+	if len(input.Run.Errors()) == 0 || !hasObjects {
+		return nil
+	}
+
+	p := &preview{Input: input, placeholders: newPlaceholders(), planned: nodeSet{}}
+
+	var candidates []*config.Node
+	for _, node := range input.Config.Nodes {
+		if p.isHidden(node) {
+			candidates = append(candidates, node)
+		}
+	}
+	if len(candidates) == 0 {
+		return nil
+	}
+
+	p.choosePlaceholders()
+
+	for _, node := range candidates {
+		if p.isWorthPlanning(node) {
+			p.hidden = append(p.hidden, node)
+		}
+	}
+	if len(p.hidden) == 0 {
+		return nil
+	}
+
+	config.Upstream(p.hidden, func(node *config.Node) bool {
+		p.planned[node] = !p.removed[node.Declaration]
+		return p.planned[node]
+	})
+
+	return p
+}
+
+// isHidden reports whether Terraform skipped a node that could harm an object, or fail a condition.
+func (p *preview) isHidden(node *config.Node) bool {
+	if p.Forecast.Planned(node) {
+		return false
+	}
+	if node.Kind == config.Resource {
+		return len(p.skippedInstances(node)) > 0
+	}
+
+	return len(conditionsOf(node)) > 0
+}
+
+// skippedInstances returns the instances of a block that the first plan skipped, and that are in the
+// state, are imported or have conditions. A plain create needs no preview.
+func (p *preview) skippedInstances(node *config.Node) []*eval.Instance {
+	matterIfNew := len(node.Conditions()) > 0 || len(node.Imports) > 0
+
+	var skipped []*eval.Instance
+	for _, instance := range p.Forecast.Instances(node) {
+		if instance.Change != nil {
+			continue
+		}
+		if matterIfNew || (node.IsManaged() && instance.Exists()) {
+			skipped = append(skipped, instance)
+		}
+	}
+
+	return skipped
+}
+
+// isWorthPlanning reports whether the copy can tell anything about a hidden node.
+//
+// It cannot if none of the skipped instances is in the copy. Nor can it for objects whose keys are
+// not known, which may be deleted whatever a plan says, unless the plan could refuse them.
+func (p *preview) isWorthPlanning(node *config.Node) bool {
+	if node.Kind != config.Resource {
+		return true
+	}
+	if p.removed[node.Declaration] {
+		return false
+	}
+
+	canRefuse := checks.HasPreventDestroy(node) || len(node.Conditions()) > 0
+	for _, instance := range p.skippedInstances(node) {
+		if !p.isInCopy(instance) {
+			continue
+		}
+		if canRefuse || instance.IsConfigured() || !p.failedItself(node) {
+			return true
+		}
+	}
+
+	return false
+}
+
+// isInCopy reports whether the copy has an instance under an address that is known.
+func (p *preview) isInCopy(instance *eval.Instance) bool {
+	return !p.omitted[instance] && instance.Address.Module.IsKnown() && !instance.Address.Key.IsUnknown()
+}
+
+// failedItself reports whether the first plan failed on a node, and not on something before it.
+func (p *preview) failedItself(node *config.Node) bool {
+	return p.Forecast.Reached(node) && !p.Forecast.Planned(node)
 }

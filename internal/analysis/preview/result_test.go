@@ -32,13 +32,27 @@ func address(t *testing.T, text string) addrs.Instance {
 	return instance
 }
 
-func prepare(t *testing.T, stored ...string) *Plan {
+func sourceWithDigest(t *testing.T, digest string) planjson.Object {
+	t.Helper()
+
+	return planjson.Object{Address: address(t, "data.x_archive.source"), Values: planjson.Values{"digest": digest}}
+}
+
+func previewOf(t *testing.T, stored ...string) *preview {
 	t.Helper()
 	run := &planjson.Run{
-		HasValues:   true,
-		Diagnostics: []planjson.Diagnostic{{Range: planjson.Range{File: "main.tf", Line: 2}, Class: planjson.Class{Cause: planjson.UnknownValue}}},
-		Changes:     []planjson.Change{{Address: address(t, "terraform_data.seed"), Action: planjson.Create, After: planjson.Values{}, AfterUnknown: planjson.Values{"id": true}}},
-		Prior:       []planjson.Object{{Address: address(t, "data.x_archive.source"), Values: planjson.Values{"digest": "1"}}},
+		HasValues: true,
+		Diagnostics: []planjson.Diagnostic{{
+			Range: planjson.Range{File: "main.tf", Line: 2},
+			Class: planjson.Class{Cause: planjson.UnknownValue},
+		}},
+		Changes: []planjson.Change{{
+			Address:      address(t, "terraform_data.seed"),
+			Action:       planjson.Create,
+			After:        planjson.Values{},
+			AfterUnknown: planjson.Values{"id": true},
+		}},
+		Prior: []planjson.Object{sourceWithDigest(t, "1")},
 	}
 	for _, text := range stored {
 		run.Prior = append(run.Prior, planjson.Object{Address: address(t, text), Values: planjson.Values{}})
@@ -46,25 +60,29 @@ func prepare(t *testing.T, stored ...string) *Plan {
 	c := load(t, "main.tf", module)
 	f, err := eval.New(c, eval.Evidence{Run: run}, providers.ResourceType)
 	check(t, err)
-	return Prepare(Input{Config: c, Run: run, Forecast: f})
+	return prepare(Input{Config: c, Run: run, Forecast: f})
 }
 
 func TestNoSecondPlanUnlessItCanTellMore(t *testing.T) {
 	for _, stored := range [][]string{nil, {"terraform_data.unrelated"}, {`terraform_data.keyed["old"]`}} {
-		if prepare(t, stored...) != nil {
-			t.Errorf("a state of %v gets a confirming plan", stored)
+		if previewOf(t, stored...) != nil {
+			t.Errorf("a state of %v gets a preview plan", stored)
 		}
 	}
 }
 
 func TestStateHoldsOnlyWhatIsPlannedAfterItsMoves(t *testing.T) {
-	p := prepare(t, "x_server.user", "terraform_data.unrelated", `terraform_data.keyed["a"]`)
-	p.MovedFrom = map[addrs.Instance]addrs.Instance{address(t, `terraform_data.keyed["a"]`): address(t, "module.old.terraform_data.counted[1]")}
+	p := previewOf(t, "x_server.user", "terraform_data.unrelated", `terraform_data.keyed["a"]`)
+	p.MovedFrom = map[addrs.Instance]addrs.Instance{
+		address(t, `terraform_data.keyed["a"]`): address(t, "module.old.terraform_data.counted[1]"),
+	}
 	text, err := p.trimState([]byte(`{"version": 4, "serial": 9, "outputs": {"password": {}}, "resources": [
 		{"mode": "data", "type": "x_archive", "name": "source", "instances": [{}]},
 		{"mode": "managed", "type": "terraform_data", "name": "unrelated", "instances": [{}]},
-		{"module": "module.old", "mode": "managed", "type": "terraform_data", "name": "counted", "instances": [{"index_key": 0}, {"index_key": 1}]},
-		{"mode": "managed", "type": "x_server", "name": "user", "instances": [{"attributes": {"id": 12345678901234567890}}]}]}`))
+		{"module": "module.old", "mode": "managed", "type": "terraform_data", "name": "counted",
+			"instances": [{"index_key": 0}, {"index_key": 1}]},
+		{"mode": "managed", "type": "x_server", "name": "user",
+			"instances": [{"attributes": {"id": 12345678901234567890}}]}]}`))
 	check(t, err)
 	objects, err := planjson.ReadState(strings.NewReader(string(text)))
 	check(t, err)
@@ -80,32 +98,45 @@ func TestStateHoldsOnlyWhatIsPlannedAfterItsMoves(t *testing.T) {
 
 func TestOnlyWhatHoldsForTheOriginalIsConfirmed(t *testing.T) {
 	type values = planjson.Values
-	unknownSize, old := values{"size": true, "id": true}, values{"name": "old", "size": "1", "id": "1"}
+	unknownSize := values{"size": true, "id": true}
+	replace := func(unknown values, paths ...planjson.Path) planjson.Change {
+		return planjson.Change{Action: planjson.Replace, AfterUnknown: unknown, ReplacePaths: paths}
+	}
+	update := func(after, unknown values) planjson.Change {
+		before := values{"name": "old", "size": "1", "id": "1"}
+		return planjson.Change{Action: planjson.Update, Before: before, After: after, AfterUnknown: unknown}
+	}
+
 	for name, c := range map[string]struct {
 		change planjson.Change
 		digest string
 		want   bool
 	}{
-		"no change":                 {change: planjson.Change{Action: planjson.NoOp}, want: true},
-		"replaced by a known value": {change: planjson.Change{Action: planjson.Replace, AfterUnknown: unknownSize, ReplacePaths: []planjson.Path{{"size"}, {"name"}}}, want: true},
-		"replaced by the stand-in":  {change: planjson.Change{Action: planjson.Replace, AfterUnknown: unknownSize, ReplacePaths: []planjson.Path{{"size"}}}},
-		"updated by a known value":  {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"name": "new"}, AfterUnknown: unknownSize}, want: true},
-		"updated by the stand-in":   {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"name": "old"}, AfterUnknown: unknownSize}},
-		"holds the scratch folder":  {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"name": "/scratch/tree/x"}}},
-		"the two plans read apart":  {change: planjson.Change{Action: planjson.Update, Before: old, After: values{"digest": "2"}}, digest: "2"},
-		"known beside an unknown": {want: true, change: planjson.Change{
-			Action: planjson.Replace, AfterUnknown: values{"size": []any{values{"a": true}}}, ReplacePaths: []planjson.Path{{"size", "0", "b"}},
-		}},
+		"no change": {change: planjson.Change{Action: planjson.NoOp}, want: true},
+		"replaced by a known value": {
+			change: replace(unknownSize, planjson.Path{"size"}, planjson.Path{"name"}),
+			want:   true,
+		},
+		"replaced by the placeholder":    {change: replace(unknownSize, planjson.Path{"size"})},
+		"updated by a known value":       {change: update(values{"name": "new"}, unknownSize), want: true},
+		"updated by the placeholder":     {change: update(values{"name": "old"}, unknownSize)},
+		"holds the path of the copy":     {change: update(values{"name": "/scratch/tree/x"}, nil)},
+		"the two plans read differently": {change: update(values{"digest": "2"}, nil), digest: "2"},
+		"known beside an unknown": {
+			change: replace(values{"size": []any{values{"a": true}}}, planjson.Path{"size", "0", "b"}),
+			want:   true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := prepare(t, "x_server.user")
+			p := previewOf(t, "x_server.user")
 			c.change.Address = address(t, "x_server.user")
-			p.scratch, p.copied = "/scratch", map[addrs.Instance]bool{c.change.Address: true}
+			p.scratch = "/scratch"
+			p.inCopiedState = map[addrs.Instance]bool{c.change.Address: true}
 			run := &planjson.Run{Changes: []planjson.Change{c.change}}
 			if c.digest != "" {
-				run.Prior = []planjson.Object{{Address: address(t, "data.x_archive.source"), Values: values{"digest": c.digest}}}
+				run.Prior = []planjson.Object{sourceWithDigest(t, c.digest)}
 			}
-			if got := p.Read(run).Confirmed.Changes; len(got) == 1 != c.want {
+			if got := p.read(run).Confirmed.Changes; len(got) == 1 != c.want {
 				t.Errorf("confirmed %+v", got)
 			}
 		})

@@ -2,118 +2,87 @@ package preview
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/planjson"
 )
 
-// stateFile is all of a state that a plan needs. Outputs and check results are worked out again.
-type stateFile struct {
-	Version          int              `json:"version"`
-	TerraformVersion string           `json:"terraform_version"`
-	Serial           json.Number      `json:"serial"`
-	Lineage          string           `json:"lineage"`
-	Resources        []*stateResource `json:"resources"`
-}
-
-type stateResource struct {
-	Module    string            `json:"module,omitempty"`
-	Mode      string            `json:"mode"`
-	Type      string            `json:"type"`
-	Name      string            `json:"name"`
-	Provider  string            `json:"provider,omitempty"`
-	Instances []json.RawMessage `json:"instances"`
-}
-
-// trimState keeps the objects that the copy plans, each at its address after
-// moves. So the engine neither refreshes what is left out, nor asks for moves
-// to be targeted, nor spends time on the rest of a large state.
-func (p *Plan) trimState(text []byte) ([]byte, error) {
-	var state stateFile
-	if err := json.Unmarshal(text, &state); err != nil {
-		return nil, fmt.Errorf("the state: %w", err)
+// trimState returns a state with only the objects that the copy plans, each at its address after
+// moves. Terraform then does not refresh what is omitted, does not demand that moves be targeted, and
+// spends no time on the rest of a large state.
+func (p *preview) trimState(text []byte) ([]byte, error) {
+	state, err := planjson.ParseStateFile(text)
+	if err != nil {
+		return nil, err
 	}
-	wanted := p.wantedObjects()
+
 	stored := state.Resources
-	state.Resources, p.copied = []*stateResource{}, map[addrs.Instance]bool{}
-	resources := map[addrs.Instance]*stateResource{}
+	state.Resources = []*planjson.StateResource{}
+	p.inCopiedState = map[addrs.Instance]bool{}
+	destinations := p.destinations()
+	resourcesByAddress := map[addrs.Instance]*planjson.StateResource{}
+
 	for _, resource := range stored {
-		module, err := addrs.ParseModuleInstance(resource.Module)
-		destinations := wanted[addrs.Instance{Module: module, Resource: addrs.Resource{Type: resource.Type, Name: resource.Name}}]
-		if err != nil || resource.Mode != "managed" || destinations == nil {
+		// No planned object has an address that cannot be parsed.
+		from, err := resource.Address()
+		if err != nil {
 			continue
 		}
+
 		for _, object := range resource.Instances {
-			to, object, err := moveObject(object, destinations)
-			if err != nil {
-				return nil, fmt.Errorf("the state of %s.%s: %w", resource.Type, resource.Name, err)
-			}
-			if to.IsZero() {
+			from.Key = object.Key
+			to, isPlanned := destinations[from]
+			if !isPlanned {
 				continue
 			}
-			all := allKeys(to)
-			if resources[all] == nil {
-				resources[all] = &stateResource{to.Module.String(), resource.Mode, to.Resource.Type, to.Resource.Name, resource.Provider, nil}
-				state.Resources = append(state.Resources, resources[all])
+
+			resourceAddress := addrs.Instance{Module: to.Module, Resource: to.Resource}
+			copied := resourcesByAddress[resourceAddress]
+			if copied == nil {
+				copied = &planjson.StateResource{
+					Module:   to.Module.String(),
+					Mode:     resource.Mode,
+					Type:     to.Resource.Type,
+					Name:     to.Resource.Name,
+					Provider: resource.Provider,
+				}
+				resourcesByAddress[resourceAddress] = copied
+				state.Resources = append(state.Resources, copied)
 			}
-			resources[all].Instances, p.copied[to] = append(resources[all].Instances, object), true
+
+			object.Key = to.Key
+			copied.Instances = append(copied.Instances, object)
+			p.inCopiedState[to] = true
 		}
 	}
+
 	return json.Marshal(state)
 }
 
-// wantedObjects maps each stored resource, and then each of its stored keys, to an address after moves.
-func (p *Plan) wantedObjects() map[addrs.Instance]map[addrs.Key]addrs.Instance {
-	wanted := map[addrs.Instance]map[addrs.Key]addrs.Instance{}
+// destinations maps the address in the state of each managed instance that the copy plans to its
+// address after moves.
+func (p *preview) destinations() map[addrs.Instance]addrs.Instance {
+	destinations := map[addrs.Instance]addrs.Instance{}
 	for _, node := range p.Config.Nodes {
 		if !p.planned[node] || !node.IsManaged() {
 			continue
 		}
-		for _, i := range p.Forecast.Instances(node) {
-			from := p.storedAs(i)
-			// A new instance may take the address of one that moves away.
-			if _, isTaken := wanted[allKeys(from)][from.Key]; p.leftOut[i] || isTaken && from == i.Address {
+
+		for _, instance := range p.Forecast.Instances(node) {
+			if p.omitted[instance] {
 				continue
 			}
-			if wanted[allKeys(from)] == nil {
-				wanted[allKeys(from)] = map[addrs.Key]addrs.Instance{}
+
+			// A new instance may take the address of one that moves away. The object goes with the move.
+			from := p.addressInState(instance)
+			_, isTaken := destinations[from]
+			if isTaken && from == instance.Address {
+				continue
 			}
-			wanted[allKeys(from)][from.Key] = i.Address
+
+			destinations[from] = instance.Address
 		}
 	}
-	return wanted
-}
 
-func allKeys(address addrs.Instance) addrs.Instance {
-	address.Key = addrs.Key{}
-	return address
-}
-
-// moveObject gives a stored object the key of its destination. The address is zero if it has none.
-func moveObject(text json.RawMessage, destinations map[addrs.Key]addrs.Instance) (addrs.Instance, json.RawMessage, error) {
-	const field = "index_key"
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal(text, &object); err != nil {
-		return addrs.Instance{}, nil, err
-	}
-	var key addrs.Key
-	var name string
-	var index int
-	if json.Unmarshal(object[field], &name) == nil {
-		key = addrs.StringKey(name)
-	} else if json.Unmarshal(object[field], &index) == nil {
-		key = addrs.IntKey(index)
-	}
-	to := destinations[key]
-	if to.Key == key || to.IsZero() {
-		return to, text, nil
-	}
-	delete(object, field)
-	if name, ok := to.Key.Text(); ok {
-		object[field] = json.RawMessage(jsonString(name))
-	} else if index, ok := to.Key.Int(); ok {
-		object[field] = fmt.Append(nil, index)
-	}
-	text, err := json.Marshal(object)
-	return to, text, err
+	return destinations
 }

@@ -1,9 +1,7 @@
 package preview
 
 import (
-	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,111 +13,157 @@ import (
 	"tfsplit/internal/textfile"
 )
 
-// folders are absolute paths, with forward slashes.
-type folders struct {
-	// root is the original root module, and cwd is what the engine calls it, perhaps through a link.
-	root, cwd string
-	// tree is the top of the mirror.
-	tree string
+// write lays out the copy in scratch, which is empty and private. state is what "state pull" printed.
+// The state is not written here: [Terraform.PlanCopy] stores it outside the copy.
+func (p *preview) write(scratch string, root *project.Root, state []byte) (cli.Copy, error) {
+	rootDir, err := project.PhysicalPath(root.WorkDir)
+	if err != nil {
+		return cli.Copy{}, err
+	}
+	p.scratch, err = project.PhysicalPath(scratch)
+	if err != nil {
+		return cli.Copy{}, err
+	}
+
+	state, err = p.trimState(state)
+	if err != nil {
+		return cli.Copy{}, err
+	}
+
+	manifest, err := config.ReadModuleManifest(root.DataPath())
+	if err != nil {
+		return cli.Copy{}, err
+	}
+
+	tree := newMirror(filepath.Join(p.scratch, "tree"))
+	dataDir := filepath.Join(p.scratch, "data")
+	if err := writeDataDir(dataDir, root, manifest, tree); err != nil {
+		return cli.Copy{}, err
+	}
+
+	rewritten := p.rewrite(directories{
+		root:   filepath.ToSlash(rootDir),
+		cwd:    filepath.ToSlash(workingDirectory(root, rootDir)),
+		mirror: filepath.ToSlash(tree.top),
+	})
+	if err := rewritten.writeFiles(tree, rootDir, manifest); err != nil {
+		return cli.Copy{}, err
+	}
+
+	// With links to the user's own state in place, the copy's state would be written over that.
+	localState := localStatePath(rootDir, root.CurrentWorkspace())
+	if err := errors.Join(tree.remove(localState), tree.remove(localState+".backup")); err != nil {
+		return cli.Copy{}, err
+	}
+
+	return cli.Copy{
+		Dir:        tree.pathOf(rootDir),
+		DataDir:    dataDir,
+		Targets:    rewritten.targets,
+		State:      state,
+		LocalState: tree.pathOf(localState),
+	}, nil
 }
 
-// Write lays the copy out in an empty, private folder. state is what "state pull" printed.
-func (p *Plan) Write(scratch string, root *project.Root, state []byte) (cli.Copy, error) {
-	dir, err := project.PhysicalPath(root.WorkDir)
+// workingDirectory returns the value of path.cwd in the original. Terraform takes PWD if that leads to
+// the directory that it runs in, so the value may go through a link.
+func workingDirectory(root *project.Root, rootDir string) string {
+	pwd := root.Env["PWD"]
+	if !filepath.IsAbs(pwd) {
+		return rootDir
+	}
+
+	physical, err := project.PhysicalPath(pwd)
+	if err != nil || physical != rootDir {
+		return rootDir
+	}
+
+	return pwd
+}
+
+// localStatePath returns where Terraform keeps the state of a root module that has no backend.
+func localStatePath(rootDir, workspace string) string {
+	if workspace == project.DefaultWorkspace {
+		return filepath.Join(rootDir, "terraform.tfstate")
+	}
+
+	return filepath.Join(rootDir, "terraform.tfstate.d", workspace, "terraform.tfstate")
+}
+
+// writeDataDir gives the copy a data directory with the original's providers, modules and workspace,
+// and without its backend. The copy then needs no init.
+func writeDataDir(dataDir string, root *project.Root, original config.ModuleManifest, tree *mirror) error {
+	var manifest config.ModuleManifest
+	for _, module := range original.Modules {
+		if filepath.IsAbs(module.Dir) {
+			module.Dir = tree.pathOf(module.Dir)
+		}
+		manifest.Modules = append(manifest.Modules, module)
+	}
+	if err := manifest.Write(dataDir); err != nil {
+		return err
+	}
+
+	providers, err := filepath.Abs(root.DataPath("providers"))
 	if err != nil {
-		return cli.Copy{}, err
+		return err
 	}
-	if p.scratch, err = project.PhysicalPath(scratch); err != nil {
-		return cli.Copy{}, err
-	}
-	if state, err = p.trimState(state); err != nil {
-		return cli.Copy{}, err
-	}
-	m := &mirror{filepath.Join(p.scratch, "tree"), map[string]bool{}}
-	c := cli.Copy{Dir: m.at(dir), DataDir: filepath.Join(p.scratch, "data")}
-	installed, err := p.writeDataDir(c.DataDir, root, m)
-	if err != nil {
-		return cli.Copy{}, err
-	}
-	cwd := dir
-	if named, err := project.PhysicalPath(root.Env["PWD"]); err == nil && named == dir && filepath.IsAbs(root.Env["PWD"]) {
-		cwd = root.Env["PWD"]
-	}
-	var w *rewriter
-	w, c.Targets = p.rewrite(folders{filepath.ToSlash(dir), filepath.ToSlash(cwd), filepath.ToSlash(m.top)})
-	files, err := w.files()
-	if err != nil {
-		return cli.Copy{}, err
-	}
-	for name, text := range files {
-		if err := m.write(filepath.Join(config.Resolve(dir, installed[path.Dir(name)]), path.Base(name)), []byte(text)); err != nil {
-			return cli.Copy{}, err
+	// A configuration that uses only built-in resources has none.
+	if _, err := os.Stat(providers); err == nil {
+		if err := os.Symlink(providers, filepath.Join(dataDir, "providers")); err != nil {
+			return err
 		}
 	}
-	if workspace := root.CurrentWorkspace(); workspace != project.DefaultWorkspace {
-		dir = filepath.Join(dir, "terraform.tfstate.d", workspace)
-	}
-	// Links to the user's own state would have the copy's state written over it.
-	localState := filepath.Join(dir, "terraform.tfstate")
-	c.State = state
-	c.LocalState = m.at(localState)
-	return c, errors.Join(m.remove(localState), m.remove(localState+".backup"))
+
+	return os.WriteFile(filepath.Join(dataDir, "environment"), []byte(root.CurrentWorkspace()), 0o600)
 }
 
-// files returns the text of each file that the copy changes or adds.
-func (w *rewriter) files() (map[string]string, error) {
+// writeFiles writes each file that the copy changes or adds.
+func (w *rewriter) writeFiles(tree *mirror, rootDir string, manifest config.ModuleManifest) error {
+	files, err := w.fileContents()
+	if err != nil {
+		return err
+	}
+
+	// Terraform reads a module from the directory that init recorded, in which links are resolved.
+	installedDirs := map[string]string{".": "."}
+	for _, module := range w.Config.Modules() {
+		if module.Parent != nil {
+			installedDirs[path.Clean(module.Dir)] = manifest.Dir(module.ManifestKey())
+		}
+	}
+
+	for name, content := range files {
+		dir := config.Resolve(rootDir, installedDirs[path.Dir(name)])
+		if err := tree.write(filepath.Join(dir, path.Base(name)), []byte(content)); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+// fileContents returns the text of each file that the copy changes or adds, and keeps the originals.
+func (w *rewriter) fileContents() (map[string]string, error) {
 	files := map[string]string{}
 	w.originals = map[string][]byte{}
+
 	for name := range w.edits {
-		text, err := textfile.Read(config.Resolve(w.Config.Dir, name), config.MaxFileSize)
-		if err == nil {
-			files[name], err = w.apply(name, text)
+		original, err := textfile.Read(config.Resolve(w.Config.Dir, name), config.MaxFileSize)
+		if err != nil {
+			return nil, err
 		}
-		if w.originals[name] = text; err != nil {
+		w.originals[name] = original
+
+		files[name], err = w.edits.apply(name, original)
+		if err != nil {
 			return nil, err
 		}
 	}
+
 	for name, blocks := range w.added {
 		files[name] = strings.Join(blocks, "\n\n") + "\n"
 	}
-	return files, nil
-}
 
-// writeDataDir shares the original's providers and modules, and not its backend. For
-// the folder of each module it returns the one that init recorded, with links resolved.
-func (p *Plan) writeDataDir(dataDir string, root *project.Root, m *mirror) (map[string]string, error) {
-	var manifest struct{ Modules []map[string]string }
-	text, err := os.ReadFile(root.DataPath("modules", "modules.json"))
-	if err == nil {
-		err = json.Unmarshal(text, &manifest)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	byKey := map[string]string{}
-	for _, module := range manifest.Modules {
-		if byKey[module["Key"]] = module["Dir"]; filepath.IsAbs(module["Dir"]) {
-			module["Dir"] = m.at(module["Dir"])
-		}
-	}
-	installed, keys := map[string]string{".": "."}, map[*config.Module]string{}
-	for _, module := range p.Config.Modules()[1:] {
-		keys[module] = strings.TrimPrefix(keys[module.Parent]+"."+module.Call.Name, ".")
-		installed[path.Clean(module.Dir)] = byKey[keys[module]]
-	}
-	providers, err := filepath.Abs(root.DataPath("providers"))
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(providers); err == nil {
-		if err := errors.Join(os.Mkdir(dataDir, 0o700), os.Symlink(providers, filepath.Join(dataDir, "providers"))); err != nil {
-			return nil, err
-		}
-	}
-	text, err = json.Marshal(manifest)
-	return installed, errors.Join(err,
-		os.MkdirAll(filepath.Join(dataDir, "modules"), 0o700),
-		os.WriteFile(filepath.Join(dataDir, "modules", "modules.json"), text, 0o600),
-		os.WriteFile(filepath.Join(dataDir, "environment"), []byte(root.CurrentWorkspace()), 0o600),
-	)
+	return files, nil
 }
