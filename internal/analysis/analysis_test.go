@@ -19,7 +19,7 @@ import (
 // TestForecasts analyses each archive in testdata/analysis with no plan. The
 // lines of its comment that start with one of these words say what is expected:
 //
-//	minimal:, safe:, eager:  the targeted stages under that scope, parted by " | "
+//	minimal:, safe:, eager:  the targeted stages under that scope, separated by " | "
 //	says:                    text in a reason, a warning or the error
 //	quiet:                   no warning at all
 //	fails:                   the type of the error
@@ -69,7 +69,9 @@ func checkExpectations(t *testing.T, dir, comment string) {
 		engine = "tofu"
 	}
 	plan, failure := forecastOf(t, dir, engine, splitter.Safe)
-	said, checked := fmt.Sprintf("%+v %v", plan, failure), false
+	said := fmt.Sprintf("%+v %v", plan, failure)
+
+	checked := false
 	for line := range strings.Lines(comment) {
 		word, want, _ := strings.Cut(strings.TrimSpace(line), ":")
 		want = strings.TrimSpace(want)
@@ -111,16 +113,14 @@ func checkExpectations(t *testing.T, dir, comment string) {
 }
 
 func errorKind(err error) string {
-	var unmendable *UnfixableError
-	var refused *RefusedError
 	switch {
 	case err == nil:
 		return "none"
-	case errors.As(err, &unmendable):
-		return "unmendable"
+	case errors.As(err, new(*UnfixableError)):
+		return "unfixable"
 	case errors.As(err, new(*UnexplainedError)):
 		return "unexplained"
-	case errors.As(err, &refused):
+	case errors.As(err, new(*RefusedError)):
 		return "refused"
 	default:
 		return "input"
@@ -128,32 +128,49 @@ func errorKind(err error) string {
 }
 
 func TestInputPastTheLimits(t *testing.T) {
+	counted := func(expr string) string { return `resource "terraform_data" "a" { count = ` + expr + " }\n" }
 	doubling := func(step string) string {
 		var text strings.Builder
 		text.WriteString("locals {\n  v0 = \"0123456789\"\n")
 		for i := range 60 {
 			fmt.Fprintf(&text, "  v%d = %s\n", i+1, strings.ReplaceAll(step, "X", fmt.Sprint("local.v", i)))
 		}
-		return text.String() + "}\nresource \"terraform_data\" \"a\" { count = length(jsonencode(local.v60)) > 0 ? 1 : 0 }\n"
+		return text.String() + "}\n" + counted("length(jsonencode(local.v60)) > 0 ? 1 : 0")
 	}
-	counted := func(expr string) string { return `resource "terraform_data" "a" { count = ` + expr + " }\n" }
 	const couldNotTell = "safe:\nsays: Could not tell"
 	for name, c := range map[string]struct{ text, want string }{
-		"count":            {counted("1e9"), couldNotTell},
-		"range":            {counted("length(range(1e9))"), couldNotTell},
-		"setproduct":       {counted("length(setproduct(range(1000), range(1000), range(1000)))"), couldNotTell},
-		"nested for":       {counted("length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a + b + c]]])"), couldNotTell},
-		"number":           {counted(`length("n${1e99999}")`), couldNotTell},
-		"doubling text":    {doubling(`"${X}${X}"`), couldNotTell},
-		"doubling lists":   {doubling(`[X, X]`), couldNotTell},
-		"endless template": {counted(`length(templatefile("self.tftpl", {}))`), couldNotTell},
-		"brackets":         {counted(strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000)), "fails: input\nsays: past tfsplit's limit"},
-		"operators":        {counted(strings.Repeat("!", 2_000_000) + "true"), "fails: input\nsays: past tfsplit's limit"},
-		"module loop":      {`module "self" { source = "./" }`, "fails: input\nsays: does a module call itself"},
+		"count": {text: counted("1e9"), want: couldNotTell},
+		"range": {text: counted("length(range(1e9))"), want: couldNotTell},
+		"setproduct": {
+			text: counted("length(setproduct(range(1000), range(1000), range(1000)))"),
+			want: couldNotTell,
+		},
+		"nested for": {
+			text: counted("length([for a in range(1000) : [for b in range(1000) : " +
+				"[for c in range(1000) : a + b + c]]])"),
+			want: couldNotTell,
+		},
+		"number":           {text: counted(`length("n${1e99999}")`), want: couldNotTell},
+		"doubling text":    {text: doubling(`"${X}${X}"`), want: couldNotTell},
+		"doubling lists":   {text: doubling(`[X, X]`), want: couldNotTell},
+		"endless template": {text: counted(`length(templatefile("self.tftpl", {}))`), want: couldNotTell},
+		"brackets": {
+			text: counted(strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000)),
+			want: "fails: input\nsays: past tfsplit's limit",
+		},
+		"operators": {
+			text: counted(strings.Repeat("!", 2_000_000) + "true"),
+			want: "fails: input\nsays: past tfsplit's limit",
+		},
+		"module loop": {
+			text: `module "self" { source = "./" }`,
+			want: "fails: input\nsays: does a module call itself",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			for file, text := range map[string]string{"main.tf": c.text, "self.tftpl": `x${templatefile("self.tftpl", {})}`} {
+			files := map[string]string{"main.tf": c.text, "self.tftpl": `x${templatefile("self.tftpl", {})}`}
+			for file, text := range files {
 				if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o600); err != nil {
 					t.Fatal(err)
 				}

@@ -1,7 +1,7 @@
 package explain
 
 import (
-	"slices"
+	"fmt"
 
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
@@ -9,105 +9,194 @@ import (
 	"tfsplit/splitter"
 )
 
-// supplied ends at the supplier itself: it makes something that no value leads to.
-func (t *tracer) supplied(b barrier) finding {
+const separateRootModule = "move what uses that provider to a root module of its own."
+
+// traceToSupplier takes the supplier itself as the root cause. It creates something that the consumer
+// needs, and that no value leads to, such as a CRD or a file.
+func (t *tracer) traceToSupplier(b barrier) finding {
 	if b.Kind == splitter.BarrierProvider && b.consumer != nil && !b.NeedsFile {
 		provider := providerOf(b.consumer)
-		return finding{place: place{kind: splitter.CauseSupplier, subject: provider.String(), at: declaration(provider)}, word: wordServer}
+
+		return finding{
+			cause:    cause{kind: splitter.CauseSupplier, subject: provider.String(), at: declaredAt(provider)},
+			describe: describeMissingServer,
+		}
 	}
-	found := finding{place: place{splitter.CauseSupplier, b.supplier.Address.Block().String(), declaration(b.supplier.Node), b.Kind}, word: t.wordSupplier}
-	// What would fail only at apply is a barrier of the kind order, and has the same cause.
-	switch {
-	case b.Kind == splitter.BarrierSchema:
-	case b.Awaits.Kind != "":
-		found.supplies, found.names = splitter.BarrierCRD, []string{b.Awaits.Kind}
-	case b.Awaits.Namespace:
-		found.supplies = splitter.BarrierNamespace
+
+	found := finding{
+		cause: cause{
+			kind:     splitter.CauseSupplier,
+			subject:  b.supplier.Address.Block().String(),
+			at:       declaredAt(b.supplier.Node),
+			supplies: b.Kind,
+		},
+		describe: t.describeSupplier,
 	}
+	if b.Kind == splitter.BarrierSchema {
+		return found
+	}
+
+	// A missing CRD or namespace that would fail only during apply is a barrier of the kind "order". It
+	// has the same cause as one that fails the plan.
+	if b.Awaits.Kind != "" {
+		found.cause.supplies = splitter.BarrierCRD
+		found.names = []string{b.Awaits.Kind}
+	} else if b.Awaits.Namespace {
+		found.cause.supplies = splitter.BarrierNamespace
+	}
+
 	return found
 }
 
-func wordServer(findings []finding) (detail, remedy string) {
-	names := waitsFor(findings)
-	return findings[0].subject + " cannot connect until " + list(names) + agreeing(names, " is", " are") + " applied",
-		"move what uses that provider to a root module of its own."
+func describeMissingServer(findings []finding) (detail, remedy string) {
+	servers := waitsFor(findings)
+	detail = fmt.Sprintf("%s cannot connect until %s %s applied",
+		findings[0].cause.subject, joinNames(servers), singularOrPlural(servers, "is", "are"))
+
+	return detail, separateRootModule
 }
 
-// outlived is the cause on the way down, where the supplier is what is deleted first.
-func outlived(b barrier) finding {
-	if node := b.supplier.Node; b.Kind == splitter.BarrierProvider && node != nil && node.Provider != nil {
-		server := addrs.BlockOf(b.Consumer)
-		if b.consumer != nil && !b.consumer.Module.Path.IsRoot() {
-			server = b.consumer.Module.Path.Ancestor(1).String()
-		}
-		at := place{kind: splitter.CauseSupplier, subject: node.Provider.String(), at: declaration(node.Provider)}
-		return finding{place: at, names: []string{server}, word: wordServerOutlives}
-	}
-	return finding{place: place{kind: splitter.CauseSupplier, subject: addrs.BlockOf(b.Consumer), at: b.ConsumerAt}, word: wordOutlives}
-}
+func (t *tracer) describeSupplier(findings []finding) (detail, remedy string) {
+	first := findings[0].barrier
+	supplier := findings[0].cause.subject
+	supplies := findings[0].cause.supplies
+	kinds := namesOf(findings)
+	onlyDataSources := !anyBarrier(findings, func(b barrier) bool { return !isDataSource(b.consumer) })
 
-func wordServerOutlives(findings []finding) (detail, remedy string) {
-	return findings[0].subject + " is configured from " + list(collect(findings, namesOf)) + ", which must outlive what is deleted through it", ""
-}
-
-func wordOutlives(findings []finding) (detail, remedy string) {
-	return findings[0].subject + " must outlive " + list(waitsFor(findings)), ""
-}
-
-func (t *tracer) wordSupplier(findings []finding) (detail, remedy string) {
-	first, kinds := findings[0], collect(findings, namesOf)
-	who, does := first.subject, "makes"
-	if providers.For(first.supplier.Address.Resource).Release != nil {
-		who, does = "the chart of "+who, "holds"
-	}
-	if !slices.ContainsFunc(findings, func(f finding) bool { return f.Evidence == splitter.Proven || f.Evidence == splitter.Declared }) {
-		who, does = first.subject, "is taken to supply"
-	}
 	switch {
-	case first.NeedsFile && first.consumer != nil && providers.For(first.consumer.Resource).Release != nil && first.Kind == splitter.BarrierRead:
-		return first.subject + " writes a file that a release needs while it is planned", ""
-	case first.NeedsFile && first.Kind == splitter.BarrierRead:
-		return first.subject + " writes a file that is read while planning", "use the attribute that holds the content, and not the file."
 	case first.NeedsFile:
-		return first.subject + " writes a file that a provider is configured from", ""
-	case first.supplies == splitter.BarrierCRD && len(kinds) > 0:
-		return who + " " + does + agreeing(kinds, " the CRD of ", " the CRDs of ") + list(kinds), t.letTheEngineOrder(findings)
+		return describeFileWriter(supplier, first)
+
+	case supplies == splitter.BarrierCRD && len(kinds) > 0:
+		who, verb := crdSupplier(findings)
+		what := singularOrPlural(kinds, "the CRD of", "the CRDs of")
+
+		return fmt.Sprintf("%s %s %s %s", who, verb, what, joinNames(kinds)), t.sharedStageRemedy(findings)
+
 	case first.Kind == splitter.BarrierSchema:
-		return who + " changes the schema of a CRD", "upgrade the CRD in one revision, and change its objects in the next."
-	case first.supplies == splitter.BarrierNamespace:
-		return first.subject + " creates a namespace", t.letTheEngineOrder(findings)
-	case first.Kind == splitter.BarrierRead && !slices.ContainsFunc(findings, func(f finding) bool { return !isDataSource(f.consumer) }):
-		return first.subject + " makes what a data source needs, and the read does not wait for it",
-			"give the data source a depends_on that leads to " + first.subject + ", unless a count, a for_each or a provider needs what it reads."
+		who, _ := crdSupplier(findings)
+
+		return who + " changes the schema of a CRD",
+			"upgrade the CRD in one revision, and change its objects in the next."
+
+	case supplies == splitter.BarrierNamespace:
+		return supplier + " creates a namespace", t.sharedStageRemedy(findings)
+
+	case first.Kind == splitter.BarrierRead && onlyDataSources:
+		return supplier + " makes what a data source needs, and the read does not wait for it",
+			"give the data source a depends_on that leads to " + supplier +
+				", unless a count, a for_each or a provider needs what it reads."
+
 	case first.Kind == splitter.BarrierRead:
-		return first.subject + " makes what is looked up or imported while planning", ""
+		return supplier + " makes what is looked up or imported while planning", ""
+
 	case first.Kind == splitter.BarrierHandover:
-		return first.subject + " deletes an object that another resource creates", "hand the object over with a moved block, or with removed and import blocks."
+		return supplier + " deletes an object that another resource creates",
+			"hand the object over with a moved block, or with removed and import blocks."
+
 	default:
-		return first.subject + " must be applied first", ""
+		return supplier + " must be applied first", ""
 	}
 }
 
-// letTheEngineOrder says how objects could share a stage with what they need on the cluster.
-func (t *tracer) letTheEngineOrder(findings []finding) string {
-	first := findings[0]
-	if slices.ContainsFunc(findings, func(f finding) bool { return f.consumer == nil || f.consumer.Kind != config.Resource }) {
+func describeFileWriter(supplier string, b barrier) (detail, remedy string) {
+	if b.Kind != splitter.BarrierRead {
+		return supplier + " writes a file that a provider is configured from", ""
+	}
+
+	if b.consumer != nil && isRelease(b.consumer.Resource) {
+		return supplier + " writes a file that a release needs while it is planned", ""
+	}
+
+	return supplier + " writes a file that is read while planning",
+		"use the attribute that holds the content, and not the file."
+}
+
+// crdSupplier returns the subject and the verb of a sentence about what supplies a CRD. The verb
+// says so if the supplier is only a guess.
+func crdSupplier(findings []finding) (who, verb string) {
+	supplier := findings[0].cause.subject
+	isCertain := anyBarrier(findings, func(b barrier) bool {
+		return b.Evidence == splitter.Proven || b.Evidence == splitter.Declared
+	})
+
+	switch {
+	case !isCertain:
+		return supplier, "is taken to supply"
+	case isRelease(findings[0].barrier.supplier.Address.Resource):
+		return "the chart of " + supplier, "holds"
+	default:
+		return supplier, "makes"
+	}
+}
+
+// sharedStageRemedy says how objects could be in one stage with the CRD or namespace that they need.
+// It returns "" if there is no way.
+func (t *tracer) sharedStageRemedy(findings []finding) string {
+	supplier := findings[0].cause.subject
+
+	if anyBarrier(findings, func(b barrier) bool { return b.consumer == nil || b.consumer.Kind != config.Resource }) {
 		return ""
 	}
-	if slices.ContainsFunc(findings, func(f finding) bool { return providers.For(f.consumer.Resource).Manifest != "" }) {
-		return "put these objects in a chart whose release depends on " + first.subject + ". A manifest is checked on the cluster while it is planned."
+
+	if anyBarrier(findings, func(b barrier) bool { return providers.For(b.consumer.Resource).Manifest != "" }) {
+		return "put these objects in a chart whose release depends on " + supplier +
+			". A manifest is checked on the cluster while it is planned."
 	}
-	if slices.ContainsFunc(findings, func(f finding) bool { return f.Observed || t.dryRuns(f.consumer) }) {
+
+	// A depends_on orders only the apply, so it does not help what fails during the plan.
+	if anyBarrier(findings, func(b barrier) bool { return b.Observed || t.dryRunsWhilePlanning(b.consumer) }) {
 		return ""
 	}
-	return "give what needs it a depends_on that leads to " + first.subject + "."
+
+	return "give what needs it a depends_on that leads to " + supplier + "."
+}
+
+func (t *tracer) dryRunsWhilePlanning(node *config.Node) bool {
+	dryRuns := providers.For(node.Resource).DryRuns
+	if dryRuns == nil || node.Resource.Mode != addrs.Managed || node.Provider == nil {
+		return false
+	}
+
+	return dryRuns(t.Forecast.Provider(node.Provider).Settings)
+}
+
+func isRelease(resource addrs.Resource) bool {
+	return providers.For(resource).Release != nil
 }
 
 func isDataSource(node *config.Node) bool {
 	return node != nil && node.Kind == config.Resource && node.Resource.Mode == addrs.Data
 }
 
-func (t *tracer) dryRuns(node *config.Node) bool {
-	dryRuns := providers.For(node.Resource).DryRuns
-	return dryRuns != nil && node.Resource.Mode == addrs.Managed && node.Provider != nil && dryRuns(t.Forecast.Provider(node.Provider).Settings)
+// traceDestroy finds the root cause of a barrier in a destroy. There the supplier is what must be
+// deleted first, and the consumer is what must still exist at that time.
+func traceDestroy(b barrier) finding {
+	node := b.supplier.Node
+	if b.Kind != splitter.BarrierProvider || node == nil || node.Provider == nil {
+		return finding{
+			cause:    cause{kind: splitter.CauseSupplier, subject: addrs.BlockOf(b.Consumer), at: b.ConsumerAt},
+			describe: describeDeletedLater,
+		}
+	}
+
+	server := addrs.BlockOf(b.Consumer)
+	if b.consumer != nil && !b.consumer.Module.Path.IsRoot() {
+		server = b.consumer.Module.Path.Ancestor(1).String()
+	}
+
+	return finding{
+		cause:    cause{kind: splitter.CauseSupplier, subject: node.Provider.String(), at: declaredAt(node.Provider)},
+		names:    []string{server},
+		describe: describeServerDeletedLater,
+	}
+}
+
+func describeDeletedLater(findings []finding) (detail, remedy string) {
+	return findings[0].cause.subject + " must outlive " + joinNames(waitsFor(findings)), ""
+}
+
+func describeServerDeletedLater(findings []finding) (detail, remedy string) {
+	return fmt.Sprintf("%s is configured from %s, which must outlive what is deleted through it",
+		findings[0].cause.subject, joinNames(namesOf(findings))), ""
 }

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,182 +11,290 @@ import (
 	"tfsplit/splitter"
 )
 
-// unknownValue follows a value that the consumer needs, and that is unknown from the supplier.
-func (t *tracer) unknownValue(b barrier) (finding, bool) {
+// originsByChange has the origins of an unknown value, by the pending change that each waits for.
+type originsByChange map[*eval.Instance][]eval.Origin
+
+// deferralsByChange has what defers a data source, by the pending change that each waits for.
+type deferralsByChange map[*eval.Instance][]eval.Deferral
+
+// traceUnknownValue follows a value that the consumer needs, and that is unknown until the supplier is
+// applied. It reports false if the barrier has no such value.
+func (t *tracer) traceUnknownValue(b barrier) (finding, bool) {
 	if b.consumer == nil {
 		return finding{}, false
 	}
+
 	switch b.Kind {
 	case splitter.BarrierProvider:
-		provider := providerOf(b.consumer)
-		return t.follow(b.supplier, t.originsOf(provider, func() []eval.Origin { return t.Forecast.Provider(provider).Origins }))
+		return t.traceOrigins(b.supplier, t.originsOfNode(providerOf(b.consumer), t.providerOrigins))
 	case splitter.BarrierUnknown:
-		return t.follow(b.supplier, t.originsOf(b.consumer, func() []eval.Origin { return t.awaited(b.consumer) }))
+		return t.traceOrigins(b.supplier, t.originsOfNode(b.consumer, t.blockingOrigins))
 	default:
 		return finding{}, false
 	}
 }
 
-// providerOf returns a resource's provider, and any other node as it is.
-func providerOf(node *config.Node) *config.Node { return cmp.Or(node.Provider, node) }
+// providerOf returns the provider of a resource, and any other node as it is.
+func providerOf(node *config.Node) *config.Node {
+	if node.Provider != nil {
+		return node.Provider
+	}
 
-// awaited returns what keeps a node from being expanded, or else what its arguments are unknown from.
-func (t *tracer) awaited(node *config.Node) []eval.Origin {
+	return node
+}
+
+func (t *tracer) providerOrigins(provider *config.Node) []eval.Origin {
+	return t.Forecast.Provider(provider).Origins
+}
+
+// blockingOrigins returns what keeps a node's keys unknown or, if those are known, its arguments.
+func (t *tracer) blockingOrigins(node *config.Node) []eval.Origin {
 	var origins []eval.Origin
 	for _, wait := range t.Forecast.Waits(node) {
 		origins = append(origins, wait.Origins...)
 	}
-	if len(origins) == 0 && node.Kind == config.Resource {
-		for _, instance := range t.Forecast.Instances(node) {
-			origins = append(origins, instance.ArgumentSources().Origins...)
-		}
+	if len(origins) > 0 || node.Kind != config.Resource {
+		return origins
 	}
+
+	for _, instance := range t.Forecast.Instances(node) {
+		origins = append(origins, instance.ArgumentSources().Origins...)
+	}
+
 	return origins
 }
 
-func (t *tracer) originsOf(owner any, find func() []eval.Origin) map[*eval.Instance][]eval.Origin {
-	if t.origins[owner] == nil {
-		t.origins[owner] = map[*eval.Instance][]eval.Origin{}
-		for _, origin := range find() {
-			t.origins[owner][origin.Instance] = append(t.origins[owner][origin.Instance], origin)
-		}
+func (t *tracer) originsOfNode(node *config.Node, find func(*config.Node) []eval.Origin) originsByChange {
+	if t.nodeOrigins[node] == nil {
+		t.nodeOrigins[node] = groupOrigins(find(node))
 	}
-	return t.origins[owner]
+
+	return t.nodeOrigins[node]
 }
 
-// follow prefers an attribute of the supplier's own: that stays unknown whatever becomes of a data source.
-func (t *tracer) follow(supplier *eval.Instance, all map[*eval.Instance][]eval.Origin) (finding, bool) {
-	var attributes []string
-	origins := all[supplier]
+func (t *tracer) originsOfArguments(instance *eval.Instance) originsByChange {
+	if t.instanceOrigins[instance] == nil {
+		t.instanceOrigins[instance] = groupOrigins(instance.ArgumentSources().Origins)
+	}
+
+	return t.instanceOrigins[instance]
+}
+
+func groupOrigins(origins []eval.Origin) originsByChange {
+	grouped := originsByChange{}
 	for _, origin := range origins {
+		grouped[origin.Instance] = append(grouped[origin.Instance], origin)
+	}
+
+	return grouped
+}
+
+// traceOrigins finds how the supplier makes a value unknown: by an attribute of its own, or by
+// deferring a data source. The attribute comes first, because it stays unknown whatever becomes of the
+// data source.
+func (t *tracer) traceOrigins(supplier *eval.Instance, origins originsByChange) (finding, bool) {
+	var attributes []string
+	for _, origin := range origins[supplier] {
 		if origin.Via == nil && origin.Attribute != "" {
 			attributes = append(attributes, origin.Attribute)
 		}
 	}
+
 	if len(attributes) > 0 {
-		at := place{kind: splitter.CauseAttribute, subject: supplier.Address.Block().String(), at: declaration(supplier.Node)}
-		return finding{place: at, names: attributes, word: wordAttribute}, true
+		return finding{
+			cause: cause{
+				kind:    splitter.CauseAttribute,
+				subject: supplier.Address.Block().String(),
+				at:      declaredAt(supplier.Node),
+			},
+			names:    attributes,
+			describe: describeUnknownAttribute,
+		}, true
 	}
-	if i := slices.IndexFunc(origins, func(o eval.Origin) bool { return o.Via != nil }); i >= 0 {
-		return t.deferred(supplier, origins[i].Via)
+
+	for _, origin := range origins[supplier] {
+		if origin.Via != nil {
+			return t.traceDeferredRead(supplier, origin.Via)
+		}
 	}
+
 	return finding{}, false
 }
 
-func wordAttribute(findings []finding) (detail, remedy string) {
-	first, names := findings[0], collect(findings, namesOf)
+func describeUnknownAttribute(findings []finding) (detail, remedy string) {
+	first := findings[0]
+	attributes := namesOf(findings)
+
 	done := "applied"
-	if action := first.supplier.Action(); action == planjson.Create || action == planjson.Replace {
-		done = string(action) + "d"
+	if getsNewObject(first.barrier.supplier) {
+		done = string(first.barrier.supplier.Action()) + "d"
 	}
-	detail = fmt.Sprintf("the %s of %s %s not known until it is %s", list(names), first.subject, agreeing(names, "is", "are"), done)
-	if slices.ContainsFunc(findings, func(f finding) bool { return f.Kind == splitter.BarrierProvider }) {
-		return detail, "move what uses that provider to a root module of its own."
+	detail = fmt.Sprintf("the %s of %s %s not known until it is %s",
+		joinNames(attributes), first.cause.subject, singularOrPlural(attributes, "is", "are"), done)
+
+	if anyBarrier(findings, func(b barrier) bool { return b.Kind == splitter.BarrierProvider }) {
+		return detail, separateRootModule
 	}
-	return detail, "make what must be known from values that the configuration sets, and use " + agreeing(names, "this attribute", "these attributes") + " only in other arguments."
+
+	return detail, "make what must be known from values that the configuration sets, and use " +
+		singularOrPlural(attributes, "this attribute", "these attributes") + " only in other arguments."
 }
 
-func isDependsOn(d eval.Deferral) bool {
-	return d.Kind == eval.DeferredByDependsOn || d.Kind == eval.DeferredByModuleDependsOn
+func getsNewObject(instance *eval.Instance) bool {
+	return instance.Action() == planjson.Create || instance.Action() == planjson.Replace
 }
 
-// deferred finds what leaves a data source to the apply while the supplier is pending.
-func (t *tracer) deferred(supplier, data *eval.Instance) (finding, bool) {
-	deferrals := t.deferralsOf(data)[supplier]
-	if slices.ContainsFunc(deferrals, func(d eval.Deferral) bool { return d.Kind == eval.DeferredByArgument }) {
-		// It could not be read in any case, and the cause lies further back.
-		if found, ok := t.follow(supplier, t.originsOf(data, func() []eval.Origin { return data.ArgumentSources().Origins })); ok {
-			return found, true
-		}
-	}
+// traceDeferredRead finds what makes Terraform read a data source only during apply, while the supplier
+// has a pending change.
+func (t *tracer) traceDeferredRead(supplier, dataSource *eval.Instance) (finding, bool) {
+	deferrals := t.deferralsOf(dataSource)[supplier]
 	if len(deferrals) == 0 {
 		return finding{}, false
 	}
-	deferral := deferrals[max(0, slices.IndexFunc(deferrals, isDependsOn))]
-	found := finding{
-		place:    place{kind: splitter.CauseReference, subject: data.Node.String(), at: deferralAt(deferral, data.Node, supplier.Node)},
-		deferral: deferral, data: data, word: wordReference,
-	}
-	if isDependsOn(deferral) {
-		found.kind, found.word = splitter.CauseDependsOn, wordDependsOn
-	}
-	if deferral.Kind == eval.DeferredByModuleDependsOn {
-		found.subject = deferral.Name
-	}
-	for _, other := range deferrals {
-		if other.At != deferral.At {
-			found.names = append(found.names, deferralAt(other, data.Node, supplier.Node).String())
+
+	// With an unknown argument it could not be read in any case, and the root cause lies further back.
+	if slices.ContainsFunc(deferrals, func(d eval.Deferral) bool { return d.Kind == eval.DeferredByArgument }) {
+		if found, ok := t.traceOrigins(supplier, t.originsOfArguments(dataSource)); ok {
+			return found, true
 		}
 	}
+
+	chosen := deferrals[0]
+	if i := slices.IndexFunc(deferrals, isDependsOn); i >= 0 {
+		chosen = deferrals[i]
+	}
+
+	found := finding{
+		cause: cause{
+			kind:    splitter.CauseReference,
+			subject: dataSource.Node.String(),
+			at:      deferredAt(chosen, dataSource.Node, supplier.Node),
+		},
+		dataSource: dataSource,
+		deferral:   chosen,
+		describe:   describeReference,
+	}
+	if isDependsOn(chosen) {
+		found.cause.kind = splitter.CauseDependsOn
+		found.describe = describeDependsOn
+	}
+	if chosen.Kind == eval.DeferredByModuleDependsOn {
+		found.cause.subject = chosen.Name
+	}
+
+	// The remedy lists the other places, because removing only this one would not be enough.
+	for _, other := range deferrals {
+		if other.At != chosen.At {
+			found.names = append(found.names, deferredAt(other, dataSource.Node, supplier.Node).String())
+		}
+	}
+
 	return found, true
 }
 
-// deferralAt narrows a reference down to the argument that holds it.
-func deferralAt(d eval.Deferral, data, supplier *config.Node) splitter.Location {
-	for _, name := range data.Arguments() {
-		expr := data.Attribute(name)
-		if d.Kind == eval.DeferredByReference && expr != nil && slices.Contains(data.Module.References(expr), supplier) {
+func isDependsOn(deferral eval.Deferral) bool {
+	return deferral.Kind == eval.DeferredByDependsOn || deferral.Kind == eval.DeferredByModuleDependsOn
+}
+
+// deferredAt returns the location of a deferral. For a reference, that is the argument that holds it.
+func deferredAt(deferral eval.Deferral, dataSource, supplier *config.Node) splitter.Location {
+	if deferral.Kind != eval.DeferredByReference {
+		return location(deferral.At)
+	}
+
+	for _, name := range dataSource.Arguments() {
+		expr := dataSource.Attribute(name)
+		if expr != nil && slices.Contains(dataSource.Module.References(expr), supplier) {
 			return location(expr.Range())
 		}
 	}
-	return location(d.At)
+
+	return location(deferral.At)
 }
 
-func (t *tracer) deferralsOf(data *eval.Instance) map[*eval.Instance][]eval.Deferral {
-	if t.deferrals[data] == nil {
-		t.deferrals[data] = map[*eval.Instance][]eval.Deferral{}
-		for _, deferral := range data.Deferrals() {
-			for _, change := range deferral.Changes {
-				t.deferrals[data][change] = append(t.deferrals[data][change], deferral)
-			}
+func (t *tracer) deferralsOf(dataSource *eval.Instance) deferralsByChange {
+	if cached := t.deferrals[dataSource]; cached != nil {
+		return cached
+	}
+
+	grouped := deferralsByChange{}
+	for _, deferral := range dataSource.Deferrals() {
+		for _, change := range deferral.Changes {
+			grouped[change] = append(grouped[change], deferral)
 		}
 	}
-	return t.deferrals[data]
+	t.deferrals[dataSource] = grouped
+
+	return grouped
+}
+
+func describeDependsOn(findings []finding) (detail, remedy string) {
+	first := findings[0]
+	read := "its read"
+	remedy = "remove that depends_on, or narrow it to what the read cannot do without."
+
+	if first.deferral.Kind == eval.DeferredByModuleDependsOn {
+		var dataSources []string
+		for _, found := range findings {
+			dataSources = append(dataSources, found.dataSource.Node.String())
+		}
+		read = "the read of " + joinNames(sortedSet(dataSources))
+
+		alternative := "refer to one output of the module, and not to all of it."
+		if strings.HasPrefix(first.dataSource.Node.String(), first.cause.subject+".") {
+			alternative = "read the data source outside the module."
+		}
+		remedy = "replace that depends_on by references to the outputs that the module needs, or " + alternative
+	}
+
+	detail = fmt.Sprintf("the depends_on of %s defers %s %s", first.cause.subject, read, whileChanging(findings))
+
+	return detail, qualifyEarlyRead(findings, remedy)
+}
+
+func describeReference(findings []finding) (detail, remedy string) {
+	first := findings[0]
+	what := "a reference in"
+	remedy = "pass the value through a local, so that the engine reads at once when it is known."
+
+	if first.deferral.Kind == eval.DeferredByCondition {
+		what = "a condition of"
+		remedy = "move the condition to a check block."
+	}
+
+	detail = fmt.Sprintf("%s %s defers its read %s", what, first.cause.subject, whileChanging(findings))
+
+	return detail, qualifyEarlyRead(findings, remedy)
 }
 
 func whileChanging(findings []finding) string {
 	names := waitsFor(findings)
-	return fmt.Sprintf("while %s %s changes", list(names), agreeing(names, "has", "have"))
+
+	return fmt.Sprintf("while %s %s changes", joinNames(names), singularOrPlural(names, "has", "have"))
 }
 
-func wordDependsOn(findings []finding) (detail, remedy string) {
-	first, read := findings[0], "its read"
-	remedy = "remove that depends_on, or narrow it to what the read cannot do without."
-	if first.deferral.Kind == eval.DeferredByModuleDependsOn {
-		read = "the read of " + list(collect(findings, func(f finding) []string { return []string{f.data.Node.String()} }))
-		other := "read the data source outside the module."
-		if !strings.HasPrefix(first.data.Node.String(), first.subject+".") {
-			other = "refer to one output of the module, and not to all of it."
+// qualifyEarlyRead qualifies a remedy that makes Terraform read a data source during the plan, when the
+// read may find nothing yet. It returns "" if the data source looks up the very type of resource that
+// is still to be created.
+func qualifyEarlyRead(findings []finding, remedy string) string {
+	waitsForNewObject := false
+	for _, found := range findings {
+		supplier := found.barrier.supplier
+		if !getsNewObject(supplier) {
+			continue
 		}
-		remedy = "replace that depends_on by references to the outputs that the module needs, or " + other
+		if supplier.Address.Resource.Type == found.dataSource.Address.Resource.Type {
+			return ""
+		}
+		waitsForNewObject = true
 	}
-	return fmt.Sprintf("the depends_on of %s defers %s %s", first.subject, read, whileChanging(findings)), readSooner(findings, remedy)
-}
 
-func wordReference(findings []finding) (detail, remedy string) {
-	first := findings[0]
-	what, remedy := "a reference in", "pass the value through a local, so that the engine reads at once when it is known."
-	if first.deferral.Kind == eval.DeferredByCondition {
-		what, remedy = "a condition of", "move the condition to a check block."
-	}
-	return fmt.Sprintf("%s %s defers its read %s", what, first.subject, whileChanging(findings)), readSooner(findings, remedy)
-}
-
-// readSooner qualifies the advice to read a data source sooner, which may then find nothing.
-func readSooner(findings []finding, remedy string) string {
-	isNew := func(f finding) bool {
-		return f.supplier.Action() == planjson.Create || f.supplier.Action() == planjson.Replace
-	}
-	if slices.ContainsFunc(findings, func(f finding) bool {
-		return isNew(f) && f.supplier.Address.Resource.Type == f.data.Address.Resource.Type
-	}) {
-		return ""
-	}
-	if slices.ContainsFunc(findings, isNew) {
+	if waitsForNewObject {
 		remedy = "if the read needs nothing that is still to be created, " + remedy
 	}
-	if others := collect(findings, namesOf); len(others) > 0 {
-		remedy += " It is also deferred by " + list(others) + "."
+	if others := namesOf(findings); len(others) > 0 {
+		remedy += " It is also deferred by " + joinNames(others) + "."
 	}
+
 	return remedy
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfsplit/internal/lists"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
@@ -14,160 +15,294 @@ import (
 	"tfsplit/splitter"
 )
 
-// barrier is a reason, with its ends as the forecast and the configuration have them.
+// barrier is a reason in a stage plan, with its supplier and its consumer looked up.
 type barrier struct {
 	*splitter.Reason
+
 	supplier *eval.Instance
 	// consumer is nil for a block that has left the configuration.
 	consumer *config.Node
 }
 
-// A finding is where one barrier leads. All that are found at one place are one cause.
-type finding struct {
-	barrier
-	place
-	// names are what the cause's sentence lists of this barrier, such as an attribute or a kind.
-	names []string
-	// deferral is set where a data source is deferred, and data is that.
-	deferral eval.Deferral
-	data     *eval.Instance
-	// word gives the sentence and the remedy for all findings of the place.
-	word func([]finding) (detail, remedy string)
-}
-
-type place struct {
+// cause identifies a root cause: the place in the configuration that a barrier goes back to. Many
+// barriers may have one cause. For example, one depends_on on a module may defer ten data sources.
+type cause struct {
 	kind    splitter.CauseKind
 	subject string
 	at      splitter.Location
-	// supplies tells apart what one supplier does, such as make a namespace and install a CRD.
+	// supplies tells apart the things that one supplier does, such as creating a namespace and
+	// installing a CRD.
 	supplies splitter.BarrierKind
 }
 
+// finding is one barrier, traced back to its root cause.
+type finding struct {
+	barrier barrier
+	cause   cause
+
+	// names are what the cause's sentence lists for this barrier, such as an attribute or a kind.
+	names []string
+
+	// dataSource and deferral are set if the cause is that a data source is read only during apply.
+	dataSource *eval.Instance
+	deferral   eval.Deferral
+
+	// describe writes the cause's sentence and its remedy, given all findings with that cause. The
+	// remedy may be empty.
+	describe func([]finding) (detail, remedy string)
+}
+
+// tracer traces barriers back to their root causes.
 type tracer struct {
 	Sources
-	nodes map[string]*config.Node
-	// origins caches, for a consumer or a deferred data source, what it is unknown from, by pending change.
-	origins map[any]map[*eval.Instance][]eval.Origin
-	// deferrals caches what defers a data source, by pending change.
-	deferrals map[*eval.Instance]map[*eval.Instance][]eval.Deferral
+
+	// The caches keep a consumer with many suppliers from being evaluated again for each.
+	nodeOrigins     map[*config.Node]originsByChange
+	instanceOrigins map[*eval.Instance]originsByChange
+	deferrals       map[*eval.Instance]deferralsByChange
 }
 
-func newTracer(from Sources) *tracer {
-	return &tracer{
-		Sources: from, nodes: map[string]*config.Node{},
-		origins: map[any]map[*eval.Instance][]eval.Origin{}, deferrals: map[*eval.Instance]map[*eval.Instance][]eval.Deferral{},
+// addCauses fills in plan.Causes, and the Cause of each reason.
+func addCauses(plan *splitter.Plan, from Sources) {
+	t := &tracer{
+		Sources:         from,
+		nodeOrigins:     map[*config.Node]originsByChange{},
+		instanceOrigins: map[*eval.Instance]originsByChange{},
+		deferrals:       map[*eval.Instance]deferralsByChange{},
 	}
-}
 
-func (t *tracer) trace(plan *splitter.Plan) {
-	for _, node := range t.Config.Nodes {
-		if node.Kind != config.Done && len(plan.Stages) > 1 {
-			t.nodes[node.String()] = node
+	var findings []finding
+	for _, b := range t.barriersOf(plan) {
+		found := t.trace(b, plan.Destroy)
+		found.barrier = b
+		findings = append(findings, found)
+	}
+	joinLookupsOfServers(findings)
+
+	for _, group := range lists.GroupBy(findings, func(f finding) cause { return f.cause }) {
+		first := group[0]
+		detail, remedy := first.describe(group)
+		plan.Causes = append(plan.Causes, splitter.Cause{
+			Kind:     first.cause.kind,
+			Subject:  first.cause.subject,
+			At:       first.cause.at,
+			WaitsFor: waitsFor(group),
+			Detail:   detail,
+			Remedy:   remedy,
+		})
+
+		for _, found := range group {
+			found.barrier.Cause = len(plan.Causes)
 		}
 	}
-	var all []finding
+}
+
+// barriersOf returns the reasons of a plan whose supplier is a resource instance.
+func (t *tracer) barriersOf(plan *splitter.Plan) []barrier {
+	if len(plan.Stages) <= 1 {
+		return nil
+	}
+
+	nodes := map[string]*config.Node{}
+	for _, node := range t.Config.Nodes {
+		if node.Kind != config.Done {
+			nodes[node.String()] = node
+		}
+	}
+
+	var barriers []barrier
 	for _, stage := range plan.Stages {
 		for i, reason := range stage.Reasons {
-			b := barrier{&stage.Reasons[i], t.instance(reason.Supplier), t.nodes[reason.Consumer]}
+			supplier := t.instance(reason.Supplier)
+			if supplier == nil {
+				continue
+			}
+
+			consumer := nodes[reason.Consumer]
 			if instance := t.instance(reason.Consumer); instance != nil {
-				b.consumer = instance.Node
+				consumer = instance.Node
 			}
-			if b.supplier != nil {
-				found := t.find(plan, b)
-				found.barrier = b
-				all = append(all, found)
-			}
+			barriers = append(barriers, barrier{Reason: &stage.Reasons[i], supplier: supplier, consumer: consumer})
 		}
 	}
-	joinReadsOfServers(all)
-	var causes [][]finding
-	numbers := map[place]int{}
-	for _, found := range all {
-		if numbers[found.place] == 0 {
-			causes = append(causes, nil)
-			numbers[found.place] = len(causes)
-		}
-		found.Cause = numbers[found.place]
-		causes[found.Cause-1] = append(causes[found.Cause-1], found)
-	}
-	for _, findings := range causes {
-		first := findings[0]
-		cause := splitter.Cause{Kind: first.kind, Subject: first.subject, At: first.at, WaitsFor: waitsFor(findings)}
-		cause.Detail, cause.Remedy = first.word(findings)
-		plan.Causes = append(plan.Causes, cause)
-	}
+
+	return barriers
 }
 
-// joinReadsOfServers makes one cause of a new cluster or server, which is often
-// looked up as well as referred to by the provider that connects to it.
-func joinReadsOfServers(all []finding) {
-	servers := map[*eval.Instance]finding{}
-	for _, found := range all {
-		if found.kind == splitter.CauseAttribute && found.Kind == splitter.BarrierProvider {
-			servers[found.supplier] = found
-		}
+func (t *tracer) trace(b barrier, destroy bool) finding {
+	if destroy {
+		return traceDestroy(b)
 	}
-	for i, found := range all {
-		if server, ok := servers[found.supplier]; ok && found.Kind == splitter.BarrierRead {
-			all[i].place, all[i].word = server.place, server.word
-		}
-	}
-}
 
-func (t *tracer) find(plan *splitter.Plan, b barrier) finding {
-	if plan.Destroy {
-		return outlived(b)
-	}
 	if b.Kind == splitter.BarrierOrder && b.Evidence == splitter.Declared {
-		if found, ok := t.declared(b); ok {
+		if found, ok := t.traceToSettings(b); ok {
 			return found
 		}
 	}
-	if found, ok := t.unknownValue(b); ok {
+
+	if found, ok := t.traceUnknownValue(b); ok {
 		return found
 	}
-	return t.supplied(b)
+
+	return t.traceToSupplier(b)
 }
 
-// declared finds the order or the step that names both ends.
-func (t *tracer) declared(b barrier) (finding, bool) {
+// joinLookupsOfServers makes one cause of a new cluster or server. Such a resource is often looked up
+// by a data source as well as referred to by the provider that connects to it.
+func joinLookupsOfServers(findings []finding) {
+	servers := map[*eval.Instance]finding{}
+	for _, found := range findings {
+		if found.cause.kind == splitter.CauseAttribute && found.barrier.Kind == splitter.BarrierProvider {
+			servers[found.barrier.supplier] = found
+		}
+	}
+
+	for i, found := range findings {
+		server, isServer := servers[found.barrier.supplier]
+		if isServer && found.barrier.Kind == splitter.BarrierRead {
+			findings[i].cause = server.cause
+			findings[i].describe = server.describe
+		}
+	}
+}
+
+// traceToSettings finds the order or the step in .tfsplit.yaml that names both ends of a barrier.
+func (t *tracer) traceToSettings(b barrier) (finding, bool) {
+	// A consumer that is no target, such as a local value, matches no order.
 	consumer, _ := addrs.ParseTarget(b.Consumer)
 	namesSupplier := func(ref settings.Ref) bool { return ref.Target.Matches(b.supplier.Address) }
 	namesConsumer := func(ref settings.Ref) bool {
 		return ref.Target == consumer || ref.Target.Matches(addrs.Instance(consumer))
 	}
+
 	for _, order := range t.Hints.Order {
-		if !slices.ContainsFunc(order.First, namesSupplier) || !slices.ContainsFunc(order.Then, namesConsumer) {
-			continue
+		if slices.ContainsFunc(order.First, namesSupplier) && slices.ContainsFunc(order.Then, namesConsumer) {
+			return t.orderFinding(order), true
 		}
-		var first []string
-		for _, ref := range order.First {
-			first = append(first, ref.Target.String())
-		}
-		found := finding{place: place{kind: splitter.CauseDeclared, subject: "an order", at: splitter.Location{File: settings.FileName, Line: order.First[0].Line}}}
-		if i := slices.IndexFunc(t.Hints.Steps, func(s settings.Step) bool { return s.Name == order.Step }); i >= 0 {
-			found.subject, found.at.Line = "the step "+order.Step, t.Hints.Steps[i].Line
-		}
-		found.word = func([]finding) (string, string) {
-			return fmt.Sprintf("%s asks that %s be applied first", found.subject, list(first)), ""
-		}
-		return found, true
 	}
+
 	return finding{}, false
 }
 
-func location(r hcl.Range) splitter.Location {
-	return splitter.Location{File: r.Filename, Line: r.Start.Line}
+func (t *tracer) orderFinding(order settings.Order) finding {
+	subject := "an order"
+	line := order.First[0].Line
+	for _, step := range t.Hints.Steps {
+		if step.Name == order.Step {
+			subject = "the step " + step.Name
+			line = step.Line
+			break
+		}
+	}
+
+	var suppliers []string
+	for _, ref := range order.First {
+		suppliers = append(suppliers, ref.Target.String())
+	}
+
+	return finding{
+		cause: cause{
+			kind:    splitter.CauseDeclared,
+			subject: subject,
+			at:      splitter.Location{File: settings.FileName, Line: line},
+		},
+		describe: func([]finding) (detail, remedy string) {
+			return fmt.Sprintf("%s asks that %s be applied first", subject, joinNames(suppliers)), ""
+		},
+	}
 }
 
-// declaration returns where a block stands or, in a module that was downloaded
-// and so is not for its user to change, where that is called.
-func declaration(node *config.Node) splitter.Location {
+func location(at hcl.Range) splitter.Location {
+	return splitter.Location{File: at.Filename, Line: at.Start.Line}
+}
+
+// declaredAt returns where a block is declared. For a block in a downloaded module, which the user
+// cannot change, it returns where that module is called. node may be nil.
+func declaredAt(node *config.Node) splitter.Location {
 	if node == nil {
 		return splitter.Location{}
 	}
+
 	for strings.Contains(node.Range.Filename, ".terraform/modules/") && node.Module.Call != nil {
 		node = node.Module.Call
 	}
+
 	return location(node.Range)
+}
+
+// maxNames is how many names a sentence lists before it counts the rest.
+const maxNames = 4
+
+// waitsFor names what the barriers of a cause wait for: what a depends_on names, or else the suppliers'
+// blocks. If those are many, it names their top-level modules.
+func waitsFor(findings []finding) []string {
+	var named, blocks, modules []string
+	for _, found := range findings {
+		named = append(named, found.deferral.On...)
+
+		block := found.barrier.supplier.Address.Block()
+		blocks = append(blocks, block.String())
+		if block.Module.IsRoot() {
+			modules = append(modules, block.String())
+		} else {
+			modules = append(modules, block.Module.Ancestor(1).String())
+		}
+	}
+
+	if len(named) > 0 {
+		return sortedSet(named)
+	}
+
+	blocks = sortedSet(blocks)
+	if len(blocks) <= maxNames {
+		return blocks
+	}
+
+	return sortedSet(modules)
+}
+
+// namesOf returns the names of all findings, sorted and without repeats.
+func namesOf(findings []finding) []string {
+	var names []string
+	for _, found := range findings {
+		names = append(names, found.names...)
+	}
+
+	return sortedSet(names)
+}
+
+// sortedSet sorts names in place, and returns them without repeats.
+func sortedSet(names []string) []string {
+	slices.Sort(names)
+
+	return slices.Compact(names)
+}
+
+// anyBarrier reports whether the barrier of one of the findings matches.
+func anyBarrier(findings []finding, matches func(barrier) bool) bool {
+	return slices.ContainsFunc(findings, func(found finding) bool { return matches(found.barrier) })
+}
+
+// joinNames lists names as a sentence does: "a, b and c". A single name past the limit is still
+// named, since "and 1 more" would be no shorter.
+func joinNames(names []string) string {
+	if len(names) > maxNames+1 {
+		return lists.Summarize(names, maxNames)
+	}
+	if len(names) <= 1 {
+		return strings.Join(names, "")
+	}
+
+	last := len(names) - 1
+
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
+// singularOrPlural picks the form that agrees with the number of names.
+func singularOrPlural(names []string, singular, plural string) string {
+	if len(names) == 1 {
+		return singular
+	}
+
+	return plural
 }

@@ -54,7 +54,8 @@ func TestCauses(t *testing.T) {
 			}
 			var got strings.Builder
 			for _, cause := range result.Plan.Causes {
-				fmt.Fprintf(&got, "%s %s: %s\n  waits for %s\n", cause.Kind, cause.At, cause.Detail, strings.Join(cause.WaitsFor, ", "))
+				fmt.Fprintf(&got, "%s %s: %s\n", cause.Kind, cause.At, cause.Detail)
+				fmt.Fprintf(&got, "  waits for %s\n", strings.Join(cause.WaitsFor, ", "))
 				if cause.Remedy != "" {
 					fmt.Fprintf(&got, "  %s\n", cause.Remedy)
 				}
@@ -71,7 +72,7 @@ func TestCauses(t *testing.T) {
 	}
 }
 
-func TestCausesOnTheWayDown(t *testing.T) {
+func TestCausesOfADestroy(t *testing.T) {
 	dir := t.TempDir()
 	if err := txtar.Write(txtar.Parse([]byte(`-- main.tf --
 module "cluster" { source = "./cluster" }
@@ -97,7 +98,11 @@ output "host" { value = "${terraform_data.name.id}:${terraform_data.port.id}" }
 	plan := &splitter.Plan{Destroy: true, Stages: make([]splitter.Stage, 2)}
 	for _, node := range c.Nodes {
 		if node.IsManaged() && len(f.Instances(node)) > 0 && node.Module != c.Root {
-			reason := splitter.Reason{Kind: splitter.BarrierProvider, Supplier: "kubernetes_namespace_v1.app", Consumer: node.String()}
+			reason := splitter.Reason{
+				Kind:     splitter.BarrierProvider,
+				Supplier: "kubernetes_namespace_v1.app",
+				Consumer: node.String(),
+			}
 			plan.Stages[0].Reasons = append(plan.Stages[0].Reasons, reason)
 		}
 	}
@@ -125,7 +130,11 @@ func TestChangesOfARecordedPlan(t *testing.T) {
 	}
 	got := map[string]splitter.Change{}
 	for _, change := range result.Plan.Stages[0].Changes {
-		got[strings.TrimPrefix(change.Address, "terraform_data.")] = splitter.Change{Attributes: change.Attributes, Because: change.Because, CreatesFirst: change.CreatesFirst}
+		got[strings.TrimPrefix(change.Address, "terraform_data.")] = splitter.Change{
+			Attributes:   change.Attributes,
+			Because:      change.Because,
+			CreatesFirst: change.CreatesFirst,
+		}
 	}
 	for name, want := range map[string]splitter.Change{
 		"created":        {},

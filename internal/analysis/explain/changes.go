@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -26,43 +25,62 @@ var actionReasons = map[tfjson.ActionReason]splitter.ActionReason{
 	tfjson.ActionReasonDeleteBecauseEachKey:          splitter.KeyRemoved,
 }
 
-func describe(change *splitter.Change, instance *eval.Instance) {
+// describeChange fills in why an instance changes, which attributes do, and how certain that is. It
+// takes that from the first plan, or else from the preview plan, or else from the forecast.
+func describeChange(change *splitter.Change, instance *eval.Instance) {
 	if instance.Confirmed != nil {
-		change.Forecast, change.Confirmed = false, true
+		change.Forecast = false
+		change.Confirmed = true
 	}
-	if planned := cmp.Or(instance.Change, instance.Confirmed); planned != nil {
-		describePlanned(change, planned, instance.Node)
-	} else {
+
+	switch {
+	case instance.Change != nil:
+		describePlanned(change, instance.Change, instance.Node)
+	case instance.Confirmed != nil:
+		describePlanned(change, instance.Confirmed, instance.Node)
+	default:
 		describeForecast(change, instance)
 	}
+
+	if change.Action != splitter.Delete {
+		return
+	}
+
 	switch {
-	case change.Action != splitter.Delete:
 	case instance.Deposed && instance.Action() == planjson.NoOp:
 		change.Because = splitter.Deposed
 	case instance.Node == nil:
 		change.Because = splitter.BlockRemoved
-	default:
-		change.Because = cmp.Or(change.Because, splitter.KeyRemoved)
+	case change.Because == "":
+		change.Because = splitter.KeyRemoved
 	}
 }
 
+// describePlanned describes a change that Terraform has planned. node is nil for a block that has left
+// the configuration.
 func describePlanned(change *splitter.Change, planned *planjson.Change, node *config.Node) {
-	change.Because, change.CreatesFirst = actionReasons[planned.Reason], planned.CreatesFirst
+	change.Because = actionReasons[planned.Reason]
+	change.CreatesFirst = planned.CreatesFirst
+
 	var names []string
 	if change.Action == splitter.Update {
-		names = changedAttributes(planned, node)
+		names = updatedAttributes(planned, node)
 	}
 	for _, path := range planned.ReplacePaths {
-		names = append(names, nameOf(path, node))
+		names = append(names, attributeName(path, node))
 	}
 	change.Attributes = splitter.NewAttributes(names...)
 }
 
 func describeForecast(change *splitter.Change, instance *eval.Instance) {
-	switch {
-	case change.Action == splitter.Update, change.Action == splitter.Undecided:
+	if change.Action == splitter.Update || change.Action == splitter.Undecided {
 		change.Attributes = splitter.NewAttributes(instance.ChangedArguments()...)
-	case change.Action != splitter.Replace:
+	}
+	if change.Action != splitter.Replace {
+		return
+	}
+
+	switch {
 	case instance.Prior != nil && instance.Prior.Tainted:
 		change.Because = splitter.Tainted
 	case len(instance.TriggeredBy()) > 0:
@@ -72,64 +90,98 @@ func describeForecast(change *splitter.Change, instance *eval.Instance) {
 	}
 }
 
-// isBlock reports whether a name is that of a nested block. Only within one are
-// the keys sure to be a schema's names, and not a map's keys.
-func isBlock(node *config.Node, name string) bool {
-	return node != nil && slices.ContainsFunc(node.Body.Blocks, func(b *hclsyntax.Block) bool { return config.BlockName(b) == name })
+// isNestedBlock reports whether a node has a nested block of this name.
+//
+// Only inside a block is a key sure to be a name from the provider's schema. Anywhere else it may be
+// the key of a map, which is the user's data and may be secret.
+func isNestedBlock(node *config.Node, name string) bool {
+	if node == nil {
+		return false
+	}
+
+	return slices.ContainsFunc(node.Body.Blocks, func(block *hclsyntax.Block) bool {
+		return config.BlockName(block) == name
+	})
 }
 
-func nameOf(path planjson.Path, node *config.Node) string {
-	if len(path) > 2 && isBlock(node, path[0]) {
+// attributeName names the attribute at a path. It returns "metadata.name" for metadata[0].name in a
+// nested block, and "tags" for tags["team"].
+func attributeName(path planjson.Path, node *config.Node) string {
+	if len(path) > 2 && isNestedBlock(node, path[0]) {
 		if _, err := strconv.Atoi(path[1]); err == nil {
 			return path[0] + "." + path[2]
 		}
 	}
+
 	return path[0]
 }
 
-// changedAttributes leaves out what the provider merely computes anew, unless nothing else changes.
-func changedAttributes(planned *planjson.Change, node *config.Node) []string {
+// updatedAttributes names what an update changes. It leaves out what the provider only computes again,
+// unless nothing else changes.
+func updatedAttributes(planned *planjson.Change, node *config.Node) []string {
 	var changed, computed []string
-	for _, name := range differing(planned.Before, planned.After, planned.AfterUnknown) {
+	for _, name := range differingNames(planned.Before, planned.After, planned.AfterUnknown) {
+		isConfigured := node != nil && node.Attribute(name) != nil
+
 		switch {
-		case isBlock(node, name):
-			changed = append(changed, changedInBlock(planned, name)...)
-		case planjson.Marked(planned.AfterUnknown[name]) && (node == nil || node.Attribute(name) == nil):
+		case isNestedBlock(node, name):
+			changed = append(changed, updatedInBlock(planned, name)...)
+		case !isConfigured && planjson.Marked(planned.AfterUnknown[name]):
 			computed = append(computed, name)
 		default:
 			changed = append(changed, name)
 		}
 	}
+
 	if len(changed) == 0 {
 		return computed
 	}
+
 	return changed
 }
 
-// changedInBlock names the attributes within a block of which there is only one.
-func changedInBlock(planned *planjson.Change, block string) []string {
-	single := func(values planjson.Values) planjson.Values {
-		if list, _ := values[block].([]any); len(list) == 1 {
-			inner, _ := list[0].(planjson.Values)
-			return inner
-		}
-		return nil
-	}
-	before, after := single(planned.Before), single(planned.After)
+// updatedInBlock names the attributes that change inside a nested block. If the block is repeated,
+// added or removed, it names the block.
+func updatedInBlock(planned *planjson.Change, block string) []string {
+	before := singleBlock(planned.Before, block)
+	after := singleBlock(planned.After, block)
 	if before == nil || after == nil {
 		return []string{block}
 	}
-	names := differing(before, after, single(planned.AfterUnknown))
-	for i, name := range names {
-		names[i] = block + "." + name
+
+	var names []string
+	for _, name := range differingNames(before, after, singleBlock(planned.AfterUnknown, block)) {
+		names = append(names, block+"."+name)
 	}
+
 	return names
 }
 
-func differing(before, after, unknown planjson.Values) []string {
-	names := slices.AppendSeq(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after)), maps.Keys(unknown))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		return !planjson.Marked(unknown[name]) && reflect.DeepEqual(before[name], after[name])
-	})
+// singleBlock returns the values of a nested block, and nil unless there is exactly one of that name.
+func singleBlock(values planjson.Values, name string) planjson.Values {
+	blocks, _ := values[name].([]any)
+	if len(blocks) != 1 {
+		return nil
+	}
+
+	block, _ := blocks[0].(planjson.Values)
+
+	return block
+}
+
+// differingNames returns, in order, the attributes whose value changes or becomes unknown.
+func differingNames(before, after, afterUnknown planjson.Values) []string {
+	var names []string
+	for _, values := range []planjson.Values{before, after, afterUnknown} {
+		names = slices.AppendSeq(names, maps.Keys(values))
+	}
+
+	var differing []string
+	for _, name := range sortedSet(names) {
+		if planjson.Marked(afterUnknown[name]) || !reflect.DeepEqual(before[name], after[name]) {
+			differing = append(differing, name)
+		}
+	}
+
+	return differing
 }

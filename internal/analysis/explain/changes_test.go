@@ -13,7 +13,8 @@ import (
 )
 
 func TestAttributesAreNamesAndNeverKeys(t *testing.T) {
-	file, diagnostics := hclsyntax.ParseConfig([]byte("data = {}\nrules = []\nmetadata {}\nport {}\nport {}\n"), "main.tf", hcl.InitialPos)
+	const body = "data = {}\nrules = []\nmetadata {}\nport {}\nport {}\n"
+	file, diagnostics := hclsyntax.ParseConfig([]byte(body), "main.tf", hcl.InitialPos)
 	if diagnostics.HasErrors() {
 		t.Fatal(diagnostics)
 	}
@@ -23,21 +24,63 @@ func TestAttributesAreNamesAndNeverKeys(t *testing.T) {
 		action       splitter.Action
 		want         splitter.Attributes
 	}{
-		{"a map", `{"Before": {"data": {"secret": 1}}, "After": {"data": {"other": 1}}}`, splitter.Update, "data"},
-		{"a list of one map", `{"Before": {"rules": [{"secret": 1}]}, "After": {"rules": [{"secret": 2}]}}`, splitter.Update, "rules"},
-		{"a block", `{"Before": {"metadata": [{"name": "a", "labels": {"k": 1}}]}, "After": {"metadata": [{"name": "a", "labels": {}}]}}`, splitter.Update, "metadata.labels"},
-		{"several blocks", `{"Before": {"port": [{"n": 1}, {"n": 2}]}, "After": {"port": [{"n": 1}, {"n": 3}]}}`, splitter.Update, "port"},
-		{"a removed argument", `{"Before": {"note": "a"}, "After": {"note": null}}`, splitter.Update, "note"},
-		{"computed beside set", `{"Before": {"data": 1, "etag": "a"}, "AfterUnknown": {"data": true, "etag": true}}`, splitter.Update, "data"},
-		{"computed alone", `{"Before": {"etag": "a"}, "AfterUnknown": {"etag": true}}`, splitter.Update, "etag"},
-		{"replace paths", `{"ReplacePaths": [["data", "secret"], ["rules", "0", "secret"], ["metadata", "0", "name"]]}`, splitter.Replace, "data metadata.name rules"},
+		{
+			name:   "a map",
+			change: `{"Before": {"data": {"secret": 1}}, "After": {"data": {"other": 1}}}`,
+			action: splitter.Update,
+			want:   "data",
+		},
+		{
+			name:   "a list of one map",
+			change: `{"Before": {"rules": [{"secret": 1}]}, "After": {"rules": [{"secret": 2}]}}`,
+			action: splitter.Update,
+			want:   "rules",
+		},
+		{
+			name: "a block",
+			change: `{"Before": {"metadata": [{"name": "a", "labels": {"k": 1}}]},
+				"After": {"metadata": [{"name": "a", "labels": {}}]}}`,
+			action: splitter.Update,
+			want:   "metadata.labels",
+		},
+		{
+			name:   "several blocks",
+			change: `{"Before": {"port": [{"n": 1}, {"n": 2}]}, "After": {"port": [{"n": 1}, {"n": 3}]}}`,
+			action: splitter.Update,
+			want:   "port",
+		},
+		{
+			name:   "a removed argument",
+			change: `{"Before": {"note": "a"}, "After": {"note": null}}`,
+			action: splitter.Update,
+			want:   "note",
+		},
+		{
+			name:   "computed beside set",
+			change: `{"Before": {"data": 1, "etag": "a"}, "AfterUnknown": {"data": true, "etag": true}}`,
+			action: splitter.Update,
+			want:   "data",
+		},
+		{
+			name:   "computed alone",
+			change: `{"Before": {"etag": "a"}, "AfterUnknown": {"etag": true}}`,
+			action: splitter.Update,
+			want:   "etag",
+		},
+		{
+			name:   "replace paths",
+			change: `{"ReplacePaths": [["data", "secret"], ["rules", "0", "secret"], ["metadata", "0", "name"]]}`,
+			action: splitter.Replace,
+			want:   "data metadata.name rules",
+		},
 	} {
 		var planned planjson.Change
 		if err := json.Unmarshal([]byte(test.change), &planned); err != nil {
 			t.Fatal(err)
 		}
 		change := splitter.Change{Action: test.action}
-		if describePlanned(&change, &planned, node); change.Attributes != test.want {
+		describePlanned(&change, &planned, node)
+		if change.Attributes != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, change.Attributes, test.want)
 		}
 	}
