@@ -37,7 +37,8 @@ func TestSecrets(t *testing.T) {
 func TestErrorKeepsItsCause(t *testing.T) {
 	m := &diag.Mask{}
 	m.Add("hunter2")
-	if err := m.Error(fmt.Errorf("hunter2: %w", fs.ErrExist)); err.Error() != "(hidden): file already exists" || !errors.Is(err, fs.ErrExist) {
+	err := m.Error(fmt.Errorf("hunter2: %w", fs.ErrExist))
+	if err.Error() != "(hidden): file already exists" || !errors.Is(err, fs.ErrExist) {
 		t.Errorf("got %v", err)
 	}
 	if err := m.Error(nil); err != nil {

@@ -31,9 +31,11 @@ func TestOrderWarnings(t *testing.T) {
 		"destroys t.a before its successor exists": {
 			tie: tie{Kind: splitter.TieCreatesFirst, Action: splitter.Replace}, kind: harm,
 		},
-		"t.a without t.b, although a together hint":  {tie: tie{Kind: splitter.TieTogether}, kind: harm},
-		"t.b, whose replace_triggered_by names it":   {tie: tie{Kind: splitter.TieRerun}, kind: unsure},
-		"t.b. If it times out, use --scope safe":     {tie: tie{Kind: splitter.ScopeReadiness, LeftOut: true}, kind: harm},
+		"t.a without t.b, although a together hint": {tie: tie{Kind: splitter.TieTogether}, kind: harm},
+		"t.b, whose replace_triggered_by names it":  {tie: tie{Kind: splitter.TieRerun}, kind: unsure},
+		"t.b. If it times out, use --scope safe": {
+			tie: tie{Kind: splitter.ScopeReadiness, LeftOut: true}, kind: harm,
+		},
 		"can be planned: t.b. Set wait = false on t": {tie: tie{Kind: splitter.ScopeReadiness}, kind: harm},
 	} {
 		test.tie.Stage = 2

@@ -108,7 +108,9 @@ output "host" { value = "${terraform_data.name.id}:${terraform_data.port.id}" }
 	}
 	explain.Plan(plan, explain.Sources{Config: c, Forecast: f})
 	want := []splitter.Cause{{
-		Kind: splitter.CauseSupplier, Subject: "provider.kubernetes", At: splitter.Location{File: "main.tf", Line: 2},
+		Kind:     splitter.CauseSupplier,
+		Subject:  "provider.kubernetes",
+		At:       splitter.Location{File: "main.tf", Line: 2},
 		Detail:   "provider.kubernetes is configured from module.cluster, which must outlive what is deleted through it",
 		WaitsFor: []string{"kubernetes_namespace_v1.app"},
 	}}
