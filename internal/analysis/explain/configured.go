@@ -19,10 +19,10 @@ func ConfiguredChanges(planned *planjson.Change, node *config.Node) []string {
 	}
 
 	var names []string
-	for _, name := range changedAttributes(planned, node) {
+	for _, name := range updatedAttributes(planned, node) {
 		argument, _, _ := strings.Cut(name, ".")
 
-		isSet := node.Attribute(argument) != nil || isBlock(node, argument)
+		isSet := node.Attribute(argument) != nil || isNestedBlock(node, argument)
 		isEmptied := !planjson.Marked(planned.AfterUnknown[argument]) && isEmptyValue(planned.After[argument])
 
 		if isSet || isEmptied {
