@@ -11,6 +11,8 @@ const (
 	CheckLostTrigger CheckName = "lost-trigger"
 	// CheckOutputCrash refuses a stage on which Terraform is known to crash.
 	CheckOutputCrash CheckName = "output-crash"
+	// CheckTerragrunt refuses to generate a file that would differ from Terragrunt's own apply or destroy.
+	CheckTerragrunt CheckName = "terragrunt"
 )
 
 // The safety checks of a run.
@@ -27,6 +29,7 @@ func CheckNames() []CheckName {
 		CheckAmbientProvider,
 		CheckLostTrigger,
 		CheckOutputCrash,
+		CheckTerragrunt,
 		CheckUnreviewed,
 		CheckUnexplainedError,
 	}

@@ -32,6 +32,9 @@ type Run struct {
 	SkipRefresh bool `json:"skip_refresh,omitempty"`
 	// Terragrunt is set if Dir is a Terragrunt unit, in which Terragrunt calls Terraform.
 	Terragrunt bool `json:"terragrunt,omitempty"`
+	// TerragruntDifferences say how a generated file would differ from Terragrunt's own command.
+	// If there are any, no such file is written.
+	TerragruntDifferences []string `json:"terragrunt_differences,omitempty"`
 
 	// Parallelism is 0, and LockTimeout is empty, for Terraform's default.
 	Parallelism int    `json:"parallelism,omitempty"`

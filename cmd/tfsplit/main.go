@@ -33,7 +33,7 @@ func main() {
 	// signal.Ignore would do that too, but Terraform would inherit it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	os.Exit(int(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
+	os.Exit(int(runProcess(os.Args[0], os.Args[1:])))
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (code exitCode) {
@@ -63,6 +63,10 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (code exitCod
 }
 
 func exitCodeFor(err error) exitCode {
+	if unit, failed := errors.AsType[*command.UnitError](err); failed {
+		return exitCode(unit.ExitCode)
+	}
+
 	switch {
 	case err == nil:
 		return exitDone

@@ -25,7 +25,7 @@ func (a *Analysis) describeRun() splitter.Run {
 		Environment:   request.Environment,
 		Engine:        request.EngineName(),
 		EngineVersion: a.source.plan().Version,
-		Terragrunt:    request.Unit != nil,
+		Terragrunt:    request.IsUnit(),
 		Workspace:     request.CurrentWorkspace(),
 		Backend:       a.config.Backend,
 		BackendConfig: backendInputs(request.BackendConfig),

@@ -59,9 +59,26 @@ func (r Request) addTerragruntNotes(plan *splitter.Plan) {
 		plan.Warnings = append(plan.Warnings, splitter.Warning{Kind: splitter.WarnInput, Message: message})
 	}
 
-	if hooks := unit.DestroyHooks(); r.Destroy && len(hooks) > 0 {
-		message := fmt.Sprintf(`These hooks are for "destroy" alone, and will not run: %s. Each stage is a `+
-			`"plan -destroy" and an "apply". Run them yourself if they matter.`, strings.Join(hooks, ", "))
+	r.noteTerragruntDifferences(plan)
+}
+
+// noteTerragruntDifferences records how a generated file would differ from Terragrunt's own command. That refuses such
+// a file, unless the user allows it.
+func (r Request) noteTerragruntDifferences(plan *splitter.Plan) {
+	command := "apply"
+	if r.Destroy {
+		command = "destroy"
+	}
+
+	differences := r.Unit.Differences(command, len(plan.Stages))
+	if !slices.Contains(r.Allow, splitter.CheckTerragrunt) {
+		plan.Run.TerragruntDifferences = differences
+		return
+	}
+
+	for _, difference := range differences {
+		message := fmt.Sprintf("A generated file differs from `terragrunt %s`. %s (Allowed by --allow %s.)",
+			command, difference, splitter.CheckTerragrunt)
 		plan.Warnings = append(plan.Warnings, splitter.Warning{Kind: splitter.WarnHarm, Message: message})
 	}
 }

@@ -2,13 +2,10 @@ package command
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"tfsplit/internal/analysis"
-	"tfsplit/internal/lists"
 	"tfsplit/internal/runner"
 	"tfsplit/render"
 	"tfsplit/splitter"
@@ -95,40 +92,11 @@ func (a *App) Apply(ctx context.Context, opts ApplyOptions) error {
 		return err
 	}
 
+	if opts.needsTerragrunt(module) {
+		return a.applyUnit(ctx, opts, module, nil)
+	}
+
 	return a.run(ctx, module.Request, a.runnerOptions(opts))
-}
-
-// applyUnits runs each Terragrunt unit in turn, and stops at the first that fails.
-func (a *App) applyUnits(ctx context.Context, opts ApplyOptions) error {
-	units, err := a.rootModules(ctx, opts.Inputs, opts.purpose())
-	if err != nil {
-		return err
-	}
-
-	for i, unit := range units {
-		a.notef("==> %s", unit)
-
-		if err := a.run(ctx, unit.Request, a.runnerOptions(opts)); err != nil {
-			return errors.Join(fmt.Errorf("%s: %w", unit, err), notStarted(units[i+1:]))
-		}
-	}
-
-	return nil
-}
-
-func notStarted(units []rootModule) error {
-	if len(units) == 0 {
-		return nil
-	}
-
-	var names []string
-	for _, unit := range units {
-		names = append(names, unit.String())
-	}
-
-	const maxNamed = 5
-
-	return fmt.Errorf("\nThese units were not started: %s", lists.Summarize(names, maxNamed))
 }
 
 func (a *App) runnerOptions(opts ApplyOptions) runner.Options {

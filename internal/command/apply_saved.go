@@ -21,6 +21,10 @@ func (a *App) applySaved(ctx context.Context, opts ApplyOptions) error {
 		return err
 	}
 
+	return a.applyStagePlan(ctx, opts, plan)
+}
+
+func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *splitter.Plan) error {
 	if err := opts.requireFits(plan); err != nil {
 		return err
 	}
@@ -28,6 +32,10 @@ func (a *App) applySaved(ctx context.Context, opts ApplyOptions) error {
 	module, err := a.savedRootModule(ctx, opts, plan)
 	if err != nil {
 		return err
+	}
+
+	if opts.needsTerragrunt(module) {
+		return a.applyUnit(ctx, opts, module, plan)
 	}
 
 	options := a.runnerOptions(opts)

@@ -154,6 +154,11 @@ func (a *App) write(output Output, plans []*splitter.Plan) error {
 		output.Pipeline.applyTo(&plan.Run)
 	}
 
+	if refusal := refuseTerragruntDifferences(output.formats(), plans); refusal != nil {
+		review := render.Write(a.Stderr, render.Text, render.Options{Verbose: output.Verbose}, plans...)
+		return errors.Join(refusal, review)
+	}
+
 	var files []outfile.File
 	for _, file := range output.Files {
 		var content bytes.Buffer

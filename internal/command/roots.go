@@ -45,6 +45,8 @@ type Inputs struct {
 	// saved is set if the variables and backend arguments are those of a saved stage plan. They then include the
 	// ones that .tfsplit.yaml had at the time of the review, and the file's current ones are left out.
 	saved bool
+	// call is set if tfsplit stands where Terraform does.
+	call *project.TerraformCall
 }
 
 // requireSingleState refuses inputs that name several states, for a command that works on one.
@@ -245,6 +247,7 @@ func projectOptions(dir string, in Inputs, file *settings.File, environment sett
 
 	options := project.Options{
 		Dir:         dir,
+		Call:        in.call,
 		Environment: environment.Name,
 		Engine:      cmp.Or(in.Engine, resolveEngine(dir, defaults.Terraform)),
 		Parallelism: cmp.Or(in.Parallelism, defaults.Parallelism),
@@ -261,6 +264,8 @@ func projectOptions(dir string, in Inputs, file *settings.File, environment sett
 	options.Variables = append(options.Variables, in.Variables...)
 
 	for _, other := range file.Environments {
+		options.Environments = append(options.Environments, other.Name)
+
 		if environment.Name != "" && other.Name != environment.Name && len(other.BackendConfig) > 0 {
 			options.OthersHaveBackendConfig = true
 		}

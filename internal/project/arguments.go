@@ -9,149 +9,280 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"tfsplit/internal/terraform/cli"
 )
 
-// CLIArgs starts the name of each variable that holds arguments for the engine.
-const CLIArgs = "TF_CLI_ARGS"
+// Terraform's flags, as they may stand in a TF_CLI_ARGS variable.
+var (
+	// ValueFlags may have their value in the next word.
+	ValueFlags = []string{
+		"var", "var-file", "backend-config", "parallelism", "lock-timeout", "out", "backup", "plugin-dir", "lockfile",
+		"from-module",
+	}
+	// RefusedFlags change what is planned, whereas stages are for the whole configuration and its state. Most of them
+	// have a value.
+	RefusedFlags = []string{
+		"target", "target-file", "exclude", "exclude-file", "replace", "destroy", "refresh-only", "invoke", "state",
+		"state-out", "generate-config-out",
+	}
+	// DroppedFlags are for tfsplit to decide. It never upgrades a provider, migrates a state, or takes an approval
+	// from the environment.
+	DroppedFlags = []string{
+		"no-color", "input", "json", "detailed-exitcode", "out", "auto-approve", "upgrade", "migrate-state",
+		"force-copy", "from-module", "backend", "get",
+	}
+)
 
-// Arguments joins the user's TF_CLI_ARGS variables with the Options. The engine
-// never sees those variables as they are: terraform-exec's own flags would
-// override some, and others would break `version` or narrow a plan.
+// allSubcommands takes the place of a subcommand's name for the arguments in TF_CLI_ARGS itself.
+const allSubcommands = ""
+
+// Arguments combines the user's TF_CLI_ARGS variables with the Options. Terraform never sees those variables as they
+// are: terraform-exec's own flags would override some, and others would break `version` or narrow a plan.
+//
+// The fields are those of cli.Arguments.
 type Arguments struct {
-	Variables []Variable
-	// FromUnit is how many of the first Variables Terragrunt gives a plan itself.
-	FromUnit      int
-	BackendConfig []string
-	Plan, Apply   Operation
-	Refresh       bool
-	// Other holds, for each subcommand, the words that are passed on unread.
-	Other map[string][]string
-	// refusal is the first fault in them. It matters only where the engine is run.
+	Variables      []Variable
+	FromTerragrunt int
+	BackendConfig  []string
+	Plan, Apply    cli.Operation
+	Refresh        bool
+	Other          map[string][]string
+
+	// refusal is the first mistake in the arguments. It matters only to a command that runs Terraform.
 	refusal error
 }
 
-// Operation holds the arguments that a plan and an apply each have of their own.
-type Operation struct {
-	Parallelism int
-	Lock        bool
-	LockTimeout string
-}
-
-// DefaultParallelism is the engine's.
-const DefaultParallelism = 10
-
-func gatherArguments(opts Options, env Environ) Arguments {
-	a := readArguments(opts.Command, env)
-	a.add(opts)
-	return a
-}
-
-// readArguments reads the variables that count for a command of tfsplit's.
-func readArguments(command string, env Environ) Arguments {
-	usual := Operation{Parallelism: DefaultParallelism, Lock: true, LockTimeout: "0s"}
-	a := Arguments{Plan: usual, Apply: usual, Refresh: true, Other: map[string][]string{}}
-	// The engine puts the general variable's words after a subcommand's own, so they win.
-	verbs := []string{"init", "plan", ""}
-	if command == "apply" || command == "destroy" {
-		verbs = []string{"init", "plan", command, ""}
+func (a *Arguments) forEngine() cli.Arguments {
+	arguments := cli.Arguments{
+		FromTerragrunt: a.FromTerragrunt,
+		BackendConfig:  a.BackendConfig,
+		Plan:           a.Plan,
+		Apply:          a.Apply,
+		Refresh:        a.Refresh,
+		Other:          a.Other,
 	}
-	for _, verb := range verbs {
-		name := strings.TrimSuffix(CLIArgs+"_"+verb, "_")
+	for _, variable := range a.Variables {
+		arguments.Variables = append(arguments.Variables, cli.Variable(variable))
+	}
+
+	return arguments
+}
+
+func gatherArguments(options Options, env Environ) Arguments {
+	arguments := argumentsFromEnvironment(options.Command, env)
+	arguments.addOptions(options)
+
+	return arguments
+}
+
+func defaultArguments() Arguments {
+	operation := cli.Operation{Parallelism: cli.DefaultParallelism, Lock: true, LockTimeout: "0s"}
+	return Arguments{Plan: operation, Apply: operation, Refresh: true, Other: map[string][]string{}}
+}
+
+// argumentsFromEnvironment reads the TF_CLI_ARGS variables that count for a tfsplit command.
+func argumentsFromEnvironment(command string, env Environ) Arguments {
+	subcommands := []string{"init", "plan"}
+	if command == "apply" || command == "destroy" {
+		subcommands = append(subcommands, command)
+	}
+	// Terraform puts the arguments of the general variable after a subcommand's own, so they win.
+	subcommands = append(subcommands, allSubcommands)
+
+	arguments := defaultArguments()
+	for _, subcommand := range subcommands {
+		name := argumentsVariable(subcommand)
+
 		words, err := shellwords.Parse(env[name])
-		if err = cmp.Or(err, a.read(verb, words)); err != nil && a.refusal == nil {
-			a.refusal = fmt.Errorf("%s: %w\nCorrect or unset %s", name, err, name)
+		if err == nil {
+			err = arguments.read(subcommand, words)
+		}
+		if err != nil {
+			arguments.refuse(fmt.Errorf("%s: %w\nCorrect or unset %s", name, err, name))
 		}
 	}
-	return a
+
+	return arguments
 }
 
-// add lays the options over the arguments.
-func (a *Arguments) add(opts Options) {
-	a.Variables = append(a.Variables, opts.Variables...)
-	a.BackendConfig = append(a.BackendConfig, opts.BackendConfig...)
-	for _, o := range a.operations("") {
-		o.Parallelism, o.LockTimeout = cmp.Or(opts.Parallelism, o.Parallelism), cmp.Or(opts.LockTimeout, o.LockTimeout)
+func argumentsVariable(subcommand string) string {
+	if subcommand == allSubcommands {
+		return cli.ArgumentsVariable
+	}
+
+	return cli.ArgumentsVariable + "_" + subcommand
+}
+
+// refuse keeps the first mistake.
+func (a *Arguments) refuse(err error) {
+	if a.refusal == nil {
+		a.refusal = err
 	}
 }
 
-// operations returns those that the arguments for a subcommand, or for all, count for.
-func (a *Arguments) operations(verb string) []*Operation {
-	switch verb {
-	case "":
-		return []*Operation{&a.Plan, &a.Apply}
+// addOptions adds the options, which win over the arguments so far.
+func (a *Arguments) addOptions(options Options) {
+	a.Variables = append(a.Variables, options.Variables...)
+	a.BackendConfig = append(a.BackendConfig, options.BackendConfig...)
+
+	for _, operation := range a.operations(allSubcommands) {
+		operation.Parallelism = cmp.Or(options.Parallelism, operation.Parallelism)
+		operation.LockTimeout = cmp.Or(options.LockTimeout, operation.LockTimeout)
+	}
+}
+
+// operations returns the operations that the arguments of a subcommand count for.
+func (a *Arguments) operations(subcommand string) []*cli.Operation {
+	switch subcommand {
+	case allSubcommands:
+		return []*cli.Operation{&a.Plan, &a.Apply}
 	case "plan":
-		return []*Operation{&a.Plan}
+		return []*cli.Operation{&a.Plan}
+	default:
+		return []*cli.Operation{&a.Apply}
 	}
-	return []*Operation{&a.Apply}
 }
 
-// read takes all that it can, and returns the first fault.
-func (a *Arguments) read(verb string, words []string) (fault error) {
-	for len(words) > 0 {
-		word := words[0]
-		words = words[1:]
-		if !strings.HasPrefix(word, "-") {
-			fault = cmp.Or(fault, errors.New("it holds a word that is no flag"))
+// flag is one of Terraform's flags.
+type flag struct {
+	// name has no dashes.
+	name     string
+	value    string
+	hasValue bool
+}
+
+func (f flag) String() string {
+	if !f.hasValue {
+		return "-" + f.name
+	}
+
+	return "-" + f.name + "=" + f.value
+}
+
+// boolean returns the value of a flag such as -lock, which is true if it has none.
+func (f flag) boolean() (bool, error) {
+	return strconv.ParseBool(cmp.Or(f.value, "true"))
+}
+
+// takesValue reports whether a flag's value may be in the next word.
+func takesValue(name string) bool {
+	if name == "destroy" || name == "refresh-only" {
+		return false
+	}
+
+	return name == "deprecation" || name == "json-into" || slices.Contains(ValueFlags, name) || slices.Contains(RefusedFlags, name)
+}
+
+// splitFlags separates Terraform's flags from the other words. On an error it returns those before the mistake.
+func splitFlags(words []string) (flags []flag, others []string, err error) {
+	for i := 0; i < len(words); i++ {
+		if !strings.HasPrefix(words[i], "-") {
+			others = append(others, words[i])
 			continue
 		}
-		flag, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
-		if !hasValue && slices.Contains(ValueFlags, flag) {
-			if len(words) == 0 {
-				return fmt.Errorf("-%s has no value", flag)
+
+		var f flag
+		f.name, f.value, f.hasValue = strings.Cut(strings.TrimLeft(words[i], "-"), "=")
+		if !f.hasValue && takesValue(f.name) {
+			i++
+			if i == len(words) {
+				return flags, others, fmt.Errorf("-%s has no value", f.name)
 			}
-			value, words = words[0], words[1:]
-			word += "=" + value
+
+			f.value = words[i]
+			f.hasValue = true
 		}
-		fault = cmp.Or(fault, a.take(verb, flag, value, word))
+
+		flags = append(flags, f)
 	}
-	return fault
+
+	return flags, others, nil
 }
 
-func (a *Arguments) take(verb, flag, value, word string) (err error) {
-	switch {
-	case slices.Contains(DroppedFlags, flag):
-	case slices.Contains(RefusedFlags, flag):
-		return fmt.Errorf("-%s changes what is planned, and stages are worked out from a plan of the whole configuration", flag)
-	case flag == "backend-config":
-		a.BackendConfig = append(a.BackendConfig, value)
-	case verb == "init":
-		a.Other[verb] = append(a.Other[verb], word)
-	case flag == "var-file":
-		a.Variables = append(a.Variables, Variable{File: value})
-	case flag == "var":
-		name, text, ok := strings.Cut(value, "=")
-		if !ok {
-			return fmt.Errorf("-var must be given NAME=VALUE")
+// read adds all the arguments of a subcommand that it can, and returns the first mistake. No error quotes a word that
+// may be a variable's value.
+func (a *Arguments) read(subcommand string, words []string) error {
+	flags, others, firstErr := splitFlags(words)
+	if firstErr == nil && len(others) > 0 {
+		firstErr = errors.New("it holds a word that is no flag")
+	}
+
+	for _, f := range flags {
+		err := a.add(subcommand, f)
+		if firstErr == nil {
+			firstErr = err
 		}
-		a.Variables = append(a.Variables, Variable{Name: name, Value: text})
-	case flag == "parallelism", flag == "lock", flag == "lock-timeout":
-		for _, o := range a.operations(verb) {
-			err = o.set(flag, value)
+	}
+
+	return firstErr
+}
+
+func (a *Arguments) add(subcommand string, f flag) error {
+	if slices.Contains(DroppedFlags, f.name) {
+		return nil
+	}
+	if slices.Contains(RefusedFlags, f.name) {
+		return fmt.Errorf("-%s changes what is planned, and stages are computed from a plan of the whole configuration",
+			f.name)
+	}
+
+	if f.name == "backend-config" {
+		a.BackendConfig = append(a.BackendConfig, f.value)
+		return nil
+	}
+	if subcommand == "init" {
+		a.Other["init"] = append(a.Other["init"], f.String())
+		return nil
+	}
+
+	switch f.name {
+	case "var-file":
+		a.Variables = append(a.Variables, Variable{File: f.value})
+
+	case "var":
+		name, value, found := strings.Cut(f.value, "=")
+		if !found {
+			return errors.New("-var must be given NAME=VALUE")
 		}
-	case flag == "refresh":
-		a.Refresh, err = strconv.ParseBool(cmp.Or(value, "true"))
-	case verb == "plan":
-		a.Other[verb] = append(a.Other[verb], word)
-	case verb == "":
-		a.Other["plan"] = append(a.Other["plan"], word)
-		fallthrough
+		a.Variables = append(a.Variables, Variable{Name: name, Value: value})
+
+	case "parallelism", "lock", "lock-timeout", "refresh":
+		if err := a.set(subcommand, f); err != nil {
+			return fmt.Errorf("-%s cannot be %q", f.name, f.value)
+		}
+
 	default:
-		a.Other["apply"] = append(a.Other["apply"], word)
+		a.passOn(subcommand, f)
 	}
-	if err != nil {
-		return fmt.Errorf("-%s cannot be %q", flag, value)
-	}
+
 	return nil
 }
 
-func (o *Operation) set(flag, value string) (err error) {
-	switch flag {
-	case "parallelism":
-		o.Parallelism, err = strconv.Atoi(value)
-	case "lock":
-		o.Lock, err = strconv.ParseBool(cmp.Or(value, "true"))
-	default:
-		o.LockTimeout = value
+// set sets one of the options that terraform-exec always gives, and that would otherwise override the user's.
+func (a *Arguments) set(subcommand string, f flag) (err error) {
+	for _, operation := range a.operations(subcommand) {
+		switch f.name {
+		case "parallelism":
+			operation.Parallelism, err = strconv.Atoi(f.value)
+		case "lock":
+			operation.Lock, err = f.boolean()
+		case "lock-timeout":
+			operation.LockTimeout = f.value
+		case "refresh":
+			a.Refresh, err = f.boolean()
+		}
 	}
+
 	return err
+}
+
+// passOn keeps a flag that tfsplit does not read. Those of destroy go to the apply of the saved plan.
+func (a *Arguments) passOn(subcommand string, f flag) {
+	if subcommand == "plan" || subcommand == allSubcommands {
+		a.Other["plan"] = append(a.Other["plan"], f.String())
+	}
+	if subcommand != "plan" {
+		a.Other["apply"] = append(a.Other["apply"], f.String())
+	}
 }

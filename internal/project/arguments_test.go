@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"tfsplit/internal/terraform/cli"
 )
 
 func TestArgumentsFromTheEnvironment(t *testing.T) {
@@ -21,8 +23,8 @@ func TestArgumentsFromTheEnvironment(t *testing.T) {
 	want := Arguments{
 		Variables:     []Variable{{File: "plan.tfvars"}, {File: "apply.tfvars"}, {Name: "general", Value: "1"}, {Name: "flag", Value: "1"}},
 		BackendConfig: []string{"key=a b", "flag.hcl"},
-		Plan:          Operation{Parallelism: 4, LockTimeout: "5s"},
-		Apply:         Operation{Parallelism: 4, Lock: true, LockTimeout: "5s"},
+		Plan:          cli.Operation{Parallelism: 4, LockTimeout: "5s"},
+		Apply:         cli.Operation{Parallelism: 4, Lock: true, LockTimeout: "5s"},
 		Other: map[string][]string{
 			"init": {"-plugin-dir=/plugins"}, "plan": {"-compact-warnings"}, "apply": {"-backup=-", "-compact-warnings"},
 		},
@@ -34,8 +36,8 @@ func TestArgumentsFromTheEnvironment(t *testing.T) {
 
 func TestArgumentsForApplyLeaveThePlanAlone(t *testing.T) {
 	got := gatherArguments(Options{Command: "destroy"}, Environ{"TF_CLI_ARGS_destroy": "-lock=false -parallelism=1 -lock-timeout=1m"})
-	want := []Operation{{Parallelism: 10, Lock: true, LockTimeout: "0s"}, {Parallelism: 1, LockTimeout: "1m"}}
-	if diff := cmp.Diff(want, []Operation{got.Plan, got.Apply}); diff != "" {
+	want := []cli.Operation{{Parallelism: 10, Lock: true, LockTimeout: "0s"}, {Parallelism: 1, LockTimeout: "1m"}}
+	if diff := cmp.Diff(want, []cli.Operation{got.Plan, got.Apply}); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -9,39 +9,32 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/terragrunt"
 )
 
 // DefaultWorkspace is the workspace that always exists.
-const DefaultWorkspace = "default"
+const DefaultWorkspace = cli.DefaultWorkspace
 
-// dataDir is the user's own data directory, absolute or relative to WorkDir.
+// isolatedDirs is the directory, within the user's data directory, that holds those of the environments.
+const isolatedDirs = "tfsplit"
+
+// dataDir returns the user's own data directory, absolute or relative to WorkDir.
 func (r *Root) dataDir() string {
 	return cmp.Or(r.EngineEnv()["TF_DATA_DIR"], ".terraform")
 }
 
-// DataPath names a file in the user's own data directory. Modules, providers
-// and the marks of due steps are kept there, whichever environment is chosen.
+// DataPath returns the path of a file in the user's own data directory. Modules, providers and the records of steps
+// are kept there, whichever environment is chosen.
 func (r *Root) DataPath(names ...string) string {
 	return filepath.Join(config.Resolve(r.WorkDir, r.dataDir()), filepath.Join(names...))
 }
 
-// RunDataPath names a file in the data directory that Terraform is given, which
-// records the backend and the selected workspace.
-func (r *Root) RunDataPath(name string) string {
-	if r.IsolatedDataDir == "" {
-		return r.DataPath(name)
-	}
-
-	return filepath.Join(config.Resolve(r.WorkDir, r.IsolatedDataDir), name)
-}
-
-// isolate gives a named environment, or a set of backend arguments, a data
-// directory of its own. Terraform records the backend in the data directory, so
-// sharing one would let a look at production redirect a run for staging, or the
-// user's next plain apply.
-func (r *Root) isolate() {
+// isolateDataDir gives a named environment, or a set of backend arguments, a data directory of its own. Terraform
+// records the backend in the data directory. If that were shared, a plan for production would redirect a running
+// apply for staging, or the user's next plain apply.
+func (r *Root) isolateDataDir() {
 	// Terragrunt sets a unit's backend up, in a directory of its own choice.
 	if terragrunt.IsUnit(r.Dir) {
 		return
@@ -55,38 +48,57 @@ func (r *Root) isolate() {
 	for _, argument := range r.Args.BackendConfig {
 		fmt.Fprintf(digest, "%q\n", argument)
 
-		// Pipelines write the settings of each environment to a file of the same name.
+		// Pipelines often write the settings of each environment to a file of the same name.
 		if _, _, isSetting := BackendSetting(argument); !isSetting {
-			content, _ := os.ReadFile(config.Resolve(r.WorkDir, argument)) // Init reports a file that it cannot read.
+			// Init reports a file that it cannot read.
+			content, _ := os.ReadFile(config.Resolve(r.WorkDir, argument))
 			fmt.Fprintf(digest, "%q\n", content)
 		}
 	}
 
 	name := fmt.Sprintf("%s-%x", url.QueryEscape(cmp.Or(r.Environment, "backend")), digest.Sum(nil)[:8])
-	r.IsolatedDataDir = filepath.Join(r.dataDir(), "tfsplit", name)
-	r.selectedWorkspace = readWorkspace(r.DataPath("environment"))
+	r.isolatedDataDir = filepath.Join(r.dataDir(), isolatedDirs, name)
+
+	if selected := cli.SelectedWorkspace(r.DataPath()); selected != DefaultWorkspace {
+		r.selectedWorkspace = selected
+	}
 }
 
-// ForcedWorkspace is the workspace that must reach Terraform as TF_WORKSPACE, if
-// any. That includes the user's selection, which an isolated data directory lacks.
+// ForcedWorkspace returns the workspace that must reach Terraform as TF_WORKSPACE, if any. That includes the user's
+// selection where the data directory is isolated, and so lacks it.
 func (r *Root) ForcedWorkspace() string {
 	return cmp.Or(r.Workspace, r.EngineEnv()["TF_WORKSPACE"], r.selectedWorkspace)
 }
 
-// CurrentWorkspace is the workspace that Terraform works on.
+// CurrentWorkspace returns the workspace that Terraform works on.
 func (r *Root) CurrentWorkspace() string {
-	return cmp.Or(r.ForcedWorkspace(), readWorkspace(r.RunDataPath("environment")), DefaultWorkspace)
+	dataDir := config.Resolve(r.WorkDir, cmp.Or(r.isolatedDataDir, r.dataDir()))
+	return cmp.Or(r.ForcedWorkspace(), cli.SelectedWorkspace(dataDir))
 }
 
-// readWorkspace returns the workspace that a data directory has selected, or "" for the default one.
-func readWorkspace(path string) string {
-	// Terraform, too, takes a file that it cannot read for no selection.
-	content, _ := os.ReadFile(path)
-
-	name := strings.TrimSpace(string(content))
-	if name == DefaultWorkspace {
-		return ""
+// checkEnvironmentChosen fails if .tfsplit.yaml declares environments and none was chosen, unless the user's own init
+// has chosen a state. tfsplit would otherwise set up a state that belongs to none of them.
+func (r *Root) checkEnvironmentChosen() error {
+	if r.Environment != "" || len(r.Environments) == 0 {
+		return nil
+	}
+	if r.Call != nil || r.IsUnit() || r.isInitializedByUser() {
+		return nil
 	}
 
-	return name
+	return fmt.Errorf(".tfsplit.yaml declares environments, and none was chosen: %s\n"+
+		"Give one with --environment NAME, or run `%s init` yourself to work without one",
+		strings.Join(r.Environments, ", "), r.engineName)
+}
+
+func (r *Root) isInitializedByUser() bool {
+	if cli.HasBackend(r.DataPath()) {
+		return true
+	}
+
+	// Without a backend block, init records nothing. A data directory that no environment has used is the user's.
+	c, err := r.Config()
+	hasRemoteBackend := err == nil && c.Backend != "local"
+
+	return !hasRemoteBackend && exists(r.DataPath()) && !exists(r.DataPath(isolatedDirs))
 }

@@ -36,7 +36,7 @@ type Session struct {
 
 // Analyze computes the stages of a root module from one plan, and changes nothing.
 func Analyze(ctx context.Context, request analysis.Request, progress cli.Progress) (_ *analysis.Analysis, err error) {
-	s, err := open(ctx, request, progress)
+	s, err := Open(ctx, request, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -53,19 +53,6 @@ func Analyze(ctx context.Context, request analysis.Request, progress cli.Progres
 
 // Open finds Terraform and runs init if that is needed. The caller must close the session.
 func Open(ctx context.Context, request analysis.Request, progress cli.Progress) (*Session, error) {
-	s, err := open(ctx, request, progress)
-	if err != nil {
-		return nil, err
-	}
-
-	if err := s.engine.Identify(ctx); err != nil {
-		return nil, errors.Join(s.request.Mask.Error(err), s.Close())
-	}
-
-	return s, nil
-}
-
-func open(ctx context.Context, request analysis.Request, progress cli.Progress) (*Session, error) {
 	if err := request.CheckEntry(); err != nil {
 		return nil, err
 	}
@@ -78,7 +65,7 @@ func open(ctx context.Context, request analysis.Request, progress cli.Progress) 
 		return nil, err
 	}
 
-	engine, err := cli.Find(request.Root, progress)
+	engine, err := request.OpenEngine(ctx, progress)
 	if err != nil {
 		return nil, err
 	}

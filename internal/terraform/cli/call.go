@@ -8,189 +8,336 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
+	"os"
 	"os/exec"
 	"runtime"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"tfsplit/internal/project"
+	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/terragrunt"
 	"tfsplit/planjson"
 )
 
-// CallError is a call of the engine that ended in an error.
-type CallError struct {
-	// Command is the engine and its subcommand, such as "terraform init".
-	Command string
-	// Output is what the engine wrote to standard error. It may quote a variable's value.
-	Output string
-	// Errors are the error diagnostics in Output.
-	Errors []planjson.Diagnostic
-	// Interrupted is set when the engine had been asked to stop.
-	Interrupted bool
-	status      string
-}
+// ArgumentsVariable holds arguments for every subcommand. With a suffix, as in TF_CLI_ARGS_plan, it is for one.
+const ArgumentsVariable = "TF_CLI_ARGS"
 
-func (f *CallError) Error() string {
-	head := fmt.Sprintf("%s failed (%s)", f.Command, f.status)
-	if f.Interrupted {
-		head = fmt.Sprintf("interrupted: %s has stopped", f.Command)
-	}
-	parts := []string{head}
-	if f.Output != "" {
-		parts = append(parts, f.Output)
-	}
-	told := map[string]bool{"": true}
-	for _, d := range f.Errors {
-		if remedy := d.Class.Remedy; !told[remedy] {
-			told[remedy] = true
-			parts = append(parts, remedy)
-		}
-	}
-	return strings.Join(parts, "\n\n")
-}
-
-// Is makes an interrupted call match ErrInterrupted.
-func (f *CallError) Is(target error) bool { return f.Interrupted && target == ErrInterrupted }
+const (
+	workspaceVariable = "TF_WORKSPACE"
+	dataDirVariable   = "TF_DATA_DIR"
+)
 
 // invocation is what one call needs beyond terraform-exec's options.
 type invocation struct {
-	// verb is the subcommand, as in the name of its TF_CLI_ARGS variable.
-	verb string
-	// words come before terraform-exec's own arguments.
-	words  []string
-	env    map[string]string
-	stdout io.Writer
-	// workspace stands in for the one that is forced.
+	// subcommand is written as in the name of its TF_CLI_ARGS variable, such as "state_pull".
+	subcommand string
+	// arguments reach the engine in that variable. It reads them before terraform-exec's own.
+	arguments []string
+	env       map[string]string
+	stdout    io.Writer
+
+	// workspace takes the place of Options.Workspace.
 	workspace string
-	// inUsersDataDir is set for a command that leaves the backend alone, and installs what all environments share.
+	// inUsersDataDir is set for a command that leaves the backend alone and installs what all environments share.
 	inUsersDataDir bool
 }
 
-// connect prepares terraform-exec to run the engine at path, and runs nothing.
-func connect(root *project.Root, path string, progress Progress) (*Engine, error) {
-	e := &Engine{root: root, path: path, progress: progress, env: map[string]string{}}
-	program, err := e.program()
+// client is an instance of terraform-exec, which can make one call at a time.
+type client struct {
+	tf *tfexec.Terraform
+	// env is the map that tf reads before each call.
+	env map[string]string
+}
+
+func (e *Engine) newClient() (*client, error) {
+	program := e.options.Program
+	if e.needsLauncher() {
+		self, err := os.Executable()
+		if err != nil {
+			return nil, fmt.Errorf("cannot find the tfsplit program, which starts %s: %w", e.name, err)
+		}
+		program = self
+	}
+
+	tf, err := tfexec.NewTerraform(e.options.Dir, program)
 	if err != nil {
 		return nil, err
 	}
-	if e.tf, err = tfexec.NewTerraform(root.WorkDir, program); err != nil {
-		return nil, err
-	}
+
+	// By default an engine that takes a minute to stop is killed, with its state unsaved.
 	if runtime.GOOS != "windows" {
-		// By default an engine that takes a minute to stop is killed, state unsaved.
-		if err := e.tf.SetWaitDelay(0); err != nil {
+		if err := tf.SetWaitDelay(0); err != nil {
 			return nil, err
 		}
 	}
-	// SetEnv refuses TF_VAR_ and TF_CLI_ARGS variables, but keeps the map that
-	// it is given, so they go in afterwards.
-	return e, e.tf.SetEnv(e.env)
+
+	// SetEnv refuses TF_VAR_ and TF_CLI_ARGS variables. It keeps the map that it is given, so they go in afterwards.
+	env := map[string]string{}
+
+	return &client{tf: tf, env: env}, tf.SetEnv(env)
 }
 
-// logs reports whether the user asks for the engine's log. With no file to go to, it would be mixed with the engine's errors.
-func (e *Engine) logs() bool {
-	env := e.root.Env
-	return env["TF_LOG_PATH"] != "" && env["TF_LOG"]+env["TF_LOG_CORE"]+env["TF_LOG_PROVIDER"] != ""
-}
+// execFunc makes one call of terraform-exec.
+type execFunc func(context.Context, *tfexec.Terraform) error
 
-// keepLogging hands the user's TF_LOG to terraform-exec, which would clear it.
-func (e *Engine) keepLogging() error {
-	if !e.logs() {
-		return nil
+// read makes a call that changes nothing, and may therefore run beside others.
+func (e *Engine) read(ctx context.Context, in invocation, run execFunc) error {
+	c, err := e.newClient()
+	if err != nil {
+		return err
 	}
-	env := e.root.Env
-	return errors.Join(e.tf.SetLog(env["TF_LOG"]), e.tf.SetLogCore(env["TF_LOG_CORE"]),
-		e.tf.SetLogProvider(env["TF_LOG_PROVIDER"]), e.tf.SetLogPath(env["TF_LOG_PATH"]))
+
+	return e.call(ctx, c, in, run)
 }
 
-// call runs do, which makes one call of terraform-exec. Once ctx is cancelled
-// the engine gets one interrupt, and all the time that it needs.
-func (e *Engine) call(ctx context.Context, in invocation, do func(context.Context) error) error {
+// call runs the engine once. If that fails, the error is a *CallError.
+func (e *Engine) call(ctx context.Context, c *client, in invocation, run execFunc) error {
 	if ctx.Err() != nil {
 		return ErrInterrupted
 	}
+
 	// Linux kills the engine when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	if err := e.setEnv(in); err != nil {
+	env, err := e.environment(in)
+	if err != nil {
 		return err
 	}
-	var stderr bytes.Buffer
-	e.tf.SetStdout(in.stdout)
-	e.tf.SetStderr(&stderr)
-	// terraform-exec would send the next command's output, secrets and all, to the same writer.
-	defer e.tf.SetStdout(nil)
+	clear(c.env)
+	maps.Copy(c.env, env)
 
-	var err error
-	if e.wraps(in.verb) {
-		err = throughTerragrunt(ctx, do)
+	// Both are set for every call, or terraform-exec would send a plan's secrets to an earlier call's writer.
+	var stderr bytes.Buffer
+	c.tf.SetStdout(in.stdout)
+	c.tf.SetStderr(&stderr)
+
+	began := time.Now()
+	if e.goesThroughTerragrunt(in.subcommand) {
+		err = terragrunt.Uninterrupted(ctx, func(ctx context.Context) error { return run(ctx, c.tf) })
 	} else {
-		err = do(engineContext(ctx))
+		err = run(engineContext(ctx), c.tf)
 	}
-	if err == nil {
-		return nil
+	e.logCall(ctx, in.subcommand, began, err)
+
+	if err != nil {
+		return e.callError(ctx, in.subcommand, stderr.String(), err)
 	}
-	if err := terragrunt.Unapplied(stderr.String()); err != nil {
-		return err
+
+	return nil
+}
+
+// logCall writes neither arguments nor errors to the log, because they may hold secrets.
+func (e *Engine) logCall(ctx context.Context, subcommand string, began time.Time, err error) {
+	slog.InfoContext(ctx, "engine call",
+		"command", e.commandName(subcommand),
+		"dir", e.options.Dir,
+		"duration", time.Since(began).Round(time.Millisecond),
+		"succeeded", err == nil,
+	)
+}
+
+// commandName returns a subcommand as the user would type it, such as "terraform state pull".
+func (e *Engine) commandName(subcommand string) string {
+	return e.name + " " + strings.ReplaceAll(subcommand, "_", " ")
+}
+
+// environment returns the environment of the process that terraform-exec starts.
+func (e *Engine) environment(in invocation) (map[string]string, error) {
+	// The user's own TF_CLI_ARGS are in Options.Arguments. As they are, they could break `version` or narrow a plan.
+	env := withoutArguments(e.options.Env)
+	maps.Copy(env, in.env)
+	if e.options.IsolatedDataDir != "" && !in.inUsersDataDir {
+		env[dataDirVariable] = e.options.IsolatedDataDir
 	}
-	f := &CallError{
-		Command:     e.root.EngineName() + " " + strings.ReplaceAll(in.verb, "_", " "),
-		Output:      e.root.SourceNames(withoutRepetition(strings.TrimSpace(stderr.String()))),
-		Interrupted: ctx.Err() != nil,
+
+	start := launch{Command: []string{e.options.Program}, Env: e.logSettings()}
+	if workspace := cmp.Or(in.workspace, e.options.Workspace); workspace != "" {
+		start.Env[workspaceVariable] = workspace
 	}
-	// terraform-exec's error for a cancelled call has no text if the engine exited 0: it panics.
-	if !f.Interrupted {
-		f.status = describe(err)
-	}
-	for _, d := range planjson.ReadDiagnostics(f.Output) {
-		if !d.Warning {
-			f.Errors = append(f.Errors, d)
+
+	if e.goesThroughTerragrunt(in.subcommand) {
+		// Terragrunt computes its inputs again, and would let those in the environment win.
+		if err := e.launchThroughTerragrunt(&start, in); err != nil {
+			return nil, err
+		}
+	} else {
+		if e.options.Unit != nil {
+			maps.Copy(env, withoutArguments(e.options.Unit.Env))
+		}
+		if len(in.arguments) > 0 {
+			env[ArgumentsVariable+"_"+in.subcommand] = JoinArguments(in.arguments)
 		}
 	}
-	return f
+
+	if !e.needsLauncher() {
+		return env, nil
+	}
+
+	encoded, err := json.Marshal(start)
+	env[launchVariable] = string(encoded)
+
+	return env, err
 }
 
-// setEnv fills the environment of one call.
-func (e *Engine) setEnv(in invocation) error {
-	l := launch{Command: []string{e.path}, Workspace: cmp.Or(in.workspace, e.root.ForcedWorkspace())}
-	env := e.root.EngineEnv()
-	if e.wraps(in.verb) {
-		// Terragrunt works its inputs out anew, and would let those in the environment win.
-		env, l.Command, l.Dir = e.root.Env, e.root.Unit.Command(true), e.root.Unit.Dir()
-		// In a variable the words would come before extra_arguments, and reach hooks and dependencies too.
-		l.Words, l.At, in.words = in.words, 1+strings.Count(in.verb, "_"), nil
+// withoutArguments returns a copy of an environment that has no TF_CLI_ARGS variable.
+func withoutArguments(env map[string]string) map[string]string {
+	kept := map[string]string{}
+	for name, value := range env {
+		if !strings.HasPrefix(name, ArgumentsVariable) {
+			kept[name] = value
+		}
 	}
-	clear(e.env)
-	maps.Copy(e.env, env)
-	maps.DeleteFunc(e.env, func(name, _ string) bool { return strings.HasPrefix(name, project.CLIArgs) })
-	maps.Copy(e.env, in.env)
-	if e.root.IsolatedDataDir != "" && !in.inUsersDataDir {
-		e.env["TF_DATA_DIR"] = e.root.IsolatedDataDir
+
+	return kept
+}
+
+// logSettings returns the user's TF_LOG variables, which terraform-exec would clear. They count only with
+// TF_LOG_PATH, because the log would otherwise be mixed with the engine's errors.
+func (e *Engine) logSettings() map[string]string {
+	settings := map[string]string{}
+	if e.options.Env["TF_LOG_PATH"] == "" {
+		return settings
 	}
-	if len(in.words) > 0 {
-		e.env[project.CLIArgs+"_"+in.verb] = joinWords(in.words)
+
+	for _, name := range []string{"TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER", "TF_LOG_PATH"} {
+		settings[name] = e.options.Env[name]
 	}
-	if !e.needsLauncher() {
+
+	return settings
+}
+
+// environList returns an environment in the form that os/exec takes.
+func environList(env map[string]string) []string {
+	list := make([]string, 0, len(env))
+	for name, value := range env {
+		list = append(list, name+"="+value)
+	}
+
+	return list
+}
+
+// JoinArguments writes arguments so that the engine reads them back from a TF_CLI_ARGS variable.
+func JoinArguments(arguments []string) string {
+	quoted := make([]string, len(arguments))
+	for i, argument := range arguments {
+		quoted[i] = shell.Quote(argument)
+	}
+
+	return strings.Join(quoted, " ")
+}
+
+func variableArguments(variables []Variable) []string {
+	var arguments []string
+	for _, variable := range variables {
+		if variable.File != "" {
+			arguments = append(arguments, "-var-file="+variable.File)
+		} else {
+			arguments = append(arguments, "-var="+variable.Name+"="+variable.Value)
+		}
+	}
+
+	return arguments
+}
+
+// loadArguments returns the variables for a command that only loads the configuration. Module sources can use them,
+// and so can OpenTofu's backend and state encryption.
+func (e *Engine) loadArguments() []string {
+	if !e.supports(VariablesToLoad) {
 		return nil
 	}
-	text, err := json.Marshal(l)
-	e.env[launchVariable] = string(text)
-	return err
+
+	return variableArguments(e.options.Arguments.Variables)
 }
 
-// describe says how a call ended, without the output that terraform-exec adds.
-func describe(err error) string {
+// CallError is a call of the engine that failed.
+type CallError struct {
+	// Command is the engine and its subcommand, such as "terraform init".
+	Command string
+	// Output is what the engine wrote to standard error, masked.
+	Output string
+	// Errors are the error diagnostics in that output. They are not masked.
+	Errors []planjson.Diagnostic
+	// Interrupted is set if the engine had been asked to stop.
+	Interrupted bool
+
+	// status says how the process ended, such as "exit status 1".
+	status string
+}
+
+func (c *CallError) Error() string {
+	paragraphs := []string{fmt.Sprintf("%s failed (%s)", c.Command, c.status)}
+	if c.Interrupted {
+		paragraphs = []string{fmt.Sprintf("interrupted: %s has stopped", c.Command)}
+	}
+
+	if c.Output != "" {
+		paragraphs = append(paragraphs, c.Output)
+	}
+
+	seen := map[string]bool{}
+	for _, diagnostic := range c.Errors {
+		remedy := diagnostic.Class.Remedy
+		if remedy == "" || seen[remedy] {
+			continue
+		}
+
+		seen[remedy] = true
+		paragraphs = append(paragraphs, remedy)
+	}
+
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// Is makes an interrupted call match ErrInterrupted.
+func (c *CallError) Is(target error) bool {
+	return c.Interrupted && target == ErrInterrupted
+}
+
+func (e *Engine) callError(ctx context.Context, subcommand, stderr string, cause error) error {
+	output := strings.TrimSpace(stderr)
+	if unit := e.options.Unit; unit != nil {
+		if err := terragrunt.MissingOutputs(output); err != nil {
+			return err
+		}
+		output = unit.SourceNames(terragrunt.EngineErrors(output))
+	}
+
+	failure := &CallError{
+		Command:     e.commandName(subcommand),
+		Output:      e.options.Mask.Text(output),
+		Interrupted: ctx.Err() != nil,
+	}
+
+	// terraform-exec's error for a cancelled call panics if it is asked for its text and the engine exited 0.
+	if !failure.Interrupted {
+		failure.status = e.options.Mask.Text(exitStatus(cause))
+	}
+
+	for _, diagnostic := range planjson.ReadDiagnostics(output) {
+		if !diagnostic.Warning {
+			failure.Errors = append(failure.Errors, diagnostic)
+		}
+	}
+
+	return failure
+}
+
+// exitStatus says how a call ended, without the output that terraform-exec adds to its errors.
+func exitStatus(err error) string {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.String()
 	}
+
 	if errors.Is(err, syscall.E2BIG) {
 		return "the arguments are longer than this system allows; move long --var values to a --var-file, " +
 			"and for many thousands of targets try --scope eager, or OpenTofu, which takes them from a file"
 	}
+
 	return err.Error()
 }

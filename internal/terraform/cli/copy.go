@@ -3,19 +3,19 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
+	"maps"
 	"os"
 	"os/exec"
-	"strings"
+	"time"
 
-	"tfsplit/internal/project"
 	"tfsplit/planjson"
 )
 
 // Copy is a root module that is ready to plan with no init. It has no backend.
 type Copy struct {
-	Dir, DataDir string
-	Targets      []string
+	Dir     string
+	DataDir string
+	Targets []string
 
 	// State is the state to plan against, in the clear.
 	State []byte
@@ -23,96 +23,120 @@ type Copy struct {
 	LocalState string
 }
 
-// PlanCopy plans what write lays out in a private directory, with the variables of the root module.
-// It takes no lock, and leaves neither the directory nor a saved plan.
+// PlanCopy plans what write lays out in a private directory, with the variables of the root module. It takes no
+// lock, and leaves neither the directory nor a saved plan.
 //
 // The state is kept outside that directory, so that nothing that reads the module's files finds it.
-func (e *Engine) PlanCopy(ctx context.Context, write func(scratch string) (Copy, error)) (_ *planjson.Run, err error) {
-	scratch, err := e.privatePath(".copy")
-	if err == nil {
-		err = os.Mkdir(scratch, 0o700)
-	}
+func (e *Engine) PlanCopy(ctx context.Context, write func(dir string) (Copy, error)) (*planjson.Run, error) {
+	dir, err := e.files.newPath(".copy")
 	if err != nil {
+		return nil, err
+	}
+
+	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}
 	// Close removes it too, and reports a failure.
-	defer func() { _ = os.RemoveAll(scratch) }()
-	c, err := write(scratch)
+	defer func() { _ = os.RemoveAll(dir) }()
+
+	moduleCopy, err := write(dir)
 	if err != nil {
 		return nil, err
 	}
 
-	root := e.root.In(c.Dir)
-	root.Env["TF_DATA_DIR"] = c.DataDir
-	root.Args.Plan.Lock = false
-	other, err := connect(root, e.path, e.progress)
+	inCopy, err := Open(ctx, e.optionsFor(moduleCopy))
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, other.Close()) }()
+	inCopy.files = e.files
 
-	statePath, err := other.storeState(ctx, c)
+	statePath, err := inCopy.storeState(ctx, moduleCopy)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := other.Plan(ctx, Request{
-		Targets:   c.Targets,
+	defer func() { _ = os.Remove(statePath) }()
+
+	plan, err := inCopy.Plan(ctx, Request{
+		Targets:   moduleCopy.Targets,
 		Title:     "Confirming what the failed plan hides",
 		statePath: statePath,
 	})
 	if err != nil {
 		return nil, err
 	}
+	plan.Discard()
+
 	return plan.Run, nil
+}
+
+// optionsFor returns the options for running the engine in a copy. Terragrunt is left out, so that no hook runs, and
+// the engine is given all that Terragrunt would have given it.
+func (e *Engine) optionsFor(moduleCopy Copy) Options {
+	options := e.options
+	options.Dir = moduleCopy.Dir
+	options.DataDir = moduleCopy.DataDir
+	options.IsolatedDataDir = ""
+	options.Arguments.Plan.Lock = false
+
+	options.Env = maps.Clone(e.options.Env)
+	if options.Unit != nil {
+		maps.Copy(options.Env, options.Unit.Env)
+		options.Unit = nil
+		options.Arguments.FromTerragrunt = 0
+	}
+	options.Env[dataDirVariable] = moduleCopy.DataDir
+
+	return options
 }
 
 // storeState puts the state of a copy in a private file, and returns the path of that file.
 //
-// OpenTofu writes the file itself, so that the state is encrypted exactly if the configuration or
-// TF_ENCRYPTION asks for that. Terraform has no encryption.
-func (e *Engine) storeState(ctx context.Context, c Copy) (string, error) {
-	if err := e.Identify(ctx); err != nil {
-		return "", err
-	}
-	if e.root.EngineName() != project.Tofu {
-		return e.writePrivate(".tfstate", string(c.State), 0o600)
+// OpenTofu writes the file itself, so that the state is encrypted exactly if the configuration or TF_ENCRYPTION asks
+// for that. Terraform has no encryption.
+func (e *Engine) storeState(ctx context.Context, moduleCopy Copy) (string, error) {
+	if e.name != Tofu {
+		return e.files.write(".tfstate", string(moduleCopy.State), 0o600)
 	}
 
-	path, err := e.privatePath(".tfstate")
+	path, err := e.files.newPath(".tfstate")
 	if err != nil {
 		return "", err
 	}
-	if err := e.pushState(ctx, c.State); err != nil {
+
+	if err := e.pushState(ctx, moduleCopy.State); err != nil {
 		return "", err
 	}
-	return path, os.Rename(c.LocalState, path)
+
+	return path, os.Rename(moduleCopy.LocalState, path)
 }
 
-// pushState runs "state push -". It starts the process itself, because terraform-exec can only push
-// a file, and that file would hold the state in the clear.
+// pushState runs "state push -". It starts the process itself, because terraform-exec can only push a file, and that
+// file would hold the state in the clear.
 func (e *Engine) pushState(ctx context.Context, state []byte) error {
+	const subcommand = "state_push"
+
+	env := withoutArguments(e.options.Env)
+	env[ArgumentsVariable+"_"+subcommand] = JoinArguments(e.loadArguments())
+	env["CHECKPOINT_DISABLE"] = "1"
+
 	var stderr bytes.Buffer
-	cmd := exec.Command(e.path, "state", "push", "-no-color", "-lock=false", "-") //nolint:noctx // runInterruptibly handles ctx.
-	cmd.Dir = e.root.WorkDir
+	//nolint:noctx // runInterruptibly handles ctx.
+	cmd := exec.Command(e.options.Program, "state", "push", "-no-color", "-lock=false", "-")
+	cmd.Dir = e.options.Dir
+	cmd.Env = environList(env)
 	cmd.Stdin = bytes.NewReader(state)
 	cmd.Stderr = &stderr
-	for name, value := range e.root.Env {
-		if !strings.HasPrefix(name, project.CLIArgs) {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
-	cmd.Env = append(cmd.Env, project.CLIArgs+"_state_push="+joinWords(e.staticWords()), "CHECKPOINT_DISABLE=1")
 
+	began := time.Now()
 	err := runInterruptibly(ctx, cmd)
+	e.logCall(ctx, subcommand, began, err)
+
 	if ctx.Err() != nil {
 		return ErrInterrupted
 	}
 	if err != nil {
-		return &CallError{
-			Command: e.root.EngineName() + " state push",
-			Output:  strings.TrimSpace(stderr.String()),
-			status:  describe(err),
-		}
+		return e.callError(ctx, subcommand, stderr.String(), err)
 	}
+
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -18,24 +19,29 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/mattn/go-shellwords"
 
-	"tfsplit/internal/project"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/config"
 )
 
 // These tests pin what this package relies on in terraform-exec, so that an
 // upgrade that changes it fails without any engine installed. The test binary
-// stands in for the engine, and writes down how it was called.
+// is a fake engine, and writes down how it was called.
 const callsVariable = "ENGINE_TEST_CALLS"
 
 type recordedCall struct {
 	// Args has the words of TF_CLI_ARGS where an engine puts them.
 	Args []string
-	Env  []string
+	// CommandLine is what other users of the machine can read.
+	CommandLine []string
+	Env         []string
 }
 
 func TestMain(m *testing.M) {
+	if IsLauncher() {
+		panic(Launch(os.Args[1:]))
+	}
 	if path := os.Getenv(callsVariable); path != "" {
-		if err := standIn(path); err != nil {
+		if err := fakeEngine(path); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
@@ -44,24 +50,23 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func standIn(path string) error {
-	verb := os.Args[1]
-	words, err := shellwords.Parse(os.Getenv("TF_CLI_ARGS_"+verb) + " " + os.Getenv("TF_CLI_ARGS"))
+func fakeEngine(path string) error {
+	subcommand := os.Args[1]
+	words, err := shellwords.Parse(os.Getenv("TF_CLI_ARGS_"+subcommand) + " " + os.Getenv("TF_CLI_ARGS"))
 	if err != nil {
 		return err
 	}
-	record, _ := json.Marshal(recordedCall{slices.Concat(words, os.Args[2:]), os.Environ()})
-	switch verb {
+	record, _ := json.Marshal(recordedCall{Args: slices.Concat(words, os.Args[2:]), CommandLine: os.Args, Env: os.Environ()})
+	switch subcommand {
 	case "version":
 		fmt.Printf(`{"terraform_version":%q,"terraform_outdated":false}`, os.Getenv("ENGINE_TEST_VERSION"))
 	case "plan":
-		if os.Getenv("ENGINE_TEST_UNINTRODUCED") == "" {
-			fmt.Printf(`{"@level":"info","@message":"Terraform %s","@module":"terraform.ui","terraform":%[1]q,"type":"version","ui":"1.2"}`+"\n", os.Getenv("ENGINE_TEST_VERSION"))
-		}
+		fmt.Print(os.Getenv("ENGINE_TEST_OUTPUT"))
 		i := slices.IndexFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-out=") })
 		err = os.WriteFile(strings.TrimPrefix(os.Args[i], "-out="), []byte(os.Getenv("ENGINE_TEST_PLAN")), 0o644)
 	case "show":
-		fmt.Println(`{"format_version":"1.2","planned_values":{},"variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
+		fmt.Println(`{"format_version":"1.2","planned_values":{},` + os.Getenv("ENGINE_TEST_CHANGES") +
+			`"variables":{"big":{"value":12345678901234567890123},"password":{"value":"planted-secret"}}}`)
 	case "apply":
 		if os.Getenv("ENGINE_TEST_AWAIT_INTERRUPT") != "" {
 			interrupts := make(chan os.Signal, 1)
@@ -71,28 +76,46 @@ func standIn(path string) error {
 		}
 		fmt.Print(strings.Repeat("Still creating...\n", 100_000))
 	}
-	return errors.Join(err, os.WriteFile(filepath.Join(path, verb), record, 0o600))
+	return errors.Join(err, os.WriteFile(filepath.Join(path, subcommand), record, 0o600))
 }
 
-// open returns an Engine on the stand-in, and a way to read its last call of a subcommand.
-func open(t *testing.T, opts project.Options) (*Engine, func(verb string) recordedCall) {
+// withFakeEngine completes options so that the test binary is the engine.
+func withFakeEngine(t *testing.T, options Options) Options {
 	t.Helper()
-	calls := t.TempDir()
-	t.Setenv(callsVariable, calls)
-	if os.Getenv("ENGINE_TEST_VERSION") == "" {
-		t.Setenv("ENGINE_TEST_VERSION", "1.9.8")
+
+	options.Env = map[string]string{callsVariable: t.TempDir(), "ENGINE_TEST_VERSION": "1.9.8", "ENGINE_TEST_PLAN": "PK"}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		options.Env[name] = value
 	}
-	if _, ok := os.LookupEnv("ENGINE_TEST_PLAN"); !ok {
-		t.Setenv("ENGINE_TEST_PLAN", "PK")
-	}
-	opts.Dir, opts.Engine = writeFiles(t, map[string]string{"main.tf": "", "my vars.tfvars": ""}), os.Args[0]
-	root, err := project.Resolve(opts, project.ProcessEnviron())
+
+	var err error
+	options.Program, err = os.Executable()
 	check(t, err)
-	e, err := Find(root, Progress{Out: io.Discard})
+
+	options.Dir = t.TempDir()
+	check(t, os.WriteFile(filepath.Join(options.Dir, "main.tf"), nil, 0o600))
+	options.ShellDir = options.Dir
+	options.DataDir = ".terraform"
+	options.Config = config.Folder{Dir: options.Dir}.Load
+	options.AfterInit = func() {}
+	options.Mask = &diag.Mask{}
+	options.Progress.Out = io.Discard
+
+	return options
+}
+
+// open returns an Engine on the fake, and a function that returns its last call of a subcommand.
+func open(t *testing.T, options Options) (*Engine, func(subcommand string) recordedCall) {
+	t.Helper()
+
+	options = withFakeEngine(t, options)
+	e, err := Open(t.Context(), options)
 	check(t, err)
 	t.Cleanup(func() { check(t, e.Close()) })
-	return e, func(verb string) (call recordedCall) {
-		content, err := os.ReadFile(filepath.Join(calls, verb))
+
+	return e, func(subcommand string) (call recordedCall) {
+		content, err := os.ReadFile(filepath.Join(options.Env[callsVariable], subcommand))
 		check(t, err)
 		check(t, json.Unmarshal(content, &call))
 		return call
@@ -111,33 +134,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// load resolves a root module of these files, and loads it.
-func load(t *testing.T, files map[string]string) (*project.Root, *config.Config) {
-	t.Helper()
-	root, err := project.Resolve(project.Options{Dir: writeFiles(t, files)}, project.Environ{})
-	check(t, err)
-	c, err := root.Config()
-	check(t, err)
-	return root, c
-}
-
-func writeFiles(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, content := range files {
-		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
-	}
-	return dir
-}
-
 func TestEnvironmentReachesTheEngine(t *testing.T) {
-	t.Setenv("TF_WORKSPACE", "staging")
 	t.Setenv("TF_VAR_with-dash", "kept")
 	t.Setenv("TF_LOG", "debug")
 	t.Setenv("TF_LOG_PATH", "engine.log")
-	t.Setenv("TF_CLI_ARGS", "-lock-timeout=5s")
-	e, called := open(t, project.Options{})
+	t.Setenv("TF_CLI_ARGS", "-lock-timeout=1s")
+	e, called := open(t, Options{Workspace: "staging", Arguments: Arguments{Plan: Operation{LockTimeout: "5s"}}})
 	_, err := e.Plan(t.Context(), Request{})
 	check(t, err)
 
@@ -153,17 +155,17 @@ func TestEnvironmentReachesTheEngine(t *testing.T) {
 	if slices.ContainsFunc(plan.Env, func(entry string) bool { return strings.HasPrefix(entry, "TFSPLIT_LAUNCH") }) {
 		t.Error("a tfsplit that a provisioner starts would take itself for the launcher")
 	}
-	if !slices.Contains(plan.Args, "-lock-timeout=5s") || slices.Contains(plan.Args, "-lock-timeout=0s") {
+	if !slices.Contains(plan.Args, "-lock-timeout=5s") || slices.Contains(plan.Args, "-lock-timeout=1s") {
 		t.Errorf("the lock timeout is lost in %q", plan.Args)
 	}
-	if exists(e.root.DataPath()) {
-		t.Error("the workspace was selected in the user's folder")
+	if exists(e.dataPath()) {
+		t.Error("the workspace was selected in the user's directory")
 	}
 }
 
 // A wrapper may pass on arguments and no variables.
 func TestPlanAsksForJSONByArgument(t *testing.T) {
-	e, called := open(t, project.Options{})
+	e, called := open(t, Options{})
 	_, err := e.Plan(t.Context(), Request{})
 	check(t, err)
 	if args := called("plan").Args; args[len(args)-1] != "-json" {
@@ -171,44 +173,119 @@ func TestPlanAsksForJSONByArgument(t *testing.T) {
 	}
 }
 
-func TestPlanThatNamesNoEngineIsFollowedByTheQuestion(t *testing.T) {
-	t.Setenv("ENGINE_TEST_UNINTRODUCED", "1")
+func TestOpenRefusesAnOldEngine(t *testing.T) {
 	t.Setenv("ENGINE_TEST_VERSION", "0.14.0")
-	e, _ := open(t, project.Options{})
-	if _, err := e.Plan(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), "0.14.0 is too old") {
+
+	_, err := Open(t.Context(), withFakeEngine(t, Options{}))
+	if err == nil || !strings.Contains(err.Error(), "0.14.0 is too old") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestVersionIsAskedOnlyOnceInitNeedsIt(t *testing.T) {
+func TestVersionDoesNotWaitForTheNetwork(t *testing.T) {
 	t.Setenv("CHECKPOINT_DISABLE", "")
-	e, called := open(t, project.Options{})
-	_, err := e.Plan(t.Context(), Request{})
-	check(t, err)
-	if exists(filepath.Join(os.Getenv(callsVariable), "version")) {
-		t.Error("the plan had told the version")
-	}
-	check(t, e.Init(t.Context()))
+
+	_, called := open(t, Options{})
 	if !slices.Contains(called("version").Env, "CHECKPOINT_DISABLE=1") {
-		t.Error("version would wait for the network")
+		t.Error("the checkpoint call is on")
 	}
 }
 
 func TestVariablesKeepTheirOrder(t *testing.T) {
 	const awkward = "it's \"$HOME\" `id` \\ \n;"
-	e, called := open(t, project.Options{Variables: []project.Variable{{Name: "a", Value: awkward}, {File: "my vars.tfvars"}, {Name: "b", Value: "2"}}})
+	variables := []Variable{{Name: "a", Value: awkward}, {File: "my vars.tfvars"}, {Name: "b", Value: "2"}}
+	e, called := open(t, Options{Arguments: Arguments{Variables: variables}})
+
 	_, err := e.Plan(t.Context(), Request{})
 	check(t, err)
-	got := slices.DeleteFunc(called("plan").Args, func(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "-var") })
-	if diff := cmp.Diff([]string{"-var=a=" + awkward, "-var-file=my vars.tfvars", "-var", "b=2"}, got); diff != "" {
+
+	want := []string{"-var=a=" + awkward, "-var-file=my vars.tfvars", "-var=b=2"}
+	if diff := cmp.Diff(want, called("plan").Args[:3]); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestValuesAreNeitherOnACommandLineNorInTheLog(t *testing.T) {
+	var log bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+
+	t.Setenv("ENGINE_TEST_VERSION", "1.15.0")
+	e, called := open(t, Options{Arguments: Arguments{
+		Variables:     []Variable{{Name: "password", Value: "planted"}},
+		BackendConfig: []string{"token=planted"},
+	}})
+
+	check(t, e.Prepare(t.Context(), false))
+	plan, err := e.Plan(t.Context(), Request{})
+	check(t, err)
+	check(t, e.Apply(t.Context(), plan, true, io.Discard))
+
+	for _, subcommand := range []string{"init", "plan", "show", "apply"} {
+		call := called(subcommand)
+		if !slices.Contains(call.Args, "-var=password=planted") || strings.Contains(fmt.Sprint(call.CommandLine), "planted") {
+			t.Errorf("%s was given %q, on the command line %q", subcommand, call.Args, call.CommandLine)
+		}
+		if !strings.Contains(log.String(), `command="terraform `+subcommand+`"`) {
+			t.Errorf("the log lacks %s", subcommand)
+		}
+	}
+	if !slices.Contains(called("init").Args, "-backend-config=token=planted") {
+		t.Error("init lacks the backend argument")
+	}
+	if strings.Contains(log.String(), "planted") {
+		t.Errorf("the log holds a value:\n%s", &log)
+	}
+}
+
+// The fake engine always exits 0, as one behind a wrapper may.
+func TestChangesAreFoundWithoutTheExitCode(t *testing.T) {
+	const resource = `"resource_changes":[{"address":"a.b","mode":"managed","type":"a","name":"b",%s}],`
+	for changes, want := range map[string]bool{
+		"": false,
+		fmt.Sprintf(resource, `"change":{"actions":["no-op"]}`):                          false,
+		fmt.Sprintf(resource, `"change":{"actions":["create"]}`):                         true,
+		fmt.Sprintf(resource, `"change":{"actions":["no-op"],"importing":{"id":"x"}}`):   true,
+		fmt.Sprintf(resource, `"previous_address":"a.a","change":{"actions":["no-op"]}`): true,
+		`"output_changes":{"o":{"actions":["no-op"]}},`:                                  false,
+		`"output_changes":{"o":{"actions":["update"]}},`:                                 true,
+	} {
+		t.Setenv("ENGINE_TEST_CHANGES", changes)
+		e, _ := open(t, Options{})
+
+		plan, err := e.Plan(t.Context(), Request{})
+		check(t, err)
+		if plan.HasChanges != want {
+			t.Errorf("%s: got %t", changes, plan.HasChanges)
+		}
+	}
+}
+
+func TestTextPlanIsShownWithoutAnotherCall(t *testing.T) {
+	const changes = "Terraform will perform the following actions:\n\n  # a.b will be created\n      Warning: a value\n\n" +
+		"Plan: 1 to add, 0 to change, 0 to destroy."
+	for _, epilogue := range []string{"\n\nWarning: Deprecated\n\nUse another.\n", "\n\n──────\n\nSaved the plan to: 1.tfplan\n"} {
+		t.Setenv("ENGINE_TEST_OUTPUT", "a.c: Refreshing state... [id=1]\n\n"+changes+epilogue)
+		e, called := open(t, Options{})
+
+		plan, err := e.Plan(t.Context(), Request{Text: true})
+		check(t, err)
+		text, err := e.Show(t.Context(), plan)
+		check(t, err)
+
+		if text != changes || slices.Contains(called("plan").Args, "-json") {
+			t.Errorf("got %q from a plan with %q", text, called("plan").Args)
+		}
+		if want := strings.Count(epilogue, "Warning"); len(plan.Run.Diagnostics) != want {
+			t.Errorf("got the diagnostics %v", plan.Run.Diagnostics)
+		}
 	}
 }
 
 func TestPlanIsPrivateAndExact(t *testing.T) {
 	var progress, applied bytes.Buffer
-	e, _ := open(t, project.Options{})
-	e.progress.Out = &progress
+	e, _ := open(t, Options{})
+	e.options.Progress.Out = &progress
 	plan, err := e.Plan(t.Context(), Request{})
 	check(t, err)
 	if got := plan.Run.Variables["big"]; got != json.Number("12345678901234567890123") {
@@ -232,7 +309,7 @@ func TestPlanIsPrivateAndExact(t *testing.T) {
 }
 
 func TestApplyIsGivenTheSavedPlan(t *testing.T) {
-	e, called := open(t, project.Options{})
+	e, called := open(t, Options{})
 	plan, err := e.Plan(t.Context(), Request{})
 	check(t, err)
 	check(t, e.Apply(t.Context(), plan, false, io.Discard))
@@ -242,7 +319,7 @@ func TestApplyIsGivenTheSavedPlan(t *testing.T) {
 }
 
 func TestNothingStartsAfterAnInterrupt(t *testing.T) {
-	e, _ := open(t, project.Options{})
+	e, _ := open(t, Options{})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := e.Plan(ctx, Request{}); !errors.Is(err, ErrInterrupted) {
@@ -252,7 +329,7 @@ func TestNothingStartsAfterAnInterrupt(t *testing.T) {
 
 func TestPlanThatRanRemotely(t *testing.T) {
 	t.Setenv("ENGINE_TEST_PLAN", `{"remote_plan_format":1,"run_id":"run-1","hostname":"tfe.example.com"}`)
-	e, _ := open(t, project.Options{})
+	e, _ := open(t, Options{})
 	if _, err := e.Plan(t.Context(), Request{}); !errors.Is(err, ErrRemote) {
 		t.Errorf("got %v", err)
 	}
@@ -260,7 +337,7 @@ func TestPlanThatRanRemotely(t *testing.T) {
 
 func TestPlanThatLeftNothingIsNoEmptyPlan(t *testing.T) {
 	t.Setenv("ENGINE_TEST_PLAN", "")
-	e, _ := open(t, project.Options{})
+	e, _ := open(t, Options{})
 	if _, err := e.Plan(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), "neither a saved plan nor an error") {
 		t.Errorf("got %v", err)
 	}

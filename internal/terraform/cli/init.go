@@ -1,102 +1,196 @@
 package cli
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"tfsplit/internal/project"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/planjson"
 )
 
-// Prepare runs init if the folder shows that a plan would ask for it. Where
-// the workspace must exist already, init is kept from creating it.
-func (e *Engine) Prepare(ctx context.Context, mustExist bool) error {
-	// On mocks the plan brings its own init, which may not be allowed by itself.
-	if e.onMocks() {
-		return nil
+// Prepare runs init if the data directory is new or isolated, or if there are backend arguments. In any other case
+// a plan says whether init is needed, and the caller then calls Init.
+//
+// If workspaceMustExist is set, init is kept from creating the workspace.
+func (e *Engine) Prepare(ctx context.Context, workspaceMustExist bool) error {
+	_, err := os.Stat(e.usersDataPath())
+	isNew := err != nil
+	hasOwnBackend := e.options.IsolatedDataDir != "" || len(e.options.Arguments.BackendConfig) > 0
+
+	e.workspaceMustExist = workspaceMustExist
+
+	// A plan on mock outputs brings its own init, which Terragrunt may not allow by itself.
+	if (isNew || hasOwnBackend) && !e.options.NeverInit && !e.usesMockOutputs() {
+		return e.Init(ctx)
 	}
-	if err := e.initIfNeeded(ctx, mustExist); err != nil {
-		return err
-	}
-	e.location = e.locateState()
+
+	e.rememberState()
+
 	return nil
 }
 
-func (e *Engine) initIfNeeded(ctx context.Context, mustExist bool) error {
-	isIsolated := e.root.IsolatedDataDir != ""
-	if !isIsolated && len(e.root.Args.BackendConfig) == 0 && !mustExist && unchangedSinceInit(e.root) {
-		return nil
-	}
-	if err := e.Identify(ctx); err != nil {
-		return err
-	}
-	c, err := e.root.Config()
-	if err != nil && isIsolated {
-		return e.init(ctx, "")
-	} else if err != nil {
-		// The plan says better what is wrong, and whether it wants init.
-		return nil
-	}
-	workspace := ""
-	// A local init makes the workspace's folder. HCP Terraform has no default
-	// workspace, and Terragrunt would look for its dependencies in that one.
-	if (mustExist || c.Backend == "local") && !isRemote(c.Backend) && e.root.Unit == nil && e.root.ForcedWorkspace() != "" {
-		workspace = project.DefaultWorkspace
-	}
-	if isIsolated || len(e.root.Args.BackendConfig) > 0 {
-		return e.init(ctx, workspace)
-	}
-	recorded := readBackend(e.root.DataPath(backendRecord))
-	isImplicit := recorded.Type == "" && c.Backend == "local"
-	if recorded.Type != c.Backend && !isImplicit || !hasModules(e.root, c) || !hasProviders(e.root, c) {
-		return e.init(ctx, workspace)
-	}
-	return nil
-}
-
-// Init runs init. It neither upgrades anything nor migrates a state.
+// Init runs init, unless that is up to whoever started tfsplit. It neither upgrades anything nor migrates a state.
 func (e *Engine) Init(ctx context.Context) error {
-	// Where a plan identified the engine, terraform-exec would ask by itself, and wait for the network.
-	if _, _, err := e.probe(ctx); err != nil {
-		return err
+	if e.options.NeverInit {
+		return nil
 	}
+
 	if err := e.checkSameState(); err != nil {
 		return err
 	}
-	if err := e.init(ctx, ""); err != nil {
-		return err
-	}
-	e.location = e.locateState()
-	return nil
-}
 
-func (e *Engine) init(ctx context.Context, workspace string) error {
-	defer e.root.Reload()
 	status := e.startProgress("Initializing")
 	defer status.stop()
-	isIsolated := e.root.IsolatedDataDir != ""
+	defer e.options.AfterInit()
+
+	isIsolated := e.options.IsolatedDataDir != ""
 	if isIsolated {
 		if err := e.shareInstalled(ctx); err != nil {
 			return err
 		}
 	}
-	options := []tfexec.InitOption{tfexec.Get(!isIsolated)}
-	for _, setting := range e.root.Args.BackendConfig {
-		options = append(options, tfexec.BackendConfig(setting))
+
+	in := invocation{
+		subcommand: "init",
+		arguments:  slices.Concat(e.loadArguments(), e.options.Arguments.Other["init"]),
+		workspace:  e.workspaceForInit(),
 	}
-	in := invocation{verb: "init", workspace: workspace, words: slices.Concat(e.staticWords(), e.root.Args.Other["init"])}
-	err := e.call(ctx, in, func(ctx context.Context) error { return e.tf.Init(ctx, options...) })
-	switch {
-	case err == nil && isIsolated:
-		return e.checkAgainstUsersBackend()
-	case err == nil || ctx.Err() != nil:
+	for _, setting := range e.options.Arguments.BackendConfig {
+		in.arguments = append(in.arguments, "-backend-config="+setting)
+	}
+
+	err := e.call(ctx, e.main, in, func(ctx context.Context, tf *tfexec.Terraform) error {
+		return tf.Init(ctx, tfexec.Get(!isIsolated))
+	})
+	if errors.Is(err, ErrInterrupted) {
 		return err
 	}
-	advice := fmt.Sprintf("tfsplit never upgrades a provider or migrates a state. If that is what it takes, run `%s init` yourself first", e.root.EngineName())
-	if isIsolated {
-		advice += ". After a change of the backend, also delete " + e.root.RunDataPath("")
+	if err != nil {
+		return fmt.Errorf("%w\n\n%s", err, e.initAdvice())
 	}
-	return fmt.Errorf("%w\n\n%s", err, advice)
+
+	e.rememberState()
+
+	if isIsolated {
+		return e.checkAgainstUsersBackend()
+	}
+
+	return nil
+}
+
+func (e *Engine) initAdvice() string {
+	advice := fmt.Sprintf("tfsplit never upgrades a provider or migrates a state. "+
+		"If that is what it takes, run `%s init` yourself first", e.name)
+	if e.options.IsolatedDataDir != "" {
+		advice += ". After a change of the backend, also delete " + e.dataPath()
+	}
+
+	return advice
+}
+
+// workspaceForInit returns the default workspace where init would otherwise create a misspelt one, as it does with
+// a local backend. It returns "" to leave the workspace as it is.
+func (e *Engine) workspaceForInit() string {
+	// Terragrunt would look for the outputs of the unit's dependencies in the default workspace.
+	if e.options.Workspace == "" || e.options.Unit != nil {
+		return ""
+	}
+
+	// HCP Terraform has no default workspace.
+	c, err := e.options.Config()
+	if err != nil || canRunRemotely(c.Backend) {
+		return ""
+	}
+
+	if e.workspaceMustExist || c.Backend == "local" {
+		return DefaultWorkspace
+	}
+
+	return ""
+}
+
+// shareInstalled prepares an isolated data directory to use the providers and modules of the user's own, so that
+// nothing is downloaded twice.
+func (e *Engine) shareInstalled(ctx context.Context) error {
+	for _, dir := range []string{e.usersDataPath("providers"), e.dataPath()} {
+		if err := os.MkdirAll(dir, 0o750); err != nil {
+			return fmt.Errorf("cannot create a data directory: %w", err)
+		}
+	}
+
+	// The link is there after the first run. Where links are not allowed, as they may not be on Windows, init
+	// installs the providers again.
+	_ = os.Symlink(filepath.Join("..", "..", "providers"), e.dataPath("providers"))
+
+	if c, err := e.options.Config(); err == nil && len(c.Modules()) == 1 {
+		return nil
+	}
+
+	// Modules are installed where a plain init puts them, because path.module ends up in the state, and must not
+	// depend on who ran the plan.
+	in := invocation{subcommand: "get", arguments: e.loadArguments(), inUsersDataDir: true}
+	err := e.call(ctx, e.main, in, func(ctx context.Context, tf *tfexec.Terraform) error {
+		return tf.Get(ctx)
+	})
+	if err != nil {
+		return err
+	}
+
+	manifest, err := config.ReadModuleManifest(e.usersDataPath())
+	if err != nil {
+		return err
+	}
+
+	return manifest.Write(e.dataPath())
+}
+
+// listedWorkspace matches a name in `workspace list`. terraform-exec also takes the note on TF_WORKSPACE for names.
+var listedWorkspace = regexp.MustCompile(`(?m)^[* ] (\S+)\r?$`)
+
+// Workspaces lists the workspaces that the backend has. Unlike a plan, it creates none. It runs init if the backend
+// is not set up.
+func (e *Engine) Workspaces(ctx context.Context) ([]string, error) {
+	names, err := e.listWorkspaces(ctx)
+
+	failure, fromEngine := errors.AsType[*CallError](err)
+	if !fromEngine || !slices.ContainsFunc(failure.Errors, planjson.Causes{planjson.NeedsInit}.Include) {
+		return names, err
+	}
+
+	if err := e.Init(ctx); err != nil {
+		return nil, err
+	}
+
+	return e.listWorkspaces(ctx)
+}
+
+func (e *Engine) listWorkspaces(ctx context.Context) ([]string, error) {
+	var stdout bytes.Buffer
+	in := invocation{subcommand: "workspace_list", stdout: &stdout}
+	if e.supports(VariablesToListState) {
+		in.arguments = e.loadArguments()
+	}
+
+	err := e.call(ctx, e.main, in, func(ctx context.Context, tf *tfexec.Terraform) error {
+		_, _, err := tf.WorkspaceList(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var names []string
+	for _, match := range listedWorkspace.FindAllStringSubmatch(stdout.String(), -1) {
+		names = append(names, match[1])
+	}
+
+	return names, nil
 }

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"strings"
 	"testing"
-
-	"tfsplit/internal/project"
 )
 
 type cancelOnWrite context.CancelFunc
@@ -22,7 +20,7 @@ func (c cancelOnWrite) Write(p []byte) (int, error) {
 func TestInterruptWaitsForTheEngine(t *testing.T) {
 	t.Setenv("ENGINE_TEST_AWAIT_INTERRUPT", "1")
 	for _, workspace := range []string{"", "staging"} {
-		e, called := open(t, project.Options{Workspace: workspace})
+		e, called := open(t, Options{Workspace: workspace})
 		plan, err := e.Plan(t.Context(), Request{})
 		check(t, err)
 		ctx, cancel := context.WithCancel(t.Context())
@@ -30,17 +28,17 @@ func TestInterruptWaitsForTheEngine(t *testing.T) {
 		if !errors.Is(err, ErrInterrupted) || err.Error() != "interrupted: terraform apply has stopped" {
 			t.Errorf("got %v", err)
 		}
-		// The stand-in writes its record last of all.
+		// The fake engine writes its record last of all.
 		called("apply")
 	}
 }
 
 func TestShell(t *testing.T) {
-	e, _ := open(t, project.Options{Workspace: "staging"})
-	e.root.Env["HANDED_ON"] = "later"
+	e, _ := open(t, Options{Workspace: "staging"})
+	e.options.Env["EXPORTED"] = "later"
 	var out strings.Builder
-	check(t, e.Shell(t.Context(), `ls main.tf; echo "$TERRAFORM $TF_WORKSPACE $HANDED_ON $EXTRA"`, map[string]string{"EXTRA": "too"}, &out, &out))
-	if want := "main.tf\n" + e.path + " staging later too\n"; out.String() != want {
+	check(t, e.Shell(t.Context(), `ls main.tf; echo "$TERRAFORM $TF_WORKSPACE $EXPORTED $EXTRA"`, map[string]string{"EXTRA": "too"}, &out, &out))
+	if want := "main.tf\n" + e.options.Program + " staging later too\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 	if err := e.Shell(t.Context(), "exit 3", nil, &out, &out); err == nil {

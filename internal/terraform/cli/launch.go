@@ -2,71 +2,74 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"runtime"
 	"slices"
 )
 
-// terraform-exec gives no hold on the process that it starts, and some things
-// must happen inside it. It drops TF_WORKSPACE, whatever environment it is
-// given. It takes no words before the subcommand, which Terragrunt needs. And
-// only on Linux does it give the engine a process group of its own: on other
-// Unix systems Ctrl-C would reach the engine twice, from the terminal and from
-// here, which makes it quit without saving its state.
+// terraform-exec gives no access to the process that it starts, and some things must happen inside that process:
 //
-// Where any of that matters, terraform-exec starts this very program, which
-// puts it right and then becomes the engine. launchVariable asks for that.
+//   - It drops TF_WORKSPACE and TF_LOG, whatever environment it is given.
+//   - It takes no arguments before the subcommand, which Terragrunt needs.
+//   - Only on Linux does it give the engine a process group of its own. On other Unix systems Ctrl-C would reach the
+//     engine twice, from the terminal and from tfsplit, which makes it quit without saving its state.
+//
+// Where any of that matters, terraform-exec starts tfsplit itself as a launcher, which corrects those things and then
+// becomes the engine. The request is in launchVariable, because terraform-exec decides all of the arguments.
 const launchVariable = "TFSPLIT_LAUNCH"
 
-const workspaceVariable = "TF_WORKSPACE"
-
-// launch says what to become.
+// launch tells the launcher what to become.
 type launch struct {
-	// Command comes before terraform-exec's arguments, and Words after the first At of them.
-	Command, Words []string
-	At             int
-	// Dir and Workspace are empty where they stay as they are.
-	Dir, Workspace string
-}
-
-// The launcher runs before main, so that any program that imports this package can serve as one.
-func init() {
-	if text := os.Getenv(launchVariable); text != "" {
-		fmt.Fprintf(os.Stderr, "cannot run the engine: %v\n", launchFrom(text))
-		os.Exit(1)
-	}
-}
-
-// launchFrom returns only if it fails.
-func launchFrom(text string) error {
-	var l launch
-	err := errors.Join(json.Unmarshal([]byte(text), &l), os.Unsetenv(launchVariable))
-	if err == nil && l.Workspace != "" {
-		err = os.Setenv(workspaceVariable, l.Workspace)
-	}
-	if err == nil && l.Dir != "" {
-		err = os.Chdir(l.Dir)
-	}
-	if err != nil {
-		return err
-	}
-	return become(slices.Concat(l.Command, os.Args[1:1+l.At], l.Words, os.Args[1+l.At:]))
+	// Command comes before terraform-exec's arguments.
+	Command []string
+	// Env is added to the environment.
+	Env map[string]string
+	// Dir is empty if the working directory stays as it is.
+	Dir string
 }
 
 func (e *Engine) needsLauncher() bool {
-	return e.root.ForcedWorkspace() != "" || e.root.Unit != nil || runtime.GOOS != "linux" && runtime.GOOS != "windows"
+	if runtime.GOOS != "linux" && runtime.GOOS != "windows" {
+		return true
+	}
+
+	return e.options.Workspace != "" || e.options.Unit != nil || len(e.logSettings()) > 0
 }
 
-// program returns what terraform-exec starts.
-func (e *Engine) program() (string, error) {
-	if !e.needsLauncher() {
-		return e.path, nil
+// IsLauncher reports whether an Engine has started this process to launch Terraform. Any program that uses an Engine
+// must ask that first of all, and if so call Launch.
+func IsLauncher() bool {
+	return os.Getenv(launchVariable) != ""
+}
+
+// Launch replaces this process with the engine. It returns only if that fails.
+func Launch(arguments []string) error {
+	var request launch
+	if err := json.Unmarshal([]byte(os.Getenv(launchVariable)), &request); err != nil {
+		return fmt.Errorf("%s: %w", launchVariable, err)
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("cannot find the tfsplit program, which starts the engine: %w", err)
+
+	// A tfsplit that a provisioner starts must not take itself for a launcher.
+	if err := os.Unsetenv(launchVariable); err != nil {
+		return err
 	}
-	return self, nil
+
+	for name, value := range request.Env {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+
+	if request.Dir != "" {
+		if err := os.Chdir(request.Dir); err != nil {
+			return err
+		}
+	}
+
+	if err := leaveProcessGroup(); err != nil {
+		return err
+	}
+
+	return Become(slices.Concat(request.Command, arguments), os.Environ())
 }

@@ -2,24 +2,40 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfsplit/planjson"
 )
 
+// ErrRemote says that the backend runs its plans on another machine.
+var ErrRemote = errors.New(
+	"this workspace runs its plans remotely, where tfsplit can neither read them nor apply them in stages\n" +
+		"What works there: `tfsplit check`, which needs no backend, and `tfsplit plan --from-log`, " +
+		"on the log of a remote plan. " +
+		"For the rest, set its execution mode to local, or set TF_FORCE_LOCAL_BACKEND=1 for this run")
+
 // Request says what to plan.
 type Request struct {
-	Targets   []string
-	Destroy   bool
-	NoRefresh bool
+	Targets     []string
+	Replace     []string
+	Destroy     bool
+	NoRefresh   bool
+	RefreshOnly bool
+
+	// Text runs the plan without -json and keeps what it prints, so that Show needs no further call. If such a plan
+	// fails, its diagnostics have a file and a line, but no column.
+	Text bool
 	// Title names the plan while it runs, where "Planning" would not do.
 	Title string
 
@@ -28,6 +44,10 @@ type Request struct {
 }
 
 func (r Request) title() string {
+	if r.Title != "" {
+		return r.Title
+	}
+
 	title := "Planning"
 	if len(r.Targets) > 0 {
 		title += " a stage"
@@ -35,167 +55,293 @@ func (r Request) title() string {
 	if r.NoRefresh {
 		title += " without a refresh"
 	}
-	return cmp.Or(r.Title, title)
+
+	return title
 }
 
 // Plan is the outcome of a plan, whether or not it failed.
 type Plan struct {
 	Run *planjson.Run
-	// HasChanges is the engine's own word on whether applying would do anything.
+	// HasChanges reports whether an apply would do anything, if only to outputs.
 	HasChanges bool
-	path       string
+
+	// path is the saved plan, and text is the result of Show if that is known already.
+	path string
+	text string
 }
 
 // Failed reports whether the plan has errors, and so cannot be applied.
-func (p *Plan) Failed() bool { return len(p.Run.Errors()) > 0 }
+func (p *Plan) Failed() bool {
+	return len(p.Run.Errors()) > 0
+}
 
-// Discard removes the saved plan. Engine.Close does so too, and reports a failure.
+// Discard removes the saved plan, if there is one. Engine.Close does so too, and reports a failure.
 func (p *Plan) Discard() {
 	if p != nil {
 		_ = os.Remove(p.path)
 	}
 }
 
-// Plan runs one plan and reads it. Errors that the engine reports as
-// diagnostics are in the Plan, and are no error here.
-func (e *Engine) Plan(ctx context.Context, req Request) (*Plan, error) {
+// Plan runs one plan and reads it. Errors that the engine reports as diagnostics are in the Plan, and are not
+// returned as an error.
+func (e *Engine) Plan(ctx context.Context, request Request) (*Plan, error) {
 	if err := e.checkSameState(); err != nil {
 		return nil, err
 	}
-	path, err := e.writePrivate(".tfplan", "", 0o600)
+
+	path, err := e.files.write(".tfplan", "", 0o600)
 	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{path: path}
-	if err := e.runPlan(ctx, req, plan); err != nil {
+
+	status := e.startProgress(request.title())
+	defer status.stop()
+
+	err = e.runPlan(ctx, request, plan, status)
+	if err == nil {
+		status.rename("Reading the plan")
+		err = e.readSavedPlan(ctx, plan)
+	}
+	if err != nil {
 		plan.Discard()
 		return nil, err
 	}
+
 	return plan, nil
 }
 
-func (e *Engine) runPlan(ctx context.Context, req Request, plan *Plan) error {
-	if e.identified() || len(req.Targets) > 0 || !e.mayPlanUnasked() {
-		if err := e.Identify(ctx); err != nil {
-			return err
-		}
-	}
-	status := e.startProgress(req.title())
-	defer status.stop()
-
-	targets, err := e.targetFile(&req)
+// runPlan runs the plan, and fills in all that its output and exit code tell.
+func (e *Engine) runPlan(ctx context.Context, request Request, plan *Plan, status io.Writer) error {
+	arguments, options, err := e.planArguments(request, plan.path)
 	if err != nil {
 		return err
 	}
-	words, options := e.planOptions(req, plan.path)
-	var log bytes.Buffer
-	stream := io.MultiWriter(&log, status, &introduction{engine: e, status: status})
-	failure := e.call(ctx, invocation{verb: "plan", words: append(words, targets...), stdout: stream}, func(ctx context.Context) (err error) {
-		plan.HasChanges, err = e.tf.Plan(ctx, options...)
+
+	var stdout bytes.Buffer
+	in := invocation{subcommand: "plan", arguments: arguments, stdout: io.MultiWriter(&stdout, status)}
+	err = e.call(ctx, e.main, in, func(ctx context.Context, tf *tfexec.Terraform) (err error) {
+		if request.Text {
+			plan.HasChanges, err = tf.Plan(ctx, options...)
+		} else {
+			plan.HasChanges, err = tf.PlanJSON(ctx, in.stdout, options...)
+		}
 		return err
 	})
-	if err := e.Identify(ctx); err != nil {
+	if errors.Is(err, ErrInterrupted) {
+		return ErrInterrupted
+	}
+
+	failure, fromEngine := errors.AsType[*CallError](err)
+	if err != nil && !fromEngine {
 		return err
 	}
-	if errors.Is(failure, ErrInterrupted) {
-		return ErrInterrupted
-	} else if _, fromEngine := errors.AsType[*CallError](failure); failure != nil && !fromEngine {
-		return failure
-	}
-	saved := savedAs(plan.path)
-	if saved == bookmark {
+
+	// On HCP Terraform the file only points at a run.
+	if bytes.Contains(firstBytes(plan.path), []byte(`"remote_plan_format"`)) {
 		return ErrRemote
 	}
-	run, err := planjson.ReadStream(&log)
-	if f, ok := errors.AsType[*CallError](failure); ok && (err != nil || len(run.Errors()) == 0) {
-		// Some errors come before the stream starts, as text. A crash has no diagnostics at all.
-		if len(f.Errors) == 0 {
-			return f
+
+	if request.Text {
+		plan.text = changesInText(stdout.String())
+		plan.Run = &planjson.Run{
+			Engine:      e.name,
+			Version:     e.version.String(),
+			Diagnostics: planjson.ReadDiagnostics(stdout.String()),
 		}
-		run, err = &planjson.Run{Diagnostics: f.Errors}, nil
-	}
-	if err != nil {
-		return fmt.Errorf("cannot read the output of %s plan: %w", e.root.EngineName(), err)
-	}
-	plan.Run = run
-	if err := e.root.UseEngine(run.Engine); err != nil {
-		return err
-	}
-	switch {
-	case saved == nothing && plan.Failed():
-		return nil
-	case saved == nothing:
-		// A Go program that dies exits 2, as a plan with changes does.
-		return fmt.Errorf("%s plan ended with neither a saved plan nor an error\nIt may have crashed or run out of memory: run it on its own to see", e.root.EngineName())
-	}
-	status.rename("Reading the plan")
-	// ShowPlanFile would decode all of the plan, twice, and round the large numbers of its state.
-	return e.call(ctx, invocation{verb: "show", words: append(e.staticWords(), "-json")}, func(ctx context.Context) error {
-		text, err := e.tf.ShowPlanFileRaw(ctx, plan.path)
+	} else {
+		plan.Run, err = planjson.ReadStream(&stdout)
+		if err != nil && failure == nil {
+			return fmt.Errorf("cannot read the output of %s plan: %w", e.name, err)
+		}
 		if err != nil {
-			return err
+			plan.Run = &planjson.Run{}
 		}
-		return run.AddPlanJSON(strings.NewReader(e.document(text)))
-	})
+	}
+
+	if failure == nil || plan.Failed() {
+		return nil
+	}
+
+	// Errors go to standard error without -json, and also before the stream starts. A crash has no diagnostics.
+	if len(failure.Errors) == 0 {
+		return failure
+	}
+	plan.Run.Diagnostics = append(plan.Run.Diagnostics, failure.Errors...)
+
+	return nil
 }
 
-func (e *Engine) planOptions(req Request, path string) ([]string, []tfexec.PlanOption) {
-	own := e.root.Args.Plan
+// planArguments returns the arguments that go through the environment, and the options for terraform-exec.
+//
+// Variables are among the former. terraform-exec would put their values on the command line, and every -var-file
+// before every -var, whatever order the user gave.
+func (e *Engine) planArguments(request Request, path string) ([]string, []tfexec.PlanOption, error) {
+	given := e.options.Arguments
+	arguments := slices.Concat(variableArguments(given.Variables[given.FromTerragrunt:]), given.Other["plan"])
+
 	options := []tfexec.PlanOption{
-		tfexec.Out(path), tfexec.Destroy(req.Destroy), tfexec.Refresh(e.root.Args.Refresh && !req.NoRefresh),
-		tfexec.Lock(own.Lock), tfexec.LockTimeout(own.LockTimeout), tfexec.Parallelism(e.planParallelism()),
-		// Dir is the last argument. PlanJSON would add the same one, but first wait for the version.
-		tfexec.Dir("-json"),
+		tfexec.Out(path),
+		tfexec.Destroy(request.Destroy),
+		tfexec.Refresh(request.RefreshOnly || given.Refresh && !request.NoRefresh),
+		tfexec.RefreshOnly(request.RefreshOnly),
+		tfexec.Lock(given.Plan.Lock),
+		tfexec.LockTimeout(given.Plan.LockTimeout),
+		tfexec.Parallelism(e.planParallelism()),
 	}
-	if req.statePath != "" {
-		options = append(options, tfexec.State(req.statePath)) //nolint:staticcheck // A backend block would need an init.
+	for _, address := range request.Replace {
+		options = append(options, tfexec.Replace(address))
 	}
-	for _, target := range req.Targets {
+	if request.statePath != "" {
+		options = append(options, tfexec.State(request.statePath)) //nolint:staticcheck // A backend would need an init.
+	}
+
+	targetList := strings.Join(request.Targets, "\n") + "\n"
+	if len(targetList) > LongTargets && e.supports(TargetFile) {
+		file, err := e.files.write(".targets", targetList, 0o600)
+		return append(arguments, "-target-file="+file), options, err
+	}
+
+	for _, target := range request.Targets {
 		options = append(options, tfexec.Target(target))
 	}
-	words, assignments := splitVariables(e.root.Args.Variables[e.root.Args.FromUnit:])
-	for _, assignment := range assignments {
-		options = append(options, tfexec.Var(assignment))
-	}
-	return append(words, e.root.Args.Other["plan"]...), options
+
+	return arguments, options, nil
 }
 
-// content is what the engine left at the path of a saved plan.
-type content int
+// planParallelism keeps a plan from starting a remote run. Only the engine has the credentials to ask where a
+// workspace runs its plans. For a remote one it refuses any parallelism but the default before it creates the run,
+// and for a local one it plans as usual.
+func (e *Engine) planParallelism() int {
+	parallelism := e.options.Arguments.Plan.Parallelism
 
-const (
-	nothing content = iota
-	planFile
-	// bookmark points at a run on HCP Terraform.
-	bookmark
-)
+	// With mock outputs, no init has recorded the backend yet.
+	mayRunRemotely := e.usesMockOutputs() || canRunRemotely(readBackend(e.dataPath()).Type)
+	if mayRunRemotely && parallelism == DefaultParallelism {
+		return parallelism - 1
+	}
 
-// head returns the first bytes of a file, and none of one that cannot be read.
-func head(path string, n int64) []byte {
+	return parallelism
+}
+
+// readSavedPlan adds the result of `show -json` to a plan.
+func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan) error {
+	if len(firstBytes(plan.path)) == 0 {
+		if plan.Failed() {
+			return nil
+		}
+
+		// A Go program that dies exits 2, as a plan with changes does.
+		return fmt.Errorf("%s plan ended with neither a saved plan nor an error\n"+
+			"It may have crashed or run out of memory: run it on its own to see", e.name)
+	}
+
+	// ShowPlanFile would decode all of the plan twice, and round the large numbers of its state.
+	stdout, err := e.show(ctx, plan, "-json")
+	if err != nil {
+		return err
+	}
+
+	document := e.jsonDocument(stdout)
+	if err := plan.Run.AddPlanJSON(strings.NewReader(document)); err != nil {
+		return fmt.Errorf("cannot read the output of %s show: %w", e.name, e.options.Mask.Error(err))
+	}
+
+	// Wrappers around the engine often turn the exit code 2, for a plan with changes, into 0.
+	if !plan.HasChanges && !plan.Failed() {
+		plan.HasChanges, err = listsChanges(document)
+	}
+
+	return err
+}
+
+// listsChanges reports whether the JSON of a plan changes, imports or moves a resource, or changes an output.
+func listsChanges(document string) (bool, error) {
+	type change struct {
+		Actions   tfjson.Actions
+		Importing *tfjson.Importing
+	}
+	var plan struct {
+		Outputs   map[string]change `json:"output_changes"`
+		Resources []struct {
+			PreviousAddress string `json:"previous_address"`
+			Change          change
+		} `json:"resource_changes"`
+	}
+	if err := json.Unmarshal([]byte(document), &plan); err != nil {
+		return false, err
+	}
+
+	for _, resource := range plan.Resources {
+		if !resource.Change.Actions.NoOp() || resource.Change.Importing != nil || resource.PreviousAddress != "" {
+			return true, nil
+		}
+	}
+
+	for _, output := range plan.Outputs {
+		if !output.Actions.NoOp() {
+			return true, nil
+		}
+	}
+
+	return false, nil
+}
+
+// firstBytes returns the start of a file, or nothing if it cannot be read.
+func firstBytes(path string) []byte {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, n))
+
+	start, _ := io.ReadAll(io.LimitReader(file, 64))
+
 	return start
 }
 
-func savedAs(path string) content {
-	switch start := head(path, 64); {
-	case len(start) == 0:
-		return nothing
-	case bytes.Contains(start, []byte(`"remote_plan_format"`)):
-		return bookmark
+// Show returns a saved plan as the engine shows it to people.
+func (e *Engine) Show(ctx context.Context, plan *Plan) (string, error) {
+	if plan.text != "" {
+		return plan.text, nil
 	}
-	return planFile
+
+	text, err := e.show(ctx, plan)
+
+	return strings.Trim(text, "\n"), err
 }
 
-// Show returns a saved plan as the engine shows it to people.
-func (e *Engine) Show(ctx context.Context, plan *Plan) (text string, err error) {
-	err = e.call(ctx, invocation{verb: "show", words: e.staticWords()}, func(ctx context.Context) (err error) {
-		text, err = e.tf.ShowPlanFileRaw(ctx, plan.path)
+func (e *Engine) show(ctx context.Context, plan *Plan, flags ...string) (string, error) {
+	var stdout string
+	in := invocation{subcommand: "show", arguments: append(e.loadArguments(), flags...)}
+	err := e.read(ctx, in, func(ctx context.Context, tf *tfexec.Terraform) (err error) {
+		stdout, err = tf.ShowPlanFileRaw(ctx, plan.path)
 		return err
 	})
-	return strings.Trim(text, "\n"), err
+
+	return stdout, err
+}
+
+var (
+	// planHeading starts the description of a plan. The lines before it are progress.
+	planHeading = regexp.MustCompile(`(?m)^(Note: Objects have changed outside of |No changes\. |Changes to Outputs:|` +
+		`(Terraform|OpenTofu) (used the selected providers|will perform the following actions))`)
+	// planEpilogue starts what follows the description: warnings, and how to apply the saved plan.
+	planEpilogue = regexp.MustCompile(`(?m)^(Warning: |─+\s+Saved the plan to: )`)
+)
+
+// changesInText returns the part of a plan's output that `show` would print. It returns "" for output that it does
+// not recognize, and Show then asks the engine. Values in a plan are indented, so they match neither pattern.
+func changesInText(output string) string {
+	heading := planHeading.FindStringIndex(output)
+	if heading == nil {
+		return ""
+	}
+
+	text := output[heading[0]:]
+	if epilogue := planEpilogue.FindStringIndex(text); epilogue != nil {
+		text = text[:epilogue[0]]
+	}
+
+	return strings.TrimRight(text, "\r\n")
 }

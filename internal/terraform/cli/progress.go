@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// How often progress is told: a terminal's line is rewritten, a log only grows.
+// Progress is reported more often on a terminal, where one line is rewritten, than in a log, which only grows.
 const (
 	terminalInterval = 250 * time.Millisecond
 	logInterval      = 15 * time.Second
@@ -16,95 +16,104 @@ const (
 
 const clearLine = "\r\x1b[K"
 
-// Progress gets word of what the engine is doing. Terminal makes that one line that is rewritten.
+// Progress says where to report what the engine is doing.
 type Progress struct {
-	Out      io.Writer
+	Out io.Writer
+	// Terminal makes the report one line that is rewritten.
 	Terminal bool
 }
 
-// progress tells what a long call is doing. Written the lines of a plan's
-// stream, it counts them.
-type progress struct {
+// progressReport reports on one long call. It is also a writer, which counts the resources in a plan's output.
+type progressReport struct {
 	Progress
-	began time.Time
-	quit  chan struct{}
-	done  sync.WaitGroup
+	began   time.Time
+	quit    chan struct{}
+	running sync.WaitGroup
 
-	mu            sync.Mutex
-	title         string
-	read, changes int
+	mutex     sync.Mutex
+	title     string
+	refreshed int
+	changes   int
 }
 
-func (e *Engine) startProgress(title string) *progress {
-	p := &progress{Progress: e.progress, began: time.Now(), quit: make(chan struct{}), title: title}
+// startProgress starts a report. The caller must stop it.
+func (e *Engine) startProgress(title string) *progressReport {
+	p := &progressReport{Progress: e.options.Progress, began: time.Now(), quit: make(chan struct{}), title: title}
+
 	interval := terminalInterval
 	if !p.Terminal {
 		interval = logInterval
+		fmt.Fprintf(p.Out, "%s (%s %s)...\n", title, e.name, e.version)
 	}
-	if e.identified() {
-		p.announce(e)
-	}
-	p.done.Go(func() {
+
+	p.running.Go(func() {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
+
 		for {
 			select {
 			case <-p.quit:
 				return
 			case <-ticker.C:
-				p.tell()
+				p.print()
 			}
 		}
 	})
+
 	return p
 }
 
-// announce starts the account in a log. It names the engine, and so must wait until that is identified.
-func (p *progress) announce(e *Engine) {
-	if !p.Terminal {
-		fmt.Fprintf(p.Out, "%s (%s %s)...\n", p.title, e.root.EngineName(), e.version)
-	}
-}
+// Write takes one line of a plan's output. It decodes nothing, because the output is read once the plan has ended.
+func (p *progressReport) Write(line []byte) (int, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 
-// Write looks for a message's type and decodes nothing: the stream is read once, afterwards.
-func (p *progress) Write(line []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
 	switch {
-	case bytes.Contains(line, []byte(`"type":"planned_change"`)):
+	case has(`"type":"planned_change"`):
 		p.changes++
-	case bytes.Contains(line, []byte(`"type":"refresh_complete"`)), bytes.Contains(line, []byte(`"type":"apply_complete"`)):
-		p.read++
+	case has(": Refreshing state..."), has(": Read complete after "):
+		// The JSON stream has the same sentences as the text, in its messages.
+		p.refreshed++
 	}
+
 	return len(line), nil
 }
 
-func (p *progress) rename(title string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (p *progressReport) rename(title string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+
 	p.title = title
 }
 
-func (p *progress) tell() {
-	p.mu.Lock()
+func (p *progressReport) line() string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+
 	line := fmt.Sprintf("%s... %s", p.title, time.Since(p.began).Truncate(time.Second))
-	if p.read > 0 {
-		line += fmt.Sprintf(", %d refreshed", p.read)
+	if p.refreshed > 0 {
+		line += fmt.Sprintf(", %d refreshed", p.refreshed)
 	}
 	if p.changes > 0 {
 		line += fmt.Sprintf(", %d to change", p.changes)
 	}
-	p.mu.Unlock()
+
+	return line
+}
+
+func (p *progressReport) print() {
 	if p.Terminal {
-		fmt.Fprint(p.Out, clearLine, line)
+		fmt.Fprint(p.Out, clearLine, p.line())
 	} else {
-		fmt.Fprintln(p.Out, line)
+		fmt.Fprintln(p.Out, p.line())
 	}
 }
 
-func (p *progress) stop() {
+func (p *progressReport) stop() {
 	close(p.quit)
-	p.done.Wait()
+	p.running.Wait()
+
 	if p.Terminal {
 		fmt.Fprint(p.Out, clearLine)
 	}

@@ -1,25 +1,28 @@
 package cli
 
-// Since gives, by an engine's name, its first release that does something.
+// Since gives the first release of each engine that has a feature. An engine without an entry lacks it.
 type Since map[string]string
 
 var (
-	// VariablesToLoad are wanted by every command that loads the configuration: for module sources, backends and encryption.
-	VariablesToLoad = Since{"tofu": "1.8.0", "terraform": "1.15.0"}
-	// VariablesToListState are wanted by `state list`, which only a generated file calls.
-	VariablesToListState = Since{"tofu": "1.8.0"}
-	// VariablesToApply are wanted again with a saved plan. Other engines take them only beside an ephemeral one.
-	VariablesToApply = Since{"tofu": "1.11.0"}
-	// TargetFile takes targets from a file, which is used where they are longer than LongTargets.
-	TargetFile = Since{"tofu": "1.10.0"}
+	// VariablesToLoad says that every command that loads the configuration takes variables, for module sources,
+	// backends and state encryption.
+	VariablesToLoad = Since{Tofu: "1.8.0", Terraform: "1.15.0"}
+	// VariablesToListState says that `state list` and `workspace list` take variables.
+	VariablesToListState = Since{Tofu: "1.8.0"}
+	// VariablesToApply says that the apply of a saved plan takes variables. Other releases take them only if one of
+	// them is ephemeral.
+	VariablesToApply = Since{Tofu: "1.11.0"}
+	// TargetFile says that a plan takes its targets from a file.
+	TargetFile = Since{Tofu: "1.10.0"}
 )
 
-// Sizes of a stage's targets, in bytes.
+// Sizes of a plan's targets, in bytes.
 const (
+	// LongTargets is the size from which targets go in a file, if the engine takes one.
 	LongTargets = 30_000
-	// MostTargets is what Linux takes on a command line, less room for the environment.
+	// MostTargets is what Linux takes on a command line, less some space for the environment.
 	MostTargets = 1_800_000
 )
 
-// TerragruntArguments come before the engine's, and make Terragrunt behave as the engine.
+// TerragruntArguments come before the engine's own, and make Terragrunt behave as the engine.
 var TerragruntArguments = []string{"run", "--tf-forward-stdout", "--non-interactive", "--log-level", "error", "--"}

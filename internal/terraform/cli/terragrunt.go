@@ -1,55 +1,64 @@
 package cli
 
-import (
-	"context"
-	"regexp"
-	"strings"
+import "tfsplit/internal/terraform/terragrunt"
 
-	"tfsplit/internal/terraform/terragrunt"
-)
-
-// onMocks reports whether a dependency of the unit has no outputs. Terragrunt
-// then runs only the commands that the mocks are allowed for, and `plan` may be the only one.
-func (e *Engine) onMocks() bool { return e.root.Unit != nil && len(e.root.Unit.Unapplied) > 0 }
-
-// wraps reports whether a subcommand goes through Terragrunt. The version is the
-// program's alone, and on mocks what merely reads runs with Terragrunt's environment.
-func (e *Engine) wraps(verb string) bool {
-	changes := verb == "init" || verb == "plan" || verb == "apply"
-	return e.root.Unit != nil && verb != "version" && (changes || !e.onMocks())
+// usesMockOutputs reports whether a dependency of the unit has no outputs. Terragrunt then runs only the commands
+// that the mocks are allowed for, and plan may be the only one.
+func (e *Engine) usesMockOutputs() bool {
+	return e.options.Unit != nil && len(e.options.Unit.Unapplied) > 0
 }
 
-// throughTerragrunt runs do, and answers a cancel by interrupting the engine below Terragrunt.
-func throughTerragrunt(ctx context.Context, do func(context.Context) error) error {
-	running, ended := context.WithCancel(context.WithoutCancel(ctx))
-	defer ended()
-	defer context.AfterFunc(ctx, func() { terragrunt.Interrupt(running) })()
-	return do(running)
+// goesThroughTerragrunt reports whether a subcommand is run by `terragrunt run`. The others run in the unit's working
+// directory, with the environment that Terragrunt would give them.
+func (e *Engine) goesThroughTerragrunt(subcommand string) bool {
+	if e.options.Unit == nil {
+		return false
+	}
+
+	switch subcommand {
+	case "version":
+		return false
+	case "init", "plan":
+		return true
+	default:
+		return !e.usesMockOutputs()
+	}
 }
 
-// document returns a command's JSON, without what hooks printed around it.
-func (e *Engine) document(stdout string) string {
-	if e.root.Unit == nil {
+// launchThroughTerragrunt makes a launch call Terragrunt in place of the engine.
+//
+// A TF_CLI_ARGS variable will not do for the call's arguments here. They would lose against the unit's
+// extra_arguments, and reach its hooks and dependencies too. On Terragrunt's command line, others could read their
+// values. So Terragrunt is given tfsplit as its engine, which adds them at the last moment.
+func (e *Engine) launchThroughTerragrunt(start *launch, in invocation) error {
+	unit := e.options.Unit
+	start.Dir = unit.Dir()
+
+	if len(in.arguments) == 0 {
+		start.Command = unit.Command("")
+		return nil
+	}
+
+	dir, err := e.files.newPath(".link")
+	if err != nil {
+		return err
+	}
+
+	handoff := terragrunt.Handoff{
+		Engine: e.options.Program,
+		Added:  terragrunt.AddedArguments{WorkDir: unit.WorkDir, Subcommand: in.subcommand, Arguments: in.arguments},
+	}
+	link, err := handoff.Link(dir)
+	start.Command = unit.Command(link)
+
+	return err
+}
+
+// jsonDocument returns the JSON that a command printed, without what Terragrunt's hooks printed around it.
+func (e *Engine) jsonDocument(stdout string) string {
+	if e.options.Unit == nil {
 		return stdout
 	}
-	return string(terragrunt.Document([]byte(stdout)))
-}
 
-// repetition starts Terragrunt's own account of a failure, which quotes all that the engine said.
-var repetition = regexp.MustCompile(`(?m)^[\d:.]+ ERROR .*$`)
-
-// withoutRepetition leaves the engine's errors, where it gave any.
-func withoutRepetition(stderr string) string {
-	if at := repetition.FindStringIndex(stderr); at != nil && strings.Contains(stderr[:at[0]], "Error: ") {
-		return strings.TrimSpace(stderr[:at[0]])
-	}
-	return stderr
-}
-
-// stepEngine returns a program that is the engine to a command of the user's.
-func (e *Engine) stepEngine() (string, error) {
-	if e.root.Unit == nil {
-		return e.path, nil
-	}
-	return e.writePrivate(".sh", "#!/bin/sh\nexec "+joinWords(e.root.Unit.Command(false))+" \"$@\"\n", 0o700)
+	return string(terragrunt.JSONDocument([]byte(stdout)))
 }

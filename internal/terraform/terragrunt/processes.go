@@ -13,46 +13,76 @@ import (
 // releaseSuffix is what a download or a version manager adds to a program's name. Linux keeps 15 bytes of a name.
 var releaseSuffix = regexp.MustCompile(`^([-_]v?\d.*|[-_](linu|darw|wind).*)?(\.exe)?$`)
 
-// named reports whether a process is this program, or a version manager's shim
-// for it. A script such as terragrunt-ci.sh is neither.
-func named(p ps.Process, name string) bool {
-	suffix, ok := strings.CutPrefix(p.Executable(), name)
-	return ok && releaseSuffix.MatchString(suffix)
+// isProgram reports whether a process is the named program, or a version manager's shim for it. A script such as
+// terragrunt-ci.sh is neither.
+func isProgram(process ps.Process, name string) bool {
+	suffix, found := strings.CutPrefix(process.Executable(), name)
+	return found && releaseSuffix.MatchString(suffix)
 }
 
-// IsCaller reports whether Terragrunt started this process, as `terragrunt exec`
-// and hooks do. It leaves no mark in the environment. What an engine started in
-// turn, such as a provisioner, is not Terragrunt's.
+// IsCaller reports whether Terragrunt started this process, as `terragrunt exec` and hooks do. Terragrunt leaves no
+// mark in the environment. What an engine starts in turn, such as a provisioner or a step, does not count.
 func IsCaller() bool {
 	seen := map[int]bool{}
 	for pid := os.Getppid(); pid > 0 && !seen[pid]; {
-		p, err := ps.FindProcess(pid)
-		if err != nil || p == nil || named(p, "terraform") || named(p, "tofu") {
+		seen[pid] = true
+
+		process, err := ps.FindProcess(pid)
+		if err != nil || process == nil {
 			return false
 		}
-		if named(p, "terragrunt") {
+
+		isEngine := isProgram(process, "terraform") || isProgram(process, "tofu") ||
+			strings.HasPrefix(process.Executable(), LinkPrefix)
+		if isEngine {
+			return false
+		}
+		if isProgram(process, "terragrunt") {
 			return true
 		}
-		seen[pid], pid = true, p.PPid()
+
+		pid = process.PPid()
 	}
+
 	return false
 }
 
-// Interrupt sends one interrupt to each program that a Terragrunt of this
-// process starts, until ctx is done. Terragrunt itself must get none: it would
-// pass it on after 15 seconds, and kill the engine after 30, its state unsaved.
-func Interrupt(ctx context.Context) {
+// Uninterrupted calls run, which starts Terragrunt, with a context that is never cancelled. If ctx is cancelled
+// meanwhile, each program that Terragrunt has started, or starts later, gets one interrupt instead.
+//
+// Terragrunt itself must get no interrupt. It would pass it on after 15 seconds, and kill the engine after 30,
+// whether or not that has saved its state.
+func Uninterrupted(ctx context.Context, run func(context.Context) error) error {
+	running, ended := context.WithCancel(context.WithoutCancel(ctx))
+	defer ended()
+
+	stop := context.AfterFunc(ctx, func() { interruptChildren(running) })
+	defer stop()
+
+	return run(running)
+}
+
+// interruptChildren interrupts each program that a Terragrunt of this process starts, once, until ctx is done.
+func interruptChildren(ctx context.Context) {
 	const interval = 50 * time.Millisecond
-	told := map[int]bool{}
-	// A new process has its parent's name for a moment, and is met again in the next round.
+
+	// A new process has its parent's name for a moment, and is then found in the next round.
+	interrupted := map[int]bool{}
 	for {
-		all, _ := ps.Processes() // Without a list the engine runs to its end, which loses nothing.
-		for _, p := range startedBy(os.Getpid(), all) {
-			if process, err := os.FindProcess(p.Pid()); err == nil && !told[p.Pid()] {
-				told[p.Pid()] = true
-				_ = process.Signal(os.Interrupt) // It may have ended. On Windows the console has told it.
+		// Without a list the engine runs to its end, which loses nothing.
+		all, _ := ps.Processes()
+
+		for _, child := range startedByTerragrunt(os.Getpid(), all) {
+			process, err := os.FindProcess(child.Pid())
+			if err != nil || interrupted[child.Pid()] {
+				continue
 			}
+
+			interrupted[child.Pid()] = true
+			// The process may have ended. On Windows the console has interrupted it.
+			_ = process.Signal(os.Interrupt)
 		}
+
 		select {
 		case <-ctx.Done():
 			return
@@ -61,17 +91,20 @@ func Interrupt(ctx context.Context) {
 	}
 }
 
-// startedBy lists what the Terragrunts below a process have started.
-func startedBy(parent int, all []ps.Process) []ps.Process {
+// startedByTerragrunt lists the processes that the Terragrunts below a parent have started.
+func startedByTerragrunt(parent int, all []ps.Process) []ps.Process {
 	var started []ps.Process
-	for _, p := range all {
-		switch {
-		case p.PPid() != parent:
-		case named(p, "terragrunt"):
-			started = append(started, startedBy(p.Pid(), all)...)
-		case parent != os.Getpid():
-			started = append(started, p)
+	for _, process := range all {
+		if process.PPid() != parent {
+			continue
+		}
+
+		if isProgram(process, "terragrunt") {
+			started = append(started, startedByTerragrunt(process.Pid(), all)...)
+		} else if parent != os.Getpid() {
+			started = append(started, process)
 		}
 	}
+
 	return started
 }

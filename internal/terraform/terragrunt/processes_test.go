@@ -18,7 +18,7 @@ func TestAScriptNamedAfterTerragruntIsNotIt(t *testing.T) {
 		"terragrunt": true, "terragrunt.exe": true, "terragrunt_linu": true, "terragrunt_windows_amd64.exe": true, "terragrunt-0.99": true,
 		"terragrunt-ci.s": false, "terragrunt.sh": false, "terragrunt_depl": false, "sh": false,
 	} {
-		if got := named(process{name: name}, "terragrunt"); got != want {
+		if got := isProgram(process{name: name}, "terragrunt"); got != want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

@@ -16,7 +16,7 @@ func TestDocumentAmongWhatHooksPrint(t *testing.T) {
 		"[INFO] checking\n{\"ok\": 1}\n" + state + "\n{ done": state,
 		"Initializing the backend...\n":                       "",
 	} {
-		if got := string(Document([]byte(stdout))); got != want {
+		if got := string(JSONDocument([]byte(stdout))); got != want {
 			t.Errorf("%q: got %q", stdout, got)
 		}
 	}
@@ -35,19 +35,19 @@ func TestSourceNames(t *testing.T) {
 		filepath.Join(top, "modules/app"): local,
 		"git::https://example.com/m.git":  "main.tf:3 ../common/é.tofu own.tf generated.tf main.tf",
 	} {
-		u := &Unit{Program: Program{dir: filepath.Join(top, "live")}, WorkDir: cache, source: source}
+		u := Layout{Dir: filepath.Join(top, "live"), WorkDir: cache, Source: source}
 		if got := u.SourceNames("main.tf:3 ../common/é.tofu own.tf generated.tf " + filepath.Join(cache, "main.tf")); got != want {
 			t.Errorf("from %s: got %s", source, got)
 		}
 	}
 }
 
-func TestUnapplied(t *testing.T) {
+func TestMissingOutputs(t *testing.T) {
 	const stderr = `* resolving dependency "dep" outputs: /live/my dep/terragrunt.hcl is a dependency of /live/unit/terragrunt.hcl but detected no outputs. Either`
-	if err := Unapplied(stderr); !errors.Is(err, ErrNoOutputs) || !strings.Contains(err.Error(), "Apply /live/my dep first") {
+	if err := MissingOutputs(stderr); !errors.Is(err, ErrNoOutputs) || !strings.Contains(err.Error(), "Apply /live/my dep first") {
 		t.Errorf("got %v", err)
 	}
-	if err := Unapplied("Error: Unknown variable"); err != nil {
+	if err := MissingOutputs("Error: Unknown variable"); err != nil {
 		t.Errorf("another error became %v", err)
 	}
 }

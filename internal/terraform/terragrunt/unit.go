@@ -3,10 +3,10 @@ package terragrunt
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,153 +15,238 @@ import (
 	"tfsplit/internal/terraform/config"
 )
 
-// Unit is what Terragrunt makes of a folder.
+// Unit is what Terragrunt makes of a directory.
 type Unit struct {
 	Program
+	Config
 	// WorkDir is where Terragrunt has put the module, with the files that it generates.
 	WorkDir string
-	// Engine is the program that the unit names, if it names one.
-	Engine string
-	// Env is what Terragrunt adds to the environment: inputs, credentials and the like.
+	// Env is what Terragrunt adds to the environment, such as inputs and credentials.
 	Env map[string]string
-	// Unapplied are the dependencies that have no outputs, and stand in with mocks where they have any.
+	// Unapplied are the dependencies that have no outputs. Their mock outputs are used, if they have any.
 	Unapplied []string
-	// LacksInputs is set where inputs refer to outputs that have no mock. Those are left out of Env.
+	// LacksInputs is set if inputs refer to outputs that have no mock. Those inputs are left out of Env.
 	LacksInputs bool
+}
 
-	source string
-	extras []extraArguments
-	hooks  map[string]hook
+// Config is a unit's configuration, as `terragrunt render` prints it.
+type Config struct {
+	// Engine is the program that the unit names, if it names one.
+	Engine    string `json:"terraform_binary"`
+	Terraform struct {
+		Source         string
+		ExtraArguments map[string]extraArguments `json:"extra_arguments"`
+		BeforeHooks    map[string]hook           `json:"before_hook"`
+		AfterHooks     map[string]hook           `json:"after_hook"`
+		ErrorHooks     map[string]hook           `json:"error_hook"`
+	}
+	Exclude exclusion
 }
 
 type extraArguments struct {
-	Name                string
-	Commands, Arguments []string
-	Required            []string          `json:"required_var_files"`
-	Optional            []string          `json:"optional_var_files"`
-	Env                 map[string]string `json:"env_vars"`
+	Name          string
+	Commands      []string
+	Arguments     []string
+	RequiredFiles []string          `json:"required_var_files"`
+	OptionalFiles []string          `json:"optional_var_files"`
+	Env           map[string]string `json:"env_vars"`
 }
 
-type hook struct{ Commands []string }
+type hook struct {
+	Commands []string
+	If       *bool
+}
 
-// withMocks is an argument that makes Terragrunt stand in for outputs that it
-// cannot get, as its `render` does, whatever commands the mocks are allowed for.
-// A plan is still held to that list.
+type exclusion struct {
+	If      bool
+	NoRun   bool `json:"no_run"`
+	Actions []string
+}
+
+// withMocks is an argument that makes Terragrunt use mocks for outputs that it cannot get, as its `render` does,
+// whichever commands the mocks are allowed for. A plan is still checked against that list.
 const withMocks = "render"
 
-// reportArgument makes this very program print its environment, under `terragrunt exec`.
-const reportArgument = "--report-environment-to-tfsplit"
+// PrintEnvironment are the arguments on which the running program must print its environment, as a JSON list of
+// NAME=value. Inspect has Terragrunt start the program that way, to learn the unit's inputs.
+var PrintEnvironment = []string{"__internal", "print-environment"}
 
-// The report comes before main, so that any program that imports this package can give it.
-func init() {
-	if len(os.Args) > 1 && os.Args[1] == reportArgument {
-		_ = json.NewEncoder(os.Stdout).Encode(os.Environ()) // The reader reports a failure.
-		os.Exit(0)
-	}
-}
-
-// Inspect has Terragrunt fetch the module and generate its files. It runs no
-// hook of the engine's commands, and the engine only for the outputs of dependencies.
+// Inspect has Terragrunt fetch the module and generate its files. It runs no hook of the engine's commands, and it
+// runs the engine only for the outputs of dependencies.
 func (p Program) Inspect(ctx context.Context) (*Unit, error) {
-	u := &Unit{Program: p}
-	if err := u.readEnvironment(ctx); err != nil {
+	unit := &Unit{Program: p}
+	if err := unit.readEnvironment(ctx); err != nil {
 		return nil, err
 	}
-	if err := u.readConfiguration(ctx); err != nil {
+
+	var err error
+	unit.Config, err = p.Render(ctx)
+	if err != nil {
 		return nil, err
 	}
+
 	var info struct {
 		WorkDir string `json:"working_dir"`
 	}
 	log, err := p.ask(ctx, &info, []string{"info", "print"}, withMocks)
-	// This command never fails: it names the unit itself instead.
-	if u.WorkDir = filepath.Clean(info.WorkDir); err == nil && u.WorkDir == p.dir && u.source != "" {
-		err = fmt.Errorf("terragrunt did not say where it puts the module\n\n%s", strings.TrimSpace(log))
+	if err != nil {
+		return nil, err
 	}
-	return u, err
+
+	// Instead of failing, that command names the unit itself.
+	unit.WorkDir = filepath.Clean(info.WorkDir)
+	if unit.WorkDir == p.dir && unit.Terraform.Source != "" {
+		return nil, fmt.Errorf("terragrunt did not say where it puts the module\n\n%s", strings.TrimSpace(log))
+	}
+
+	return unit, nil
 }
 
-var mocked = regexp.MustCompile(`Config (.+) is a dependency of (.+) that has no outputs`)
+// Render returns the configuration of the unit.
+func (p Program) Render(ctx context.Context) (Config, error) {
+	var rendered Config
+	_, err := p.ask(ctx, &rendered, []string{"render"}, "--json")
+
+	return rendered, err
+}
+
+var mockedDependency = regexp.MustCompile(`Config (.+) is a dependency of (.+) that has no outputs`)
 
 func (u *Unit) readEnvironment(ctx context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
+
 	var entries []string
-	log, err := u.ask(ctx, &entries, []string{"exec"}, "--", self, reportArgument, withMocks)
-	for _, match := range mocked.FindAllStringSubmatch(log, -1) {
-		if dependency, err := filepath.Rel(u.dir, filepath.Dir(match[1])); err == nil && filepath.Dir(match[2]) == u.dir {
-			u.Unapplied = append(u.Unapplied, filepath.ToSlash(dependency))
-		}
-	}
-	u.Unapplied = slices.Compact(slices.Sorted(slices.Values(u.Unapplied)))
+	arguments := slices.Concat([]string{"--", self}, PrintEnvironment, []string{withMocks})
+	log, err := u.ask(ctx, &entries, []string{"exec"}, arguments...)
+
+	u.Unapplied = u.unappliedIn(log)
 	if err != nil && len(u.Unapplied) > 0 {
 		return fmt.Errorf("the unit %w\nApply %s first\n\n%w", ErrNoOutputs, strings.Join(u.Unapplied, " and "), err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	u.Env, u.LacksInputs = map[string]string{}, strings.Contains(log, "Failed to decode inputs")
+
+	u.LacksInputs = strings.Contains(log, "Failed to decode inputs")
+	u.Env = map[string]string{}
 	for _, entry := range entries {
-		// An input that could not be worked out is empty.
-		if name, value, _ := strings.Cut(entry, "="); name != "" && !slices.Contains(u.env, entry) && (value != "" || !u.LacksInputs) {
-			u.Env[name] = value
+		name, value, _ := strings.Cut(entry, "=")
+		if name == "" || slices.Contains(u.env, entry) {
+			continue
 		}
+
+		// An input that could not be computed is empty.
+		if value == "" && u.LacksInputs {
+			continue
+		}
+
+		u.Env[name] = value
 	}
+
 	return nil
 }
 
-func (u *Unit) readConfiguration(ctx context.Context) error {
-	var rendered struct {
-		Binary    string `json:"terraform_binary"`
-		Terraform struct {
-			Source string
-			Extras map[string]extraArguments `json:"extra_arguments"`
-			Before map[string]hook           `json:"before_hook"`
-			After  map[string]hook           `json:"after_hook"`
+// unappliedIn returns the unit's own dependencies that Terragrunt's log says have no outputs.
+func (u *Unit) unappliedIn(log string) []string {
+	var unapplied []string
+	for _, match := range mockedDependency.FindAllStringSubmatch(log, -1) {
+		dependency, err := filepath.Rel(u.dir, filepath.Dir(match[1]))
+		if err == nil && filepath.Dir(match[2]) == u.dir {
+			unapplied = append(unapplied, filepath.ToSlash(dependency))
 		}
 	}
-	if _, err := u.ask(ctx, &rendered, []string{"render"}, "--json"); err != nil {
-		return err
-	}
-	u.Engine, u.source, u.hooks = rendered.Binary, rendered.Terraform.Source, map[string]hook{}
-	maps.Copy(u.hooks, rendered.Terraform.Before)
-	maps.Copy(u.hooks, rendered.Terraform.After)
-	// The answer has lost the order of the blocks. Included ones come first, and then the unit's as they stand.
-	text, err := os.ReadFile(configFile(u.dir))
-	place := func(block extraArguments) int { return strings.Index(string(text), `extra_arguments "`+block.Name+`"`) }
-	u.extras = slices.SortedFunc(maps.Values(rendered.Terraform.Extras), func(a, b extraArguments) int {
-		return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a.Name, b.Name))
-	})
-	return err
+	slices.Sort(unapplied)
+
+	return slices.Compact(unapplied)
 }
 
-// Extras returns what extra_arguments add to a command of the engine's.
-func (u *Unit) Extras(command string) (words []string, env map[string]string) {
+// ExtraArguments returns the arguments and the environment that the unit's extra_arguments add to a command of the
+// engine.
+func (u *Unit) ExtraArguments(command string) (arguments []string, env map[string]string) {
 	env = map[string]string{}
-	for _, block := range u.extras {
+	for _, block := range u.orderedExtraArguments() {
 		if !slices.Contains(block.Commands, command) {
 			continue
 		}
-		words = append(words, block.Arguments...)
-		for _, file := range slices.Concat(block.Required, block.Optional) {
-			if slices.Contains(block.Required, file) || exists(config.Resolve(u.dir, file)) {
-				words = append(words, "-var-file="+file)
+
+		arguments = append(arguments, block.Arguments...)
+		for _, file := range block.RequiredFiles {
+			arguments = append(arguments, "-var-file="+file)
+		}
+		for _, file := range block.OptionalFiles {
+			if exists(config.Resolve(u.dir, file)) {
+				arguments = append(arguments, "-var-file="+file)
 			}
 		}
 		maps.Copy(env, block.Env)
 	}
-	return words, env
+
+	return arguments, env
 }
 
-// DestroyHooks names the hooks for `destroy` that neither `plan` nor `apply` runs.
-func (u *Unit) DestroyHooks() []string {
-	var names []string
-	for name, h := range u.hooks {
-		if slices.Contains(h.Commands, "destroy") && !slices.Contains(h.Commands, "apply") && !slices.Contains(h.Commands, "plan") {
-			names = append(names, name)
-		}
+// orderedExtraArguments restores the order of the blocks, which `render` loses. Included blocks come first, and then
+// the unit's own in the order of its file.
+func (u *Unit) orderedExtraArguments() []extraArguments {
+	// Terragrunt has just read the file.
+	text, _ := os.ReadFile(configFile(u.dir))
+	position := func(block extraArguments) int {
+		return strings.Index(string(text), `extra_arguments "`+block.Name+`"`)
 	}
-	slices.Sort(names)
-	return names
+
+	return slices.SortedFunc(maps.Values(u.Terraform.ExtraArguments), func(a, b extraArguments) int {
+		return cmp.Or(cmp.Compare(position(a), position(b)), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// SourceNames rewrites the names of files in a text. See Layout.SourceNames.
+func (u *Unit) SourceNames(text string) string {
+	return Layout{Dir: u.dir, WorkDir: u.WorkDir, Source: u.Terraform.Source}.SourceNames(text)
+}
+
+// Layout says where a unit's files are.
+type Layout struct {
+	// Dir is the unit, and WorkDir is Terragrunt's copy of its module. Both are absolute.
+	Dir     string
+	WorkDir string
+	// Source is the source of the module, or empty if it is in Dir or not known.
+	Source string
+}
+
+var moduleFile = regexp.MustCompile(`[\pL\pN_./-]+\.(tf|tofu)(\.json)?\b`)
+
+// SourceNames replaces the names of Terragrunt's copies in a text by those of the originals, relative to the unit.
+// For example, main.tf becomes ../modules/app/main.tf. The files of a remote source keep their names.
+func (l Layout) SourceNames(text string) string {
+	source := l.localSource()
+	text = strings.ReplaceAll(text, l.WorkDir+string(filepath.Separator), "")
+	text = strings.ReplaceAll(text, l.WorkDir, source)
+
+	return moduleFile.ReplaceAllStringFunc(text, func(file string) string {
+		// A file of the unit itself replaces that of the source.
+		if filepath.IsLocal(file) && exists(filepath.Join(l.Dir, file)) {
+			return file
+		}
+
+		original := path.Join(source, file)
+		if !exists(filepath.Join(l.Dir, original)) {
+			return file
+		}
+
+		return original
+	})
+}
+
+// localSource returns the directory of the module relative to the unit, or "." if there is no such directory.
+func (l Layout) localSource() string {
+	dir := config.Resolve(l.Dir, l.Source)
+
+	relative, err := filepath.Rel(l.Dir, dir)
+	if err != nil || !exists(dir) {
+		return "."
+	}
+
+	return filepath.ToSlash(relative)
 }

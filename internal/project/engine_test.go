@@ -9,8 +9,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// folder writes the files of a txtar archive.
-func folder(t *testing.T, files string) string {
+// writeDir writes the files of a txtar archive.
+func writeDir(t *testing.T, files string) string {
 	t.Helper()
 	dir := t.TempDir()
 	if err := txtar.Write(txtar.Parse([]byte(files)), dir); err != nil {
@@ -19,7 +19,7 @@ func folder(t *testing.T, files string) string {
 	return dir
 }
 
-func TestTheFolderShowsItsEngine(t *testing.T) {
+func TestTheDirectoryShowsItsEngine(t *testing.T) {
 	const (
 		tofuLock       = "-- .terraform.lock.hcl --\nprovider \"registry.opentofu.org/hashicorp/random\" {}\n"
 		terraformLock  = "-- .terraform.lock.hcl --\nprovider \"registry.terraform.io/hashicorp/random\" {}\n"
@@ -38,7 +38,7 @@ func TestTheFolderShowsItsEngine(t *testing.T) {
 		"installed providers":          {"-- .terraform/providers/registry.opentofu.org/a --\n", "", "tofu"},
 		"a .tofu file":                 {tofuFile, "", "tofu"},
 		"one in a module":              {call + "-- m/db.tofu.json --\n{}\n", "", "tofu"},
-		"one in another folder":        {"-- m/db.tofu --\n", "", "terraform tofu"},
+		"one in another directory":     {"-- m/db.tofu --\n", "", "terraform tofu"},
 		"a rewritten lock file":        {tofuState + terraformLock, "", "tofu"},
 		"a move to OpenTofu":           {terraformState + tofuLock, "", "tofu"},
 		"written for both":             {terraformState + terraformLock + tofuFile, "", "terraform"},
@@ -46,7 +46,7 @@ func TestTheFolderShowsItsEngine(t *testing.T) {
 		"the user names the engine":    {tofuLock, "terraform", "terraform tofu"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			root, err := Resolve(Options{Dir: folder(t, "-- main.tf --\n"+c.files), Engine: c.engine}, Environ{})
+			root, err := Resolve(Options{Dir: writeDir(t, "-- main.tf --\n"+c.files), Engine: c.engine}, Environ{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -68,7 +68,7 @@ func TestTheFolderShowsItsEngine(t *testing.T) {
 	}
 }
 
-func TestTheFoldersEngineIsTriedFirst(t *testing.T) {
+func TestTheDirectorysEngineIsTriedFirst(t *testing.T) {
 	bin := t.TempDir()
 	for _, name := range []string{Terraform, Tofu} {
 		if err := os.WriteFile(filepath.Join(bin, name), nil, 0o700); err != nil {
@@ -77,7 +77,7 @@ func TestTheFoldersEngineIsTriedFirst(t *testing.T) {
 	}
 	t.Setenv("PATH", bin)
 	for file, want := range map[string]string{"main.tf": Terraform, "main.tofu": Tofu} {
-		root, err := Resolve(Options{Dir: folder(t, "-- "+file+" --\n")}, Environ{})
+		root, err := Resolve(Options{Dir: writeDir(t, "-- "+file+" --\n")}, Environ{})
 		if err != nil {
 			t.Fatal(err)
 		}
