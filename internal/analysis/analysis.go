@@ -24,9 +24,9 @@ import (
 	"slices"
 	"time"
 
-	"tfsplit/internal/analysis/barrier"
 	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/analysis/explain"
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/analysis/preview"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/project"
@@ -64,7 +64,7 @@ type Analysis struct {
 
 	// These are set one after another, as far as the analysis gets.
 	config   *config.Config
-	graph    *barrier.Result
+	graph    *graph.Result
 	schedule *splitter.Schedule
 }
 
@@ -137,9 +137,9 @@ func (a *Analysis) loadConfig() error {
 }
 
 func (a *Analysis) buildGraph(ctx context.Context) error {
-	build := barrier.Build
+	build := graph.Build
 	if a.request.Destroy {
-		build = barrier.BuildDestroy
+		build = graph.BuildDestroy
 	}
 
 	var err error
@@ -178,7 +178,7 @@ func (a *Analysis) checkSkippedChanges(ctx context.Context) error {
 		input := a.request.graphInput(ctx, a.config, a.source)
 		input.Evidence.Confirmed = previewed.Confirmed
 
-		a.graph, err = barrier.Build(ctx, input)
+		a.graph, err = graph.Build(ctx, input)
 		if err != nil {
 			return err
 		}
@@ -283,13 +283,13 @@ func logBarriers(ctx context.Context, plan *splitter.Plan) {
 }
 
 // graphInput gathers what a graph is built from.
-func (r Request) graphInput(ctx context.Context, cfg *config.Config, from source) barrier.Input {
+func (r Request) graphInput(ctx context.Context, cfg *config.Config, from source) graph.Input {
 	providerVersions := map[string]string{}
 	for address, version := range r.LockedProviders() {
 		providerVersions[path.Base(address)] = version
 	}
 
-	return barrier.Input{
+	return graph.Input{
 		Config:           cfg,
 		Evidence:         r.evidence(from),
 		State:            from.stateReader(ctx),

@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"tfsplit/internal/analysis/barrier"
 	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/analysis/preview"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/config"
@@ -80,7 +80,7 @@ func Preload(ctx context.Context, request Request) {
 	input := request.graphInput(ctx, nil, source{})
 	request.Preload(func(cfg *config.Config) {
 		input.Config = cfg
-		barrier.Warm(ctx, input)
+		graph.Warm(ctx, input)
 	})
 }
 
@@ -93,7 +93,7 @@ func CheckStage(ctx context.Context, request Request, terraform Terraform, stage
 	}
 	request.keepAddresses(cfg, stage)
 
-	accesses, err := barrier.PlannedAccesses(request.graphInput(ctx, cfg, source{run: stage, terraform: terraform}))
+	accesses, err := graph.PlannedAccesses(request.graphInput(ctx, cfg, source{run: stage, terraform: terraform}))
 	if err != nil {
 		return request.presentError(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	graph "tfsplit/internal/analysis/barrier"
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/lists"
 	"tfsplit/splitter"
 )

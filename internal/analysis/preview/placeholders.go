@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfsplit/internal/analysis/barrier"
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
@@ -110,7 +110,7 @@ func (p *preview) choosePlaceholders() {
 
 // bypassBarrier chooses the placeholder for what a barrier blocks. It reports whether all of the node
 // can then be planned.
-func (p *preview) bypassBarrier(blocked barrier.Blocked) bool {
+func (p *preview) bypassBarrier(blocked graph.Blocked) bool {
 	node := blocked.Node
 	instance := blocked.Instance
 	kind := blocked.Kind

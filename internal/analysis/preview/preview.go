@@ -26,8 +26,8 @@ import (
 	"errors"
 	"slices"
 
-	"tfsplit/internal/analysis/barrier"
 	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/project"
 	"tfsplit/internal/terraform/addrs"
@@ -54,7 +54,7 @@ type Input struct {
 	Forecast *eval.Forecast
 
 	// Blocked is what the barriers keep from being planned.
-	Blocked []barrier.Blocked
+	Blocked []graph.Blocked
 	// MovedFrom gives the address in the state of each skipped instance that moves.
 	MovedFrom map[addrs.Instance]addrs.Instance
 }

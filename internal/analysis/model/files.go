@@ -1,0 +1,121 @@
+package model
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/providers"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+)
+
+// minFileNameLength is the length below which a file's name may be in a provisioner's command by chance.
+const minFileNameLength = 4
+
+// AbsolutePath resolves a path from the configuration against the root module. It returns "" for a path that is
+// empty or not known yet.
+func (m *Model) AbsolutePath(name string) string {
+	path, err := filepath.Abs(config.Resolve(m.Config().Dir, name))
+	if err != nil || kubernetes.Known(name) == "" {
+		return ""
+	}
+	return path
+}
+
+// FileExists reports whether there is a file or directory at an absolute path.
+func (m *Model) FileExists(path string) bool { return m.input.Reader.FileExists(path) }
+
+// FileOf returns the absolute path of the local file that an instance such as a local_file writes or reads, or ""
+// if it has none that is known.
+func (m *Model) FileOf(instance *eval.Instance) string {
+	argument := providers.For(instance.Address.Resource).File
+	if argument == "" {
+		return ""
+	}
+	return m.AbsolutePath(ArgumentText(instance, argument))
+}
+
+// FileWriters returns the pending changes that write a local file, by its absolute path.
+func (m *Model) FileWriters() map[string][]*eval.Instance { return m.fileWriters() }
+
+func (m *Model) indexFileWriters() map[string][]*eval.Instance {
+	writers := map[string][]*eval.Instance{}
+	for _, instance := range m.Instances() {
+		path := m.FileOf(instance)
+		if path != "" && instance.IsPending() {
+			writers[path] = append(writers[path], instance)
+		}
+	}
+	return writers
+}
+
+// FileSuppliers finds what writes a file that a node reads. It prefers a resource that names the path, then the
+// pending changes behind pathSources, which are the nodes that the path is built from, and last a provisioner that
+// the reader depends on and that mentions the file's name.
+func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*config.Node) Suppliers {
+	writers := Proven(m.FileWriters()[m.AbsolutePath(path)]...).Without(func(writer *eval.Instance) bool {
+		return writer.Node == reader || m.DependsOn(writer.Node, reader)
+	})
+	if !writers.IsEmpty() {
+		return writers
+	}
+
+	sources := Inferred(m.forecast.NearestPending(pathSources)...)
+	if !sources.IsEmpty() {
+		return sources
+	}
+
+	name := filepath.Base(path)
+	if reader.Kind == config.Provider || len(name) < minFileNameLength {
+		return Suppliers{}
+	}
+	return Inferred(m.ProvisionersBefore(reader)...).Without(func(instance *eval.Instance) bool {
+		return !strings.Contains(provisionerText(instance.Node), name)
+	})
+}
+
+// Provisioners returns the instances whose provisioners will run, because they are created or replaced.
+func (m *Model) Provisioners() []*eval.Instance { return m.provisioners() }
+
+// ProvisionersBefore returns those of Provisioners that a node depends on.
+func (m *Model) ProvisionersBefore(node *config.Node) []*eval.Instance {
+	return lists.Filter(m.Provisioners(), func(instance *eval.Instance) bool {
+		return m.DependsOn(node, instance.Node)
+	})
+}
+
+func (m *Model) listProvisioners() []*eval.Instance {
+	var instances []*eval.Instance
+	for _, block := range m.ManagedBlocks() {
+		if block.Provisions() {
+			instances = append(instances, lists.Filter(m.InstancesOf(block), IsNew)...)
+		}
+	}
+	return instances
+}
+
+// provisionerText returns the literal text and the references in a resource's nested blocks, which include its
+// provisioners.
+func provisionerText(resource *config.Node) string {
+	var text strings.Builder
+	collect := func(syntax hclsyntax.Node) hcl.Diagnostics {
+		switch expr := syntax.(type) {
+		case *hclsyntax.LiteralValueExpr:
+			text.WriteString(expr.Val.GoString())
+		case *hclsyntax.ScopeTraversalExpr:
+			text.Write(hclwrite.TokensForTraversal(expr.Traversal).Bytes())
+		}
+		return nil
+	}
+
+	for _, block := range resource.Body.Blocks {
+		_ = hclsyntax.VisitAll(block, collect)
+	}
+	return text.String()
+}

@@ -1,0 +1,177 @@
+package load
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/planjson"
+)
+
+// addressErrors finds the instance behind each error that has neither an address nor a line. Without that, the
+// instance that failed, and all that depends on it, would look unchanged. An error with several suspects is repeated
+// for each.
+func addressErrors(m *model.Model, input *model.Input) bool {
+	hasNoNode := func(planError *model.PlanError) bool { return len(planError.Nodes) == 0 }
+	if !slices.ContainsFunc(m.Errors(), hasNoNode) {
+		return false
+	}
+
+	changed := false
+	plan := *m.Plan()
+	plan.Diagnostics = nil
+
+	for _, diagnostic := range m.Plan().Diagnostics {
+		suspects := suspectsOf(m, diagnostic)
+		if len(suspects) == 0 {
+			plan.Diagnostics = append(plan.Diagnostics, diagnostic)
+			continue
+		}
+
+		changed = true
+		for _, suspect := range suspects {
+			diagnostic.Address = suspect
+			plan.Diagnostics = append(plan.Diagnostics, diagnostic)
+		}
+	}
+
+	input.Evidence.Run = &plan
+	return changed
+}
+
+func suspectsOf(m *model.Model, diagnostic planjson.Diagnostic) []addrs.Instance {
+	hasPlace := !diagnostic.Address.IsZero() || diagnostic.Range.File != "" || diagnostic.Provider.Type != ""
+	if diagnostic.Warning || hasPlace {
+		return nil
+	}
+
+	refreshes := failedRefreshes(m, diagnostic.Class)
+	named := instanceNamedIn(m.Config(), diagnostic.Detail)
+	return lists.Distinct(slices.Concat(refreshes, named))
+}
+
+// failedRefreshes returns the manifests whose refresh may have failed with an error of this class. Those are the
+// ones that are missing from the plan, and that depend on no other missing one.
+func failedRefreshes(m *model.Model, class planjson.Class) []addrs.Instance {
+	if class.Cause != planjson.MissingKind && !class.DroppedVersion {
+		return nil
+	}
+
+	missing := lists.Filter(m.ClusterResources(), func(resource *model.ClusterResource) bool {
+		wasRefreshed := !m.Plan().HasValues && resource.Prior != nil
+		if resource.Type.ImportID == nil || resource.Change != nil || wasRefreshed {
+			return false
+		}
+		return resource.Node == nil || m.Forecast().Planned(resource.Node)
+	})
+	hasFailedKind := func(object kubernetes.Object) bool {
+		return class.Kind == "" || class.Kind == object.Kind && class.Group == object.Group
+	}
+
+	var suspects []addrs.Instance
+	for _, resource := range missing {
+		if !slices.ContainsFunc(slices.Concat(resource.Stored.Objects, resource.Desired.Objects), hasFailedKind) {
+			continue
+		}
+
+		isDependency := func(other *model.ClusterResource) bool { return m.DependsOn(resource.Node, other.Node) }
+		if !slices.ContainsFunc(missing, isDependency) {
+			suspects = append(suspects, resource.Address)
+		}
+	}
+	return suspects
+}
+
+// attributePath matches what may be an address followed by the path of an attribute.
+var attributePath = regexp.MustCompile(`(?:[\w-]+(?:\[[^\]]+\])?\.){2,}`)
+
+// instanceNamedIn returns the first instance of the configuration whose attribute a text mentions, if there is one.
+func instanceNamedIn(configuration *config.Config, text string) []addrs.Instance {
+	for _, path := range attributePath.FindAllString(text, -1) {
+		for end := len(path) - 1; end > 0; end = strings.LastIndex(path[:end], ".") {
+			address, err := addrs.ParseInstance(path[:end])
+			if err == nil && configuration.Block(address.Block()) != nil {
+				return []addrs.Instance{address}
+			}
+		}
+	}
+	return nil
+}
+
+// discardStaleChanges removes planned changes that are wrong although Terraform reported no error. There are two
+// cases:
+//
+//   - While its configuration is not known, the helm provider cannot read a release. It drops the release from the
+//     state, and plans to create it.
+//   - A provider read an object from a cluster that is about to be replaced. The new cluster will not have it.
+//
+// All that was planned from such a result is removed too, and is predicted as if the provider had failed.
+func discardStaleChanges(m *model.Model, input *model.Input) bool {
+	plan := *m.Plan()
+	lostWithCluster := map[addrs.Instance]bool{}
+	var discarded []model.Discarded
+
+	for _, object := range plan.Vanished {
+		block := m.Config().Block(object.Address.Block())
+		if block == nil {
+			continue
+		}
+		provider := m.Provider(block.Provider)
+		if !provider.Type.DropsUnreadable || len(provider.WaitsOn) == 0 {
+			continue
+		}
+
+		plan.Prior = append(slices.Clip(plan.Prior), object)
+		discarded = append(discarded, model.Discarded{
+			Address: object.Address,
+			Why:     "The helm provider could not read a release, and dropped it from the state",
+		})
+		if provider.HasNewCluster {
+			lostWithCluster[object.Address] = true
+		}
+	}
+
+	for _, resource := range m.ClusterResources() {
+		isManaged := resource.IsConfigured() && resource.Node.IsManaged()
+		if !resource.Provider.HasNewCluster || !isManaged || !resource.Exists() {
+			continue
+		}
+
+		lostWithCluster[resource.Address] = true
+		if resource.Change != nil {
+			discarded = append(discarded, model.Discarded{
+				Address: resource.Address,
+				Why:     "The object was read from a cluster that is being replaced",
+			})
+		}
+	}
+	if len(discarded) == 0 && len(lostWithCluster) == 0 {
+		return false
+	}
+
+	plan.Changes = withoutDiscarded(m.Config(), plan.Changes, discarded)
+	input.Evidence.Run = &plan
+	input.Evidence.Gone = lostWithCluster
+	input.Discarded = discarded
+	return true
+}
+
+// withoutDiscarded leaves out the changes in the blocks of discarded instances, and in all that depends on those.
+func withoutDiscarded(
+	configuration *config.Config, changes []planjson.Change, discarded []model.Discarded,
+) []planjson.Change {
+	var blocks []*config.Node
+	for _, instance := range discarded {
+		blocks = append(blocks, configuration.Block(instance.Address.Block()))
+	}
+
+	stale := model.WithDependents(blocks...)
+	return lists.Filter(changes, func(change planjson.Change) bool {
+		return !stale[configuration.Block(change.Address.Block())]
+	})
+}

@@ -1,0 +1,211 @@
+package model
+
+import (
+	"path/filepath"
+	"slices"
+
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/kubernetes/kubeconfig"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/providers"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+)
+
+// Provider is an evaluated provider configuration.
+type Provider struct {
+	// Provider has the Settings, and the Sources that make any of them unknown.
+	eval.Provider
+	// Node is nil for the provider of an orphan whose provider configuration is gone too.
+	Node *config.Node
+	// Type is what tfsplit knows about this type of provider. It is never nil.
+	Type *providers.Provider
+
+	// WaitsOn lists the changes without which the provider cannot work: those that make its configuration unknown,
+	// write its kubeconfig or start its server.
+	WaitsOn []*eval.Instance
+	// ConfiguredBy is WaitsOn or, if that is empty, the new objects that the known configuration comes from.
+	ConfiguredBy []*eval.Instance
+
+	// LogsIn is set if the provider contacts its server as soon as it is configured.
+	LogsIn bool
+	// AwaitsServer is set if the configuration is known, but the server at that address is still to be started.
+	AwaitsServer bool
+	// AwaitsKubeconfig is set if the provider names a kubeconfig that is missing, and WaitsOn is not empty.
+	AwaitsKubeconfig bool
+	// WarnedOfKubeconfig is set if the plan reported the missing kubeconfig.
+	WarnedOfKubeconfig bool
+	// HasNewCluster is set if the provider's cluster is created or replaced, so that nothing in the state is on it.
+	HasNewCluster bool
+
+	connection kubernetes.Connection
+}
+
+// providerInstance is a provider block, with a key if it uses OpenTofu's for_each. The unknown key means all keys.
+type providerInstance struct {
+	node *config.Node
+	key  addrs.Key
+}
+
+// Provider evaluates a provider block. For nil it returns a provider that waits on nothing.
+func (m *Model) Provider(block *config.Node) *Provider {
+	return m.providerInstance(block, addrs.UnknownKey())
+}
+
+// UsersOf returns the resource, data and ephemeral blocks that use a provider block and have an instance.
+func (m *Model) UsersOf(provider *config.Node) []*config.Node {
+	return lists.Filter(provider.Dependents, func(node *config.Node) bool {
+		return node.Kind == config.Resource && len(m.InstancesOf(node)) > 0
+	})
+}
+
+// ProviderBlockOf returns the provider configuration of an instance, or nil. For an orphan it pulls the state.
+func (m *Model) ProviderBlockOf(instance *eval.Instance) *config.Node {
+	if instance.Node != nil {
+		return instance.Node.Provider
+	}
+
+	storedAddress := instance.Address
+	if instance.Change != nil && !instance.Change.MovedFrom.IsZero() {
+		storedAddress = instance.Change.MovedFrom
+	}
+	stored := m.StoredState()[storedAddress]
+	if stored != nil {
+		return m.Config().Provider(stored.Provider.Module, stored.Provider.Type, stored.Provider.Alias)
+	}
+
+	// Only the state says which configuration an orphan has. Without it, take the default one, or else any.
+	providerType := providers.Implied(instance.Address.Resource.Type)
+	defaultBlock := m.Config().Provider(addrs.Module{}, providerType, "")
+	if defaultBlock != nil {
+		return defaultBlock
+	}
+	for _, node := range m.Config().Nodes {
+		if node.Kind == config.Provider && node.ProviderType == providerType {
+			return node
+		}
+	}
+	return nil
+}
+
+func (m *Model) providerInstance(block *config.Node, key addrs.Key) *Provider {
+	if key.IsZero() {
+		key = addrs.UnknownKey()
+	}
+
+	id := providerInstance{node: block, key: key}
+	if m.providers[id] == nil {
+		m.providers[id] = m.evaluateProvider(block, key)
+	}
+	return m.providers[id]
+}
+
+func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
+	if block == nil {
+		return &Provider{Type: providers.Of("")}
+	}
+
+	provider := &Provider{
+		Provider: m.forecast.ProviderAt(block, key),
+		Node:     block,
+		Type:     providers.Of(block.ProviderType),
+	}
+	provider.WaitsOn = provider.Instances()
+	provider.LogsIn = provider.Type.LogsIn.Include(m.ProviderVersion(block.ProviderType))
+
+	lacksKubeconfig := false
+	if provider.Type.Connection != nil {
+		provider.connection = m.input.Reader.ResolveConnection(provider.Type.Connection(provider.Settings))
+		lacksKubeconfig = provider.connection.Path != "" && !m.FileExists(provider.connection.Path)
+	}
+	if lacksKubeconfig {
+		path, _ := filepath.Abs(provider.connection.Path)
+		writers := m.FileSuppliers(block, path, block.Dependencies)
+		provider.WaitsOn = lists.Distinct(slices.Concat(provider.WaitsOn, writers.Instances))
+		provider.WarnedOfKubeconfig = m.planSaysUnconfigured(block)
+	}
+
+	provider.ConfiguredBy = provider.WaitsOn
+	if len(provider.WaitsOn) == 0 {
+		provider.ConfiguredBy = m.NearestNew(block.Dependencies)
+	}
+	m.addServerDependencies(provider, lacksKubeconfig)
+
+	provider.AwaitsKubeconfig = lacksKubeconfig && len(provider.WaitsOn) > 0
+	provider.HasNewCluster = provider.Type.Connection != nil && m.connectsToNewCluster(provider)
+	return provider
+}
+
+// planSaysUnconfigured looks at warnings too. A provider may only warn of a missing kubeconfig, and then go on
+// without any cluster.
+func (m *Model) planSaysUnconfigured(provider *config.Node) bool {
+	if m.Plan() == nil {
+		return false
+	}
+
+	return slices.ContainsFunc(m.Plan().Diagnostics, func(diagnostic planjson.Diagnostic) bool {
+		return diagnostic.Class.Cause == planjson.ProviderUnconfigured &&
+			slices.Contains(m.forecast.Locate(diagnostic), provider)
+	})
+}
+
+// ClustersOf returns the instances that a provider is configured from, and that have a known type of cluster such
+// as aws_eks_cluster.
+func (m *Model) ClustersOf(provider *Provider) []*eval.Instance {
+	if provider.Node == nil {
+		return nil
+	}
+
+	var clusters []*eval.Instance
+	config.Upstream(provider.Node.Dependencies, func(node *config.Node) bool {
+		if node.IsManaged() && providers.For(node.Resource).Cluster != nil {
+			clusters = append(clusters, m.InstancesOf(node)...)
+			return false
+		}
+		return node.Kind != config.Provider
+	})
+	return clusters
+}
+
+// connectsToNewCluster reports whether a provider will connect to another cluster than it has so far.
+func (m *Model) connectsToNewCluster(provider *Provider) bool {
+	clusters := m.ClustersOf(provider)
+	if len(clusters) > 0 {
+		return slices.ContainsFunc(clusters, IsNew)
+	}
+
+	// If the address is known, only a credential is new. The exception is an address from terraform_data, whose
+	// output the evaluator predicts from its input.
+	isAddressUnknown := provider.connection.Host == "" && provider.connection.Path == ""
+	return slices.ContainsFunc(provider.Origins, func(origin eval.Origin) bool {
+		mayBeAddress := isAddressUnknown || origin.Instance.Address.Resource.Type == providers.TerraformData
+		return mayBeAddress && origin.Attribute != "" && IsNew(origin.Instance)
+	})
+}
+
+// CompareClusters returns kubeconfig.Same, Different or InDoubt for the clusters of two providers. It compares
+// their addresses or, if those do not tell, the resources that they are configured from.
+func (m *Model) CompareClusters(a, b *Provider) kubeconfig.Likeness {
+	if a == b && a.Node != nil {
+		return kubeconfig.Same
+	}
+
+	byAddress := kubeconfig.Compare(a.connection, b.connection)
+	if byAddress != kubeconfig.InDoubt || len(a.ConfiguredBy) == 0 || len(b.ConfiguredBy) == 0 {
+		return byAddress
+	}
+	if slices.Equal(a.ConfiguredBy, b.ConfiguredBy) {
+		return kubeconfig.Same
+	}
+
+	for _, first := range a.ConfiguredBy {
+		for _, second := range b.ConfiguredBy {
+			if first == second || m.DependsOn(first.Node, second.Node) || m.DependsOn(second.Node, first.Node) {
+				return kubeconfig.InDoubt
+			}
+		}
+	}
+	return kubeconfig.Different
+}

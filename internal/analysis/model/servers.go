@@ -1,0 +1,172 @@
+package model
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tfsplit/internal/lists"
+	"tfsplit/internal/providers"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+)
+
+// This file finds what a provider waits on although its configuration is known. For example, a vault provider with
+// a fixed address cannot log in until the Helm release that runs Vault is applied.
+
+// providerErrors summarizes the errors that may be the fault of one provider.
+type providerErrors struct {
+	failed       bool
+	unconfigured bool
+	unreachable  bool
+}
+
+func (m *Model) errorsOfProvider(provider *config.Node) providerErrors {
+	var summary providerErrors
+	for _, planError := range m.planErrors {
+		if planError.Provider != provider {
+			continue
+		}
+
+		summary.failed = true
+		if planError.Class.Cause == planjson.ProviderUnconfigured {
+			summary.unconfigured = true
+		}
+		if summary.unconfigured || planError.Class.NoAnswer || planError.ProviderUser.Node == provider {
+			summary.unreachable = true
+		}
+	}
+	return summary
+}
+
+// addServerDependencies completes ConfiguredBy, WaitsOn and AwaitsServer of a provider that is being evaluated.
+func (m *Model) addServerDependencies(provider *Provider, lacksKubeconfig bool) {
+	reported := m.errorsOfProvider(provider.Node)
+	if len(provider.ConfiguredBy) == 0 && reported.unconfigured {
+		provider.ConfiguredBy = m.forecast.NearestPending(provider.Node.Dependencies)
+	}
+
+	isUnreachable := reported.unreachable || provider.WarnedOfKubeconfig
+	isServerUp := !reported.failed && m.hasRefreshedAnything(provider.Node)
+	needsServer := provider.LogsIn && provider.Type.Connection == nil && !isServerUp
+	hasNoSource := len(provider.ConfiguredBy) == 0
+
+	var starters []*eval.Instance
+	switch {
+	case isUnreachable && (hasNoSource || needsServer):
+		starters = m.likelyServerStarters(provider.Node)
+	case needsServer:
+		starters = m.declaredServerStarters(provider.Node, startsServer)
+	case lacksKubeconfig && hasNoSource:
+		// The file may be missing only on this machine, so this asks for stronger evidence.
+		starters = m.declaredServerStarters(provider.Node, func(block *config.Node) bool {
+			return mayWriteKubeconfig(block, provider.connection.Path)
+		})
+	}
+	if len(starters) > 0 {
+		provider.ConfiguredBy = lists.Distinct(slices.Concat(provider.ConfiguredBy, starters))
+		provider.AwaitsServer = len(provider.WaitsOn) == 0
+	}
+
+	// What an error shows to be missing is also missing for the users that the plan skipped.
+	if (reported.failed || needsServer || provider.AwaitsServer) && NeverKnown(provider.Sources) == nil {
+		provider.WaitsOn = provider.ConfiguredBy
+	}
+}
+
+// hasRefreshedAnything reports whether the plan refreshed an object through a provider, which shows that its server
+// is up.
+func (m *Model) hasRefreshedAnything(provider *config.Node) bool {
+	return slices.ContainsFunc(m.UsersOf(provider), func(user *config.Node) bool {
+		return m.forecast.Planned(user) && slices.ContainsFunc(m.InstancesOf(user), (*eval.Instance).Exists)
+	})
+}
+
+// declaredServerStarters returns the new objects that the users of a provider name in depends_on, and that are or
+// depend on a block that starts the server.
+func (m *Model) declaredServerStarters(provider *config.Node, starts func(*config.Node) bool) []*eval.Instance {
+	declared := m.newDependenciesOfUsers(provider, DeclaredDependencies)
+	return m.leadingTo(declared, starts)
+}
+
+// likelyServerStarters is for a provider that is known to be unreachable, so it accepts weaker evidence: first a
+// plain reference in place of depends_on, and then a depends_on that leads to no known kind of server.
+func (m *Model) likelyServerStarters(provider *config.Node) []*eval.Instance {
+	declared := m.newDependenciesOfUsers(provider, DeclaredDependencies)
+	starters := m.leadingTo(declared, startsServer)
+	if len(starters) > 0 {
+		return starters
+	}
+
+	referenced := m.newDependenciesOfUsers(provider, (*config.Node).DirectReferences)
+	starters = m.leadingTo(referenced, startsServer)
+	if len(starters) > 0 {
+		return starters
+	}
+	return declared
+}
+
+// newDependenciesOfUsers returns the nearest new objects behind some dependencies of a provider's users. It leaves
+// out those that need the provider themselves.
+func (m *Model) newDependenciesOfUsers(
+	provider *config.Node, dependenciesOf func(*config.Node) []*config.Node,
+) []*eval.Instance {
+	var dependencies []*config.Node
+	for _, user := range m.UsersOf(provider) {
+		dependencies = append(dependencies, dependenciesOf(user)...)
+	}
+
+	var nearest []*eval.Instance
+	config.Upstream(dependencies, func(node *config.Node) bool {
+		if !node.IsManaged() || m.DependsOn(node, provider) {
+			return node.Kind != config.Provider
+		}
+
+		created := lists.Filter(m.InstancesOf(node), IsNew)
+		nearest = append(nearest, created...)
+		return len(created) == 0
+	})
+	return nearest
+}
+
+// leadingTo returns the instances that are in, or depend on, a matching block with a new instance.
+func (m *Model) leadingTo(instances []*eval.Instance, matches func(*config.Node) bool) []*eval.Instance {
+	return lists.Filter(instances, func(instance *eval.Instance) bool {
+		found := false
+		config.Upstream([]*config.Node{instance.Node}, func(node *config.Node) bool {
+			if node.IsManaged() && matches(node) && slices.ContainsFunc(m.InstancesOf(node), IsNew) {
+				found = true
+			}
+			return !found && node.Kind != config.Provider
+		})
+		return found
+	})
+}
+
+func startsServer(block *config.Node) bool {
+	facts := providers.For(block.Resource)
+	return block.Provisions() || facts.Release != nil || facts.IsServer || facts.IsAddOn || facts.Cluster != nil
+}
+
+var (
+	fetchKubeconfigCommand = regexp.MustCompile(`(update|create|get)[- ]kubeconfig|kubeconfig (get|save|write)|` +
+		`get-credentials|create cluster|cluster create|k3sup`)
+	copyCommand = regexp.MustCompile(`\b(s?cp|rsync|tee) | > ?[^&/ ]| > ?/[^d]`)
+)
+
+// mayWriteKubeconfig reports whether a block is a cluster, or has a provisioner that fetches a kubeconfig or copies
+// something to this path.
+func mayWriteKubeconfig(block *config.Node, path string) bool {
+	if providers.For(block.Resource).Cluster != nil {
+		return true
+	}
+	if !block.Provisions() {
+		return false
+	}
+
+	text := provisionerText(block)
+	namesFile := strings.Contains(text, filepath.Base(path)) || strings.Contains(text, "kubeconfig")
+	return fetchKubeconfigCommand.MatchString(text) || namesFile && copyCommand.MatchString(text)
+}

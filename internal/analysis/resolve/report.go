@@ -1,0 +1,148 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/diag"
+	"tfsplit/internal/lists"
+	"tfsplit/splitter"
+)
+
+// maxWarningsOfKind keeps the doubts about a large configuration from burying the other warnings.
+const maxWarningsOfKind = 50
+
+// Errors holds the errors that no barrier fixes.
+type Errors struct {
+	// Unfixable are those that no stages can fix. They include errors that the plan did not get as far as.
+	Unfixable diag.List
+	// Unexplained are those that stages may fix, although no rule knows how.
+	Unexplained diag.List
+	// UnexplainedCauses are the errors of the plan behind Unexplained.
+	UnexplainedCauses []*model.PlanError
+}
+
+// Errors returns the errors that no finding explains, each with the diagnoses for it.
+func (f *Findings) Errors() Errors {
+	var errs Errors
+	for _, diagnosis := range f.predictedErrors {
+		errs.Unfixable = append(errs.Unfixable, diag.Diagnostic{
+			Summary: diagnosis.Cause,
+			Detail:  diagnosis.Remedy,
+			Range:   diagnosis.At,
+		})
+	}
+
+	for _, planError := range f.model.Errors() {
+		if f.explained[planError] {
+			continue
+		}
+
+		isFinal := planError.Class.Cause.Final()
+		var notes []string
+		for _, diagnosis := range f.diagnoses[planError] {
+			isFinal = isFinal || diagnosis.IsFinal
+			notes = append(notes, paragraphsOf(diagnosis)...)
+		}
+
+		diagnostic := diag.FromTerraform(planError.Diagnostic, lists.Distinct(notes)...)
+		if isFinal {
+			errs.Unfixable = append(errs.Unfixable, diagnostic)
+			continue
+		}
+		errs.Unexplained = append(errs.Unexplained, diagnostic)
+		errs.UnexplainedCauses = append(errs.UnexplainedCauses, planError)
+	}
+
+	errs.Unfixable = errs.Unfixable.Distinct()
+	errs.Unexplained = errs.Unexplained.Distinct()
+	return errs
+}
+
+func paragraphsOf(diagnosis model.Diagnosis) []string {
+	text := message(diagnosis.Cause, diagnosis.Remedy)
+	if diagnosis.At.File != "" {
+		text = diagnosis.At.String() + ": " + text
+	}
+	return append(slices.Clip(diagnosis.Clues), text)
+}
+
+func message(cause, remedy string) string {
+	if remedy == "" {
+		return cause
+	}
+	return cause + " " + remedy
+}
+
+// Gaps returns the gaps without repeats.
+func (f *Findings) Gaps() []splitter.Gap {
+	var gaps []splitter.Gap
+	for _, gap := range f.gaps {
+		gaps = append(gaps, splitter.Gap{Kind: gap.Kind, At: gap.At, Message: message(gap.Cause, gap.Remedy)})
+	}
+	return lists.Distinct(gaps)
+}
+
+// Warnings returns the warnings and then the doubts, without repeats. Past a limit, those of one kind are only
+// counted.
+func (f *Findings) Warnings() []splitter.Warning {
+	var warnings []splitter.Warning
+	count := map[splitter.WarningKind]int{}
+
+	for _, warning := range lists.Distinct(slices.Concat(f.warnings, doubtsAsWarnings(f.doubts))) {
+		count[warning.Kind]++
+		if count[warning.Kind] > maxWarningsOfKind {
+			continue
+		}
+
+		warnings = append(warnings, splitter.Warning{
+			Kind:    warning.Kind,
+			At:      warning.At,
+			Message: message(warning.Cause, warning.Remedy),
+			Hint:    warning.Hint,
+		})
+	}
+
+	for _, kind := range []splitter.WarningKind{splitter.WarnGuess, splitter.WarnUnsure, splitter.WarnInput} {
+		omitted := count[kind] - maxWarningsOfKind
+		if omitted > 0 {
+			text := fmt.Sprintf("%d more warnings of this kind are left out.", omitted)
+			warnings = append(warnings, splitter.Warning{Kind: kind, Message: text})
+		}
+	}
+	return warnings
+}
+
+// doubtsAsWarnings makes one warning of all doubts that have the same reason on the same line.
+func doubtsAsWarnings(doubts []model.Doubt) []model.Warning {
+	type reason struct {
+		why string
+		at  splitter.Location
+	}
+	reasonOf := func(doubt model.Doubt) reason {
+		return reason{why: doubt.Reason.Why, at: model.Location(doubt.Reason.At)}
+	}
+
+	var warnings []model.Warning
+	for _, group := range lists.GroupBy(doubts, reasonOf) {
+		var questions []string
+		for _, doubt := range group {
+			questions = append(questions, doubt.Question)
+		}
+
+		shown, omitted := lists.Head(lists.Distinct(questions), 1)
+		question := shown[0]
+		if omitted > 0 {
+			question += fmt.Sprintf(" (and %d more like it)", omitted)
+		}
+
+		shared := reasonOf(group[0])
+		warnings = append(warnings, model.Warning{
+			Kind:  splitter.WarnUnsure,
+			At:    shared.at,
+			Cause: fmt.Sprintf("Could not tell %s: %s.", question, shared.why),
+		})
+	}
+	return warnings
+}

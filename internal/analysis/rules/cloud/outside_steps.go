@@ -1,0 +1,126 @@
+package cloud
+
+import (
+	"fmt"
+	"slices"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/project/settings"
+	"tfsplit/internal/providers"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// OutsideSteps suggests a step if a new resource is of no use to its dependents until a person or a script has acted.
+// For example, a new container registry holds no image for the service that refers to it. The rule adds no stage.
+type OutsideSteps struct{}
+
+// Name implements model.Rule.
+func (OutsideSteps) Name() string { return "outside-steps" }
+
+// Check implements model.Rule.
+func (OutsideSteps) Check(m *model.Model) []model.Finding {
+	var findings []model.Finding
+	for _, block := range m.ManagedBlocks() {
+		need := providers.For(block.Resource).Lacks
+		if need == nil {
+			continue
+		}
+		instance := firstIncompleteInstance(m, block)
+		if instance == nil {
+			continue
+		}
+
+		for _, user := range usersInNeed(m, block, need) {
+			if isOrderDeclared(m, instance, user) {
+				continue
+			}
+
+			stepName := need.Step + "-" + block.Resource.Name
+			findings = append(findings, model.Warning{
+				Kind:  splitter.WarnGuess,
+				At:    model.Location(user.Range),
+				Cause: fmt.Sprintf("%s is new and %s, which %s needs.", block, need.Lack, user),
+				Remedy: fmt.Sprintf("Unless something else sees to that in time, add this step to %s.",
+					settings.FileName),
+				Hint: settings.StepHint(stepName, block.String(), user.String(), need.Kind, need.Text),
+			})
+			break
+		}
+	}
+	return findings
+}
+
+// firstIncompleteInstance returns a new instance that does not set the argument that makes the step unnecessary.
+func firstIncompleteInstance(m *model.Model, block *config.Node) *eval.Instance {
+	argument := providers.For(block.Resource).Unless
+	for _, instance := range m.InstancesOf(block) {
+		value := instance.After([]string{argument})[argument]
+		items, isList := value.([]any)
+		isUnset := value == nil || isList && len(items) == 0
+
+		if instance.Action() == planjson.Create && isUnset {
+			return instance
+		}
+	}
+	return nil
+}
+
+// usersInNeed returns the new blocks that need what a block lacks. It returns none if something in the configuration
+// provides it.
+func usersInNeed(m *model.Model, lacking *config.Node, need *providers.Outside) []*config.Node {
+	var users []*config.Node
+	isProvided := false
+
+	config.Downstream(lacking.Dependents, func(node *config.Node) bool {
+		if node.Kind != config.Resource {
+			return node.Kind != config.Done && node.Kind != config.Call && node.Kind != config.Provider
+		}
+
+		facts := providers.For(node.Resource)
+		isUser := false
+		for _, instance := range m.InstancesOf(node) {
+			isProvided = isProvided || provides(instance, lacking, need)
+			isUser = isUser || model.IsNew(instance) || !node.IsManaged()
+		}
+		if isUser && slices.Contains(facts.Needs, need) {
+			users = append(users, node)
+		}
+		return facts.Passes
+	})
+
+	if isProvided {
+		return nil
+	}
+	return users
+}
+
+// provides reports whether a dependent of a block may give it what it lacks. A provisioner may do anything.
+func provides(dependent *eval.Instance, lacking *config.Node, need *providers.Outside) bool {
+	if dependent.Node.Provisions() {
+		return true
+	}
+
+	facts := providers.For(dependent.Address.Resource)
+	if facts.Fills != need {
+		return false
+	}
+	if facts.FillsFrom == "" {
+		return true
+	}
+
+	return slices.ContainsFunc(dependent.ArgumentSources().Origins, func(origin eval.Origin) bool {
+		return origin.Instance.Node == lacking && origin.Attribute == facts.FillsFrom
+	})
+}
+
+func isOrderDeclared(m *model.Model, first *eval.Instance, then *config.Node) bool {
+	namesFirst := func(ref settings.Ref) bool { return ref.Target.Matches(first.Address) }
+	namesThen := func(ref settings.Ref) bool { return ref.Target.Touches(then.Address()) }
+
+	return slices.ContainsFunc(m.Hints().Order, func(order settings.Order) bool {
+		return slices.ContainsFunc(order.First, namesFirst) && slices.ContainsFunc(order.Then, namesThen)
+	})
+}

@@ -1,0 +1,30 @@
+package kubernetes
+
+import (
+	"testing"
+
+	"tfsplit/internal/analysis/rules/ruletest"
+)
+
+func TestDuplicateObjects(t *testing.T) {
+	rules := ruletest.Rules{Apply: DuplicateObjects{}}
+
+	ruletest.Run(t, rules, map[string]ruletest.Case{
+		"the same object": {
+			Source: ruletest.OneCluster +
+				ruletest.Release("app", "") +
+				ruletest.Manifest("a", "v1", "ConfigMap", "default", "") +
+				ruletest.Chart("app", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"),
+			Apply: []string{
+				`warning (harm): kubernetes_manifest.a and the chart of helm_release.app make the same ConfigMap.
+				Whichever comes second fails, or takes it over. Leave it to one of them.`,
+			},
+		},
+		"one in another namespace": {
+			Source: ruletest.OneCluster +
+				ruletest.Release("app", "") +
+				ruletest.Manifest("a", "v1", "ConfigMap", "other", "") +
+				ruletest.Chart("app", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"),
+		},
+	})
+}

@@ -1,0 +1,27 @@
+package kubernetes
+
+import (
+	"testing"
+
+	"tfsplit/internal/analysis/rules/ruletest"
+)
+
+func TestImplicitProviders(t *testing.T) {
+	rules := ruletest.Rules{Apply: ImplicitProviders{}}
+
+	ruletest.Run(t, rules, map[string]ruletest.Case{
+		"a new cluster, and a provider with no block": {
+			Source: `resource "kind_cluster" "it" {}
+` +
+				ruletest.Manifest("a", "v1", "ConfigMap", "default", ""),
+			Apply: []string{
+				`gap (provider): provider.kubernetes has no configuration, so only the environment says which
+				cluster kubernetes_manifest.a goes to. If that is kind_cluster.it, it takes a further stage:
+				configure the provider from it.`,
+			},
+		},
+		"no block, and no cluster either": {
+			Source: ruletest.Manifest("a", "v1", "ConfigMap", "default", ""),
+		},
+	})
+}

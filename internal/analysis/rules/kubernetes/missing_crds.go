@@ -1,0 +1,274 @@
+package kubernetes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// MissingCRDs installs a CRD before the objects of its kind. A kubernetes_manifest cannot even be planned until then.
+// Other resources need the kind only during the apply, so they need a barrier only if nothing else orders them.
+type MissingCRDs struct{}
+
+// Name implements model.Rule.
+func (MissingCRDs) Name() string { return "missing-crds" }
+
+// Check implements model.Rule.
+func (MissingCRDs) Check(m *model.Model) []model.Finding {
+	var findings []model.Finding
+
+	// What the plan found missing is missing, whatever the state suggests.
+	missingFor := map[neededKind][]*model.Provider{}
+	hasFailed := map[*model.ClusterResource]bool{}
+	for _, failure := range m.ClusterErrors(planjson.MissingKind) {
+		kind := kindInError(failure)
+		missingFor[kind] = append(missingFor[kind], failure.Resource.Provider)
+		hasFailed[failure.Resource] = true
+		findings = append(findings, explainMissingKind(m, failure, kind)...)
+	}
+
+	// A release on its own has nothing to wait for, so its chart need not be rendered.
+	installers := lists.Filter(m.ClusterResources(), (*model.ClusterResource).Installs)
+	releaseIsAlone := len(installers) == 1 && len(m.Hints().Supplies) == 0
+
+	for _, resource := range m.ClusterResources() {
+		if resource.Type.WaitsByItself || resource.WasAccepted() || resource.IsRelease() && releaseIsAlone {
+			continue
+		}
+		// A release may need more kinds than the one that it failed on.
+		if hasFailed[resource] && !resource.IsRelease() {
+			continue
+		}
+
+		if hasUnknownKind(resource) {
+			findings = append(findings, awaitAnyCRD(m, resource)...)
+		}
+		for _, kind := range neededKinds(m, resource) {
+			isMissing := mayShareCluster(m, resource, missingFor[kind])
+			findings = append(findings, predictMissingKind(m, resource, kind, isMissing)...)
+		}
+	}
+	return findings
+}
+
+// kindInError returns the kind that an error is about. The resource fills in what the message does not say.
+func kindInError(failure model.ClusterError) neededKind {
+	reported := neededKind{
+		GroupKind: kubernetes.GroupKind{Group: failure.Class.Group, Kind: failure.Class.Kind},
+		version:   failure.Class.Version,
+	}
+
+	for _, object := range slices.Concat(failure.Resource.Desired.Objects, failure.Resource.Stored.Objects) {
+		if object.Kind == "" || reported.Kind != "" && reported.GroupKind != object.GroupKind {
+			continue
+		}
+
+		kind := kindOf(object)
+		if reported.version != "" {
+			kind.version = reported.version
+		}
+		return kind
+	}
+	return reported
+}
+
+func crdBarrier(resource *model.ClusterResource, kind neededKind, suppliers model.Suppliers) model.Barrier {
+	return model.Barrier{
+		Consumer:  resource.Consumer(),
+		Suppliers: suppliers,
+		Kind:      splitter.BarrierCRD,
+		Cause:     "needs the kind " + kind.String(),
+		Awaits:    splitter.Awaited{Group: kind.Group, Kind: kind.Kind},
+	}
+}
+
+func warnOfGuessedCRD(resource *model.ClusterResource, kind neededKind, suppliers model.Suppliers) []model.Finding {
+	return warnOfGuess(resource, suppliers, "the kind "+kind.String(), kind.asSupply())
+}
+
+func explainMissingKind(m *model.Model, failure model.ClusterError, kind neededKind) []model.Finding {
+	resource := failure.Resource
+	suppliers := likelyKindSuppliers(m, resource, kind)
+
+	// An error about a built-in kind is most likely a wrong apiVersion, so it takes strong evidence.
+	isDefinite := suppliers.Evidence == splitter.Declared || suppliers.Evidence == splitter.Proven
+	if suppliers.IsEmpty() || kubernetes.BuiltIn(kind.GroupKind) && !isDefinite {
+		return []model.Finding{model.Diagnosis{
+			Errors: []*model.PlanError{failure.PlanError},
+			Clues:  slices.Concat(removedCRDClues(m, resource, kind), nearMissClues(m, resource, kind)),
+			Cause: fmt.Sprintf("%s needs the kind %s, and nothing that is still to be applied installs it.",
+				resource.Address, kind),
+			Remedy: "Check its apiVersion and kind. " + kind.asSupply().remedy(),
+		}}
+	}
+
+	barrier := crdBarrier(resource, kind, suppliers)
+	barrier.Explains = []*model.PlanError{failure.PlanError}
+	return append(warnOfGuessedCRD(resource, kind, suppliers), barrier)
+}
+
+// removedCRDClues names the applied resources that have installed a kind. It is only for a kind that the plan found
+// missing, which shows that someone has removed the CRD since.
+func removedCRDClues(m *model.Model, consumer *model.ClusterResource, kind neededKind) []string {
+	servesKind := func(object kubernetes.Object) bool {
+		return kind.isDefinedBy(object) && model.IncludesVersion(object.Defines.Versions, kind.version)
+	}
+
+	var clues []string
+	for _, resource := range m.ClusterResources() {
+		isApplied := resource.IsConfigured() && resource.Exists() && !resource.Installs()
+		if resource == consumer || !isApplied || m.OnOtherCluster(resource.Instance, consumer) {
+			continue
+		}
+		if !slices.ContainsFunc(m.ExistingObjects(resource), servesKind) {
+			continue
+		}
+
+		clues = append(clues, fmt.Sprintf("%s installed this CRD, so it was removed outside Terraform. Put the CRD "+
+			"back with kubectl apply. Do not replace %s for that: uninstalling it can delete its other CRDs, and "+
+			"every object of those kinds.", model.Describe(resource.Instance), resource.Address))
+	}
+	return clues
+}
+
+func hasUnknownKind(resource *model.ClusterResource) bool {
+	if resource.Type.Manifest == "" || !resource.IsConfigured() {
+		return false
+	}
+
+	return slices.ContainsFunc(resource.Desired.Objects, func(object kubernetes.Object) bool {
+		return object.Kind == "" || object.Version == ""
+	})
+}
+
+// awaitAnyCRD delays a manifest whose kind is not known until all CRDs that it depends on are installed.
+func awaitAnyCRD(m *model.Model, resource *model.ClusterResource) []model.Finding {
+	installers := nearestDependencies(m, resource, func(instance *eval.Instance) bool {
+		dependency := m.ClusterResource(instance)
+		if dependency == nil || !dependency.Installs() || m.OnOtherCluster(instance, resource) {
+			return false
+		}
+		return m.IsOpaque(instance) || slices.ContainsFunc(m.AppliedObjects(dependency), isCRD)
+	})
+
+	return []model.Finding{
+		model.Warning{
+			Kind: splitter.WarnUnsure,
+			At:   model.InstanceLocation(resource.Instance),
+			Cause: fmt.Sprintf("Could not tell which kind %s has, so it waits only for the CRDs that it depends on.",
+				resource.Node),
+		},
+		model.Barrier{
+			Consumer:  resource.Consumer(),
+			Suppliers: model.Inferred(installers...),
+			Kind:      splitter.BarrierCRD,
+			Cause:     "has a kind that is not known yet, and may need a CRD",
+		},
+	}
+}
+
+// predictMissingKind handles a kind that a resource needs, where the plan gave no answer for this resource.
+// isMissing is set if another resource failed on that kind.
+func predictMissingKind(
+	m *model.Model, resource *model.ClusterResource, kind neededKind, isMissing bool,
+) []model.Finding {
+	if !isMissing && kind.isDeclaredInstalled(m) {
+		return nil
+	}
+
+	// A guess is worth a stage only if the plan would fail without the kind.
+	mayFailPlan := resource.NeedsKindAtPlan() && !comesWithCluster(m, resource, kind)
+	search := knownKindSuppliers
+	if mayFailPlan {
+		search = likelyKindSuppliers
+	}
+	candidates := search(m, resource, kind)
+
+	suppliers := m.NotAwaitedBy(resource.Instance, candidates)
+	if !resource.NeedsKindAtPlan() {
+		suppliers = m.Racing(resource.Instance, suppliers)
+	}
+	lacksSupplier := mayFailPlan && candidates.IsEmpty()
+	if suppliers.IsEmpty() && !lacksSupplier {
+		return nil
+	}
+
+	// The state says nothing about a kind whose supplier has to install it again.
+	mustReinstall := slices.ContainsFunc(candidates.Instances, func(supplier *eval.Instance) bool {
+		return isGoneFromCluster(m, supplier)
+	})
+	if !isMissing && !mustReinstall && isInstalledAlready(m, resource, kind, suppliers) {
+		return nil
+	}
+
+	if lacksSupplier {
+		return []model.Finding{warnOfNoSupplier(m, resource, kind)}
+	}
+
+	barrier := crdBarrier(resource, kind, suppliers)
+	if !resource.NeedsKindAtPlan() {
+		barrier.Kind = splitter.BarrierOrder
+		barrier.Cause += " at apply, and nothing orders it after its CRD"
+		return []model.Finding{barrier}
+	}
+	return append(warnOfGuessedCRD(resource, kind, suppliers), barrier)
+}
+
+func warnOfNoSupplier(m *model.Model, resource *model.ClusterResource, kind neededKind) model.Warning {
+	assumption := fmt.Sprintf("Could not tell what supplies the kind %s, "+
+		"so it is taken to be on the cluster already.", kind)
+	sentences := append([]string{assumption}, nearMissClues(m, resource, kind)...)
+
+	return model.Warning{
+		Kind:  splitter.WarnGuess,
+		Cause: strings.Join(sentences, " "),
+		Hint:  kind.asSupply().hint("ADDRESS"),
+	}
+}
+
+// isGoneFromCluster reports whether the state held an instance that its cluster no longer has, or will not have.
+func isGoneFromCluster(m *model.Model, instance *eval.Instance) bool {
+	if m.IsLostWithCluster(instance) {
+		return true
+	}
+
+	return m.Plan() != nil && slices.ContainsFunc(m.Plan().Vanished, func(object planjson.Object) bool {
+		return object.Address == instance.Address
+	})
+}
+
+// isInstalledAlready reports whether the state shows that a resource's cluster has a kind. A declared or well-known
+// supplier in the state counts too, unless a pending supplier is certain.
+func isInstalledAlready(
+	m *model.Model, resource *model.ClusterResource, kind neededKind, pending model.Suppliers,
+) bool {
+	if len(m.ServedKinds(resource.Provider, kind.GroupKind, kind.version)) > 0 {
+		return true
+	}
+	if pending.IsCertain() {
+		return false
+	}
+
+	var suppliers []*eval.Instance
+	for _, entry := range m.Hints().Supplies {
+		if kind.isDeclaredBy(entry) {
+			suppliers = append(suppliers, m.Matching(entry.By.Target)...)
+		}
+	}
+	for _, release := range m.Releases() {
+		if kubernetes.KnownToSupply(release.Desired.Release.Chart, kind.GroupKind) {
+			suppliers = append(suppliers, release.Instance)
+		}
+	}
+
+	return slices.ContainsFunc(suppliers, func(supplier *eval.Instance) bool {
+		return supplier.Exists() && !m.OnOtherCluster(supplier, resource)
+	})
+}

@@ -1,0 +1,28 @@
+package kubernetes
+
+import (
+	"testing"
+
+	"tfsplit/internal/analysis/rules/ruletest"
+)
+
+func TestUnreadableCharts(t *testing.T) {
+	rules := ruletest.Rules{Apply: UnreadableCharts{}}
+
+	ruletest.Run(t, rules, map[string]ruletest.Case{
+		"a chart that may hold a kind": {
+			Source: ruletest.OneCluster +
+				ruletest.Release("absent", "") +
+				ruletest.Manifest("w", "example.com/v1", "Widget", "default", ""),
+			Apply: []string{
+				`warning (unsure): Could not read the chart of helm_release.absent: there is no chart at that
+				path.`,
+				"gap (chart): A chart that could not be read may install a kind, or need one.",
+			},
+		},
+		"a chart on its own": {
+			Source: ruletest.OneCluster +
+				ruletest.Release("absent", ""),
+		},
+	})
+}

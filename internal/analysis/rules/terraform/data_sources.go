@@ -1,0 +1,85 @@
+package terraform
+
+import (
+	"slices"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/providers"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// DataSources delays a data source that names a file that is still to be written, or that looks up a new resource
+// of its own type through a reference.
+type DataSources struct{}
+
+// Name implements model.Rule.
+func (DataSources) Name() string { return "data-sources" }
+
+// Check implements model.Rule.
+func (DataSources) Check(m *model.Model) []model.Finding {
+	var findings []model.Finding
+	for _, instance := range m.Instances() {
+		if instance.Node == nil || instance.Address.Resource.Mode != addrs.Data {
+			continue
+		}
+
+		writers := writersOfNamedFiles(m, instance)
+		if !writers.IsEmpty() {
+			consumer := model.InstanceConsumer(instance)
+			findings = append(findings, model.Barrier{
+				Consumer:  consumer,
+				Suppliers: m.NotAwaitedBy(instance, writers),
+				Kind:      splitter.BarrierRead,
+				Cause:     causeReadsUnwrittenFile,
+				Explains:  m.ErrorsOf(consumer, planjson.MissingFile, planjson.Unrecognized),
+				NeedsFile: true,
+			})
+			continue
+		}
+
+		if !m.Forecast().Reached(instance.Node) || instance.Action() == planjson.Read {
+			findings = append(findings, awaitReferencedObjects(m, instance)...)
+		}
+	}
+	return findings
+}
+
+// writersOfNamedFiles tries every string among a data source's arguments as a path.
+func writersOfNamedFiles(m *model.Model, dataSource *eval.Instance) model.Suppliers {
+	if len(m.FileWriters()) == 0 {
+		return model.Suppliers{}
+	}
+
+	var writers []*eval.Instance
+	for _, text := range eval.Strings(dataSource.After(dataSource.Node.Arguments())) {
+		writers = append(writers, m.FileSuppliers(dataSource.Node, text, nil).Instances...)
+	}
+	return model.Proven(writers...)
+}
+
+// awaitReferencedObjects delays a data source until the new objects that it refers to exist. That is all of them if
+// its file is missing, and otherwise those of its own type.
+func awaitReferencedObjects(m *model.Model, dataSource *eval.Instance) []model.Finding {
+	block := dataSource.Node
+	path := m.FileOf(dataSource)
+	lacksFile := path != "" && !m.FileExists(path)
+
+	// A data source that Terraform defers for a resource of its type looks that one up, and not the others that its
+	// arguments come from.
+	hasSameType := func(other *eval.Instance) bool { return other.Address.Resource.Type == block.Resource.Type }
+	mayLookUpReferences := providers.For(block.Resource).File == "" &&
+		!slices.ContainsFunc(dataSource.DeferredBy().Instances(), hasSameType)
+
+	suppliers := lists.Filter(m.Forecast().NearestPending(block.DirectReferences()), func(change *eval.Instance) bool {
+		return change.Action() == planjson.Create && (lacksFile || mayLookUpReferences && hasSameType(change))
+	})
+	return m.ReadBarriers(dataSource, model.Barrier{
+		Suppliers: model.Inferred(suppliers...),
+		Cause:     model.CauseReadsMissingObject,
+		NeedsFile: lacksFile,
+	})
+}

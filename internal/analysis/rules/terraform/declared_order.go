@@ -1,0 +1,77 @@
+package terraform
+
+import (
+	"fmt"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/project/settings"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/splitter"
+)
+
+// DeclaredOrder applies the "order" entries of .tfsplit.yaml. It excuses the errors of a "then" for as long as
+// something that it waits for is still to be applied.
+type DeclaredOrder struct{}
+
+// Name implements model.Rule.
+func (DeclaredOrder) Name() string { return "declared-order" }
+
+// Check implements model.Rule.
+func (DeclaredOrder) Check(m *model.Model) []model.Finding {
+	var findings []model.Finding
+	for _, order := range m.Hints().Order {
+		first := model.Suppliers{Instances: m.PendingMatching(order.First...), Evidence: splitter.Declared}
+
+		// An order with a step excuses errors even when nothing in "first" is pending, and so there is no barrier.
+		excused := lists.Filter(m.Errors(), func(planError *model.PlanError) bool {
+			return m.OrderExcuses(order, planError)
+		})
+		findings = append(findings, model.Excuse{Errors: excused})
+
+		for _, then := range order.Then {
+			explained := lists.Filter(excused, func(planError *model.PlanError) bool {
+				return planError.IsWithin(then.Target)
+			})
+
+			for _, consumer := range consumersOf(m, then.Target) {
+				findings = append(findings, model.Barrier{
+					Consumer:  consumer,
+					Suppliers: first,
+					Kind:      splitter.BarrierOrder,
+					Cause:     orderCause(order, then),
+					Explains:  explained,
+				})
+			}
+		}
+	}
+	return findings
+}
+
+func orderCause(order settings.Order, then settings.Ref) string {
+	if order.Step == "" {
+		return fmt.Sprintf("is ordered after it by %s:%d", settings.FileName, then.Line)
+	}
+	return fmt.Sprintf("waits for the step %s, which comes after it (%s:%d)", order.Step, settings.FileName, then.Line)
+}
+
+// consumersOf returns what a "then" delays: a whole block or module call, or the instances that it names by key.
+func consumersOf(m *model.Model, target addrs.Target) []model.Consumer {
+	module := m.Config().Module(target.Module.Module())
+	if module != nil && !model.HasKey(target) {
+		if target.IsModule() {
+			return []model.Consumer{model.NodeConsumer(module.Call)}
+		}
+
+		block := module.Resources[target.Resource]
+		if block != nil {
+			return []model.Consumer{model.NodeConsumer(block)}
+		}
+	}
+
+	var consumers []model.Consumer
+	for _, instance := range m.Matching(target) {
+		consumers = append(consumers, model.InstanceConsumer(instance))
+	}
+	return consumers
+}

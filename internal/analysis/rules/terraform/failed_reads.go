@@ -1,0 +1,65 @@
+package terraform
+
+import (
+	"slices"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// FailedReads explains a read that failed in the plan, if no other rule does, by the pending changes that its
+// arguments come from. Terraform does not defer a data source for changes that reach it through a local value, a
+// variable or an output.
+type FailedReads struct{}
+
+// Name implements model.Rule.
+func (FailedReads) Name() string { return "failed-reads" }
+
+// Check implements model.Rule.
+func (FailedReads) Check(m *model.Model) []model.Finding {
+	var findings []model.Finding
+	for _, planError := range m.Errors() {
+		isOnRead := !planError.Address.IsZero() && planError.Address.Resource.Mode != addrs.Managed
+		isFailedRead := isOnRead && planError.Class.Cause == planjson.Unrecognized
+		if !isFailedRead && planError.Class.Cause != planjson.MissingFile {
+			continue
+		}
+
+		findings = append(findings, fallbackBarriers(m, planError, func(node *config.Node) model.Barrier {
+			return failedReadBarrier(m, planError, node)
+		})...)
+	}
+	return findings
+}
+
+func failedReadBarrier(m *model.Model, planError *model.PlanError, node *config.Node) model.Barrier {
+	barrier := model.Barrier{
+		Consumer:  model.NodeConsumer(node),
+		Suppliers: model.Inferred(m.Forecast().NearestPending(inputsOfFailedRead(planError, node))...),
+		Kind:      splitter.BarrierRead,
+		Cause:     model.CauseReadsMissingObject,
+	}
+
+	if planError.Class.Cause == planjson.MissingFile {
+		barrier.Cause = causeReadsUnwrittenFile
+		barrier.NeedsFile = true
+	}
+	return barrier
+}
+
+// inputsOfFailedRead returns what a data source refers to or, for a function call, what the line of the call and
+// depends_on refer to.
+func inputsOfFailedRead(planError *model.PlanError, node *config.Node) []*config.Node {
+	if !planError.Address.IsZero() {
+		return lists.Filter(node.Dependencies, func(dependency *config.Node) bool {
+			return dependency.Kind != config.Provider
+		})
+	}
+
+	onLine := node.ReferencesAt(planError.Range.File, planError.Range.Line)
+	return slices.Concat(onLine, node.Module.References(node.Attribute("depends_on")))
+}

@@ -1,0 +1,109 @@
+package terraform
+
+import (
+	"testing"
+
+	"tfsplit/internal/analysis/rules/ruletest"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/planjson"
+)
+
+func TestUnconfiguredProviders(t *testing.T) {
+	rules := ruletest.Rules{Apply: UnconfiguredProviders{}, Destroy: ProvidersOnDestroy{}}
+
+	ruletest.Run(t, rules, map[string]ruletest.Case{
+		"only what connects during the plan waits, and everything is deleted first": {
+			Source: `resource "terraform_data" "cluster" {}
+provider "kubernetes" { host = terraform_data.cluster.id }
+resource "kubernetes_namespace_v1" "typed" {}
+` +
+				ruletest.Manifest("checked", "v1", "ConfigMap", "default", ""),
+			Apply: []string{"terraform_data.cluster < kubernetes_manifest.checked (provider, proven)"},
+			Destroy: []string{
+				"kubernetes_manifest.checked < terraform_data.cluster (provider, proven)",
+				"kubernetes_namespace_v1.typed < terraform_data.cluster (provider, proven)",
+			},
+		},
+		"a fixed address waits for nothing": {
+			Source: ruletest.OneCluster +
+				ruletest.Manifest("checked", "v1", "ConfigMap", "default", ""),
+		},
+		"an error that no table knows": {
+			Recorded: "postgres-then-roles",
+			Apply: []string{
+				"terraform_data.server < data.postgresql_schemas.existing (provider, proven, observed)",
+				"terraform_data.server < provider.postgresql (provider, proven)",
+			},
+		},
+		"a provisioner writes the kubeconfig": {
+			Source: `resource "terraform_data" "fetch" {
+  provisioner "local-exec" { command = "scp server:config cluster.yaml" }
+}
+provider "kubernetes" { config_path = "./cluster.yaml" }
+resource "kubernetes_namespace_v1" "app" { depends_on = [terraform_data.fetch] }`,
+			Apply: []string{"terraform_data.fetch < provider.kubernetes (provider, inferred)"},
+		},
+		"a provisioner that does something else": {
+			Source: `resource "terraform_data" "pause" {
+  provisioner "local-exec" { command = "kubectl --kubeconfig cluster.yaml wait > /dev/null" }
+}
+provider "kubernetes" { config_path = "./cluster.yaml" }
+resource "kubernetes_namespace_v1" "app" { depends_on = [terraform_data.pause] }`,
+		},
+		"a provider that logs in waits for its server, but not for anything else": {
+			Source: ruletest.Release("server", "") +
+				`resource "terraform_data" "pause" { depends_on = [helm_release.server] }
+resource "terraform_data" "name" {}
+provider "vault" { address = "https://vault.example.com" }
+resource "vault_policy" "a" { depends_on = [terraform_data.pause] }
+resource "vault_policy" "b" { depends_on = [terraform_data.name] }`,
+			Apply: []string{"terraform_data.pause < provider.vault (provider, inferred)"},
+		},
+		"kubectl connects when it is configured, from 2.3 on": {
+			Source:           kubectlOnNewCluster,
+			ProviderVersions: map[string]string{"kubectl": "2.3.0"},
+			Apply:            []string{"terraform_data.cluster < provider.kubectl (provider, proven)"},
+			Destroy:          []string{"kubectl_manifest.a < terraform_data.cluster (provider, proven)"},
+		},
+		"kubectl before 2.3 does not": {
+			Source:           kubectlOnNewCluster,
+			ProviderVersions: map[string]string{"kubectl": "2.1.3"},
+			Destroy:          []string{"kubectl_manifest.a < terraform_data.cluster (provider, proven)"},
+		},
+		"a release that looks for one to upgrade": {
+			Source: `resource "terraform_data" "cluster" {}
+provider "helm" { kubernetes = { host = terraform_data.cluster.id } }
+` +
+				ruletest.Release("app", "upgrade_install = true"),
+			Apply:   []string{"terraform_data.cluster < helm_release.app (provider, proven)"},
+			Destroy: []string{"helm_release.app < terraform_data.cluster (provider, proven)"},
+		},
+		"a read with an unknown setting proves nothing": {
+			Source: `resource "terraform_data" "account" {}
+provider "aws" {
+  assume_role { role_arn = terraform_data.account.id }
+}
+data "aws_caller_identity" "it" {}`,
+			Plan: &planjson.Run{
+				HasValues: true,
+				Prior: []planjson.Object{{
+					Address: addrs.Instance{
+						Resource: addrs.Resource{Mode: addrs.Data, Type: "aws_caller_identity", Name: "it"},
+					},
+					Values: planjson.Values{},
+				}},
+				Changes: []planjson.Change{{
+					Address:      addrs.Instance{Resource: addrs.Resource{Type: "terraform_data", Name: "account"}},
+					Action:       planjson.Create,
+					After:        planjson.Values{},
+					AfterUnknown: planjson.Values{"id": true},
+				}},
+			},
+			Apply: []string{"terraform_data.account < data.aws_caller_identity.it (provider, proven)"},
+		},
+	})
+}
+
+const kubectlOnNewCluster = `resource "terraform_data" "cluster" {}
+provider "kubectl" { host = terraform_data.cluster.id }
+resource "kubectl_manifest" "a" {}`

@@ -1,0 +1,137 @@
+package terraform
+
+import (
+	"slices"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/splitter"
+)
+
+// userIndex finds the existing instances with a pending change that use a block.
+type userIndex struct {
+	model *model.Model
+	// byStoredDependency holds the changes by each block that the state records as their dependency.
+	byStoredDependency map[addrs.Block][]*eval.Instance
+	// withoutState holds the orphans whose state is not available, and which may have used anything.
+	withoutState []*eval.Instance
+}
+
+func indexUsers(m *model.Model) userIndex {
+	index := userIndex{model: m, byStoredDependency: map[addrs.Block][]*eval.Instance{}}
+	for _, instance := range m.Instances() {
+		if !instance.IsPending() {
+			continue
+		}
+
+		if instance.Node == nil && instance.Before() == nil {
+			index.withoutState = append(index.withoutState, instance)
+		}
+		if instance.Prior != nil {
+			for _, dependency := range instance.Prior.DependsOn {
+				index.byStoredDependency[dependency] = append(index.byStoredDependency[dependency], instance)
+			}
+		}
+	}
+	return index
+}
+
+// usersOf returns the users of some instances of one block, according to the state or the configuration.
+func (index userIndex) usersOf(used []*eval.Instance) []*eval.Instance {
+	users := index.storedUsersOf(used)
+	if used[0].Node != nil {
+		users = append(users, changingDependents(index.model, used[0].Node)...)
+	}
+	return lists.Distinct(users)
+}
+
+// storedUsersOf is usersOf according to the state alone.
+func (index userIndex) storedUsersOf(used []*eval.Instance) []*eval.Instance {
+	users := slices.Clone(index.byStoredDependency[used[0].Address.Block()])
+
+	// The state knows a block that has moved by its old name.
+	for _, instance := range used {
+		if instance.Change != nil && !instance.Change.MovedFrom.IsZero() {
+			users = append(users, index.byStoredDependency[instance.Change.MovedFrom.Block()]...)
+		}
+	}
+	return lists.Distinct(users)
+}
+
+// changingDependents returns the existing instances with a pending change that depend on a block in the
+// configuration.
+func changingDependents(m *model.Model, block *config.Node) []*eval.Instance {
+	return lists.Filter(m.DependentInstances(block), func(instance *eval.Instance) bool {
+		return instance.MayExist() && instance.IsPending()
+	})
+}
+
+// groupByBlock returns the instances that keep accepts, with one list for each run of instances of the same block.
+func groupByBlock(instances []*eval.Instance, keep func(*eval.Instance) bool) [][]*eval.Instance {
+	var groups [][]*eval.Instance
+	for _, instance := range lists.Filter(instances, keep) {
+		last := len(groups) - 1
+		if last >= 0 && groups[last][0].Address.Block() == instance.Address.Block() {
+			groups[last] = append(groups[last], instance)
+		} else {
+			groups = append(groups, []*eval.Instance{instance})
+		}
+	}
+	return groups
+}
+
+// isPlannedToDeleteLast reports whether the plan shows a replacement under create_before_destroy.
+func isPlannedToDeleteLast(instance *eval.Instance) bool {
+	return instance.Change != nil && instance.Change.CreatesFirst
+}
+
+// areDeletedLast reports whether the deletes in one block have create_before_destroy, their own or a dependent's.
+func areDeletedLast(deleted []*eval.Instance) bool {
+	block := deleted[0].Node
+	if block == nil {
+		return false
+	}
+
+	return block.CreatesFirst() || slices.ContainsFunc(deleted, isPlannedToDeleteLast) ||
+		len(model.CreateBeforeDestroyDependents(block)) > 0
+}
+
+// tiesByModule ties some instances of one block to their dependents, separately for each module instance. A
+// dependent in module.site["a"] cannot be using a source in module.site["b"], so the two are not tied.
+func tiesByModule(kind splitter.AdditionKind, sources, dependents []*eval.Instance) []model.Finding {
+	// Index each dependent by the part of its module path that it shares with the sources' block.
+	sourceModule := sources[0].Address.Module.Module()
+	bySharedPath := map[addrs.ModuleInstance][]*eval.Instance{}
+	var withUnknownPath []*eval.Instance
+
+	for _, dependent := range dependents {
+		shared := dependent.Address.Module
+		for !shared.Module().Contains(sourceModule) {
+			shared = shared.Parent()
+		}
+
+		if shared.IsKnown() {
+			bySharedPath[shared] = append(bySharedPath[shared], dependent)
+		} else {
+			withUnknownPath = append(withUnknownPath, dependent)
+		}
+	}
+
+	var findings []model.Finding
+	moduleOf := func(instance *eval.Instance) addrs.ModuleInstance { return instance.Address.Module }
+	for _, group := range lists.GroupBy(sources, moduleOf) {
+		module := moduleOf(group[0])
+
+		tied := slices.Clone(withUnknownPath)
+		for depth := range module.Depth() + 1 {
+			tied = append(tied, bySharedPath[module.Ancestor(depth)]...)
+		}
+		if len(tied) > 0 {
+			findings = append(findings, model.Tie{Kind: kind, Sources: group, Dependents: tied})
+		}
+	}
+	return findings
+}
