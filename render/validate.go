@@ -63,8 +63,11 @@ func validateStage(plan *splitter.Plan, number int) error {
 	if isLast && len(stage.Targets) > 0 {
 		return errors.New("it is the last, which applies all that is left, and yet has targets")
 	}
-	if !isLast && len(stage.Targets) == 0 {
+	if !isLast && len(stage.Targets) == 0 && stage.Kind != splitter.RefreshOnlyStage {
 		return errors.New("it has no targets, so it would apply everything, and yet is not the last")
+	}
+	if err := validateStageKind(plan, number); err != nil {
+		return err
 	}
 
 	for _, text := range stage.Targets {
@@ -95,6 +98,43 @@ func validateStage(plan *splitter.Plan, number int) error {
 	}
 
 	return nil
+}
+
+func validateStageKind(plan *splitter.Plan, number int) error {
+	stage := plan.Stages[number-1]
+
+	if err := validateInstances(slices.Concat(stage.Replace, stage.Precedes)); err != nil {
+		return err
+	}
+	if len(stage.Precedes) > 0 && stage.Kind != splitter.DestroyStage {
+		return errors.New("it has precedes, and is not a destroy stage")
+	}
+	if stage.Kind == splitter.ApplyStage {
+		return nil
+	}
+
+	if plan.Destroy || number == len(plan.Stages) {
+		return errors.New("it has a kind, which neither the last stage nor a stage of a destroy may have")
+	}
+	if stage.Kind == splitter.RefreshOnlyStage && len(stage.Targets)+len(stage.Replace) > 0 {
+		return errors.New("it is refresh-only, and yet has targets or replaces something")
+	}
+	if stage.Kind == splitter.DestroyStage && plan.Stages[number].Kind != splitter.ApplyStage {
+		return errors.New("it is a destroy stage, and the next is not an ordinary stage")
+	}
+
+	return nil
+}
+
+// validateInstances checks addresses of single instances that will be written into a script.
+func validateInstances(addresses []string) error {
+	for _, address := range addresses {
+		if _, err := addrs.ParseInstance(address); err != nil {
+			return err
+		}
+	}
+
+	return checkOneLine("the address", addresses...)
 }
 
 func validateReason(plan *splitter.Plan, reason splitter.Reason) error {
@@ -158,6 +198,10 @@ func validateRun(plan *splitter.Plan) error {
 
 	err := checkOneLine("the name", run.Dir, run.Environment, run.Workspace, run.Backend, run.EngineVersion)
 	if err != nil {
+		return err
+	}
+
+	if err := validateInstances(run.Replace); err != nil {
 		return err
 	}
 

@@ -7,6 +7,13 @@ type CheckName string
 const (
 	// CheckAmbientProvider refuses a stage that would act on whichever cluster the environment names.
 	CheckAmbientProvider CheckName = "ambient-provider"
+	// CheckInUse refuses a delete or replacement under a dependent that one apply might delete first.
+	CheckInUse CheckName = "in-use"
+	// CheckCreateBeforeDestroy refuses a stage that would delete an old object sooner than
+	// create_before_destroy allows.
+	CheckCreateBeforeDestroy CheckName = "create-before-destroy"
+	// CheckSharedValue refuses stages that separate the users of a value that differs in each run.
+	CheckSharedValue CheckName = "shared-value"
 	// CheckLostTrigger refuses a stage after which a replace_triggered_by would never fire.
 	CheckLostTrigger CheckName = "lost-trigger"
 	// CheckOutputCrash refuses a stage on which Terraform is known to crash.
@@ -27,6 +34,9 @@ const (
 func CheckNames() []CheckName {
 	return []CheckName{
 		CheckAmbientProvider,
+		CheckInUse,
+		CheckCreateBeforeDestroy,
+		CheckSharedValue,
 		CheckLostTrigger,
 		CheckOutputCrash,
 		CheckTerragrunt,

@@ -45,8 +45,19 @@ const (
 
 // Stage is one plan and apply.
 type Stage struct {
-	// Targets are the arguments of -target. The last stage has none.
+	Kind StageKind `json:"kind,omitempty"`
+	// Targets are the arguments of -target. The last stage has none, nor has a RefreshOnlyStage.
 	Targets []string `json:"targets"`
+	// Replace are those of Run.Replace that this stage carries out. Each is in one stage only.
+	// An ApplyStage passes them as -replace. A DestroyStage deletes them, and passes nothing.
+	Replace []string `json:"replace,omitempty"`
+	// Precedes are the instances whose delete or replacement a DestroyStage prepares for. The
+	// next stage, which is always a targeted ApplyStage, deletes or replaces them.
+	//
+	// A runner first plans that next stage. If the plan deletes or replaces none of these, the
+	// runner skips this stage, so that a second run does not destroy the new dependents. If the
+	// list is empty, the stage always runs.
+	Precedes []string `json:"precedes,omitempty"`
 	// Incomplete is set when a target lies in module instances whose keys are
 	// not known yet. Such a key is written [*], and the stage cannot be run.
 	Incomplete bool `json:"incomplete,omitempty"`
@@ -58,6 +69,21 @@ type Stage struct {
 	// Additions are the instances that the stage applies although no barrier requires them.
 	Additions []Addition `json:"additions,omitempty"`
 }
+
+// StageKind says how a stage is planned. Every kind of stage then applies its saved plan.
+type StageKind string
+
+const (
+	// ApplyStage is an ordinary plan with the stage's targets. Where Plan.Destroy is set, it
+	// is a destroy plan.
+	ApplyStage StageKind = ""
+	// DestroyStage is "plan -destroy -refresh=false" with the stage's targets. It deletes
+	// dependents that cannot be planned yet, before the next stage replaces what they use.
+	DestroyStage StageKind = "destroy"
+	// RefreshOnlyStage is "plan -refresh-only" with no targets. It records the pending moves
+	// in the state, so that a targeted plan no longer has to include them.
+	RefreshOnlyStage StageKind = "refresh_only"
+)
 
 // Reason is a barrier: Supplier must be applied in an earlier stage than Consumer.
 type Reason struct {

@@ -23,6 +23,9 @@ type Run struct {
 	// Ephemeral names the variables that must be given again to apply a saved plan.
 	Ephemeral []string `json:"ephemeral_variables,omitempty"`
 
+	// Replace are the addresses given to --replace. Stage.Replace says which stage has each.
+	Replace []string `json:"replace,omitempty"`
+
 	// StaleTokens is set if a provider takes a credential from a data source.
 	// The credential in a saved plan may expire while a person reads the plan,
 	// so a stage is planned again after its approval.

@@ -47,6 +47,8 @@ type Request struct {
 
 	Scope   splitter.Scope
 	Destroy bool
+	// Replace are the instances that the user wants replaced, as with Terraform's -replace.
+	Replace []addrs.Instance
 	// Allow names the safety checks that the user has overridden.
 	Allow []splitter.CheckName
 

@@ -63,6 +63,9 @@ func (e *UnexplainedError) Error() string {
 type RefusedError struct {
 	// Diagnostics each say what would go wrong, and name the --allow that overrides the check.
 	Diagnostics diag.List
+	// Plan has the stages that were refused, so that their review can be shown. It may be nil. It must
+	// not be run, nor written to a file.
+	Plan *splitter.Plan
 }
 
 func (e *RefusedError) Error() string {
