@@ -1,4 +1,13 @@
-// Package helm finds, loads and renders Helm charts, within limits and with no cluster.
+// Package helm finds out what a Helm release would install, without a cluster.
+//
+// Start at [Charts.Read]. It finds the chart where the helm provider would
+// (locate.go), merges the release's values (values.go), has Helm's own loader
+// and engine render the chart (render.go), and reads the objects from the
+// result (manifests.go).
+//
+// A chart is someone else's program, and may loop forever or fill the memory.
+// The tfsplit command therefore renders each release in a child process, which
+// it can stop: see [InChildProcess].
 package helm
 
 import (
@@ -8,210 +17,193 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"maps"
-	"path"
-	"slices"
-	"strings"
 	"sync"
-
-	"helm.sh/helm/v3/pkg/chart"
 
 	"tfsplit/internal/kubernetes"
 )
 
-// Contents is what a release would install. Its slices are shared between
-// callers, who must not change them.
+// Contents is what a release would install. Callers share its slices, and must
+// not change them.
 type Contents struct {
 	Readable bool
+
 	// Why says why the chart is not readable. It never holds a value.
 	Why string
-	// Fetchable is set if only a download is lacking.
+
+	// Fetchable is set if the chart is not readable only because it has not been downloaded.
 	Fetchable bool
-	// LacksDependency is set if Chart.yaml names a chart that the charts folder does not hold.
+
+	// LacksDependency is set if Chart.yaml names a chart that is not in the charts directory.
 	LacksDependency bool
-	// Name is the chart's own.
+
+	// Name is the chart's own name.
 	Name string
-	// Objects are rendered from the templates: hooks too, but not tests. A
-	// namespace that the template does not give is empty.
+
+	// Objects are rendered from the templates. They include hooks, but not
+	// tests. An object's namespace is empty if its template does not give one.
 	Objects []kubernetes.Object
-	// CRDs come from the crds folders of the chart and its enabled subcharts,
-	// unless the release skips them. Helm installs these on install only, never
-	// on upgrade. They are given even where the templates then fail.
+
+	// CRDs come from the crds directories of the chart and its enabled
+	// subcharts, unless the release skips them. Helm creates these on install
+	// only, never on upgrade. They are given even if the templates then fail.
 	CRDs []kubernetes.Object
-	// Withheld are the CRDs whose text the chart holds somewhere, but which this
-	// release does not install.
+
+	// Withheld are the CRDs whose text is somewhere in the chart, but which this
+	// release does not install. Usually a value such as crds.enabled is off.
 	Withheld []kubernetes.Definition
-	// Unsure is set where what is withheld may be installed after all: values
-	// are not known yet, a post-renderer has the last word, or the release runs
-	// code with the right to create CRDs, as a Job that applies them does.
+
+	// Unsure is set if the release may install withheld CRDs after all. Values
+	// may not be known yet, a post-renderer may change the objects, or the
+	// release may run a Job or an operator that is allowed to create CRDs.
 	Unsure bool
-	// RunsCode is set where Objects holds a workload or a Job.
+
+	// RunsCode is set if Objects holds a workload or a Job.
 	RunsCode bool
 }
 
-// Charts reads the charts of one root module, without a cluster.
-// It is safe for concurrent use.
-type Charts struct {
-	// Fetch, if set, downloads a chart that the cache lacks. Else the network is never used.
-	Fetch Fetcher
+// chartError says why a chart cannot be read. Only these fixed sentences leave
+// the package, because Helm's own errors can quote secret values.
+type chartError string
 
-	fetched    memo[string, string]
-	dir, cache string
-	loaded     memo[string, *loadedChart]
-	releases   memo[digest, Contents]
-	parsed     memo[digest, manifests]
+func (e chartError) Error() string {
+	return string(e)
+}
+
+const (
+	errChartUnknown      chartError = "the chart's name is not known yet"
+	errNoChartAtPath     chartError = "there is no chart at that path"
+	errNotCached         chartError = "the chart is not in Helm's repository cache"
+	errFetch             chartError = "the chart could not be downloaded: check its repository, name, version and login"
+	errLoad              chartError = "Helm cannot load the chart"
+	errMissingDependency chartError = "a dependency of the chart is missing from its charts directory"
+	errValues            chartError = "the release's values cannot be parsed"
+	errTemplates         chartError = "the chart's templates fail with these values and no cluster"
+	errManifest          chartError = "the chart gives a manifest that is not valid YAML, or is too large"
+	errTooMuchOutput     chartError = "the chart renders more manifests than tfsplit's limit"
+	errTimeLimit         chartError = "rendering the chart takes longer than tfsplit's limit"
+	errMemoryLimit       chartError = "rendering the chart takes more memory than tfsplit's limit"
+	errChildProcess      chartError = "the process that renders the chart could not be run"
+	errInterrupted       chartError = "reading the chart was interrupted"
+)
+
+// withError returns the contents with the fields that describe err, which may be nil.
+func (c Contents) withError(err error) Contents {
+	c.Readable = err == nil
+	if err == nil {
+		return c
+	}
+
+	reason, ok := errors.AsType[chartError](err)
+	if !ok {
+		reason = errTemplates
+	}
+
+	c.Why = string(reason)
+	c.Fetchable = reason == errNotCached
+	c.LacksDependency = reason == errMissingDependency
+
+	return c
 }
 
 // Fetcher downloads the chart of a release into a cache.
-type Fetcher func(r kubernetes.Release, name, version, cache string) error
+type Fetcher func(release kubernetes.Release, name, version, cache string) error
 
-type digest = [sha256.Size]byte
+// Renderer returns what a release of the chart in a directory or an archive
+// would install.
+type Renderer func(location string, release kubernetes.Release) Contents
 
-// A loadedChart is the work on a chart that does not depend on the release.
-type loadedChart struct {
-	// chart has its templates metered.
-	chart *chart.Chart
-	held  []kubernetes.Definition
+// Charts reads the charts of one root module, and remembers the results. It is
+// safe for concurrent use.
+type Charts struct {
+	// Fetch downloads a chart that is not in the cache. If it is nil, the
+	// network is never used.
+	Fetch Fetcher
+
+	// Render should come from InChildProcess. If it is nil, charts are rendered
+	// in this process with no limits, which suits only charts that are trusted,
+	// such as those of tests.
+	Render Renderer
+
+	dir   string
+	cache string
+
+	downloads memo[downloadKey, error]
+	releases  memo[[sha256.Size]byte, Contents]
 }
 
-// New returns a reader for which relative paths start at dir, and remote charts lie in cache.
+// New returns a reader for which relative paths start at dir, and remote charts are in cache.
 //
-// It silences the standard logger, to which Helm writes warnings that quote
-// values, and which Helm offers no way to replace.
+// It silences the standard logger. Helm writes warnings there that quote values
+// and the content of a repository's index, and offers no way to replace it.
 func New(dir, cache string) *Charts {
 	log.SetOutput(io.Discard)
+
 	return &Charts{dir: dir, cache: cache}
 }
 
 // Read returns what the release would install.
-func (c *Charts) Read(ctx context.Context, r kubernetes.Release) Contents {
-	contents, err := c.read(ctx, r)
-	contents.Readable, contents.Unsure = err == nil, contents.Unsure || r.Unsure
-	if err != nil {
-		why := errRender
-		errors.As(err, &why)
-		contents.Why, contents.Fetchable, contents.LacksDependency = string(why), why == errNotCached, why == errDependencies
-	}
+func (c *Charts) Read(ctx context.Context, release kubernetes.Release) Contents {
+	contents := c.readUnlessCanceled(ctx, release)
+	contents.Unsure = contents.Unsure || release.Unsure
+
 	return contents
 }
 
-func (c *Charts) read(ctx context.Context, r kubernetes.Release) (Contents, error) {
+func (c *Charts) readUnlessCanceled(ctx context.Context, release kubernetes.Release) Contents {
 	if ctx.Err() != nil {
-		return Contents{}, errInterrupted
+		return Contents{}.withError(errInterrupted)
 	}
-	type result struct {
-		contents Contents
-		err      error
-	}
-	// The work is shared and bounded, so a caller who gives up leaves it to end by itself.
-	done := make(chan result, 1)
-	go func() {
-		location, err := c.locate(r)
-		if err != nil {
-			done <- result{err: err}
-			return
-		}
-		// A plan fills the version in, and must still find what was read while it ran. The location stands for it.
-		r.Version = ""
-		key := sha256.Sum256(fmt.Appendf(nil, "%q %#v", location, r))
-		contents, err := c.releases.get(key, func() (Contents, error) { return c.install(location, r) })
-		done <- result{contents, err}
-	}()
+
+	// Other callers may be waiting for the same release, so canceling does not
+	// stop the work. It ends by itself, within its limits.
+	done := make(chan Contents, 1)
+	go func() { done <- c.read(release) }()
+
 	select {
-	case result := <-done:
-		return result.contents, result.err
+	case contents := <-done:
+		return contents
 	case <-ctx.Done():
-		return Contents{}, errInterrupted
+		return Contents{}.withError(errInterrupted)
 	}
 }
 
-func (c *Charts) install(location string, r kubernetes.Release) (Contents, error) {
-	loaded, err := c.loaded.get(location, func() (*loadedChart, error) {
-		source, err := loadChart(location)
-		if err != nil {
-			return nil, err
+func (c *Charts) read(release kubernetes.Release) Contents {
+	location, err := c.locate(release)
+	if err != nil {
+		return Contents{}.withError(err)
+	}
+
+	// Charts are read from the configuration while Terraform plans, and again
+	// from the plan, in which the provider has filled in the version. Both must
+	// have the same key, and the location already implies the version.
+	release.Version = ""
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %#v", location, release))
+
+	return c.releases.get(key, func() Contents {
+		if c.Render == nil {
+			return renderRelease(location, release, func(Contents) {})
 		}
-		held := c.heldDefinitions(source)
-		meterChart(source)
-		return &loadedChart{source, held}, nil
+
+		return c.Render(location, release)
 	})
-	if err != nil {
-		return Contents{}, err
-	}
-	values, err := mergedValues(r)
-	if err != nil {
-		return Contents{}, err
-	}
-	contents, err := c.contents(loaded, r, values)
-	if err != nil && !errors.Is(err, errRenderLimit) && kubernetes.HoldsUnknown(values) {
-		// A template may choke on a Placeholder where it wants a number or a map.
-		dropUnknown(values)
-		return c.contents(loaded, r, values)
-	}
-	return contents, err
 }
 
-func (c *Charts) contents(loaded *loadedChart, r kubernetes.Release, values map[string]any) (Contents, error) {
-	enabled, err := enabledCharts(loaded.chart, values)
-	if err != nil {
-		return Contents{}, err
-	}
-	contents := Contents{Name: enabled.Name()}
-	if !r.SkipCRDs {
-		for _, file := range enabled.CRDObjects() {
-			found, err := c.parse(string(file.File.Data))
-			if err != nil {
-				return Contents{}, err
-			}
-			contents.CRDs = append(contents.CRDs, found.objects...)
-		}
-	}
-	rendered, err := render(enabled, r, values, contents.CRDs)
-	if err != nil {
-		return contents, err
-	}
-	createsCRDs := false
-	for _, name := range slices.Sorted(maps.Keys(rendered)) {
-		if strings.HasSuffix(path.Base(name), "NOTES.txt") {
-			continue
-		}
-		found, err := c.parse(rendered[name])
-		if err != nil {
-			return Contents{CRDs: contents.CRDs}, err
-		}
-		contents.Objects = append(contents.Objects, found.objects...)
-		createsCRDs = createsCRDs || found.createsCRDs
-	}
-	contents.RunsCode = slices.ContainsFunc(contents.Objects, kubernetes.RunsCode)
-	contents.Withheld = withheld(loaded.held, slices.Concat(contents.CRDs, contents.Objects))
-	contents.Unsure = createsCRDs && contents.RunsCode && len(contents.Withheld) > 0
-	return contents, nil
-}
-
-// A memo computes each value once, however many goroutines ask for it.
+// memo computes the value of each key once, however many goroutines ask for it.
 type memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	results map[K]func() (V, error)
+	mu     sync.Mutex
+	values map[K]func() V
 }
 
-// get turns a panic into a refusal: Helm's code runs on input of any kind.
-func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
+func (m *memo[K, V]) get(key K, compute func() V) V {
 	m.mu.Lock()
-	result, ok := m.results[key]
-	if !ok {
-		if m.results == nil {
-			m.results = map[K]func() (V, error){}
-		}
-		result = sync.OnceValues(func() (v V, err error) {
-			defer func() {
-				if recover() != nil {
-					err = errNotChart
-				}
-			}()
-			return compute()
-		})
-		m.results[key] = result
+	if m.values == nil {
+		m.values = map[K]func() V{}
 	}
+	if m.values[key] == nil {
+		m.values[key] = sync.OnceValue(compute)
+	}
+	value := m.values[key]
 	m.mu.Unlock()
-	return result()
+
+	return value()
 }

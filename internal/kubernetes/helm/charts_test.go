@@ -147,18 +147,18 @@ func TestUnreadable(t *testing.T) {
 	for _, test := range []struct {
 		files      tree
 		attributes string
-		want       refusal
+		want       chartError
 	}{
 		{tree{}, `"chart": "?"`, errChartUnknown},
-		{tree{}, `"chart": "./absent"`, errNoFolder},
-		{tree{"a.tgz": "text"}, `"chart": "a.tgz"`, errNotChart},
-		{tree{"Chart.yaml": "["}, "", errNotChart},
-		{tree{"Chart.yaml": chartYAML("app") + "dependencies: [{name: absent}]"}, "", errDependencies},
+		{tree{}, `"chart": "./absent"`, errNoChartAtPath},
+		{tree{"a.tgz": "text"}, `"chart": "a.tgz"`, errLoad},
+		{tree{"Chart.yaml": "["}, "", errLoad},
+		{tree{"Chart.yaml": chartYAML("app") + "dependencies: [{name: absent}]"}, "", errMissingDependency},
 		{tree{}, `"values": ["[hunter2"]`, errValues},
 		{tree{}, `"set": [{"name": "a", "value": "hunter2,b"}]`, errValues},
-		{tree{"templates/a.yaml": "{{ if }}"}, "", errRender},
-		{tree{"templates/a.yaml": "{{ fail .Values.password }}"}, secret, errRender},
-		{tree{"templates/a.yaml": "{{ .Values.password }}: ["}, secret, errRendered},
+		{tree{"templates/a.yaml": "{{ if }}"}, "", errTemplates},
+		{tree{"templates/a.yaml": "{{ fail .Values.password }}"}, secret, errTemplates},
+		{tree{"templates/a.yaml": "{{ .Values.password }}: ["}, secret, errManifest},
 	} {
 		if test.files["Chart.yaml"] == "" {
 			test.files["Chart.yaml"] = chartYAML("app")
@@ -169,14 +169,14 @@ func TestUnreadable(t *testing.T) {
 
 func TestCRDsOutliveFailingTemplates(t *testing.T) {
 	dir := tree{"Chart.yaml": chartYAML("app"), "crds/a.yaml": crdYAML("Widget"), "templates/a.yaml": `{{ fail "no" }}`}.write(t)
-	wantSummary(t, newCharts(dir), "", "crds:Widget "+string(errRender))
+	wantSummary(t, newCharts(dir), "", "crds:Widget "+string(errTemplates))
 }
 
 func TestHelmLogsNoValues(t *testing.T) {
 	var logged strings.Builder
 	log.SetOutput(&logged)
 	dir := tree{"Chart.yaml": chartYAML("app"), "values.yaml": "a: {b: {password: hunter2}}"}.write(t)
-	wantSummary(t, newCharts(dir), `"values": ["a: {b: text}"]`, "")
+	wantSummary(t, New(dir, RepositoryCache()), `"values": ["a: {b: text}"]`, "")
 	if logged.Len() > 0 {
 		t.Errorf("Helm logged %q", logged.String())
 	}
@@ -207,7 +207,7 @@ func BenchmarkLargeCRDs(b *testing.B) {
 	b.SetBytes(int64(20 * schema.Len()))
 	b.ReportAllocs()
 	for b.Loop() {
-		if c := New(dir, RepositoryCache()).Read(b.Context(), release); len(c.CRDs) != 10 || len(c.Objects) != 10 {
+		if c := newCharts(dir).Read(b.Context(), release); len(c.CRDs) != 10 || len(c.Objects) != 10 {
 			b.Fatal(summary(c))
 		}
 	}

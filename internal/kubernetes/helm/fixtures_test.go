@@ -27,7 +27,7 @@ func noError(t testing.TB, err error) {
 	}
 }
 
-// write puts the files in a new folder, and returns it.
+// write puts the files in a new directory, and returns it.
 func (files tree) write(t testing.TB) string {
 	dir := t.TempDir()
 	for name, content := range files {
@@ -89,7 +89,7 @@ func attributesOf(t testing.TB, source string) kubernetes.Attributes {
 	return a
 }
 
-// testRelease returns a release of the chart in the root module's own folder,
+// testRelease returns a release of the chart in the root module's own directory,
 // with these attributes on top.
 func testRelease(t testing.TB, attributes string) kubernetes.Release {
 	t.Helper()
@@ -99,7 +99,13 @@ func testRelease(t testing.TB, attributes string) kubernetes.Release {
 
 var readRelease = providers.For(addrs.Resource{Type: "helm_release"}).Release
 
-func newCharts(dir string) *Charts { return New(dir, RepositoryCache()) }
+// newCharts returns a reader that renders in a child process, as the tfsplit command's does.
+func newCharts(dir string) *Charts {
+	charts := New(dir, RepositoryCache())
+	charts.Render = InChildProcess(renderArgument)
+
+	return charts
+}
 
 // summary gives the contents as words, such as "crds:Widget Deployment/app runs".
 func summary(c Contents) string {

@@ -16,9 +16,9 @@ func TestLinksAndSpecialFiles(t *testing.T) {
 	wantSummary(t, newCharts(dir), chart, "crds:Widget")
 
 	noError(t, os.Symlink("../app", filepath.Join(dir, "api/loop")))
-	wantSummary(t, newCharts(dir), chart, string(errLinkLoop))
+	wantSummary(t, newCharts(dir), chart, string(errLoad))
 
 	noError(t, syscall.Mkfifo(filepath.Join(dir, "api/fifo"), 0o600))
-	wantSummary(t, newCharts(dir), chart, string(errChartFiles))
-	wantSummary(t, newCharts(dir), `"chart": "api/fifo"`, string(errChartFiles))
+	wantSummary(t, newCharts(dir), chart, string(errLoad))
+	wantSummary(t, newCharts(dir), `"chart": "api/fifo"`, string(errNoChartAtPath))
 }

@@ -2,11 +2,12 @@ package helm
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -15,98 +16,153 @@ import (
 	"tfsplit/internal/kubernetes"
 )
 
-// locate returns the folder or archive of a release's chart. A remote chart is
-// where the provider leaves it while planning, in Helm's repository cache.
-func (c *Charts) locate(r kubernetes.Release) (string, error) {
-	if r.Chart == "" {
-		return "", errChartUnknown
-	}
-	name, remote := strings.TrimSpace(r.Chart), strings.Contains(r.Repository, "://")
-	if strings.HasPrefix(r.Repository, "oci://") || !remote && r.Repository != "" && !strings.Contains(name, "/") {
-		name = strings.TrimSuffix(r.Repository, "/") + "/" + name
-	}
-	// Helm prefers a local path of that name even to a repository's URL.
-	if _, err := os.Stat(c.resolve(name)); err == nil {
-		return c.resolve(name), nil
-	}
-	if filepath.IsAbs(name) || strings.HasPrefix(name, ".") {
-		return "", errNoFolder
-	}
-
-	cache := c.resolve(cmp.Or(r.CacheDir, c.cache))
-	archive, err := findInCache(r, name, cache)
-	if err != nil && c.Fetch != nil {
-		source := fmt.Sprintf("%q %q %q %q", r.Repository, name, r.Version, cache)
-		return c.fetched.get(source, func() (string, error) {
-			if c.Fetch(r, name, wantedVersion(r), cache) != nil {
-				// Helm's own error may quote a login.
-				return "", errFetch
-			}
-			return findInCache(r, name, cache)
-		})
-	}
-	return archive, err
-}
-
-func findInCache(r kubernetes.Release, name, cache string) (string, error) {
-	if u, err := url.Parse(name); err == nil && u.Host != "" && u.Scheme != "oci" {
-		archive := filepath.Join(cache, path.Base(u.Path))
-		if info, err := os.Stat(archive); err != nil || info.IsDir() {
-			return "", errNotCached
-		}
-		return archive, nil
-	}
-	name, tag, _ := strings.Cut(path.Base(name), ":")
-	return cachedArchive(cache, name, cmp.Or(tag, wantedVersion(r)))
-}
-
-func wantedVersion(r kubernetes.Release) string {
-	if version := strings.TrimSpace(r.Version); version != "" || !r.Prereleases {
-		return version
-	}
-	return ">0.0.0-0"
-}
-
-// RepositoryCache returns the cache that the process's environment gives Helm.
+// RepositoryCache returns the directory to which Helm downloads charts, given
+// the environment of this process.
 func RepositoryCache() string {
 	return cmp.Or(os.Getenv("HELM_REPOSITORY_CACHE"), helmpath.CachePath("repository"))
+}
+
+// downloadKey identifies a chart that Charts.Fetch is asked for.
+type downloadKey struct {
+	repository, name, version, cache string
+}
+
+// locate returns the directory or the archive of a release's chart. A remote
+// chart is in Helm's repository cache, where the provider puts it while it plans.
+func (c *Charts) locate(release kubernetes.Release) (string, error) {
+	if release.Chart == "" {
+		return "", errChartUnknown
+	}
+	name := chartReference(release)
+
+	// Helm prefers a local path of that name, even to a repository's URL.
+	local := c.resolve(name)
+	if _, err := os.Stat(local); err == nil {
+		return local, nil
+	}
+	if filepath.IsAbs(name) || strings.HasPrefix(name, ".") {
+		return "", errNoChartAtPath
+	}
+
+	cache := c.resolve(cmp.Or(release.CacheDir, c.cache))
+	version := versionConstraint(release)
+
+	archive, err := findInCache(cache, name, version)
+	if err == nil || c.Fetch == nil {
+		return archive, err
+	}
+
+	key := downloadKey{repository: release.Repository, name: name, version: version, cache: cache}
+	err = c.downloads.get(key, func() error { return c.Fetch(release, name, version, cache) })
+	if err != nil {
+		// Helm's own error may quote a login.
+		return "", errFetch
+	}
+
+	return findInCache(cache, name, version)
+}
+
+// chartReference returns the name that the provider passes to Helm. An OCI
+// registry, the name of a repository or a directory becomes a prefix of it. The
+// URL of an ordinary repository does not.
+func chartReference(release kubernetes.Release) string {
+	name := strings.TrimSpace(release.Chart)
+	repository := release.Repository
+
+	isOCI := strings.HasPrefix(repository, "oci://")
+	isNameOrPath := repository != "" && !strings.Contains(repository, "://")
+	if isOCI || (isNameOrPath && !strings.Contains(name, "/")) {
+		return strings.TrimSuffix(repository, "/") + "/" + name
+	}
+
+	return name
+}
+
+// versionConstraint returns "" for the latest stable version.
+func versionConstraint(release kubernetes.Release) string {
+	version := strings.TrimSpace(release.Version)
+	if version == "" && release.Prereleases {
+		return ">0.0.0-0"
+	}
+
+	return version
 }
 
 func (c *Charts) resolve(location string) string {
 	if filepath.IsAbs(location) {
 		return filepath.Clean(location)
 	}
+
 	return filepath.Join(c.dir, location)
 }
 
-// cachedArchive picks among the files NAME-VERSION.tgz as Helm picks in an
-// index: the very version, or else the highest that meets it as a constraint.
-func cachedArchive(cache, name, wanted string) (string, error) {
-	constraint, constraintErr := semver.NewConstraint(cmp.Or(wanted, "*"))
-	entries, err := os.ReadDir(cache)
+func findInCache(cache, name, version string) (string, error) {
+	// Helm saves a chart that is given as a URL under the URL's own file name.
+	if address, err := url.Parse(name); err == nil && address.Host != "" && address.Scheme != "oci" {
+		archive := filepath.Join(cache, path.Base(address.Path))
+		if info, err := os.Stat(archive); err != nil || info.IsDir() {
+			return "", errNotCached
+		}
+
+		return archive, nil
+	}
+
+	// An OCI reference may end in a tag, which is the version.
+	name, tag, _ := strings.Cut(path.Base(name), ":")
+
+	return bestArchive(cache, name, cmp.Or(tag, version))
+}
+
+// bestArchive chooses among the files NAME-VERSION.tgz as Helm chooses in a
+// repository's index. It takes the exact version, or else the highest version
+// that satisfies wanted as a constraint.
+func bestArchive(cache, name, wanted string) (string, error) {
+	archives := archivesByVersion(cache, name)
+	if archive, ok := archives[wanted]; ok {
+		return archive, nil
+	}
+
+	constraint, err := semver.NewConstraint(cmp.Or(wanted, "*"))
 	if err != nil {
 		return "", errNotCached
 	}
-	var best *semver.Version
-	var archive string
-	for _, entry := range entries {
-		rest, named := strings.CutPrefix(entry.Name(), name+"-")
-		spelled, packed := strings.CutSuffix(rest, ".tgz")
-		if !named || !packed {
+
+	var highest *semver.Version
+	var best string
+	for _, text := range slices.Sorted(maps.Keys(archives)) {
+		version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
+		if err != nil || !constraint.Check(version) {
 			continue
 		}
-		// An OCI tag has an underscore where the version has a plus.
-		spelled = strings.ReplaceAll(spelled, "_", "+")
-		if spelled == wanted {
-			return filepath.Join(cache, entry.Name()), nil
-		}
-		version, err := semver.StrictNewVersion(strings.TrimPrefix(spelled, "v"))
-		if err == nil && constraintErr == nil && constraint.Check(version) && (best == nil || version.GreaterThan(best)) {
-			best, archive = version, filepath.Join(cache, entry.Name())
+
+		if highest == nil || version.GreaterThan(highest) {
+			highest = version
+			best = archives[text]
 		}
 	}
-	if best == nil {
+
+	if highest == nil {
 		return "", errNotCached
 	}
-	return archive, nil
+
+	return best, nil
+}
+
+func archivesByVersion(cache, name string) map[string]string {
+	// A cache that does not exist yet holds no charts.
+	entries, _ := os.ReadDir(cache)
+
+	archives := map[string]string{}
+	for _, entry := range entries {
+		rest, hasName := strings.CutPrefix(entry.Name(), name+"-")
+		version, isArchive := strings.CutSuffix(rest, ".tgz")
+		if !hasName || !isArchive {
+			continue
+		}
+
+		// An OCI tag has an underscore where the version has a plus.
+		archives[strings.ReplaceAll(version, "_", "+")] = filepath.Join(cache, entry.Name())
+	}
+
+	return archives
 }

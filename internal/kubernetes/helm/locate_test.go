@@ -43,8 +43,8 @@ func TestLocate(t *testing.T) {
 
 func TestCachePrecedence(t *testing.T) {
 	files := tree{}
-	for name, folder := range map[string]string{"xdg": "xdg/helm/repository", "home": "home/repository", "env": "env", "provider": "provider"} {
-		files[folder+"/app-1.0.0.tgz"] = tree{"Chart.yaml": chartYAML("app"), "templates/a.yaml": objectYAML("v1", "Secret", name)}.pack(t)
+	for name, directory := range map[string]string{"xdg": "xdg/helm/repository", "home": "home/repository", "env": "env", "provider": "provider"} {
+		files[directory+"/app-1.0.0.tgz"] = tree{"Chart.yaml": chartYAML("app"), "templates/a.yaml": objectYAML("v1", "Secret", name)}.pack(t)
 	}
 	dir := files.write(t)
 	t.Setenv("HELM_CACHE_HOME", "")

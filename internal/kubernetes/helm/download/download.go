@@ -1,4 +1,7 @@
-// Package download fetches charts with Helm's own getters. It stands apart since they bring a third of the program's code.
+// Package download fetches charts with Helm's own getters.
+//
+// It is separate from package helm because the getters import about a third of
+// the program's code, which the tests of other packages need not link.
 package download
 
 import (
@@ -18,43 +21,73 @@ import (
 	"tfsplit/internal/kubernetes"
 )
 
-// timeout bounds the download of a chart.
+// timeout limits the download of one chart.
 const timeout = 2 * time.Minute
 
+// getters leaves out Helm's plugins, because a plugin is a program to run.
+var getters = getter.Providers{
+	{Schemes: []string{"http", "https"}, New: getter.NewHTTPGetter},
+	{Schemes: []string{registry.OCIScheme}, New: getter.NewOCIGetter},
+}
+
 // Chart downloads a chart into the cache, as the provider does while it plans.
-// Helm's own settings, such as its repositories and registry logins, count.
-func Chart(r kubernetes.Release, name, version, cache string) error {
-	helm := cli.New()
-	client, err := registry.NewClient(registry.ClientOptCredentialsFile(helm.RegistryConfig), registry.ClientOptWriter(io.Discard),
-		registry.ClientOptBasicAuth(r.Username, r.Password))
-	if err = cmp.Or(err, os.MkdirAll(cache, 0o755)); err != nil {
+// It uses Helm's own settings, such as its repositories and registry logins.
+func Chart(release kubernetes.Release, name, version, cache string) error {
+	if err := os.MkdirAll(cache, 0o755); err != nil {
 		return err
 	}
-	// Only the built-in getters: a plugin would be a program to run.
-	getters := getter.Providers{
-		{Schemes: []string{"http", "https"}, New: getter.NewHTTPGetter},
-		{Schemes: []string{registry.OCIScheme}, New: getter.NewOCIGetter},
+
+	settings := cli.New()
+	client, err := registry.NewClient(
+		registry.ClientOptCredentialsFile(settings.RegistryConfig),
+		registry.ClientOptWriter(io.Discard),
+		registry.ClientOptBasicAuth(release.Username, release.Password),
+	)
+	if err != nil {
+		return err
 	}
-	options := []getter.Option{getter.WithRegistryClient(client), getter.WithTimeout(timeout)}
-	if strings.Contains(r.Repository, "://") && !registry.IsOCI(r.Repository) {
-		if name, err = repo.FindChartInAuthRepoURL(r.Repository, r.Username, r.Password, name, version, "", "", "", getters); err != nil {
+
+	// The index of an ordinary repository gives the URL of the chart.
+	if strings.Contains(release.Repository, "://") && !registry.IsOCI(release.Repository) {
+		const certFile, keyFile, caFile = "", "", ""
+
+		name, err = repo.FindChartInAuthRepoURL(
+			release.Repository, release.Username, release.Password, name, version, certFile, keyFile, caFile, getters)
+		if err != nil {
 			return err
 		}
 	}
-	if sameOrigin(name, cmp.Or(r.Repository, name)) {
-		options = append(options, getter.WithBasicAuth(r.Username, r.Password))
+
+	options := []getter.Option{getter.WithRegistryClient(client), getter.WithTimeout(timeout)}
+
+	// An index may point at another host, which must not get the repository's password.
+	if sameOrigin(name, cmp.Or(release.Repository, name)) {
+		options = append(options, getter.WithBasicAuth(release.Username, release.Password))
 	}
-	download := downloader.ChartDownloader{
-		Out: io.Discard, Getters: getters, Options: options, RegistryClient: client,
-		RepositoryConfig: helm.RepositoryConfig, RepositoryCache: cache,
+
+	charts := downloader.ChartDownloader{
+		Out:              io.Discard,
+		Getters:          getters,
+		Options:          options,
+		RegistryClient:   client,
+		RepositoryConfig: settings.RepositoryConfig,
+		RepositoryCache:  cache,
 	}
-	_, _, err = download.DownloadTo(name, version, cache)
+	_, _, err = charts.DownloadTo(name, version, cache)
+
 	return err
 }
 
-// sameOrigin keeps a repository's password from another host that its index points at.
 func sameOrigin(a, b string) bool {
-	first, errFirst := url.Parse(a)
-	second, errSecond := url.Parse(b)
-	return errFirst == nil && errSecond == nil && first.Scheme == second.Scheme && first.Host == second.Host
+	first, err := url.Parse(a)
+	if err != nil {
+		return false
+	}
+
+	second, err := url.Parse(b)
+	if err != nil {
+		return false
+	}
+
+	return first.Scheme == second.Scheme && first.Host == second.Host
 }
