@@ -22,42 +22,71 @@ func TestChartLayouts(t *testing.T) {
 spec:
 `, 1)
 	parent := chartYAML("app") + "dependencies:\n- {name: crds, version: 1.0.0, condition: crds.enabled}\n"
-	installer := objectYAML("batch/v1", "Job", "install") + "---\n" + objectYAML("rbac.authorization.k8s.io/v1", "ClusterRole", "r")
+	installer := objectYAML("batch/v1", "Job", "install") + "---\n" +
+		objectYAML("rbac.authorization.k8s.io/v1", "ClusterRole", "r")
 
 	for name, test := range map[string]struct {
 		files   tree
 		off, on string
 	}{
-		"in templates, off by default": {tree{"templates/crds.yaml": optional(labelled)}, "withheld:Widget", "defines:Widget"},
-		"in templates/crds": {
-			tree{"templates/crds/a.yaml": optional(crdYAML("B") + "---\n" + crdYAML("A"))}, "withheld:A withheld:B", "defines:B defines:A",
+		"in templates, off by default": {
+			tree{"templates/crds.yaml": optional(labelled)},
+			"withheld:Widget",
+			"defines:Widget",
 		},
-		"in crds": {tree{"crds/a.yaml": crdYAML("Widget"), "crds/README.md": crdYAML("Example")}, "crds:Widget", "crds:Widget"},
+		"in templates/crds": {
+			tree{"templates/crds/a.yaml": optional(crdYAML("B") + "---\n" + crdYAML("A"))},
+			"withheld:A withheld:B", "defines:B defines:A",
+		},
+		"in crds": {
+			tree{"crds/a.yaml": crdYAML("Widget"), "crds/README.md": crdYAML("Example")},
+			"crds:Widget",
+			"crds:Widget",
+		},
 		"in files, through a template": {
-			tree{"files/all.yaml": crdYAML("Widget"), "templates/crds.yaml": optional(`{{ .Files.Get "files/all.yaml" }}`)},
+			tree{
+				"files/all.yaml":      crdYAML("Widget"),
+				"templates/crds.yaml": optional(`{{ .Files.Get "files/all.yaml" }}`),
+			},
 			"withheld:Widget", "defines:Widget",
 		},
 		"in a subchart's templates": {
-			tree{"Chart.yaml": parent, "charts/crds/Chart.yaml": chartYAML("crds"), "charts/crds/templates/a.yaml": crdYAML("Widget")},
+			tree{
+				"Chart.yaml":                   parent,
+				"charts/crds/Chart.yaml":       chartYAML("crds"),
+				"charts/crds/templates/a.yaml": crdYAML("Widget"),
+			},
 			"withheld:Widget", "defines:Widget",
 		},
 		"in a packed subchart's crds": {
-			tree{"Chart.yaml": parent, "charts/crds-1.0.0.tgz": tree{"Chart.yaml": chartYAML("crds"), "crds/a.yaml": crdYAML("Widget")}.pack(t)},
+			tree{
+				"Chart.yaml": parent,
+				"charts/crds-1.0.0.tgz": tree{
+					"Chart.yaml":  chartYAML("crds"),
+					"crds/a.yaml": crdYAML("Widget"),
+				}.pack(t),
+			},
 			"withheld:Widget", "crds:Widget",
 		},
 		"registered at run time": {
-			tree{"templates/a.yaml": optional(objectYAML("apps/v1", "Deployment", "operator"))}, "", "Deployment/operator runs",
+			tree{"templates/a.yaml": optional(objectYAML("apps/v1", "Deployment", "operator"))},
+			"", "Deployment/operator runs",
 		},
 		"applied by a job": {
-			tree{"files/a.yaml": crdYAML("Widget"), "templates/a.yaml": optional(installer + "rules:\n- {resources: [customresourcedefinitions], verbs: [create]}\n")},
+			tree{"files/a.yaml": crdYAML("Widget"), "templates/a.yaml": optional(installer +
+				"rules:\n- {resources: [customresourcedefinitions], verbs: [create]}\n")},
 			"withheld:Widget", "Job/install ClusterRole/r withheld:Widget runs unsure",
 		},
 		"only patched by a job": {
-			tree{"files/a.yaml": crdYAML("Widget"), "templates/a.yaml": optional(installer + "rules:\n- {resources: [customresourcedefinitions], verbs: [patch]}\n")},
+			tree{"files/a.yaml": crdYAML("Widget"), "templates/a.yaml": optional(installer +
+				"rules:\n- {resources: [customresourcedefinitions], verbs: [patch]}\n")},
 			"withheld:Widget", "Job/install ClusterRole/r withheld:Widget runs",
 		},
 		"saved on Windows": {
-			tree{"templates/a.yaml": "\ufeff" + strings.ReplaceAll(optional(crdYAML("A")+"---\n"+crdYAML("B")), "\n", "\r\n")},
+			tree{
+				"templates/a.yaml": "\ufeff" +
+					strings.ReplaceAll(optional(crdYAML("A")+"---\n"+crdYAML("B")), "\n", "\r\n"),
+			},
 			"withheld:A withheld:B", "defines:A defines:B",
 		},
 		"ignored": {tree{".helmignore": "crds/\n", "crds/a.yaml": crdYAML("Widget")}, "", ""},
@@ -92,7 +121,8 @@ func TestDependencies(t *testing.T) {
 	for i := range 8 {
 		group.Go(func() {
 			wantSummary(t, charts, fmt.Sprintf(`"name": "r%d"`, i), "ConfigMap/first Secret/from-sub")
-			wantSummary(t, charts, `"values": ["tags: {extra: true}"]`, "ConfigMap/first ConfigMap/second Secret/from-sub")
+			wantSummary(t, charts, `"values": ["tags: {extra: true}"]`,
+				"ConfigMap/first ConfigMap/second Secret/from-sub")
 		})
 	}
 	group.Wait()
@@ -108,13 +138,15 @@ func TestWhatIsInstalled(t *testing.T) {
 		"crds/a.yaml":         crdYAML("Widget"),
 		"templates/NOTES.txt": "not: [yaml",
 		"templates/a.yaml":    "---\n# empty\n---\n" + hook("pre-install") + hook("test") + hook("test-success"),
-		"templates/b.yaml":    "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Service, metadata: {name: listed}}",
+		"templates/b.yaml": "apiVersion: v1\nkind: List\nitems:\n" +
+			"- {apiVersion: v1, kind: Service, metadata: {name: listed}}",
 		"templates/c.yaml": `{{ if and
 			(semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version)
 			(.Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget")
 			(not (.Capabilities.APIVersions.Has "policy/v1beta1"))
 			(not (lookup "v1" "Secret" "a" "b")) (not (lookup "v1" "Node" "" ""))
-			(.Capabilities.APIVersions.Has "example.com/v1/Widget") }}` + objectYAML("example.com/v1", "Widget", "{{ .Release.Namespace }}") + "{{ end }}",
+			(.Capabilities.APIVersions.Has "example.com/v1/Widget") }}` +
+			objectYAML("example.com/v1", "Widget", "{{ .Release.Namespace }}") + "{{ end }}",
 	}.write(t))
 	wantSummary(t, charts, "", "crds:Widget Secret/pre-install Service/listed Widget/default")
 	wantSummary(t, charts, `"namespace": "?"`, "crds:Widget Secret/pre-install Service/listed Widget/")
@@ -123,9 +155,10 @@ func TestWhatIsInstalled(t *testing.T) {
 
 func TestUnknownValues(t *testing.T) {
 	charts := newCharts(tree{
-		"Chart.yaml":       chartYAML("app"),
-		"values.yaml":      "crds: {enabled: false}\nimage: {tag: latest}",
-		"templates/a.yaml": "# {{ .Values.image.tag }}\n{{ if .Values.crds.enabled }}" + crdYAML("Widget") + "{{ end }}",
+		"Chart.yaml":  chartYAML("app"),
+		"values.yaml": "crds: {enabled: false}\nimage: {tag: latest}",
+		"templates/a.yaml": "# {{ .Values.image.tag }}\n{{ if .Values.crds.enabled }}" +
+			crdYAML("Widget") + "{{ end }}",
 	}.write(t))
 	for attributes, want := range map[string]string{
 		`"values": "?"`:                             "withheld:Widget unsure",
@@ -168,7 +201,11 @@ func TestUnreadable(t *testing.T) {
 }
 
 func TestCRDsOutliveFailingTemplates(t *testing.T) {
-	dir := tree{"Chart.yaml": chartYAML("app"), "crds/a.yaml": crdYAML("Widget"), "templates/a.yaml": `{{ fail "no" }}`}.write(t)
+	dir := tree{
+		"Chart.yaml":       chartYAML("app"),
+		"crds/a.yaml":      crdYAML("Widget"),
+		"templates/a.yaml": `{{ fail "no" }}`,
+	}.write(t)
 	wantSummary(t, newCharts(dir), "", "crds:Widget "+string(errTemplates))
 }
 
@@ -201,7 +238,8 @@ func BenchmarkLargeCRDs(b *testing.B) {
 	files := tree{"Chart.yaml": chartYAML("app")}
 	for i := range 10 {
 		files[fmt.Sprintf("crds/%d.yaml", i)] = crdYAML(fmt.Sprint("Plain", i)) + schema.String()
-		files[fmt.Sprintf("templates/%d.yaml", i)] = "{{ if true }}\n" + crdYAML(fmt.Sprint("Templated", i)) + schema.String() + "{{ end }}"
+		files[fmt.Sprintf("templates/%d.yaml", i)] = "{{ if true }}\n" + crdYAML(fmt.Sprint("Templated", i)) +
+			schema.String() + "{{ end }}"
 	}
 	dir, release := files.write(b), testRelease(b, "")
 	b.SetBytes(int64(20 * schema.Len()))

@@ -23,7 +23,8 @@ func TestFetch(t *testing.T) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		fmt.Fprintf(w, "{apiVersion: v1, entries: {app: [{apiVersion: v2, name: app, version: 1.0.0, urls: [%q]}]}}", elsewhere.URL+"/app-1.0.0.tgz")
+		fmt.Fprintf(w, "{apiVersion: v1, entries: {app: [{apiVersion: v2, name: app, version: 1.0.0, urls: [%q]}]}}",
+			elsewhere.URL+"/app-1.0.0.tgz")
 	}))
 	defer repository.Close()
 	t.Setenv("HOME", t.TempDir())
@@ -31,7 +32,8 @@ func TestFetch(t *testing.T) {
 		t.Setenv(name, t.TempDir())
 	}
 	chart := func(password string) string {
-		return fmt.Sprintf(`"repository": %q, "chart": "app", "repository_username": "u", "repository_password": %q`, repository.URL, password)
+		return fmt.Sprintf(`"repository": %q, "chart": "app", "repository_username": "u", "repository_password": %q`,
+			repository.URL, password)
 	}
 	fetching := func() *Charts {
 		charts := newCharts(t.TempDir())

@@ -7,7 +7,9 @@ import (
 
 func TestLocate(t *testing.T) {
 	files := tree{"charts/local/Chart.yaml": ""}
-	for _, name := range []string{"app-1.2.0", "app-v1.10.0", "app-2.0.0-rc.1", "app-crds-9.0.0", "app-0.1.0_b7", "download"} {
+	for _, name := range []string{
+		"app-1.2.0", "app-v1.10.0", "app-2.0.0-rc.1", "app-crds-9.0.0", "app-0.1.0_b7", "download",
+	} {
 		files["cache/"+name+".tgz"] = ""
 	}
 	dir := files.write(t)
@@ -43,14 +45,26 @@ func TestLocate(t *testing.T) {
 
 func TestCachePrecedence(t *testing.T) {
 	files := tree{}
-	for name, directory := range map[string]string{"xdg": "xdg/helm/repository", "home": "home/repository", "env": "env", "provider": "provider"} {
-		files[directory+"/app-1.0.0.tgz"] = tree{"Chart.yaml": chartYAML("app"), "templates/a.yaml": objectYAML("v1", "Secret", name)}.pack(t)
+	for name, directory := range map[string]string{
+		"xdg":      "xdg/helm/repository",
+		"home":     "home/repository",
+		"env":      "env",
+		"provider": "provider",
+	} {
+		files[directory+"/app-1.0.0.tgz"] = tree{
+			"Chart.yaml":       chartYAML("app"),
+			"templates/a.yaml": objectYAML("v1", "Secret", name),
+		}.pack(t)
 	}
 	dir := files.write(t)
 	t.Setenv("HELM_CACHE_HOME", "")
 	t.Setenv("HELM_REPOSITORY_CACHE", "")
 	const chart = `"chart": "stable/app"`
-	for _, step := range [][2]string{{"XDG_CACHE_HOME", "xdg"}, {"HELM_CACHE_HOME", "home"}, {"HELM_REPOSITORY_CACHE", "env"}} {
+	for _, step := range [][2]string{
+		{"XDG_CACHE_HOME", "xdg"},
+		{"HELM_CACHE_HOME", "home"},
+		{"HELM_REPOSITORY_CACHE", "env"},
+	} {
 		t.Setenv(step[0], filepath.Join(dir, step[1]))
 		wantSummary(t, newCharts(dir), chart, "Secret/"+step[1])
 	}

@@ -48,7 +48,11 @@ resource "helm_release" "url" {
 `
 
 func TestWithRealProviders(t *testing.T) {
-	want := map[string]string{"exact": "Secret/from-values", "latest": "Secret/from-set", "url": "Secret/from-sensitive"}
+	want := map[string]string{
+		"exact":  "Secret/from-values",
+		"latest": "Secret/from-set",
+		"url":    "Secret/from-sensitive",
+	}
 	charts := tree{}
 	for name := range want {
 		charts[name+"/Chart.yaml"] = chartYAML(name)
