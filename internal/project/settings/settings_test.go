@@ -229,6 +229,7 @@ var mistakes = []struct {
 	{"gitlab:\n  include: {project: a}", 2, "needs file"},
 	{"gitlab:\n  include: {local: a, ref: b}", 2, "only with project"},
 	{"defaults:\n\tscope: safe", 2, "spaces, not tabs"},
+	{"```yaml\nversion: 1\n```", 1, "remove the Markdown fences"},
 	{"defaults:\n  terraform: \"C:\\Users\\tf\"", 2, "forward slashes"},
 	{"order: []\n---\norder: []", 2, "second YAML document"},
 	{"version: 1\n# caf\xe9", 2, "save the file as UTF-8"},

@@ -82,6 +82,8 @@ func syntaxError(lines [][]byte, problem string) error {
 	switch {
 	case bytes.ContainsRune(bytes.Join(lines[:line], nil), '\u00a0'):
 		problem = "a no-break space on or above this line must be an ordinary one"
+	case bytes.HasPrefix(lines[line-1], []byte("```")):
+		problem = "remove the Markdown fences around the text"
 	case strings.Contains(problem, "cannot start any token"), strings.Contains(problem, "tab character"):
 		problem += " (indent with spaces, not tabs)"
 	case strings.Contains(problem, "alphabetic or numeric"), strings.Contains(problem, "did not find expected ','"):
