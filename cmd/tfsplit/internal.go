@@ -10,11 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"tfsplit/internal/command"
+	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/terraform/cli"
 )
 
 // internalCommand is the hidden subcommand by which tfsplit starts itself. Its first argument names the role.
 const internalCommand = "__internal"
+
+// renderChartRole renders one Helm release, in a process that its parent can stop.
+const renderChartRole = "render-chart"
 
 // runProcess runs whatever this process was started for. Besides being tfsplit, it can be a helper of another tfsplit,
 // or stand where Terraform does.
@@ -45,6 +49,8 @@ func runInternal(role string) error {
 	switch role {
 	case "print-environment":
 		return json.NewEncoder(os.Stdout).Encode(os.Environ())
+	case renderChartRole:
+		return helm.ServeRender(os.Stdin, os.Stdout)
 	default:
 		return fmt.Errorf("%s has no role %q", internalCommand, role)
 	}

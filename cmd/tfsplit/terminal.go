@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"tfsplit/internal/command"
+	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/project"
 )
 
@@ -33,6 +34,7 @@ func newApp(cmd *cobra.Command) *command.App {
 		Color:            !noColor && os.Getenv("NO_COLOR") == "" && supportsEscapes(stdout),
 		StderrIsTerminal: supportsEscapes(stderr),
 		Environ:          project.ProcessEnviron(),
+		RenderChart:      helm.InChildProcess(internalCommand, renderChartRole),
 		CatchSignals: func(ctx context.Context) (context.Context, func()) {
 			return catchSignals(ctx, stderr)
 		},

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/project"
 	"tfsplit/internal/runner"
 	"tfsplit/internal/terraform/cli"
@@ -38,6 +39,8 @@ type App struct {
 	// CatchSignals returns a context that a signal cancels. Until stop is called, no signal ends the process. It is
 	// used for as long as Terraform may be running, because Terraform would otherwise die with its state unsaved.
 	CatchSignals func(context.Context) (_ context.Context, stop func())
+	// RenderChart renders a Helm chart within limits. If it is nil, charts are rendered in this process.
+	RenderChart helm.Renderer
 
 	// runStages replaces the runner in tests.
 	runStages func(context.Context, analysis.Request, runner.Options) error

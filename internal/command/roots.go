@@ -195,6 +195,7 @@ func (a *App) rootModulesIn(dir string, in Inputs, use purpose) ([]rootModule, e
 			options := projectOptions(dir, in, file, environment)
 			options.Workspace = workspace
 			options.Command = use.command
+			options.Render = a.RenderChart
 
 			// A step may export variables, which must not reach the other root modules.
 			root, err := project.Resolve(options, maps.Clone(a.Environ))

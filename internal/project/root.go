@@ -48,6 +48,9 @@ type Options struct {
 
 	// Fetch is set if charts may be downloaded.
 	Fetch helm.Fetcher
+
+	// Render renders charts within limits. If it is nil, they are rendered in this process.
+	Render helm.Renderer
 }
 
 // Variable is a -var-file argument if File is set, and otherwise a -var argument.
@@ -118,6 +121,7 @@ func Resolve(options Options, env Environ) (*Root, error) {
 func (r *Root) newCharts() *helm.Charts {
 	charts := helm.New(r.WorkDir, helm.RepositoryCache())
 	charts.Fetch = r.Fetch
+	charts.Render = r.Render
 
 	return charts
 }
