@@ -10,7 +10,7 @@ import (
 // Rule finds changes that must be in different stages, or in the same one. It sees the model, and nothing of what
 // other rules have found.
 type Rule interface {
-	// Name identifies the rule in logs and tests, such as "missing-crds".
+	// Name identifies the rule in the log, such as "missing-crds".
 	Name() string
 	// Check returns the findings, in an order that is the same on every run.
 	Check(m *Model) []Finding

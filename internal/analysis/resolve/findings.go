@@ -6,6 +6,7 @@ package resolve
 
 import (
 	"fmt"
+	"log/slog"
 
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
@@ -58,7 +59,9 @@ func New(m *model.Model, direction Direction) *Findings {
 func (f *Findings) Collect(rules ...model.Rule) {
 	var all []model.Finding
 	for _, rule := range rules {
-		all = append(all, rule.Check(f.model)...)
+		found := rule.Check(f.model)
+		slog.Debug("ran a rule", "rule", rule.Name(), "findings", len(found))
+		all = append(all, found...)
 	}
 	f.Add(all...)
 }
