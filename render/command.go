@@ -2,75 +2,123 @@ package render
 
 import (
 	"fmt"
-	"path"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"tfsplit/internal/shell"
 	"tfsplit/splitter"
 )
 
-// WrittenBy returns the command that works a stage plan out again, from the
-// folder in which it ran. Values stand in it as the variables that hold them.
+// WrittenBy returns the command that computes a stage plan again, from the
+// directory in which it first ran. The caller adds -o and the file's name.
+//
+// The command repeats only what came from flags. It leaves out what came from
+// .tfsplit.yaml, so that it uses that file as it is by then. A value that the
+// stage plan does not hold is written as the environment variable that holds it.
 func WrittenBy(plan *splitter.Plan) string {
-	run, words := plan.Run, []string{"tfsplit", "plan"}
+	return strings.Join(commandWords(plan, moduleDir(plan.Run)), " ")
+}
+
+// commandWords returns the shell words of WrittenBy, for the root module in dir.
+func commandWords(plan *splitter.Plan, dir string) []string {
+	run := plan.Run
+
+	words := []string{"tfsplit", "plan"}
 	if plan.Basis == splitter.FromConfiguration {
 		words[1] = "check"
 	}
-	add := func(wanted bool, flag string, values ...string) {
-		if wanted {
-			words = append(words, flag)
-			for _, value := range values {
-				words = append(words, shellWord(value))
-			}
+	if dir != "." {
+		words = append(words, shellWord(dir))
+	}
+	if plan.Destroy {
+		words = append(words, "--destroy")
+	}
+	if run.Environment != "" {
+		words = append(words, "--environment", shellWord(run.Environment))
+	}
+
+	for _, in := range run.Variables {
+		words = append(words, inputWords(in, "--var-file", "--var", variableName(in.Name))...)
+	}
+	for _, in := range run.BackendConfig {
+		words = append(words, inputWords(in, "--backend-config", "--backend-config", backendName(run, in.Name))...)
+	}
+
+	if run.Pipeline.AutoApprove {
+		words = append(words, "--auto-approve")
+	}
+	for _, option := range optionValues(plan) {
+		if option.value != option.defaultValue && !slices.Contains(run.FromSettings, option.name) {
+			words = append(words, "--"+string(option.name), shellWord(option.value))
 		}
 	}
-	inputs := func(all []splitter.Input, fileFlag, valueFlag string, variable func(string) string) {
-		for _, in := range all {
-			add(in.File != "", fileFlag, in.File)
-			add(in.File == "", fmt.Sprintf(`%s "%s=$%s"`, valueFlag, in.Name, variable(in.Name)))
-		}
-	}
-	dir := path.Clean(run.Dir)
-	add(dir != "." && !strings.HasPrefix(dir, "-"), shellWord(dir))
-	add(strings.HasPrefix(dir, "-"), shellWord("./"+dir))
-	add(plan.Destroy, "--destroy")
-	add(run.Environment != "", "--environment", run.Environment)
-	add(run.Workspace != "default", "--workspace", run.Workspace)
-	add(run.Engine != "terraform" && plan.Basis == splitter.FromConfiguration, "--terraform", run.Engine)
-	inputs(run.Variables, "--var-file", "--var", variableName)
-	inputs(run.BackendConfig, "--backend-config", "--backend-config", func(key string) string { return backendName(run, key) })
-	add(plan.Scope != splitter.Safe, "--scope", string(plan.Scope))
-	add(run.Parallelism > 0, "--parallelism", fmt.Sprint(run.Parallelism))
-	add(run.LockTimeout != "", "--lock-timeout", run.LockTimeout)
-	add(run.WaitSeconds != int(splitter.DefaultWait.Seconds()), "--wait-timeout", fmt.Sprint(run.WaitSeconds, "s"))
-	add(run.Pipeline.AutoApprove, "--auto-approve")
-	add(run.Pipeline.Image != "", "--image", run.Pipeline.Image)
-	for _, include := range run.Pipeline.Include {
-		add(true, "--include", includeArgument(include))
-	}
-	for _, job := range run.Pipeline.Extends {
-		add(true, "--extends", job)
-	}
-	return strings.Join(words, " ")
+	return words
 }
 
-// includeArgument is an include as --include takes it.
-func includeArgument(i splitter.Include) string {
+// inputWords returns the flag for a variable or a backend argument, if it came from one.
+func inputWords(in splitter.Input, fileFlag, valueFlag, variable string) []string {
 	switch {
-	case i.Template != "":
-		return "template:" + i.Template
-	case i.Component != "":
-		return "component:" + i.Component
-	case i.Project != "":
-		return strings.TrimSuffix("project:"+i.Project+":"+i.File+"@"+i.Ref, "@")
+	case in.FromSettings:
+		return nil
+	case in.File != "":
+		return []string{fileFlag, shellWord(in.File)}
+	default:
+		return []string{valueFlag, fmt.Sprintf(`"%s=$%s"`, in.Name, variable)}
 	}
-	return i.Local + i.Remote
+}
+
+type optionValue struct {
+	name         splitter.Option
+	value        string
+	defaultValue string
+}
+
+func optionValues(plan *splitter.Plan) []optionValue {
+	run := plan.Run
+	options := []optionValue{
+		{name: splitter.OptionWorkspace, value: run.Workspace, defaultValue: "default"},
+		{name: splitter.OptionTerraform, value: run.Engine, defaultValue: "terraform"},
+		{name: splitter.OptionScope, value: string(plan.Scope), defaultValue: string(splitter.Safe)},
+		{name: splitter.OptionParallelism, value: strconv.Itoa(run.Parallelism), defaultValue: "0"},
+		{name: splitter.OptionLockTimeout, value: run.LockTimeout},
+		{
+			name:         splitter.OptionWaitTimeout,
+			value:        fmt.Sprint(run.WaitSeconds, "s"),
+			defaultValue: fmt.Sprint(splitter.DefaultWait.Seconds(), "s"),
+		},
+		{name: splitter.OptionImage, value: run.Pipeline.Image},
+	}
+
+	for _, include := range run.Pipeline.Include {
+		options = append(options, optionValue{name: splitter.OptionInclude, value: includeArgument(include)})
+	}
+	for _, job := range run.Pipeline.Extends {
+		options = append(options, optionValue{name: splitter.OptionExtends, value: job})
+	}
+	return options
+}
+
+// includeArgument writes an include as --include takes it.
+func includeArgument(include splitter.Include) string {
+	switch {
+	case include.Template != "":
+		return "template:" + include.Template
+	case include.Component != "":
+		return "component:" + include.Component
+	case include.Project != "":
+		return strings.TrimSuffix("project:"+include.Project+":"+include.File+"@"+include.Ref, "@")
+	case include.Remote != "":
+		return include.Remote
+	default:
+		return include.Local
+	}
 }
 
 var needsNoQuotes = regexp.MustCompile(`^[\w./:=@+-]+$`)
 
-// shellWord quotes only what needs it, for a command that people read.
+// shellWord quotes text only if it needs quotes, for a command that people read.
 func shellWord(text string) string {
 	if needsNoQuotes.MatchString(text) {
 		return text
@@ -78,15 +126,31 @@ func shellWord(text string) string {
 	return shell.Quote(text)
 }
 
-// StandIns gives the environment variable that stands for each value that a stage
-// plan leaves out: by the name of a variable, and by the key of a backend setting.
+// StandIns returns the names of the environment variables that hold the values
+// which a stage plan leaves out: by the name of a variable, and by the key of a
+// backend argument.
 func StandIns(run splitter.Run) (variables, backend map[string]string) {
-	variables, backend = map[string]string{}, map[string]string{}
+	variables = map[string]string{}
 	for _, in := range run.Variables {
 		variables[in.Name] = variableName(in.Name)
 	}
+
+	backend = map[string]string{}
 	for _, in := range run.BackendConfig {
 		backend[in.Name] = backendName(run, in.Name)
 	}
 	return variables, backend
+}
+
+// variableName returns the environment variable that holds the value of a --var.
+func variableName(name string) string { return "TF_VAR_" + shellName(name) }
+
+// backendName returns the environment variable that holds the value of a
+// --backend-config. It includes the environment's name, so that two
+// environments do not get the same state by mistake.
+func backendName(run splitter.Run, key string) string {
+	if run.Environment != "" {
+		key = run.Environment + "_" + key
+	}
+	return "TFSPLIT_BACKEND_" + shellName(key)
 }

@@ -2,154 +2,323 @@ package render
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
+	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
-// chain is the jobs of one plan, which wait for no other plan's.
+// maxPipelineBytes is GitLab's default limit on the size of a pipeline's YAML.
+const maxPipelineBytes = 2_000_000
+
+// pipeline is the data of the template "gitlab".
+type pipeline struct {
+	Includes []splitter.Include
+	// Stages names GitLab's stages, of which there is one for each of tfsplit's.
+	Stages []string
+	Chains []chain
+}
+
+// chain holds the jobs of one stage plan. Each job needs the one before it, and
+// none needs a job of another chain.
 type chain struct {
 	program
-	run  splitter.Run
+	// name starts the name of each job. It is empty for the current directory in the default workspace.
 	name string
-	// Artifacts is the folder in which a plan job hands its plan to the apply job.
-	Artifacts   string
+	// Hidden names the hidden job that holds what all the jobs share.
+	Hidden string
+	// Artifacts is the directory in which a job leaves files for the next one.
+	Artifacts string
+	// AutoApprove is set if the apply jobs are not manual.
 	AutoApprove bool
+	// Again is the sentence that says how to write the pipeline again.
+	Again string
+	// Script holds the lines of the script that every job runs.
+	Script []string
 }
 
-// hiddenJob holds what all the jobs of a chain share.
-type hiddenJob struct {
-	Image  *image       `yaml:"image,omitempty"`
-	Script []*yaml.Node `yaml:"script"`
-}
-
-type image struct {
-	Name       string   `yaml:"name"`
-	Entrypoint []string `yaml:"entrypoint,flow"`
-}
-
-// include has the fields of splitter.Include, under GitLab's names.
-type include struct {
-	Local     string `yaml:"local,omitempty"`
-	Project   string `yaml:"project,omitempty"`
-	File      string `yaml:"file,omitempty"`
-	Ref       string `yaml:"ref,omitempty"`
-	Remote    string `yaml:"remote,omitempty"`
-	Template  string `yaml:"template,omitempty"`
-	Component string `yaml:"component,omitempty"`
+// job is one job of a chain. Needs, Variables and Rules are YAML in flow style.
+type job struct {
+	Name      string
+	Extends   string
+	Stage     int
+	Needs     string
+	Variables string
+	// Rules is empty if the job has those of its hidden job.
+	Rules string
 }
 
 func writeGitLab(out *bytes.Buffer, _ Options, plans []*splitter.Plan) error {
-	chains, err := newChains(plans)
+	names, err := chainNames(plans)
 	if err != nil {
 		return err
 	}
-	var includes []include
-	var stages []string
-	for _, c := range chains {
-		for _, in := range c.run.Pipeline.Include {
-			if !slices.Contains(includes, include(in)) {
-				includes = append(includes, include(in))
-			}
+
+	var file pipeline
+	for i, plan := range plans {
+		jobs, err := newChain(plan, names[i], len(plans) == 1)
+		if err != nil {
+			return err
 		}
-		for len(stages) < len(c.Stages) {
-			stages = append(stages, stageName(len(stages)+1))
+		file.Chains = append(file.Chains, jobs)
+		file.Includes = lists.Distinct(append(file.Includes, plan.Run.Pipeline.Include...))
+
+		for len(file.Stages) < len(plan.Stages) {
+			file.Stages = append(file.Stages, fmt.Sprint("stage-", len(file.Stages)+1))
 		}
 	}
 
-	doc := document{Node: yaml.Node{Kind: yaml.MappingNode}}
-	fmt.Fprintf(out, "# %s\n", marker)
-	for _, plan := range plans {
-		fmt.Fprintf(out, "# It runs %s.\n", title(plan))
-		for _, warning := range PipelineWarnings(plan) {
-			fmt.Fprintf(out, "#   Warning: %s\n", warning)
-		}
+	if err := runTemplates().ExecuteTemplate(out, "gitlab", file); err != nil {
+		return err
 	}
-	if len(includes) > 0 {
-		doc.add("include", includes)
+	if out.Len() > maxPipelineBytes {
+		return fmt.Errorf("the pipeline takes %d bytes, and GitLab accepts %d\n"+
+			"Write a pipeline for fewer root modules at a time, or write a script and run it in one job",
+			out.Len(), maxPipelineBytes)
 	}
-	// Without a rule of its own, a child has no jobs in a merge request.
-	doc.add("workflow", map[string][]rule{"rules": {{When: "always"}}})
-	doc.add("stages", stages)
-	for _, c := range chains {
-		c.addJobs(&doc)
-	}
-	runtime := doc.script("job-runtime", nil)
-	runtime.Anchor = "tfsplit_runtime"
-	for _, c := range chains {
-		hidden := hiddenJob{Script: []*yaml.Node{}}
-		if name := c.run.Pipeline.Image; name != "" {
-			// An engine's image has the engine as its entrypoint.
-			hidden.Image = &image{Name: name, Entrypoint: []string{""}}
-		}
-		node := doc.add(c.hiddenName(), hidden)
-		if doc.err != nil {
-			return doc.err
-		}
-		script := node.Content[len(node.Content)-1]
-		script.Style, script.Content = 0, []*yaml.Node{runtime, doc.script("job", c)}
-		runtime = &yaml.Node{Kind: yaml.AliasNode, Value: "tfsplit_runtime"}
-	}
-	encoder := yaml.NewEncoder(out)
-	encoder.SetIndent(2)
-	return cmp.Or(doc.err, encoder.Encode(&doc.Node), encoder.Close())
+	return nil
 }
 
-// document is a YAML mapping that keeps its order, and its first error.
-type document struct {
-	yaml.Node
-	err error
-}
-
-func (d *document) add(key string, value any) *yaml.Node {
-	var name, node yaml.Node
-	name.SetString(key)
-	d.err = cmp.Or(d.err, node.Encode(value))
-	d.Content = append(d.Content, &name, &node)
-	return &node
-}
-
-// script renders an entry of a job's script. Runners echo an entry's first
-// line through a shell, so the templates keep addresses off it.
-func (d *document) script(name string, data any) *yaml.Node {
-	var text strings.Builder
-	d.err = cmp.Or(d.err, programTemplates().ExecuteTemplate(&text, name, data))
-	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.LiteralStyle, Value: text.String()}
-}
-
-func newChains(plans []*splitter.Plan) ([]chain, error) {
+// chainNames returns a different name for each stage plan.
+func chainNames(plans []*splitter.Plan) ([]string, error) {
+	// The names are those of directories too, and some file systems ignore case.
 	uses := map[string]int{}
 	for _, plan := range plans {
 		uses[strings.ToLower(slug(plan.Run))]++
 	}
-	var chains []chain
+
+	var names []string
 	for _, plan := range plans {
 		name := slug(plan.Run)
 		if uses[strings.ToLower(name)] > 1 {
 			name = withDigest(name, plan.Run)
 		}
-		if slices.ContainsFunc(chains, func(c chain) bool { return c.name == name }) {
-			return nil, fmt.Errorf("two stage plans are for %s, and their jobs would run side by side on one state: leave one out", subject(plan.Run))
+		if slices.Contains(names, name) {
+			return nil, fmt.Errorf("two stage plans are for %s, and their jobs would run side by side "+
+				"on one state: leave one out", subject(plan.Run))
 		}
-		p, err := newProgram(plan)
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+func newChain(plan *splitter.Plan, name string, isOnlyChain bool) (chain, error) {
+	script, err := newProgram(plan)
+	if err != nil {
+		return chain{}, err
+	}
+	script.InPipeline = true
+	script.Usage = usage{Allow: "TFSPLIT_ALLOW=unreviewed", Rerun: "run this stage's plan job again"}
+
+	// Every job has a fresh checkout, and a manual job must exist before the
+	// stage is planned. So the listed changes decide which steps are due.
+	listed := splitter.ListedChanges(plan.Stages)
+	for i, step := range script.Steps {
+		script.Steps[i].Due = step.IsDue(splitter.StepUnrecorded, listed)
+	}
+
+	c := chain{
+		program:     script,
+		name:        name,
+		Hidden:      strings.TrimSuffix(".tfsplit-"+name, "-"),
+		Artifacts:   path.Join(".tfsplit", name),
+		AutoApprove: plan.Run.Pipeline.AutoApprove,
+		Again:       "Write this file again with the command that wrote it.",
+	}
+	if isOnlyChain {
+		c.Again = "To write this file again, run: " + WrittenBy(plan) + " -o stages.gitlab-ci.yml"
+	}
+
+	// A real plan with no changes leaves nothing to approve. Without a gate, the
+	// review stops any change to a resource, so only outputs can be applied.
+	if plan.Basis == splitter.FromPlan && len(listed) == 0 && len(plan.Stages) == 1 {
+		c.AutoApprove = true
+	}
+
+	c.Script, err = templateLines("job-script", c)
+	return c, err
+}
+
+// Image, Extends and Warnings are those of the stage plan.
+func (c chain) Image() string      { return c.plan.Run.Pipeline.Image }
+func (c chain) Extends() []string  { return c.plan.Run.Pipeline.Extends }
+func (c chain) Warnings() []string { return PipelineWarnings(c.plan) }
+
+// PlansAgain reports whether an apply job makes its own plan, because a saved
+// one would hold a credential that may expire: a provider's token, or a backend
+// argument from a flag, such as the token of the plan job.
+func (c chain) PlansAgain() bool {
+	fromFlag := func(in splitter.Input) bool { return !in.FromSettings }
+	return c.StaleTokens || slices.ContainsFunc(c.plan.Run.BackendConfig, fromFlag)
+}
+
+// JobVariables returns the variables that every job of the chain has, as YAML.
+func (c chain) JobVariables() (string, error) {
+	var variables []string
+	if c.Environment != "" {
+		value, err := jsonText(c.Environment)
+		if err != nil {
+			return "", err
+		}
+		if strings.Contains(c.Environment, "$") {
+			value = "{value: " + value + ", expand: false}"
+		}
+		variables = append(variables, "TFSPLIT_ENVIRONMENT: "+value)
+	}
+	if c.name != "" {
+		variables = append(variables, fmt.Sprintf("TFSPLIT_CHAIN: %q", c.name))
+	}
+	return strings.Join(variables, ", "), nil
+}
+
+// Jobs returns the chain's jobs in order.
+func (c chain) Jobs() ([]job, error) {
+	var jobs []job
+	for _, stage := range c.Stages {
+		steps, err := c.stepJobs(stage.Previous)
 		if err != nil {
 			return nil, err
 		}
-		chains = append(chains, chain{
-			program: p, run: plan.Run, name: name,
-			Artifacts: path.Join(".tfsplit", name), AutoApprove: plan.Run.Pipeline.AutoApprove,
-		})
+		jobs = append(jobs, steps...)
+
+		plan := c.newJob("plan", stage.Number, c.Hidden+":plan")
+		if stage.Number == 1 {
+			// Only this job can run in a merge request, where nothing is applied.
+			plan.Rules = "[{when: on_success}]"
+		}
+		jobs = append(jobs, plan)
+
+		if stage.Incomplete {
+			return c.linked(jobs), nil
+		}
+		jobs = append(jobs, c.newJob(c.Verb, stage.Number, c.Hidden+":apply"))
 	}
-	return chains, nil
+
+	steps, err := c.stepJobs(len(c.Stages))
+	return c.linked(append(jobs, steps...)), err
 }
 
-func stageName(number int) string { return "stage-" + strconv.Itoa(number) }
+func (c chain) newJob(kind string, stage int, extends string) job {
+	return job{
+		Name:      c.jobName(kind, stage),
+		Extends:   extends,
+		Stage:     stage,
+		Variables: fmt.Sprintf(`TFSPLIT_STAGE: "%d"`, stage),
+	}
+}
 
-func (c chain) hiddenName() string { return strings.TrimSuffix(".tfsplit-"+c.name, "-") }
+func (c chain) jobName(kind string, number int) string {
+	return strings.TrimPrefix(fmt.Sprintf("%s:%s-%d", c.name, kind, number), ":")
+}
+
+// linked makes each job need the one before it.
+func (c chain) linked(jobs []job) []job {
+	if len(c.Steps) > 0 {
+		jobs[0].Variables += `, TFSPLIT_FIRST_JOB: "yes"`
+	}
+
+	for i := 1; i < len(jobs); i++ {
+		jobs[i].Needs = fmt.Sprintf("%q", jobs[i-1].Name)
+		if jobs[i].Name == c.jobName("plan", 1) {
+			// A merge request has this job, but not those of the steps before it.
+			jobs[i].Needs = "{job: " + jobs[i].Needs + ", optional: true}"
+		}
+	}
+	return jobs
+}
+
+// stepJobs returns the jobs of the steps that follow a stage, up to the last
+// that a person must start. The steps after that one run in the next plan job,
+// which may need the values that they export.
+func (c chain) stepJobs(afterStage int) ([]job, error) {
+	var jobs []job
+	needed := 0
+
+	for i, step := range c.Steps {
+		if step.AfterStage != afterStage {
+			continue
+		}
+
+		// A person starts a pause, and a command that no approved stage comes before.
+		isManual := step.Due && (step.Kind == splitter.StepPause || afterStage == 0 && !c.AutoApprove)
+		when := "on_success"
+		if isManual {
+			when = "manual"
+		}
+		var rules strings.Builder
+		if err := runTemplates().ExecuteTemplate(&rules, "rules", when); err != nil {
+			return nil, err
+		}
+
+		stepJob := c.newJob("step", min(afterStage+1, len(c.Stages)), c.Hidden)
+		stepJob.Name = c.jobName("step", i+1) + stepSuffix(step.Name)
+		stepJob.Rules = rules.String()
+		stepJob.Variables += fmt.Sprintf(`, TFSPLIT_STEP: step, TFSPLIT_STEP_ID: %q, TFSPLIT_AFTER_STAGE: "%d"`,
+			step.ID, afterStage)
+		jobs = append(jobs, stepJob)
+
+		if isManual || afterStage == len(c.Stages) {
+			needed = len(jobs)
+		}
+	}
+	return jobs[:needed], nil
+}
+
+// stepSuffix returns as much of a step's name as a job's name can hold.
+func stepSuffix(name string) string {
+	name = hyphenated(name)
+	return strings.TrimSuffix("-"+name[:min(len(name), maxSlug)], "-")
+}
+
+// PipelineWarnings says what would keep a stage plan's GitLab pipeline from
+// working, since each job starts from a fresh checkout. Each warning is one line.
+func PipelineWarnings(plan *splitter.Plan) []string {
+	var warnings []string
+	warn := func(format string, args ...any) {
+		warnings = append(warnings, oneLine(fmt.Sprintf(format, args...)))
+	}
+
+	if plan.Run.Backend == "local" {
+		warn("the state of %s is local, so each job starts without it and what it applies is lost. "+
+			"Configure a backend, such as GitLab's own http backend.", subject(plan.Run))
+	}
+
+	for _, name := range inputPaths(plan.Run) {
+		if isAbsolute(name) || strings.HasPrefix(path.Clean(name)+"/", "../") {
+			warn("%s may not be there on a runner. "+
+				"Run tfsplit from the top of the repository, with relative paths.", name)
+		}
+	}
+
+	for i, stage := range plan.Stages {
+		for _, reason := range stage.Reasons {
+			if reason.NeedsFile && !plan.Destroy {
+				warn("%s reads a file that %s writes in stage %d, and a later job will not have it. "+
+					"Pass the value instead of the file, or run the script in one job.",
+					addrs.BlockOf(reason.Consumer), addrs.BlockOf(reason.Supplier), i+1)
+			}
+		}
+	}
+	return lists.Distinct(warnings)
+}
+
+// inputPaths returns the root module and the files of its arguments, as seen from where tfsplit ran.
+func inputPaths(run splitter.Run) []string {
+	paths := []string{run.Dir}
+	for _, in := range slices.Concat(run.Variables, run.BackendConfig) {
+		switch {
+		case isAbsolute(in.File):
+			paths = append(paths, in.File)
+		case in.File != "":
+			paths = append(paths, path.Join(run.Dir, in.File))
+		}
+	}
+	return paths
+}
+
+// isAbsolute also recognizes a Windows path, wherever the stage plan is rendered.
+func isAbsolute(name string) bool { return path.IsAbs(name) || strings.Index(name, ":") == 1 }

@@ -10,7 +10,7 @@ import (
 	"tfsplit/splitter"
 )
 
-// subject says which root module, environment and workspace a plan is for.
+// subject says, for people, which root module, environment and workspace a run is for.
 func subject(run splitter.Run) string {
 	text := path.Clean(run.Dir)
 	if text == "." {
@@ -25,27 +25,63 @@ func subject(run splitter.Run) string {
 	return text
 }
 
-// maxSlug keeps a job's name, and a folder's, well within their limits of 255.
+// verb returns the tfsplit command that runs the stages.
+func verb(plan *splitter.Plan) string {
+	if plan.Destroy {
+		return "destroy"
+	}
+	return "apply"
+}
+
+// maxSlug keeps the name of a job, and of a directory, well within their limits of 255 bytes.
 const maxSlug = 100
 
-// slug is the subject as part of a target's, job's or folder's name. It is
-// empty for the current folder in the default workspace.
+// slug writes the subject as a part of the name of a make target, a job or a
+// directory. It is empty for the current directory in the default workspace.
 func slug(run splitter.Run) string {
 	text := run.Dir + " " + run.Environment
 	if run.Workspace != "default" && run.Workspace != run.Environment {
 		text += " " + run.Workspace
 	}
-	name := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !isASCIIWord(r) }), "-")
-	if len(name) > maxSlug || strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+
+	name := hyphenated(text)
+	losesLetters := strings.ContainsFunc(text, func(char rune) bool { return char > unicode.MaxASCII })
+	if losesLetters || len(name) > maxSlug {
 		return withDigest(name[max(0, len(name)-maxSlug):], run)
 	}
 	return name
 }
 
-// withDigest tells apart two subjects whose slugs are the same.
+// withDigest makes a slug unique, where another subject may have the same one.
 func withDigest(name string, run splitter.Run) string {
 	sum := sha256.Sum256([]byte(path.Clean(run.Dir) + "\n" + run.Environment + "\n" + run.Workspace))
 	return strings.TrimLeft(fmt.Sprintf("%s-%x", name, sum[:4]), "-")
+}
+
+// hyphenated joins the ASCII words of a text with hyphens.
+func hyphenated(text string) string {
+	words := strings.FieldsFunc(text, func(char rune) bool { return !isASCIIWord(char) })
+	return strings.Join(words, "-")
+}
+
+// shellName writes a name with the characters that the name of a shell variable can have.
+func shellName(name string) string {
+	var result strings.Builder
+	for _, char := range name {
+		switch {
+		case isASCIIWord(char):
+			result.WriteRune(char)
+		case char <= unicode.MaxASCII:
+			result.WriteByte('_')
+		default:
+			fmt.Fprintf(&result, "u%04x", char)
+		}
+	}
+	return result.String()
+}
+
+func isASCIIWord(char rune) bool {
+	return char == '_' || char <= unicode.MaxASCII && (unicode.IsLetter(char) || unicode.IsDigit(char))
 }
 
 // counted writes a number with its noun.
@@ -56,24 +92,24 @@ func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// printable escapes what could move a terminal's cursor or hide text, and
-// keeps line breaks.
+// printable escapes the characters that could move a terminal's cursor or hide
+// text. It keeps line breaks.
 func printable(text string) string {
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+	var result strings.Builder
+	for _, char := range strings.ReplaceAll(text, "\r\n", "\n") {
 		switch {
-		case r == '\n' || unicode.IsGraphic(r):
-			b.WriteRune(r)
-		case r == '\t':
-			b.WriteString("  ")
-		case r > 0xffff:
-			fmt.Fprintf(&b, `\U%08x`, r)
+		case char == '\n' || unicode.IsGraphic(char):
+			result.WriteRune(char)
+		case char == '\t':
+			result.WriteString("  ")
+		case char > 0xffff:
+			fmt.Fprintf(&result, `\U%08x`, char)
 		default:
-			fmt.Fprintf(&b, `\u%04x`, r)
+			fmt.Fprintf(&result, `\u%04x`, char)
 		}
 	}
-	return b.String()
+	return result.String()
 }
 
-// oneLine is printable, with a space for each line break.
+// oneLine is like printable, but writes a space for each line break.
 func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", " ") }

@@ -6,175 +6,391 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/shell"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/project"
+	"tfsplit/internal/terraform/cli"
 	"tfsplit/splitter"
 )
 
-// program is a stage plan as the shell runtime needs it.
+// program is a stage plan as the templates in templates/run need it. Fields hold
+// plain text unless their comment says that they are shell code.
 type program struct {
-	Title, Verb, Dir, Environment, Engine, Workspace string
-	// Options are flags of both plan and apply, with spaces between them.
-	Options                         string
-	WaitSeconds                     int
-	Destroy, Ephemeral, StaleTokens bool
-	Terragrunt                      bool
-	// AnyEngine is set where nothing showed which engine the stages are for.
-	AnyEngine bool
-	// WrittenBy is the command that makes the stage plan again.
-	WrittenBy string
-	// Variables and Backend are shell commands that each print an argument.
-	Variables, Backend []string
-	Demands            []demand
-	Cautions           []string
-	Stages             []programStage
-	Steps              []programStep
-	Reviewed           []splitter.ReviewEntry
+	plan *splitter.Plan
+
+	Title string
+	// Verb is "apply" or "destroy".
+	Verb string
+	// Dir is the root module, in a form that no command takes for a flag.
+	Dir         string
+	Environment string
+	Workspace   string
+	WaitSeconds int
+	Destroy     bool
+	Ephemeral   bool
+	StaleTokens bool
+	Terragrunt  bool
+
+	Cautions []string
+	Stages   []programStage
+	Steps    []programStep
+
+	// Variables and Backend are shell commands that each print one argument.
+	Variables []string
+	Backend   []string
+
+	reviewRules
+	Retry retryPatterns
+
+	// The remaining fields depend on the kind of file.
+	Format Format
+	Usage  usage
+	// InPipeline is set for the jobs of a GitLab pipeline.
+	InPipeline bool
+	// OneStageEachRecipe is set for a Makefile that runs each stage in its own process.
+	OneStageEachRecipe bool
 }
 
-type programStep struct {
-	splitter.UserStep
-	ID string
-}
-
-// demand is an environment variable that stands for a value left out of the file.
-type demand struct {
-	Variable, Meaning string
+// usage holds the words with which a file's messages tell the user what to do.
+type usage struct {
+	AutoApprove string
+	Allow       string
+	Dir         string
+	Done        string
+	Rerun       string
 }
 
 type programStage struct {
-	Number, Previous int
-	Summary          string
-	Targets          []string
-	Incomplete       bool
-	// AwaitedKinds are each what an error about that kind holds.
-	AwaitedKinds    []string
-	AwaitsNamespace bool
-}
-
-func title(plan *splitter.Plan) string {
-	return counted(len(plan.Stages), "stage") + " of " + verb(plan) + " for " + subject(plan.Run)
+	Number   int
+	Previous int
+	// Flags are the arguments of the stage's plan, apart from its targets.
+	Flags      []string
+	Targets    []string
+	Incomplete bool
+	// Awaited matches the errors that later plans wait for, because this stage supplies what they lack.
+	Awaited string
 }
 
 func newProgram(plan *splitter.Plan) (program, error) {
 	run := plan.Run
 	p := program{
-		Title: title(plan), WrittenBy: WrittenBy(plan), Reviewed: splitter.ReviewEntries(plan.Stages),
-		Terragrunt: run.Terragrunt, AnyEngine: plan.Basis == splitter.FromConfiguration && (run.Engine == "terraform" || run.Terragrunt),
-		Verb: verb(plan), Dir: path.Clean(run.Dir), Environment: run.Environment, Engine: run.Engine, Workspace: run.Workspace,
-		WaitSeconds: run.WaitSeconds, Destroy: plan.Destroy, Ephemeral: len(run.Ephemeral) > 0, StaleTokens: run.StaleTokens,
+		plan:        plan,
+		Title:       counted(len(plan.Stages), "stage") + " of " + verb(plan) + " for " + subject(run),
+		Verb:        verb(plan),
+		Dir:         moduleDir(run),
+		Environment: run.Environment,
+		Workspace:   run.Workspace,
+		WaitSeconds: run.WaitSeconds,
+		Destroy:     plan.Destroy,
+		Ephemeral:   len(run.Ephemeral) > 0,
+		StaleTokens: run.StaleTokens,
+		Terragrunt:  run.Terragrunt,
+		Cautions:    cautions(plan),
+		Steps:       programSteps(plan),
+		reviewRules: newReviewRules(plan),
+		Retry:       newRetryPatterns(),
 	}
-	var options []string
-	if run.Parallelism > 0 {
-		options = append(options, fmt.Sprint("-parallelism=", run.Parallelism))
+
+	for _, variable := range run.Variables {
+		p.Variables = append(p.Variables, variableCommand(run, variable))
 	}
-	if run.LockTimeout != "" {
-		options = append(options, "-lock-timeout="+run.LockTimeout)
+	for _, setting := range run.BackendConfig {
+		p.Backend = append(p.Backend, backendCommand(run, setting))
 	}
-	p.Options = strings.Join(options, " ")
-	for _, in := range run.Variables {
-		p.Variables = append(p.Variables, p.argument(in, "-var-file", "-var", variableName(in.Name)))
-	}
-	for _, in := range run.BackendConfig {
-		p.Backend = append(p.Backend, p.argument(in, "-backend-config", "-backend-config", backendName(run, in.Name)))
-	}
-	// With no state in sight, no tie has kept a delete or a replacement with what it affects.
-	if plan.Basis == splitter.FromConfiguration && len(plan.Stages) > 1 {
-		p.Cautions = append(p.Cautions, "Caution: these stages were forecast for a new, empty environment. For one that exists, generate them with tfsplit plan.")
-	}
-	for _, warning := range plan.Warnings {
-		if warning.Kind == splitter.WarnHarm {
-			p.Cautions = append(p.Cautions, "Caution: "+oneLine(warning.Message))
+
+	for i := range plan.Stages {
+		stage, err := newProgramStage(plan, i+1)
+		if err != nil {
+			return program{}, err
 		}
-	}
-	for i, stage := range plan.Stages {
-		var err error
-		if stage.Targets, err = fittedTargets(plan, i+1); err != nil {
-			return p, err
-		}
-		p.Stages = append(p.Stages, newProgramStage(i+1, stage, plan.Destroy))
-	}
-	for _, step := range plan.Steps {
-		p.Steps = append(p.Steps, programStep{step, splitter.StepID(run.Environment, step.Name)})
+		p.Stages = append(p.Stages, stage)
 	}
 	return p, nil
 }
 
-// argument spells a file or a value for the shell, and demands the value's variable.
-func (p *program) argument(in splitter.Input, fileFlag, valueFlag, variable string) string {
-	if in.File != "" {
-		return "file_argument " + fileFlag + " " + shell.Quote(in.File)
+func newProgramStage(plan *splitter.Plan, number int) (programStage, error) {
+	targets, err := fittedTargets(plan, number)
+	if err != nil {
+		return programStage{}, err
 	}
-	if !in.NeedsValue() {
-		return fmt.Sprintf("value_argument %s %s %s %s", valueFlag, fileFlag, shell.Quote(in.Name), shell.Quote(in.Value))
-	}
-	if d := (demand{variable, "the value of " + valueFlag + " " + in.Name}); !slices.Contains(p.Demands, d) {
-		p.Demands = append(p.Demands, d)
-	}
-	command := fmt.Sprintf(`value_argument %s %s %s "${%s?}"`, valueFlag, fileFlag, shell.Quote(in.Name), variable)
-	if in.Expression {
-		command += " expression"
-	}
-	return command
-}
 
-func newProgramStage(number int, stage splitter.Stage, destroy bool) programStage {
-	s := programStage{
-		Number: number, Previous: number - 1, Summary: tally(stage.Changes).String(),
-		Targets: stage.Targets, Incomplete: stage.Incomplete,
+	listed := plan.Stages[number-1]
+	stage := programStage{
+		Number:     number,
+		Previous:   number - 1,
+		Targets:    targets,
+		Incomplete: listed.Incomplete,
 	}
-	if destroy {
-		return s // On the way down nothing is on its way.
-	}
-	for _, reason := range stage.Reasons {
-		switch awaits := reason.Awaits; {
-		case awaits.Kind != "" && awaits.Kind != "*":
-			s.AwaitedKinds = append(s.AwaitedKinds, `kind "`+awaits.Kind+`"`)
-		case awaits.Group != "":
-			s.AwaitedKinds = append(s.AwaitedKinds, `"`+awaits.Group)
-		case awaits.Namespace:
-			s.AwaitsNamespace = true
-		}
-	}
-	slices.Sort(s.AwaitedKinds)
-	s.AwaitedKinds = slices.Compact(s.AwaitedKinds)
-	return s
-}
 
-func verb(plan *splitter.Plan) string {
 	if plan.Destroy {
-		return "destroy"
+		stage.Flags = append(stage.Flags, "-destroy")
+	} else {
+		stage.Awaited = awaitedPattern(listed.Reasons)
 	}
-	return "apply"
+	if plan.Run.SkipRefresh {
+		stage.Flags = append(stage.Flags, "-refresh=false")
+	}
+	return stage, nil
 }
 
-// variableName is the environment variable that holds a --var value.
-func variableName(name string) string { return "TF_VAR_" + shellName(name) }
+// cautions returns what a file prints before it runs any stage.
+func cautions(plan *splitter.Plan) []string {
+	var lines []string
 
-// backendName is the environment variable that holds a --backend-config value.
-// It holds the environment's name, lest two environments share one state.
-func backendName(run splitter.Run, key string) string {
-	if run.Environment != "" {
-		key = run.Environment + "_" + key
+	// With no state in sight, nothing has kept a delete in the same stage as what it affects.
+	if plan.Basis == splitter.FromConfiguration && len(plan.Stages) > 1 {
+		lines = append(lines, "Caution: these stages are for a new, empty environment. For any other, use tfsplit plan.")
 	}
-	return "TFSPLIT_BACKEND_" + shellName(key)
-}
-
-// shellName spells a name with the characters that a shell allows in a variable's.
-func shellName(name string) string {
-	var b strings.Builder
-	for _, r := range name {
-		switch {
-		case isASCIIWord(r):
-			b.WriteRune(r)
-		case r < 0x80:
-			b.WriteByte('_')
-		default:
-			fmt.Fprintf(&b, "u%04x", r)
+	for _, warning := range plan.Warnings {
+		if warning.Kind == splitter.WarnHarm {
+			lines = append(lines, "Caution: "+oneLine(warning.Message))
 		}
 	}
-	return b.String()
+	return lines
 }
 
-func isASCIIWord(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+// variableCommand returns the shell command that prints the argument for a variable or a variable file.
+func variableCommand(run splitter.Run, in splitter.Input) string {
+	value := demandedValue(variableName(in.Name), "--var "+in.Name)
+
+	switch {
+	case run.Terragrunt && in.File != "":
+		return "file_variables " + shellLiteral(in.File)
+	case run.Terragrunt && in.Expression:
+		return "expression_variable " + shellLiteral(in.Name) + " " + value
+	case run.Terragrunt:
+		return "string_variable " + shellLiteral(in.Name) + " " + value
+	case in.File != "":
+		return "argument " + shellLiteral("-var-file="+in.File)
+	default:
+		return "argument " + shellLiteral("-var="+in.Name+"=") + value
+	}
+}
+
+// backendCommand returns the shell command that prints a -backend-config argument.
+func backendCommand(run splitter.Run, in splitter.Input) string {
+	const flag = "-backend-config="
+
+	switch {
+	case in.File != "":
+		return "argument " + shellLiteral(flag+in.File)
+	case in.NeedsValue():
+		value := demandedValue(backendName(run, in.Name), "--backend-config "+in.Name)
+		return "argument " + shellLiteral(flag+in.Name+"=") + value
+	case strings.Contains(in.Value, "\n"):
+		// A literal line break would have to be indented in a pipeline, and commented in a Makefile.
+		lines := strings.Split(flag+in.Name+"="+in.Value, "\n")
+		for i, line := range lines {
+			lines[i] = shellLiteral(line)
+		}
+		return `argument "$(printf '%s\n' ` + strings.Join(lines, " ") + `)"`
+	default:
+		return "argument " + shellLiteral(flag+in.Name+"="+in.Value)
+	}
+}
+
+// demandedValue returns a shell word for the value of an environment variable. The run stops if it is not set.
+func demandedValue(variable, flag string) string {
+	return fmt.Sprintf(`"${%s?set it to the value of %s, which is in no file}"`, variable, flag)
+}
+
+// moduleDir returns the root module's directory, with ./ before a leading dash.
+func moduleDir(run splitter.Run) string {
+	dir := path.Clean(run.Dir)
+	if strings.HasPrefix(dir, "-") {
+		return "./" + dir
+	}
+	return dir
+}
+
+// Engine returns "Terraform" or "OpenTofu".
+func (p program) Engine() string { return productName(p.plan.Run.Engine) }
+
+// Command returns the name under which the file looks for its program first.
+func (p program) Command() string { return p.plan.Run.Engine }
+
+// OtherCommand returns the name that it tries next. Some people install OpenTofu as terraform.
+func (p program) OtherCommand() string {
+	if p.Command() == "tofu" {
+		return "terraform"
+	}
+	return "tofu"
+}
+
+// AnyEngine reports whether nothing showed which of the two programs the stages are for.
+func (p program) AnyEngine() bool {
+	return p.plan.Basis == splitter.FromConfiguration && (p.Command() == "terraform" || p.Terragrunt)
+}
+
+// Options returns the flags that both plan and apply get.
+func (p program) Options() string {
+	var flags []string
+	if parallelism := p.plan.Run.Parallelism; parallelism > 0 {
+		flags = append(flags, fmt.Sprint("-parallelism=", parallelism))
+	}
+	if timeout := p.plan.Run.LockTimeout; timeout != "" {
+		flags = append(flags, "-lock-timeout="+timeout)
+	}
+	return strings.Join(flags, " ")
+}
+
+// Question returns the shell word that asks for the approval of a stage.
+func (p program) Question() string {
+	place := ""
+	switch {
+	case p.Environment != "":
+		place = "$_environment"
+	case p.Workspace != "default":
+		place = "the workspace $_workspace"
+	}
+
+	if p.Destroy {
+		return `"` + strings.TrimSuffix("Destroy stage $_stage of $_last in "+place, " in ") + `? There is no undo."`
+	}
+	return `"` + strings.TrimSuffix("Apply stage $_stage of $_last to "+place, " to ") + `?"`
+}
+
+// WrittenBy returns the command that writes the file again, without its directory and its -o.
+// It is escaped for use in double quotes.
+func (p program) WrittenBy() string {
+	return inDoubleQuotes(strings.Join(commandWords(p.plan, "."), " "))
+}
+
+// IsAbsolute reports whether Dir is an absolute path.
+func (p program) IsAbsolute() bool { return isAbsolute(p.Dir) }
+
+// WayBack returns the path from the root module to the directory in which tfsplit ran.
+func (p program) WayBack() string {
+	return path.Clean(strings.Repeat("../", strings.Count(path.Clean(p.Dir), "/")+1))
+}
+
+// ModuleFiles returns the shell words for the files of which the directory $1 must have one to be a root module.
+func (p program) ModuleFiles() string {
+	if p.Terragrunt {
+		return `"$1"/terragrunt.hcl "$1"/terragrunt.hcl.json`
+	}
+	return `"$1"/*.tf "$1"/*.tofu "$1"/*.t*.json`
+}
+
+// UserDataDir returns the shell code for the user's own data directory.
+func (p program) UserDataDir() string {
+	if p.Terragrunt {
+		return splitter.TerragruntCache
+	}
+	return "${TF_DATA_DIR:-.terraform}"
+}
+
+// DataDir returns the start of the name of the run's own data directory. It is
+// empty if the run uses the user's, because it sets no backend.
+func (p program) DataDir() string {
+	switch {
+	case p.Terragrunt:
+		return ""
+	case p.Environment != "":
+		return shellName(p.Environment)
+	case len(p.Backend) > 0:
+		return "backend"
+	default:
+		return ""
+	}
+}
+
+// BackendFiles returns the files of backend arguments, whose content decides which state a run has.
+func (p program) BackendFiles() []string {
+	var files []string
+	for _, setting := range p.plan.Run.BackendConfig {
+		switch {
+		case strings.HasPrefix(setting.File, "-"):
+			files = append(files, "./"+setting.File)
+		case setting.File != "":
+			files = append(files, setting.File)
+		}
+	}
+	return files
+}
+
+// SelectsWorkspace reports whether the file selects its workspace, instead of
+// demanding that the user has. A job's fresh checkout has none selected, and the
+// workspace of an environment is part of that environment.
+func (p program) SelectsWorkspace() bool {
+	if p.InPipeline && p.Workspace != "default" {
+		return true
+	}
+	return slices.Contains(p.plan.Run.FromSettings, splitter.OptionWorkspace)
+}
+
+// WorkspaceBeforeInit reports whether init needs to know the workspace.
+func (p program) WorkspaceBeforeInit() bool {
+	return p.plan.Run.Backend == "cloud" || p.plan.Run.Backend == "remote"
+}
+
+// HasIncomplete reports whether a stage cannot be run.
+func (p program) HasIncomplete() bool { return !p.plan.Complete }
+
+// HasLongTargets reports whether a stage may need -target-file.
+func (p program) HasLongTargets() bool {
+	return slices.ContainsFunc(p.Stages, func(stage programStage) bool {
+		return commandLineBytes(stage.Targets) > cli.LongTargets
+	})
+}
+
+// ChecksVersion reports whether the file passes variables to other commands than
+// plan, which takes knowing the release. OpenTofu may need them to decrypt the
+// state, even if they are only in a TF_CLI_ARGS variable.
+func (p program) ChecksVersion() bool {
+	return len(p.Variables) > 0 || p.Ephemeral || p.Command() == "tofu"
+}
+
+// MayInstallCharts reports whether the stages list a Helm release.
+func (p program) MayInstallCharts() bool {
+	return slices.ContainsFunc(splitter.ListedChanges(p.plan.Stages), func(change splitter.PlannedChange) bool {
+		return change.Address.Resource.Type == p.Retry.NeverForType
+	})
+}
+
+// The methods below give the templates the constants that tfsplit apply uses too.
+
+func (program) AfterFailedRelease() string  { return oneLine(splitter.AfterFailedRelease) }
+func (program) FirstPause() int             { return int(splitter.FirstPause.Seconds()) }
+func (program) LongestPause() int           { return int(splitter.LongestPause.Seconds()) }
+func (program) LongTargets() int            { return cli.LongTargets }
+func (program) TerragruntArguments() string { return strings.Join(cli.TerragruntArguments, " ") }
+func (program) RecordsDir() string          { return splitter.DueFolder }
+func (program) StepEffects() string         { return alternatives(splitter.StepEffects) }
+func (program) ExportLine() string          { return splitter.HandedOnLine.String() }
+func (program) ReservedNames() string       { return splitter.ReservedNames.String() }
+
+// firstReleases holds the releases since which a command takes certain arguments.
+type firstReleases struct {
+	VariablesToLoad      cli.Since
+	VariablesToApply     cli.Since
+	VariablesToListState cli.Since
+	TargetFile           cli.Since
+}
+
+func (program) Since() firstReleases {
+	return firstReleases{
+		VariablesToLoad:      cli.VariablesToLoad,
+		VariablesToApply:     cli.VariablesToApply,
+		VariablesToListState: cli.VariablesToListState,
+		TargetFile:           cli.TargetFile,
+	}
+}
+
+// flagPatterns match the names of flags in a TF_CLI_ARGS variable.
+type flagPatterns struct {
+	WithValue string
+	Refused   string
+	Dropped   string
+}
+
+func (program) Flags() flagPatterns {
+	// Other flags are passed on as they are, so it does not matter whether the next word is their value.
+	sorted := slices.Concat(project.DroppedFlags, []string{"var", "var-file", "backend-config"})
+	withValue := lists.Filter(project.ValueFlags, func(flag string) bool { return slices.Contains(sorted, flag) })
+
+	return flagPatterns{
+		WithValue: alternatives(withValue),
+		Refused:   alternatives(project.RefusedFlags),
+		Dropped:   alternatives(project.DroppedFlags),
+	}
 }

@@ -3,8 +3,8 @@ package render
 import (
 	"bytes"
 	"embed"
+	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -12,127 +12,151 @@ import (
 	"text/template"
 	"unicode"
 
-	"tfsplit/internal/project"
-	"tfsplit/internal/providers"
 	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/cli"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
+// This file writes the script and the Makefile. They, and the jobs of a GitLab
+// pipeline, run the same shell code, which is in templates/run. Start reading at
+// program.tmpl there. The Go code makes every decision that can be made when the
+// file is written, so that the shell code only has to compare lines of text.
+
 func writeShell(out *bytes.Buffer, _ Options, plans []*splitter.Plan) error {
-	p, err := newProgram(plans[0])
+	script, err := newProgram(plans[0])
 	if err != nil {
 		return err
 	}
-	return programTemplates().ExecuteTemplate(out, "script", p)
+
+	script.Format = Shell
+	script.Usage = usage{
+		AutoApprove: "--auto-approve",
+		Allow:       "--allow unreviewed",
+		Dir:         "--dir",
+		Done:        "--done ",
+		Rerun:       "run this again",
+	}
+	return runTemplates().ExecuteTemplate(out, "script", script)
 }
 
-var programTemplates = sync.OnceValue(func() *template.Template {
-	return parseTemplates(template.FuncMap{
-		"quote": shell.Quote, "escaped": escaped, "lines": joinLines, "runtime": shellRuntime, "policy": policyValues,
-		"terragruntCache": func() string { return splitter.TerragruntCache },
-	}, "stages", "script", "make", "gitlab")
+// makefile is the data of the template "make".
+type makefile struct {
+	program
+	// Goal is the target that runs every stage, and StagePrefix starts the target
+	// of each stage. Both name the root module and the operation, so that one
+	// Makefile can include several generated ones.
+	Goal        string
+	StagePrefix string
+	// Script holds the lines of the script that the recipes run.
+	Script []string
+}
+
+func writeMake(out *bytes.Buffer, _ Options, plans []*splitter.Plan) error {
+	plan := plans[0]
+	script, err := newProgram(plan)
+	if err != nil {
+		return err
+	}
+
+	script.Format = Make
+	script.OneStageEachRecipe = len(plan.Steps) == 0
+	script.Usage = usage{
+		AutoApprove: "AUTO_APPROVE=1",
+		Allow:       "ALLOW=unreviewed",
+		Dir:         "TFSPLIT_DIR",
+		Done:        "DONE=",
+		Rerun:       "run this again",
+	}
+
+	prefix := strings.TrimSuffix("tfsplit-"+slug(plan.Run), "-")
+	file := makefile{program: script, Goal: prefix + "-" + verb(plan), StagePrefix: prefix + "-stage"}
+	if plan.Destroy {
+		file.StagePrefix = prefix + "-destroy-stage"
+	}
+
+	file.Script, err = templateLines("make-script", script)
+	if err != nil {
+		return err
+	}
+	return runTemplates().ExecuteTemplate(out, "make", file)
+}
+
+//go:embed templates/run/*.tmpl
+var runTemplateFiles embed.FS
+
+// runTemplates returns the templates of the files that run.
+var runTemplates = sync.OnceValue(func() *template.Template {
+	funcs := template.FuncMap{
+		"marker": func() string { return marker },
+		"word":   shellLiteral,
+		"since":  sinceCondition,
+		"json":   jsonText,
+	}
+	return template.Must(template.New("").Funcs(funcs).ParseFS(runTemplateFiles, "templates/run/*.tmpl"))
 })
 
-//go:embed templates/runtime/*.sh
-var runtimeFiles embed.FS
-
-// shellRuntime is shared by the script, the Makefile and the pipeline, so that
-// all three run a stage in the same way.
-func shellRuntime() (string, error) {
-	names, err := fs.Glob(runtimeFiles, "templates/runtime/*")
-	var parts []string
-	for _, name := range names {
-		part, err := runtimeFiles.ReadFile(name)
-		if err != nil {
-			return "", err
-		}
-		parts = append(parts, string(part))
+// templateLines executes a template of shell code that another file is to carry, line by line.
+func templateLines[T program | chain](name string, data T) ([]string, error) {
+	var text strings.Builder
+	if err := runTemplates().ExecuteTemplate(&text, name, data); err != nil {
+		return nil, err
 	}
-	return joinLines(parts), err
+	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n"), nil
 }
 
-// policyValues hands the runtime the run policy, by the name of the shell variable for each part.
-func policyValues() map[string]string {
-	var covered, stepEffects []string
-	for _, effect := range slices.Sorted(maps.Keys(splitter.CoveredBy)) {
-		for _, action := range splitter.CoveredBy[effect] {
-			covered = append(covered, fmt.Sprint(effect, " ", action))
+// shellLiteral writes a line of text as one shell word.
+//
+// A character that cannot be shown, such as a tab, is written as a call of
+// printf. It could hide text from a reviewer, or end a line of YAML.
+func shellLiteral(text string) string {
+	var word strings.Builder
+	for {
+		start := strings.IndexFunc(text, isInvisible)
+		if start < 0 {
+			return word.String() + shell.Quote(text)
 		}
-	}
-	for _, effect := range splitter.StepEffects {
-		stepEffects = append(stepEffects, string(effect))
-	}
-	return map[string]string{
-		"_missing_kind":            wordings(planjson.MissingKind),
-		"_missing_namespace":       wordings(planjson.MissingNamespace),
-		"_webhook_down":            wordings(planjson.WebhookDown),
-		"_no_cluster":              wordings(planjson.ProviderUnconfigured),
-		"_needs_init":              wordings(planjson.NeedsInit),
-		"_companion":               wordings(planjson.Companion),
-		"_starting":                wordings(planjson.Starting...),
-		"_gone":                    wordings(planjson.Gone...),
-		"_barriers":                wordings(planjson.Barriers...),
-		"_cluster_types":           strings.Join(providers.ClusterTypes(), "|"),
-		"_release_types":           strings.Join(providers.ReleaseTypes(), "|"),
-		"_after_failed_release":    splitter.AfterFailedRelease,
-		"_value_flags":             joinLines(project.ValueFlags),
-		"_refused_flags":           joinLines(project.RefusedFlags),
-		"_dropped_flags":           joinLines(project.DroppedFlags),
-		"_variables_to_load":       releases(cli.VariablesToLoad),
-		"_variables_to_list_state": releases(cli.VariablesToListState),
-		"_variables_to_apply":      releases(cli.VariablesToApply),
-		"_target_file":             releases(cli.TargetFile),
-		"_long_targets":            fmt.Sprint(cli.LongTargets),
-		"_terragrunt_arguments":    strings.Join(cli.TerragruntArguments, " "),
-		"_first_pause":             fmt.Sprint(splitter.FirstPause.Seconds()),
-		"_longest_pause":           fmt.Sprint(splitter.LongestPause.Seconds()),
-		"_covered_by":              joinLines(covered),
-		"_step_effects":            strings.Join(stepEffects, "|"),
-		"_handed_on_line":          splitter.HandedOnLine.String(),
-		"_reserved_names":          splitter.ReservedNames.String(),
-		"_due_folder":              splitter.DueFolder,
+		word.WriteString(shell.Quote(text[:start]))
+
+		char := []rune(text[start:])[0]
+		text = text[start+len(string(char)):]
+
+		word.WriteString(`"$(printf '`)
+		for _, b := range []byte(string(char)) {
+			fmt.Fprintf(&word, `\%03o`, b)
+		}
+		word.WriteString(`')"`)
 	}
 }
 
-func wordings(causes ...planjson.Cause) string {
-	var all []string
-	for _, cause := range causes {
-		for _, text := range planjson.Wordings(cause) {
-			// With a space at the end of a line, YAML would write a pipeline's whole runtime on one.
-			all = append(all, strings.TrimSpace(text))
-		}
+func isInvisible(char rune) bool { return !unicode.IsGraphic(char) }
+
+// inDoubleQuotes escapes text for use between the double quotes of a shell word.
+var inDoubleQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`").Replace
+
+// sinceCondition returns a shell condition that holds if the program that a file
+// runs is one of these releases, or a later one.
+func sinceCondition(releases cli.Since) string {
+	var conditions []string
+	for _, command := range slices.Sorted(maps.Keys(releases)) {
+		minorVersion := strings.TrimSuffix(releases[command], ".0")
+		conditions = append(conditions, fmt.Sprintf("since '%s %s'", productName(command), minorVersion))
 	}
-	return joinLines(all)
+	return strings.Join(conditions, " || ")
 }
 
-func releases(since cli.Since) string {
-	var all []string
-	for _, engine := range slices.Sorted(maps.Keys(since)) {
-		all = append(all, engine+" "+since[engine])
+// productName returns the name that a command prints for `version`.
+func productName(command string) string {
+	if command == "tofu" {
+		return "OpenTofu"
 	}
-	return joinLines(all)
+	return "Terraform"
 }
 
-func joinLines(lines []string) string { return strings.Join(lines, "\n") }
-
-// escaped makes one shell word on one line, from which printf %b gives the text again.
-func escaped(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\\':
-			b.WriteString(`\\`)
-		case r == '\n':
-			b.WriteString(`\n`)
-		case unicode.IsGraphic(r):
-			b.WriteRune(r)
-		default:
-			for _, c := range []byte(string(r)) {
-				fmt.Fprintf(&b, `\0%03o`, c)
-			}
-		}
-	}
-	return shell.Quote(b.String())
+// jsonText writes a value as JSON, which is valid YAML on one line.
+func jsonText(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSpace(text.String()), err
 }
