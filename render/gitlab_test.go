@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ func TestGitLabJobNamesAreUnique(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(written(t, render.GitLab, plans...)), &pipeline); err != nil {
 		t.Fatal(err)
 	}
-	if want := 2 + 3*len(plans); len(pipeline) != want {
+	if want := 2 + 5*len(plans); len(pipeline) != want {
 		t.Errorf("%d keys, want %d", len(pipeline), want)
 	}
 	for name := range pipeline {
@@ -47,7 +48,7 @@ func TestGitLabKeepsAddressesAsText(t *testing.T) {
 	targets := func(script string) []string {
 		return slices.DeleteFunc(strings.Split(script, "\n"), func(line string) bool { return !strings.HasPrefix(line, "    '-target=") })
 	}
-	got := targets(pipeline.Hidden.Script[1])
+	got := targets(pipeline.Hidden.Script[0])
 	if diff := cmp.Diff(targets(written(t, render.Shell, plan)), got); diff != "" || len(got) != len(awkwardKeys) {
 		t.Errorf("%d targets:\n%s", len(got), diff)
 	}
@@ -64,5 +65,24 @@ func TestPipelineWarnings(t *testing.T) {
 	want := []string{"is local", "../outside.tfvars may not", "C:/prod.tfvars may not", "a file that local_file.kubeconfig writes in stage 1"}
 	if !slices.EqualFunc(got, want, strings.Contains) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPipelineHasAGateOnlyIfSomethingChanges(t *testing.T) {
+	forecast := planOf()
+	forecast.Basis = splitter.FromConfiguration
+
+	for plan, want := range map[*splitter.Plan]bool{planOf(): false, operatorPlan(): true, forecast: true} {
+		if got := strings.Contains(written(t, render.GitLab, plan), "when: manual"); got != want {
+			t.Errorf("a manual job is there: %t, want %t, for %+v", got, want, plan.Stages)
+		}
+	}
+}
+
+func TestPipelinePastTheSizeLimitIsRefused(t *testing.T) {
+	var out bytes.Buffer
+	err := render.Write(&out, render.GitLab, render.Options{}, hugePlan(20_000))
+	if err == nil || !strings.Contains(err.Error(), "GitLab accepts 2000000") || out.Len() > 0 {
+		t.Errorf("%v after %d bytes", err, out.Len())
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -42,12 +41,6 @@ func readFile(t testing.TB, path string) string {
 	return string(content)
 }
 
-// withoutRuntime leaves out the shell code that is the same for every plan,
-// which the tests that run it cover.
-func withoutRuntime(text string) string {
-	return regexp.MustCompile(`(?s)usage\(\) \{.*|# The functions that plan.*END_OF_RUNTIME\n`).ReplaceAllString(text, "...\n")
-}
-
 func TestGolden(t *testing.T) {
 	check := planOf()
 	check.Basis = splitter.FromConfiguration
@@ -68,7 +61,7 @@ func TestGolden(t *testing.T) {
 	} {
 		for _, format := range test.formats {
 			path := filepath.Join("testdata", "golden", name+"."+string(format))
-			got := withoutRuntime(written(t, format, test.plans...))
+			got := written(t, format, test.plans...)
 			if *update {
 				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
 					t.Fatal(err)

@@ -62,9 +62,15 @@ func TestRandomAddressesReachTheEngineAsTheyAre(t *testing.T) {
 	}
 	m := newModule(t, "", planOf(targets))
 	// The real engine cannot say what its arguments were.
-	labtest.Check(t, m.Script("terraform", `case $1 in workspace) echo default ;; plan) printf '%s\n' "$@" | sed -n 's/^-target=//p' ;; esac`))
+	labtest.Check(t, m.Script("terraform", `case $1 in
+version) echo Terraform v1.15.5 ;;
+workspace) echo default ;;
+plan) printf '%s\n' "$@" | sed -n 's/^-target=//p' >>targets; echo '{"add":0,"change":0,"remove":0,' ;;
+esac`))
 	for _, command := range [][]string{{"dash", "apply.sh"}, {"busybox", "sh", "apply.sh"}, {"bash", "apply.sh"}, {"make", "-f", "stages.mk"}} {
-		got := m.must(command[0], command[1:]...).Stdout
+		m.write("targets", "")
+		m.must(command[0], command[1:]...)
+		got, _ := m.Read("targets")
 		if diff := cmp.Diff(strings.Join(targets, "\n")+"\n", got); diff != "" {
 			t.Errorf("%v:\n%.2000s", command, diff)
 		}

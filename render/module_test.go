@@ -28,7 +28,19 @@ resource "terraform_data" "b" {
 }
 `
 
-func twoStagePlan() *splitter.Plan { return planOf([]string{"terraform_data.a"}) }
+func twoStagePlan() *splitter.Plan {
+	plan := planOf([]string{"terraform_data.a"})
+	plan.Stages[0].Changes = changes(splitter.Create, "terraform_data.a")
+	plan.Stages[1].Changes = changes(splitter.Create, "terraform_data.b[*]")
+	return plan
+}
+
+// oneStagePlan lists a create of each address.
+func oneStagePlan(addresses ...string) *splitter.Plan {
+	plan := planOf()
+	plan.Stages[0].Changes = changes(splitter.Create, addresses...)
+	return plan
+}
 
 // module is a root module with a generated apply.sh and stages.mk.
 type module struct {
@@ -43,7 +55,7 @@ func newModule(t *testing.T, mainTF string, plan *splitter.Plan) module {
 	env := labtest.Env(t, lab.Versions{Engine: plan.Run.Engine})
 	calls, err := env.Watch()
 	labtest.Check(t, err)
-	m := module{env, t, calls}
+	m := module{Env: env, t: t, calls: calls}
 	m.write("main.tf", mainTF)
 	m.generate(plan)
 	t.Cleanup(func() {
@@ -85,7 +97,7 @@ func (m module) fails(result lab.Result, words ...string) {
 		m.t.Fatalf("it did not fail:\n%s", result)
 	}
 	for _, word := range words {
-		if !strings.Contains(result.Stderr, word) {
+		if !strings.Contains(result.Output(), word) {
 			m.t.Errorf("no %q in:\n%s", word, result)
 		}
 	}
@@ -127,6 +139,7 @@ func (m module) converse(cmd *exec.Cmd, answers ...func() string) lab.Result {
 	defer terminal.Close()
 	cmd.Stdin = terminal
 	stderr, err := cmd.StderrPipe()
+	cmd.Stdout = cmd.Stderr
 	labtest.Check(m.t, errors.Join(err, cmd.Start()))
 	var heard strings.Builder
 	for reader := bufio.NewReader(stderr); err == nil; {

@@ -17,8 +17,18 @@ import (
 
 func TestScriptPassesShellcheck(t *testing.T) {
 	m := newModule(t, "", awkwardPlan())
-	m.write("full.sh", written(t, render.Shell, versionOne(t)))
-	m.must("shellcheck", "apply.sh", "full.sh")
+
+	unit := savedPlan(t, 2)
+	unit.Run.Terragrunt = true
+	unit.Run.Variables = []splitter.Input{{File: "a.tfvars"}, {Name: "text"}, {Name: "list", Expression: true}}
+
+	files := []string{"apply.sh"}
+	for i, plan := range []*splitter.Plan{planOf(), versionOne(t), savedPlan(t, 2), savedPlan(t, 3), unit} {
+		name := fmt.Sprint(i, ".sh")
+		m.write(name, written(t, render.Shell, plan))
+		files = append(files, name)
+	}
+	m.must("shellcheck", files...)
 }
 
 func TestScriptConvergesAndIsSafeToRerun(t *testing.T) {
@@ -31,6 +41,8 @@ func TestScriptConvergesAndIsSafeToRerun(t *testing.T) {
 				plan.Stages[0].Targets = append(plan.Stages[0].Targets, keyed("terraform_data.a", key))
 				keys = append(keys, strings.TrimSuffix(strings.TrimPrefix(keyed("", key), "["), "]"))
 			}
+			plan.Stages[0].Changes = changes(splitter.Create, plan.Stages[0].Targets...)
+			plan.Stages[1].Changes = changes(splitter.Create, "terraform_data.b[*]")
 			m := newModule(t, fmt.Sprintf(`
 resource "terraform_data" "a" {
   for_each = toset([%s])
@@ -80,7 +92,9 @@ func TestScriptAsks(t *testing.T) {
 
 func TestScriptStopsWhereItMust(t *testing.T) {
 	plan := planOf([]string{"terraform_data.a"}, []string{"module.m[*].terraform_data.c"})
-	plan.Complete, plan.Stages[1].Incomplete = false, true
+	plan.Complete = false
+	plan.Stages[0].Changes = changes(splitter.Create, "terraform_data.a")
+	plan.Stages[1].Incomplete = true
 	m := newModule(t, twoStages, plan)
 	m.fails(m.approved("--through", "4"), "from 1 to 3")
 	m.fails(m.approved("--thru", "1"), "unknown argument")
@@ -88,24 +102,24 @@ func TestScriptStopsWhereItMust(t *testing.T) {
 		"TF_CLI_ARGS": "-no-color '-target=terraform_data.b'", "TF_CLI_ARGS_plan": "--destroy", "TF_CLI_ARGS_apply": "-exclude a.b", "TERRAFORM": "absent",
 	} {
 		m.Setenv(name, value)
-		m.fails(m.approved(), name)
+		m.fails(m.approved(), strings.TrimSuffix(strings.TrimSuffix(name, "_plan"), "_apply"))
 		m.Unsetenv(name)
 	}
 	m.Setenv("TF_WORKSPACE", "other")
-	m.fails(m.approved(), "workspace default, and other is selected")
+	m.fails(m.approved(), "select the workspace default")
 	m.Unsetenv("TF_WORKSPACE")
 	m.wantCalls("plan", 0)
 
 	m.Setenv("TF_CLI_ARGS_plan", "-lock-timeout=5s")
 	m.succeeds(m.approved("-through=1"))
-	m.fails(m.approved(), "tfsplit apply", "generate this file again")
+	m.fails(m.approved(), "tfsplit apply", "Write it again")
 	m.wantCalls("apply", 1)
 }
 
 func TestScriptRunsInAnotherWorkspaceWhenTold(t *testing.T) {
 	m := newModule(t, twoStages, twoStagePlan())
 	m.succeeds(m.RunEngine("workspace", "new", "other"))
-	m.fails(m.approved(), "TFSPLIT_WORKSPACE=other")
+	m.fails(m.approved(), "TFSPLIT_WORKSPACE")
 	m.Setenv("TFSPLIT_WORKSPACE", "other")
 	m.succeeds(m.approved())
 	labtest.Check(t, m.Converged())
@@ -114,7 +128,7 @@ func TestScriptRunsInAnotherWorkspaceWhenTold(t *testing.T) {
 func TestScriptPassesVariablesInOrder(t *testing.T) {
 	for _, engine := range []string{lab.Terraform, lab.Tofu} {
 		t.Run(engine, func(t *testing.T) {
-			plan := planOf()
+			plan := oneStagePlan("terraform_data.a")
 			plan.Run.Engine, plan.Run.Ephemeral = engine, []string{"token"}
 			plan.Run.Variables = []splitter.Input{{Name: "early"}, {File: "it's $HOME.tfvars"}, {Name: "late-one"}, {Name: "token"}}
 			m := newModule(t, `
@@ -131,10 +145,10 @@ resource "terraform_data" "a" {
 			m.Setenv("TF_VAR_early", "flag")
 			m.Setenv("TF_VAR_token", "flag")
 			m.fails(m.approved(), "TF_VAR_late_one")
-			m.Setenv("TF_VAR_late_one", "$flag  *")
+			m.Setenv("TF_VAR_late_one", "$flag  * it's\n")
 			m.succeeds(m.approved())
 			token, _ := m.Read("token")
-			if input := m.state()["terraform_data.a"].Input; !strings.Contains(input, "file $flag  *") || token != "flag\n" {
+			if input := m.state()["terraform_data.a"].Input; !strings.Contains(input, `file $flag  * it's\n`) || token != "flag\n" {
 				t.Errorf("the input is %s and the token %q", input, token)
 			}
 		})
@@ -142,7 +156,7 @@ resource "terraform_data" "a" {
 }
 
 func TestScriptInitializesTheBackend(t *testing.T) {
-	plan := planOf()
+	plan := oneStagePlan("terraform_data.a")
 	plan.Run.BackendConfig = []splitter.Input{{Name: "path"}}
 	m := newModule(t, "terraform {\n backend \"local\" {}\n}\nresource \"terraform_data\" \"a\" {}", plan)
 	appliesTo := func(file string) {
@@ -155,10 +169,9 @@ func TestScriptInitializesTheBackend(t *testing.T) {
 	m.fails(m.approved(), "TFSPLIT_BACKEND_path")
 	m.Setenv("TFSPLIT_BACKEND_path", "one.tfstate")
 	appliesTo("one.tfstate")
-	// A folder that is set up for another state is never applied to.
+	// Other arguments get another data directory.
 	m.Setenv("TFSPLIT_BACKEND_path", "two.tfstate")
-	m.fails(m.approved(), "init failed")
-	m.wantCalls("plan", 1)
+	appliesTo("two.tfstate")
 
 	// An environment has variables of its own, and keeps nothing of another's backend.
 	plan.Run.Environment = "prod-eu"
@@ -168,10 +181,22 @@ func TestScriptInitializesTheBackend(t *testing.T) {
 	plan.Run.Environment, plan.Run.BackendConfig = "dev", nil
 	m.generate(plan)
 	appliesTo("terraform.tfstate")
+
+	// Its workspace need not exist yet, and is not left selected.
+	plan.Run.Workspace = "dev"
+	plan.Run.FromSettings = []splitter.Option{splitter.OptionWorkspace}
+	m.generate(plan)
+	appliesTo("terraform.tfstate.d/dev/terraform.tfstate")
+
+	for _, name := range []string{".terraform/terraform.tfstate", ".terraform/environment"} {
+		if _, err := m.Read(name); err == nil {
+			t.Errorf("the user's own data directory has %s", name)
+		}
+	}
 }
 
 func TestScriptInitializesANewModule(t *testing.T) {
-	m := newModule(t, `module "m" { source = "./m" }`, planOf())
+	m := newModule(t, `module "m" { source = "./m" }`, oneStagePlan("module.m.terraform_data.a"))
 	m.write("m/main.tf", `resource "terraform_data" "a" {}`)
 	m.write(".terraform/from-before", "")
 	m.succeeds(m.approved())
@@ -183,15 +208,15 @@ func TestScriptLeavesOutputsToTheLastStage(t *testing.T) {
 	m := newModule(t, `resource "terraform_data" "a" {}`, twoStagePlan())
 	labtest.Check(t, m.Apply(nil))
 	m.write("outputs.tf", `output "id" { value = terraform_data.a.id }`)
-	if result := m.approved(); strings.Count(result.Stdout, "Changes to Outputs") != 2 {
-		t.Fatalf("both plans must change the output:\n%s", result)
+	if result := m.approved(); !strings.Contains(result.Stderr, "Stage 1 of 2 has nothing to do") {
+		t.Fatal(result)
 	}
 	m.wantCalls("apply", 1)
 	labtest.Check(t, m.Converged())
 }
 
 func TestScriptFindsTheRootModule(t *testing.T) {
-	plan := planOf()
+	plan := oneStagePlan("terraform_data.a")
 	plan.Run.Dir = "-my infra"
 	m := newModule(t, "", plan)
 	m.write("-my infra/main.tf", `resource "terraform_data" "a" {}`)
@@ -264,9 +289,113 @@ resource "terraform_data" "ab" {}`, plan)
 func TestScriptGivesOpenTofuItsTargetsInAFile(t *testing.T) {
 	plan := planOf(append(longTargets("terraform_data.absent"), keyed("terraform_data.a", "#1 it's")))
 	plan.Run.Engine = lab.Tofu
+	plan.Stages[0].Changes = changes(splitter.Create, keyed("terraform_data.a", "#1 it's"))
 	m := newModule(t, `resource "terraform_data" "a" { for_each = toset(["#1 it's", "later"]) }`, plan)
 	m.succeeds(m.approved("--through", "1"))
 	if state := m.state(); len(state) != 1 {
 		t.Errorf("the state holds %v", state.Addresses())
+	}
+}
+
+func TestScriptPointsOutWhatIsHarmlessToAPerson(t *testing.T) {
+	m := newModule(t, `resource "terraform_data" "a" {}`, planOf())
+
+	result := m.converse(m.Command("dash", "apply.sh"), yes)
+	m.succeeds(result)
+	if !strings.Contains(result.Stderr, "not reviewed:\n  create terraform_data.a") {
+		t.Errorf("the create was not pointed out:\n%s", result)
+	}
+
+	// Nobody is asked about a delete.
+	m.write("main.tf", "")
+	m.fails(m.converse(m.Command("dash", "apply.sh")), "delete terraform_data.a", "--allow unreviewed")
+	m.wantCalls("apply", 1)
+}
+
+func TestScriptFinishesAReplacementThatFailed(t *testing.T) {
+	plan := planOf()
+	plan.Stages[0].Changes = changes(splitter.Replace, "terraform_data.a")
+	m := newModule(t, `
+resource "terraform_data" "a" {
+  triggers_replace = file("revision")
+  lifecycle { create_before_destroy = true }
+  provisioner "local-exec" { command = "test ! -f fails" }
+}`, plan)
+	m.write("revision", "1")
+	labtest.Check(t, m.Apply(nil))
+
+	// This leaves one object tainted and one deposed.
+	m.write("revision", "2")
+	m.write("fails", "")
+	m.fails(m.approved(), "the apply of stage 1 failed")
+
+	m.must("rm", "fails")
+	m.succeeds(m.approved())
+	labtest.Check(t, m.Converged())
+}
+
+func TestScriptDoesNotFailOpen(t *testing.T) {
+	wrappers := map[string]string{
+		"no plan":               `[ "$1" = plan ] || exec "$real" "$@"`,
+		"no apply":              `[ "$1" = apply ] || exec "$real" "$@"`,
+		"changes of a new type": `"$real" "$@" | sed s/planned_change/change_planned/`,
+		"changes of a new form": `"$real" "$@" | sed s/addr/address/`,
+		"no exit code":          `echo typo >typo.tf; "$real" "$@"; exit 0`,
+	}
+	for name, wrapper := range wrappers {
+		t.Run(name, func(t *testing.T) {
+			m := newModule(t, `resource "terraform_data" "a" {}`, oneStagePlan("terraform_data.a"))
+			m.write(".terraform/initialized", "")
+			labtest.Check(t, m.Script("terraform", fmt.Sprintf("real='%s'; %s", m.EnginePath, wrapper)))
+
+			m.fails(m.approved(), "stage 1")
+			if state := m.state(); len(state) > 0 {
+				t.Errorf("it applied %v", state.Addresses())
+			}
+		})
+	}
+}
+
+func TestScriptPrintsACommandThatWritesItAgain(t *testing.T) {
+	plan := planOf()
+	plan.Run.Dir = "my infra"
+	plan.Run.Environment = "prod"
+	plan.Run.Variables = []splitter.Input{{File: "prod.tfvars", FromSettings: true}, {Name: "v"}}
+	m := newModule(t, "", plan)
+	m.write("my infra/main.tf", "variable \"v\" {}\nresource \"terraform_data\" \"a\" {}")
+	m.write("my infra/prod.tfvars", "")
+	m.Setenv("TF_VAR_v", "a b")
+
+	_, command, _ := strings.Cut(m.approved().Stderr, "Write it again: ")
+	labtest.Check(t, m.Script("tfsplit", `printf '%s|' "$@"`))
+	const want = "plan|--environment|prod|--var|v=a b|--wait-timeout|60s|-o|sh=apply.sh|my infra|"
+	if got := m.must("sh", "-c", command).Stdout; got != want {
+		t.Errorf("%s runs\n%s, want\n%s", command, got, want)
+	}
+}
+
+func TestScriptRunsAStepThatAFreshCheckoutHasNoRecordOf(t *testing.T) {
+	plan := planOf()
+	plan.Stages[0].Changes = changes(splitter.Update, `module.app["x"].terraform_data.a`)
+	plan.Steps = []splitter.UserStep{{
+		Name: "migrate", Kind: splitter.StepRun, Text: "printf 'a\tb' >>ran\nprintf . >>ran",
+		After: []string{"terraform_data.database"}, Before: []string{"module.app"},
+	}}
+	m := newModule(t, "module \"app\" {\n source = \"./app\"\n for_each = toset([\"x\"])\n}", plan)
+	release := func(number int) {
+		m.write("app/main.tf", fmt.Sprintf(`resource "terraform_data" "a" { input = %d }`, number))
+	}
+	release(1)
+	labtest.Check(t, m.Init())
+	labtest.Check(t, m.Apply(nil))
+	m.useBusybox()
+
+	// The second time, the checkout knows that the step has succeeded.
+	for _, number := range []int{2, 3} {
+		release(number)
+		m.must("sh", "apply.sh", "--auto-approve")
+		if ran, _ := m.Read("ran"); ran != "a\tb." {
+			t.Fatalf("release %d: the step wrote %q", number, ran)
+		}
 	}
 }

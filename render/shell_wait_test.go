@@ -7,11 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"tfsplit/splitter"
 	"tfsplit/test/lab/labtest"
@@ -39,6 +38,7 @@ func TestScriptWaitsOnlyForWhatIsAwaited(t *testing.T) {
 				reason.Awaits = awaits
 				plan.Stages[0].Reasons = append(plan.Stages[0].Reasons, reason)
 			}
+			plan.Stages[1].Changes = changes(splitter.Create, "terraform_data.b[*]", "terraform_data.e0", "terraform_data.e1")
 			m := newModule(t, twoStages, plan)
 			for i, words := range test.errors {
 				m.write(fmt.Sprint("e", i, ".txt"), words)
@@ -54,7 +54,6 @@ resource "terraform_data" "e%d" {
 			}
 			// Time passes at once, and mends the errors.
 			labtest.Check(t, m.Script("sleep", ": >waited"))
-			m.Setenv("GITLAB_CI", "true") // Colours, and boxes around errors.
 			if test.waits {
 				m.useBusybox("sleep")
 				m.must("sh", "apply.sh", "--auto-approve")
@@ -72,14 +71,8 @@ resource "terraform_data" "a" {
   }
 }`
 
-func behindWebhookPlan() *splitter.Plan {
-	plan := planOf()
-	plan.Stages[0].Changes = changes(splitter.Create, "terraform_data.a")
-	return plan
-}
-
 func TestScriptWaitsForAWebhook(t *testing.T) {
-	m := newModule(t, behindWebhook, behindWebhookPlan())
+	m := newModule(t, behindWebhook, oneStagePlan("terraform_data.a"))
 	m.write("refusal", "an ordinary failure")
 	m.fails(m.approved(), "an ordinary failure", "the apply of stage 1 failed")
 	m.wantCalls("apply", 1)
@@ -97,11 +90,37 @@ func TestScriptWaitsForAWebhook(t *testing.T) {
 }
 
 func TestScriptAsksAgainForNewChanges(t *testing.T) {
-	m := newModule(t, behindWebhook, behindWebhookPlan())
+	m := newModule(t, behindWebhook, oneStagePlan("terraform_data.a"))
 	m.write("refusal", "failed calling webhook")
 	labtest.Check(t, m.Script("sleep", ": >up"))
-	m.fails(m.converse(m.Command("dash", "apply.sh"), yes, no), "changes that were not approved")
+	m.fails(m.converse(m.Command("dash", "apply.sh"), yes, no), "stage 1 was not approved")
 	m.wantCalls("apply", 1)
+}
+
+func TestScriptPlansAgainOnlyAfterProgress(t *testing.T) {
+	m := newModule(t, behindWebhook+"\n"+`resource "terraform_data" "b" {}`, oneStagePlan("terraform_data.a", "terraform_data.b"))
+	m.write("refusal", "Provider produced inconsistent final plan")
+
+	// The first apply creates b. The second only deletes the tainted a, which it does every time.
+	m.fails(m.approved(), "inconsistent final plan", "the apply of stage 1 failed")
+	m.wantCalls("apply", 2)
+}
+
+func TestScriptWaitsForALockOnceItHasAppliedSomething(t *testing.T) {
+	m := newModule(t, twoStages, twoStagePlan())
+	backend := m.StartBackend()
+	m.write("backend.tf", backend.Block("main"))
+
+	unlock := backend.Lock("main")
+	m.fails(m.approved(), "Error acquiring the state lock", "the plan of stage 1 failed")
+	unlock()
+
+	result := m.converse(m.Command("dash", "apply.sh"), yes, func() string {
+		time.AfterFunc(3*time.Second, backend.Lock("main"))
+		return yes()
+	})
+	m.succeeds(result)
+	labtest.Check(t, m.Converged())
 }
 
 const slowApply = `
@@ -113,25 +132,27 @@ resource "terraform_data" "slow" {
   }
 }`
 
-func TestScriptInterruptsTheEngineOnce(t *testing.T) {
-	for name, test := range map[string]struct {
+func TestScriptKeepsTheStateOnASignal(t *testing.T) {
+	tests := map[string]struct {
 		command []string
 		signal  syscall.Signal
-		group   bool
+		// toGroup sends the signal as a terminal does, so that Terraform gets it too.
+		toGroup bool
 	}{
-		"SIGINT to the script":       {[]string{"dash", "apply.sh", "--auto-approve"}, syscall.SIGINT, false},
-		"SIGINT to the group":        {[]string{"busybox", "sh", "apply.sh", "--auto-approve"}, syscall.SIGINT, true},
-		"SIGTERM to the make group":  {[]string{"make", "-f", "stages.mk", "AUTO_APPROVE=1"}, syscall.SIGTERM, true},
-		"SIGINT where setsid is not": {[]string{"bash", "--posix", "apply.sh", "--auto-approve"}, syscall.SIGINT, true},
-	} {
+		"SIGTERM to the script": {command: []string{"dash", "apply.sh", "--auto-approve"}, signal: syscall.SIGTERM},
+		"SIGINT to busybox": {
+			command: []string{"busybox", "sh", "apply.sh", "--auto-approve"}, signal: syscall.SIGINT, toGroup: true,
+		},
+		"SIGINT to bash": {
+			command: []string{"bash", "--posix", "apply.sh", "--auto-approve"}, signal: syscall.SIGINT, toGroup: true,
+		},
+		"SIGTERM to make": {
+			command: []string{"make", "-f", "stages.mk", "AUTO_APPROVE=1"}, signal: syscall.SIGTERM, toGroup: true,
+		},
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			m := newModule(t, slowApply, planOf())
-			if test.command[0] == "bash" { // As on macOS.
-				for _, tool := range strings.Fields("bash sh awk cat grep mktemp rm sed sleep tee tr wc") {
-					labtest.Check(t, m.Link(tool, m.lookUp(tool)))
-				}
-				m.Setenv("PATH", filepath.Join(m.Root, "path"))
-			}
+			m := newModule(t, slowApply, slowApplyPlan())
 			if test.command[0] == "busybox" {
 				m.useBusybox()
 			}
@@ -141,16 +162,19 @@ func TestScriptInterruptsTheEngineOnce(t *testing.T) {
 			cmd.Stderr = cmd.Stdout
 			labtest.Check(t, errors.Join(err, cmd.Start()))
 			reader := readThrough(t, output, "): under way")
-			pid := cmd.Process.Pid
-			if test.group {
-				pid = -pid
+
+			wantInterrupts := 0
+			if test.toGroup {
+				labtest.Check(t, syscall.Kill(-cmd.Process.Pid, test.signal))
+				wantInterrupts = 1
+			} else {
+				labtest.Check(t, cmd.Process.Signal(test.signal))
+				m.write("go-on", "")
 			}
-			labtest.Check(t, syscall.Kill(pid, test.signal))
-			if err := cmd.Process.Signal(test.signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
-				t.Error(err)
-			}
+
 			rest, _ := io.ReadAll(reader)
-			if text := string(rest); cmd.Wait() == nil || strings.Count(text, "Interrupt received") != 1 ||
+			text := string(rest)
+			if cmd.Wait() == nil || strings.Count(text, "Interrupt received") != wantInterrupts ||
 				strings.Contains(text, "Two interrupts") || !strings.Contains(text, "safe to run this again") {
 				t.Errorf("exit %d after:\n%s", cmd.ProcessState.ExitCode(), text)
 			}
@@ -161,12 +185,10 @@ func TestScriptInterruptsTheEngineOnce(t *testing.T) {
 	}
 }
 
-func (m module) lookUp(tool string) string {
-	return strings.TrimSpace(m.must("sh", "-c", `PATH=/usr/bin:/bin; command -v "$0"`, tool).Stdout)
-}
+func slowApplyPlan() *splitter.Plan { return oneStagePlan("terraform_data.a", "terraform_data.slow") }
 
 func TestScriptOutlivesItsReader(t *testing.T) {
-	m := newModule(t, slowApply, planOf())
+	m := newModule(t, slowApply, slowApplyPlan())
 	cmd := m.Command("dash", "apply.sh", "--auto-approve")
 	output, err := cmd.StdoutPipe()
 	cmd.Stderr = cmd.Stdout

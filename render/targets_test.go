@@ -27,7 +27,7 @@ func TestTargetsTooLongForACommandLine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return lines
+		return lines[1:] // The first has the settings.
 	}
 	plan := planOf(append(longTargets("module.m"), "terraform_data.a[0]", "terraform_data.b[0]"))
 	plan.Stages[1].Changes = changes(splitter.Create, "terraform_data.b[*]")
@@ -57,6 +57,14 @@ func TestWrittenBy(t *testing.T) {
 	const want = `tfsplit plan 'my infra' --destroy --environment prod --var-file a.tfvars --var "db-password=$TF_VAR_db_password" --scope eager --wait-timeout 60s` +
 		` --image tf:1 --include project:ci:/a.yml --include b.yml --extends .login`
 	if got := render.WrittenBy(plan); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestWrittenByLeavesOutWhatCameFromTheSettings(t *testing.T) {
+	const want = `tfsplit plan infra --destroy --environment production --var "password=$TF_VAR_password"` +
+		` --backend-config "access_key=$TFSPLIT_BACKEND_production_access_key"`
+	if got := render.WrittenBy(savedPlan(t, 3)); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -18,6 +18,10 @@ import (
 // stopSignals pairs each signal with an engine, so that both engines are stopped in both places.
 var stopSignals = map[syscall.Signal]lab.Versions{syscall.SIGINT: {}, syscall.SIGTERM: {Engine: lab.Tofu}}
 
+// relaysSignals reports whether the runner itself passes a signal on to Terraform, and says so. A script
+// leaves Ctrl-C to the terminal, and acts on a signal to itself alone once the current command has ended.
+func (r runner) relaysSignals() bool { return r.command[0] == "tfsplit" }
+
 func (p *running) untilWaiting() {
 	p.t.Helper()
 	p.until("word that it waits for the engine", func() bool { return strings.Contains(p.String(), "Waiting for") })
@@ -31,7 +35,9 @@ func TestFaultSignalDuringPlan(t *testing.T) {
 			p := launch(t, r.unattended(s.Env))
 			p.until("the plan to read the state", reading.reached.Load)
 			p.signal(sig)
-			p.untilWaiting()
+			if r.relaysSignals() {
+				p.untilWaiting()
+			}
 			reading.release()
 			p.wantFailure("nterrupted")
 			s.wantStoppedAfter(0)
@@ -73,10 +79,19 @@ func TestFaultSignalDuringSlowApply(t *testing.T) {
 			p.until("the second resource", s.made("supplier"))
 			saving := s.stallOn(http.MethodPost)
 			p.signal(sig)
+			if !r.relaysSignals() && sig == syscall.SIGTERM {
+				letGo()
+			}
 			p.until("the engine to save its state", saving.reached.Load)
-			// The user is impatient. The engine takes a second interrupt as leave to quit at once.
-			p.untilWaiting()
-			p.signal(sig)
+
+			// The user is impatient. A second interrupt makes Terraform quit at once, so it must not get one.
+			// Only a second Ctrl-C reaches it under a script, as it would under no script.
+			if r.relaysSignals() {
+				p.untilWaiting()
+			}
+			if r.relaysSignals() || r.inUnit || sig != syscall.SIGINT {
+				p.signal(sig)
+			}
 			letGo()
 			all = append(all, stopping{s, p, saving})
 		}

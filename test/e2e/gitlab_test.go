@@ -26,10 +26,14 @@ resource "terraform_data" "b" {
 `
 
 func pipelinePlan(dir string) *splitter.Plan {
+	const first = `terraform_data.a["it's $(touch ~/INJECTED) $HOME: #1"]`
 	return &splitter.Plan{
 		FormatVersion: splitter.FormatVersion, Basis: splitter.FromPlan, Complete: true, Scope: splitter.Safe,
-		Run:    splitter.Run{Dir: dir, Engine: lab.Terraform, Workspace: "default", Backend: "http"},
-		Stages: []splitter.Stage{{Targets: []string{`terraform_data.a["it's $(touch ~/INJECTED) $HOME: #1"]`}}, {}},
+		Run: splitter.Run{Dir: dir, Engine: lab.Terraform, Workspace: "default", Backend: "http"},
+		Stages: []splitter.Stage{
+			{Targets: []string{first}, Changes: []splitter.Change{{Address: first, Action: splitter.Create}}},
+			{Changes: []splitter.Change{{Address: "terraform_data.b[*]", Action: splitter.Create}}},
+		},
 	}
 }
 
@@ -43,12 +47,24 @@ type gitlabProject struct {
 func newGitLabProject(t *testing.T) gitlabProject {
 	t.Parallel()
 	env := newEnv(t, lab.Versions{})
-	return gitlabProject{env, t, env.StartBackend()}
+	return gitlabProject{Env: env, t: t, backend: env.StartBackend()}
 }
 
 func (p gitlabProject) write(name, content string) {
 	p.t.Helper()
 	labtest.Check(p.t, p.Write(name, content))
+}
+
+// expand replaces $BACKEND with the backend's address.
+func (p gitlabProject) expand(text string) string {
+	return strings.ReplaceAll(text, "$BACKEND/", p.backend.Address(""))
+}
+
+func (p gitlabProject) writeAll(files map[string]string) {
+	p.t.Helper()
+	for name, content := range files {
+		p.write(name, p.expand(content))
+	}
 }
 
 func (p gitlabProject) generate(plans ...*splitter.Plan) {
@@ -61,7 +77,7 @@ func (p gitlabProject) generate(plans ...*splitter.Plan) {
 func (p gitlabProject) run(args ...string) lab.Result {
 	p.t.Helper()
 	labtest.Must(p.t, p.Env, "git", "init", "-q", "-b", "main")
-	p.write(".gitignore", ".gitlab-ci-local/\n")
+	p.write(".gitignore", ".gitlab-ci-local/\n.terraform/\n")
 	labtest.Must(p.t, p.Env, "git", "add", ".")
 	labtest.Must(p.t, p.Env, "git", "-c", "user.name=lab", "-c", "user.email=lab@example.com", "commit", "-qm", "Test", "--allow-empty")
 	return p.Run("gitlab-ci-local", append([]string{"--force-shell-executor", "--shell-isolation", "--no-artifacts-to-source", "--no-color"}, args...)...)
@@ -113,11 +129,11 @@ func TestGitLabGatesAndMergeRequests(t *testing.T) {
 	result := p.child("--variable", "CI_MERGE_REQUEST_ID=7", "--manual", "apply-1")
 	labtest.Check(t, result.Err())
 	p.wantObjects(result, "main", 0)
-	report, _ := p.Read(".gitlab-ci-local/artifacts/plan-1/.tfsplit/stage-1/report.json")
+	report, _ := p.Read(".gitlab-ci-local/artifacts/plan-1/.tfsplit/stage/report.json")
 	if report != `{"create":1,"update":0,"delete":0}`+"\n" || strings.Contains(result.Output(), "plan-2") {
 		t.Errorf("the report is %q after:\n%s", report, result)
 	}
-	if _, err := p.Read(".gitlab-ci-local/artifacts/plan-1/.tfsplit/stage-1/stage.tfplan"); err == nil {
+	if _, err := p.Read(".gitlab-ci-local/artifacts/plan-1/.tfsplit/stage/stage.tfplan"); err == nil {
 		t.Error("a merge request keeps a plan that nothing will apply")
 	}
 
@@ -138,14 +154,16 @@ func TestGitLabRunsIndependentChains(t *testing.T) {
 		p.write(dir+"/backend.tf", "terraform {\n  backend \"http\" {}\n}\n")
 	}
 	p.write("idle/main.tf", "")
-	plans[2].Stages = plans[2].Stages[1:]
+	// With no changes there is nothing to approve, so this chain has no gate either.
+	plans[2].Stages = []splitter.Stage{{}}
+	plans[2].Run.Pipeline.AutoApprove = false
 	p.write("broken/main.tf", `resource "terraform_data" "a" { typo = 1 }`)
 	p.generate(plans...)
 
 	result := p.child()
 	p.wantObjects(result, "eu-app", 2)
 	p.wantObjects(result, "us-app", 2)
-	if result.Exit == 0 || !strings.Contains(result.Output(), "Stage 1 of 1 has nothing to do") || strings.Contains(result.Output(), "broken:apply-1") {
+	if result.Exit == 0 || strings.Count(result.Output(), "Stage 1 of 1 has nothing to do") != 2 || strings.Contains(result.Output(), "broken:apply-1") {
 		t.Errorf("one chain must pass idly, and one stop at its plan:\n%s", result)
 	}
 }
@@ -164,6 +182,27 @@ func TestGitLabAppliesOnlyWhatWasReviewed(t *testing.T) {
 	if result.Exit == 0 || !strings.Contains(result.Output(), "was not reviewed") {
 		t.Errorf("a changed plan must be refused:\n%s", result)
 	}
+}
+
+func TestGitLabDoesNotApplyAnOlderCommit(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("main.tf", pipelineModule+p.backend.Block("main"))
+	p.write("ci.yml", `.merged-meanwhile:
+  before_script:
+    - git init -q -b main ~/origin && git remote add origin ~/origin || true
+    - git -C ~/origin -c user.name=lab -c user.email=lab@example.com commit -qm Newer --allow-empty
+`)
+	plan := pipelinePlan(".")
+	plan.Run.Pipeline.Include = []splitter.Include{{Local: "ci.yml"}}
+	plan.Run.Pipeline.Extends = []string{".merged-meanwhile"}
+	p.generate(plan)
+
+	result := p.child("--manual", "apply-1")
+	wantExit(t, result, 1, "the branch has a newer commit")
+	p.wantObjects(result, "main", 0)
+
+	result = p.child("--manual", "apply-1", "--variable", "TFSPLIT_ALLOW_OLD_COMMIT=1")
+	p.wantObjects(result, "main", 1)
 }
 
 // A runner may keep its folder, whose lock file then names a provider that an earlier stage has done with.

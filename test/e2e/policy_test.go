@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,10 +23,24 @@ type stageRunner struct {
 	refusal int
 }
 
-// The two implementations of the run policy. The Makefile and the pipeline have the script's.
 var (
-	byScript = stageRunner{"script", []string{"dash", "apply.sh", "--auto-approve"}, 1}
-	bySaved  = stageRunner{"saved", []string{"tfsplit", "apply", "--stages", "stages.json", "--auto-approve"}, 4}
+	bySaved = stageRunner{
+		name:    "saved",
+		command: []string{"tfsplit", "apply", "--stages", "stages.json", "--auto-approve"},
+		refusal: 4,
+	}
+	byScript = stageRunner{
+		name:    "script",
+		command: []string{"dash", "apply.sh", "--auto-approve"},
+		refusal: 1,
+	}
+	byMakefile = stageRunner{
+		name:    "make",
+		command: []string{"make", "-f", "stages.mk", "AUTO_APPROVE=1"},
+		refusal: 2,
+	}
+	// byPipeline has no command: gitlabProject runs it.
+	byPipeline = stageRunner{name: "pipeline", refusal: 1}
 )
 
 func (r stageRunner) run(env *lab.Env, args ...string) lab.Result {
@@ -60,9 +75,13 @@ func source(body string) string {
 }
 
 const awkwardBlock = `resource "terraform_data" "odd" {
-  for_each = toset(["it's \"a\" will be created \\ [red] é $${x}", "b"])
+  for_each = toset(["it's \"a\" will be created \\ [red] é $${x} <&>", "b"])
   triggers_replace = %d
 }`
+
+func queues(keys string) string {
+	return `resource "terraform_data" "queue" { for_each = toset([` + keys + `]) }`
+}
 
 const keyedBy = `
 locals { key = %s }
@@ -82,18 +101,73 @@ const (
 	fails
 )
 
-// policyCase is a root module that is reviewed, and perhaps changes before it is run.
+// policyCase is a root module that is reviewed, and may change before its stages run.
+//
+// The state is in an HTTP backend, under the name "main", unless the case has a
+// backend.tf of its own. $BACKEND in a file, a flag or a variable is that backend's address.
 type policyCase struct {
 	engine string
-	// applied is there first, reviewed is laid over it and planned, and later is laid over that.
-	applied, reviewed, later map[string]string
-	env                      map[string]string
-	planFlags, runFlags      []string
-	want                     outcome
-	says                     []string
-	// calls are the engine's calls that must be made, and with a leading ! must not: a subcommand and one of its words.
+	// everywhere runs the case with the Makefile and the pipeline too. They share
+	// most of the script's code, so other cases run only with the script and tfsplit.
+	everywhere bool
+
+	// applied is applied first. reviewed is written over it and planned, and later is written over that.
+	applied  map[string]string
+	reviewed map[string]string
+	later    map[string]string
+	// upFirst applies the reviewed files with planFlags, and then writes and runs the stages of a destroy.
+	upFirst bool
+	// forecast writes the stages with `tfsplit check`.
+	forecast  bool
+	planFlags []string
+
+	// env is set for the run alone.
+	env             map[string]string
+	allowUnreviewed bool
+
+	want outcome
+	says []string
+	// objects gives the number of objects in each state afterwards, and inputs the text that some of them hold.
+	// Without objects, a run that succeeds must leave a plain plan empty.
+	objects map[string]int
+	inputs  map[string]string
+	// calls are a subcommand and one of its words, with which Terraform must be called. With a leading !, it must not.
 	calls []string
 }
+
+// secret must be on no command line, in no output and in no generated file.
+const secret = "it's a planted $(touch ~/INJECTED) secret"
+
+// withEnvironments crosses environments, backend arguments, variable files, a secret, a module and a step.
+var withEnvironments = map[string]string{
+	"backend.tf": "terraform {\n  backend \"http\" {}\n}\n",
+	"main.tf": `
+variable "size" {}
+variable "pass-word" { sensitive = true }
+module "m" { source = "./m" }
+resource "terraform_data" "seed" { input = var.size }
+resource "terraform_data" "keys" {
+  for_each = toset([terraform_data.seed.id])
+  input    = var.pass-word
+  provisioner "local-exec" { command = "test \"$EXPORTED\" = yes" }
+}`,
+	"m/main.tf":         source(""),
+	"staging.tfvars":    `size = "small"`,
+	"production.tfvars": `size = "large"`,
+	".tfsplit.yaml": `
+environments:
+  staging: {var_files: staging.tfvars, backend_config: ["address=$BACKEND/staging"]}
+  production: {var_files: production.tfvars, backend_config: ["address=$BACKEND/production"]}
+steps:
+  - name: look
+    after: terraform_data.seed
+    before: terraform_data.keys
+    run: |
+      "$TERRAFORM" state list | grep -q seed && echo EXPORTED=yes >>"$TFSPLIT_ENV"
+`,
+}
+
+var inProduction = []string{"--environment", "production", "--var", "pass-word=" + secret}
 
 var (
 	sourceAlone = map[string]string{"source.tf": source("input = 1"), "other.tf": `resource "terraform_data" "other" { input = 1 }`}
@@ -102,13 +176,36 @@ var (
 )
 
 var policyCases = map[string]policyCase{
+	"an environment with a secret and a step": {
+		everywhere: true, reviewed: withEnvironments, planFlags: inProduction,
+		env:     map[string]string{"TF_VAR_pass_word": secret},
+		objects: map[string]int{"production": 3, "staging": 0},
+		inputs:  map[string]string{"terraform_data.seed": "large", "terraform_data.keys": secret},
+	},
+	"the destroy of an environment": {
+		everywhere: true, reviewed: withEnvironments, planFlags: inProduction, upFirst: true,
+		env:     map[string]string{"TF_VAR_pass_word": secret},
+		objects: map[string]int{"production": 0},
+	},
+	"a secret that is not given again": {
+		reviewed: withEnvironments, planFlags: inProduction,
+		want: fails, says: []string{"TF_VAR_pass_word"}, objects: map[string]int{"production": 0},
+	},
+	"a backend argument from a flag": {
+		everywhere: true, engine: lab.Tofu,
+		reviewed:  map[string]string{"main.tf": seeded + source(""), "backend.tf": withEnvironments["backend.tf"]},
+		planFlags: []string{"--backend-config", "address=$BACKEND/main", "--backend-config", "password=" + secret},
+		env:       map[string]string{"TFSPLIT_BACKEND_address": "$BACKEND/main", "TFSPLIT_BACKEND_password": secret},
+		objects:   map[string]int{"main": 3},
+	},
 	"a delete that was not reviewed": {
-		applied: sourceAlone, reviewed: addSeeded, later: map[string]string{"other.tf": ""},
-		want: isRefused, says: []string{"delete terraform_data.other", "tfsplit plan -o", "--allow unreviewed"},
+		everywhere: true,
+		applied:    sourceAlone, reviewed: addSeeded, later: map[string]string{"other.tf": ""},
+		want: isRefused, says: []string{"delete terraform_data.other", "will be destroyed", "tfsplit plan", "unreviewed"},
 	},
 	"a delete that is allowed": {
 		applied: sourceAlone, later: map[string]string{"other.tf": ""},
-		runFlags: []string{"--allow", "unreviewed"}, says: []string{"delete terraform_data.other"},
+		allowUnreviewed: true, says: []string{"delete terraform_data.other"},
 	},
 	"a forget that was not reviewed": {
 		engine: lab.Tofu, applied: sourceAlone, later: map[string]string{"other.tf": "removed {\n from = terraform_data.other\n}"},
@@ -123,8 +220,23 @@ var policyCases = map[string]policyCase{
 		reviewed: map[string]string{"source.tf": source("input = 2"), "main.tf": strings.Replace(seeded, "terraform_data.source", "", 1)},
 		later:    map[string]string{"main.tf": seeded}, want: isRefused, says: []string{"update terraform_data.source"},
 	},
-	"an update and a create that were not reviewed, in the last stage": {
-		applied: sourceAlone, later: map[string]string{"source.tf": source("input = 2"), "new.tf": `resource "terraform_data" "new" {}`},
+	"an update that was not reviewed, in the last stage": {
+		applied: sourceAlone, later: map[string]string{"source.tf": source("input = 2")},
+		want: isRefused, says: []string{"update terraform_data.source"},
+	},
+	"a create that was not reviewed": {
+		applied: sourceAlone, later: map[string]string{"new.tf": `resource "terraform_data" "new" {}`},
+		want: isRefused, says: []string{"create terraform_data.new"},
+	},
+	"an update and a create in the last stage of a forecast": {
+		forecast: true, applied: sourceAlone,
+		later: map[string]string{"source.tf": source("input = 2"), "new.tf": `resource "terraform_data" "new" {}`},
+	},
+	"a delete whose key differs from the reviewed one in a word": {
+		applied:  map[string]string{"main.tf": queues(`"orders[test]", "orders[live]"`)},
+		reviewed: map[string]string{"main.tf": queues(`"orders[live]"`)},
+		later:    map[string]string{"main.tf": queues("")},
+		want:     isRefused, says: []string{`delete terraform_data.queue["orders[live]"]`},
 	},
 	"an update that has become a replacement": {
 		applied: sourceAlone, reviewed: map[string]string{"source.tf": source("input = 2")}, later: map[string]string{"source.tf": source("triggers_replace = 2")},
@@ -140,11 +252,11 @@ var policyCases = map[string]policyCase{
 	},
 	"a barrier that the stages no longer remove": {
 		reviewed: newSeeded, later: map[string]string{"main.tf": strings.ReplaceAll(seeded, "seed", "renamed") + source("")},
-		want: fails, says: []string{"may be out of date", "tfsplit plan -o"},
+		want: fails, says: []string{"may be out of date", "tfsplit plan"},
 	},
 	"a flag that changes what is planned": {
 		reviewed: newSeeded, env: map[string]string{"TF_CLI_ARGS_apply": "-lock-timeout 1s --state 'other state'"},
-		want: fails, says: []string{"TF_CLI_ARGS_apply: -state changes what is planned"}, calls: []string{"!plan -input=false"},
+		want: fails, says: []string{"TF_CLI_ARGS", "-state", "changes what is planned"}, calls: []string{"!plan -input=false"},
 	},
 	"flags reach only their own command, and variables init too": {
 		reviewed: map[string]string{
@@ -157,12 +269,12 @@ var policyCases = map[string]policyCase{
 			"TF_DATA_DIR": "fresh",
 		},
 		calls: []string{
-			"init prod.tfvars", "!init -force-copy=true", "!init '-force-copy'", "plan -lock=false", "plan s two", "!apply -lock=false", "apply -compact-warnings",
+			"init prod.tfvars", "!init -force-copy=true", "!init -force-copy", "plan -lock=false", "plan s two", "!apply -lock=false", "apply -compact-warnings",
 		},
 	},
 	"variables reach an encrypted state": {
-		engine: lab.Tofu, planFlags: []string{"--var", "pass-phrase=it's a planted secret"},
-		env: map[string]string{"TF_VAR_pass_phrase": "it's a planted secret"},
+		engine: lab.Tofu, planFlags: []string{"--var", "pass-phrase=" + secret},
+		env: map[string]string{"TF_VAR_pass_phrase": secret},
 		reviewed: map[string]string{"main.tf": source("") + `
 variable "pass-phrase" {}
 terraform {
@@ -176,58 +288,158 @@ terraform {
     plan { method = method.aes_gcm.m }
   }
 }`},
-		calls: []string{"apply planted secret"},
+		calls: []string{"apply planted"},
 	},
 }
 
 func TestRunPolicy(t *testing.T) {
 	t.Parallel()
 	for name, c := range policyCases {
-		for _, r := range []stageRunner{byScript, bySaved} {
-			t.Run(name+"/"+r.name, func(t *testing.T) {
+		runners := []stageRunner{bySaved, byScript}
+		if c.everywhere {
+			runners = append(runners, byMakefile, byPipeline)
+		}
+		for _, runner := range runners {
+			t.Run(name+"/"+runner.name, func(t *testing.T) {
 				t.Parallel()
-				c.test(t, r)
+				c.test(t, runner)
 			})
 		}
 	}
 }
 
-func (c policyCase) test(t *testing.T, r stageRunner) {
+func (c policyCase) test(t *testing.T, runner stageRunner) {
 	env := newEnv(t, lab.Versions{Engine: c.engine})
-	if writeFiles(t, env, c.applied); c.applied != nil {
-		labtest.Check(t, env.Init())
-		labtest.Check(t, env.Apply(nil))
-	}
-	writeFiles(t, env, c.reviewed)
-	writeStages(t, env, c.planFlags...)
-	writeFiles(t, env, c.later)
+	project := gitlabProject{Env: env, t: t, backend: env.StartBackend()}
+	c.writeStages(project)
+
+	project.writeAll(c.later)
 	log := logCalls(t, env)
 	for name, value := range c.env {
-		env.Setenv(name, value)
+		env.Setenv(name, project.expand(value))
 	}
-	result := r.run(env, c.runFlags...)
-	if want := map[outcome]int{converges: 0, isRefused: r.refusal, fails: 1}[c.want]; result.Exit != want {
-		t.Fatalf("want exit %d:\n%s", want, result)
-	}
-	wantSaid(t, result.Output(), c.says...)
-	calls := log()
-	for _, call := range c.calls {
-		call, forbidden := strings.CutPrefix(call, "!")
-		verb, word, _ := strings.Cut(call, " ")
-		if forbidden == slices.ContainsFunc(calls, func(line string) bool { return strings.HasPrefix(line, verb) && strings.Contains(line, word) }) {
-			t.Errorf("%s: forbidden is %t, and the calls were:\n%s", call, forbidden, strings.Join(calls, "\n"))
-		}
-	}
+
+	result := c.run(project, runner)
+
+	wantExits := map[outcome]int{converges: 0, isRefused: runner.refusal, fails: 1}
+	wantExit(t, result, wantExits[c.want], c.says...)
 	if c.want == isRefused && strings.Contains(result.Output(), "Destroying") {
 		t.Errorf("something was destroyed:\n%s", result)
 	}
-	for name := range c.env {
-		if strings.HasPrefix(name, "TF_CLI_ARGS") {
-			env.Unsetenv(name)
+	c.checkCalls(t, log())
+	c.checkSecret(project, result)
+	c.checkStates(project, result)
+}
+
+// writeStages brings the root module to the point of its review, and writes the file of each runner.
+func (c policyCase) writeStages(project gitlabProject) {
+	t, env := project.t, project.Env
+
+	project.write("backend.tf", project.backend.Block("main"))
+	project.writeAll(c.applied)
+	if c.applied != nil {
+		labtest.Check(t, env.Init())
+		labtest.Check(t, env.Apply(nil))
+	}
+	project.writeAll(c.reviewed)
+
+	var flags []string
+	for _, flag := range c.planFlags {
+		flags = append(flags, project.expand(flag))
+	}
+	if c.upFirst {
+		labtest.Check(t, byApplyAlone.run(env, flags...).Err())
+		flags = append(flags, "--destroy")
+	}
+
+	command := "plan"
+	if c.forecast {
+		command = "check"
+	}
+	files := []string{"-o", "stages.json", "-o", "apply.sh", "-o", "stages.mk", "-o", "child.gitlab-ci.yml"}
+	labtest.Must(t, env, "tfsplit", slices.Concat([]string{command, "--auto-approve"}, files, flags)...)
+}
+
+func (c policyCase) run(project gitlabProject, runner stageRunner) lab.Result {
+	switch {
+	case runner.name == byPipeline.name:
+		return project.child()
+	case runner.name == bySaved.name && c.upFirst:
+		return project.Run("tfsplit", "destroy", "--stages", "stages.json", "--auto-approve")
+	case c.allowUnreviewed:
+		return runner.run(project.Env, "--allow", "unreviewed")
+	default:
+		return runner.run(project.Env)
+	}
+}
+
+func (c policyCase) checkCalls(t *testing.T, calls []string) {
+	t.Helper()
+	for _, call := range c.calls {
+		call, forbidden := strings.CutPrefix(call, "!")
+		verb, word, _ := strings.Cut(call, " ")
+		made := slices.ContainsFunc(calls, func(line string) bool {
+			return strings.HasPrefix(line, verb) && strings.Contains(line, word)
+		})
+		if made == forbidden {
+			t.Errorf("%s: forbidden is %t, and the calls were:\n%s", call, forbidden, strings.Join(calls, "\n"))
 		}
 	}
-	if c.want == converges {
-		labtest.Check(t, env.Converged(c.planFlags...))
+
+	for _, call := range calls {
+		arguments, _, hasArguments := strings.Cut(call, " | ")
+		if hasArguments && strings.Contains(arguments, "planted") {
+			t.Errorf("ps shows the secret: %s", arguments)
+		}
+	}
+}
+
+func (c policyCase) checkSecret(project gitlabProject, result lab.Result) {
+	t := project.t
+	labtest.WantNoSecret(t, "the output", result.Output(), []string{"planted"})
+	for _, name := range []string{"stages.json", "apply.sh", "stages.mk", "child.gitlab-ci.yml"} {
+		content, err := project.Read(name)
+		labtest.Check(t, err)
+		labtest.WantNoSecret(t, name, content, []string{"planted"})
+	}
+
+	// A saved plan holds its backend arguments.
+	if c.env["TFSPLIT_BACKEND_password"] != "" {
+		if plans := labtest.Must(t, project.Env, "find", ".", "-name", "*.tfplan").Stdout; plans != "" {
+			t.Errorf("a saved plan is kept: %s", plans)
+		}
+	}
+}
+
+func (c policyCase) checkStates(project gitlabProject, result lab.Result) {
+	t := project.t
+
+	for name, count := range c.objects {
+		project.wantObjects(result, name, count)
+
+		state, err := project.backend.State(name)
+		labtest.Check(t, err)
+		for address, object := range state {
+			block, _, _ := strings.Cut(address, "[")
+			if !strings.Contains(object.Input, c.inputs[block]) {
+				t.Errorf("%s has the input %s, want %q", address, object.Input, c.inputs[block])
+			}
+		}
+	}
+
+	if c.reviewed["backend.tf"] != "" {
+		if _, err := project.Read(".terraform/terraform.tfstate"); err == nil {
+			t.Error("the user's own data directory was pointed at a backend")
+		}
+	}
+
+	if c.objects == nil && c.want == converges {
+		for name := range c.env {
+			if strings.HasPrefix(name, "TF_CLI_ARGS") {
+				project.Unsetenv(name)
+			}
+		}
+		labtest.Check(t, project.Converged(c.planFlags...))
 	}
 }
 
@@ -236,7 +448,7 @@ func logCalls(t *testing.T, env *lab.Env) func() []string {
 	t.Helper()
 	path := filepath.Join(env.Root, "calls.log")
 	labtest.Check(t, env.Script(env.Engine, fmt.Sprintf(
-		`printf '%%s | %%s\n' "$*" "$(printenv TF_CLI_ARGS "TF_CLI_ARGS_$1")" >>'%s'; exec '%s' "$@"`, path, env.EnginePath)))
+		`printf '%%s | %%s\n' "$*" "$(printenv TF_CLI_ARGS "TF_CLI_ARGS_$1" | tr '\n' ' ')" >>'%s'; exec '%s' "$@"`, path, env.EnginePath)))
 	return func() []string {
 		content, _ := os.ReadFile(path) // Absent before the first call.
 		return strings.Split(string(content), "\n")
@@ -269,7 +481,7 @@ func TestScriptKnowsAnEngineByItsVersion(t *testing.T) {
 	terraform, err := lab.Versions{}.EnginePath()
 	labtest.Check(t, err)
 	labtest.Check(t, env.Link("tofu", terraform))
-	if result := byScript.run(env); result.Exit != 1 || !strings.Contains(result.Stderr, "these stages are for tofu") {
+	if result := byScript.run(env); result.Exit != 1 || !strings.Contains(result.Stderr, "these stages are for OpenTofu") {
 		t.Fatalf("Terraform stood in for OpenTofu:\n%s", result)
 	}
 	labtest.Check(t, env.Link("terraform", env.EnginePath))
@@ -288,22 +500,48 @@ func TestSavedStageCanBeShownAlone(t *testing.T) {
 }
 
 // The first apply fails with what real providers printed.
-func TestFailedApplyIsJudgedAlike(t *testing.T) {
+func TestFailedApplyIsTreatedAlike(t *testing.T) {
 	t.Parallel()
-	for recording, test := range map[string]struct {
-		exit int
-		says string
-	}{"webhook": {0, "Creation complete"}, "apply": {1, "helm uninstall"}} {
-		for _, r := range []stageRunner{byScript, bySaved} {
-			t.Run(recording+"/"+r.name, func(t *testing.T) {
+	tests := []struct {
+		recording string
+		exit      int
+		says      string
+	}{
+		{recording: "webhook", exit: 0, says: "Creation complete"},
+		{recording: "apply", exit: 1, says: "helm uninstall"},
+	}
+	for _, test := range tests {
+		for _, runner := range []stageRunner{byScript, bySaved} {
+			t.Run(test.recording+"/"+runner.name, func(t *testing.T) {
 				t.Parallel()
 				env := newModule(t, lab.Versions{}, source(""))
 				writeStages(t, env)
+				listHelmRelease(t, env)
+
+				path := lab.Path("fixtures", "diagnostics", test.recording, "recorded", "terraform-1.15.5.txt")
+				recorded, err := os.ReadFile(path)
+				labtest.Check(t, err)
+				labtest.Check(t, env.Write("failure", colorsAndBoxes.ReplaceAllString(string(recorded), "")))
 				labtest.Check(t, env.Script(env.Engine, fmt.Sprintf(
-					`if [ "$1" = apply ] && mkdir tried 2>/dev/null; then cat '%s' >&2; exit 1; fi; exec '%s' "$@"`,
-					lab.Path("fixtures", "diagnostics", recording, "recorded", "terraform-1.15.5.txt"), env.EnginePath)))
-				wantExit(t, r.run(env), test.exit, test.says)
+					`if [ "$1" = apply ] && mkdir tried 2>/dev/null; then cat failure >&2; exit 1; fi; exec '%s' "$@"`,
+					env.EnginePath)))
+
+				wantExit(t, runner.run(env), test.exit, test.says)
 			})
 		}
 	}
+}
+
+// colorsAndBoxes matches what -no-color leaves out.
+var colorsAndBoxes = regexp.MustCompile(`\x1b\[31m│\x1b\[0m |\x1b\[[0-9;]*m|[╷╵]`)
+
+// listHelmRelease adds a release to the saved stage plan and its script, which then know how one can fail.
+func listHelmRelease(t *testing.T, env *lab.Env) {
+	t.Helper()
+	saved, err := env.Read("stages.json")
+	labtest.Check(t, err)
+
+	const release = `"changes": [{"address": "helm_release.app", "action": "create"},`
+	labtest.Check(t, env.Write("stages.json", strings.Replace(saved, `"changes": [`, release, 1)))
+	labtest.Must(t, env, "tfsplit", "render", "stages.json", "-o", "apply.sh")
 }

@@ -206,7 +206,7 @@ func TestGitLabRunsSteps(t *testing.T) {
 			result := p.child(test.manual...)
 			wantPushes(t, p.Env, result, true, test.pushes)
 			p.wantObjects(result, "main", 2)
-			artifacts := labtest.Must(t, p.Env, "find", ".gitlab-ci-local/artifacts", "-path", "*stage-2*", "-name", "*.tfplan")
+			artifacts := labtest.Must(t, p.Env, "find", ".gitlab-ci-local/artifacts", "-path", "*plan-2*", "-name", "*.tfplan")
 			if leaks := p.Run("grep", "-rl", "planted", ".gitlab-ci-local/artifacts"); leaks.Stdout+artifacts.Stdout != "" {
 				t.Errorf("artifacts may hold the value: %s%s", leaks.Stdout, artifacts.Stdout)
 			}
