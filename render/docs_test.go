@@ -12,7 +12,7 @@ import (
 var shownOutput = regexp.MustCompile("(?s)<!-- from (\\S+) -->\n```\\w*\n(.*?)```\n")
 
 func TestDocsShowRealOutput(t *testing.T) {
-	for _, page := range []string{"gitlab.md", "github.md", "stage-plan.md", "review.md"} {
+	for _, page := range []string{"generated-files.md", "gitlab.md", "github.md", "stage-plan.md", "review.md"} {
 		blocks := shownOutput.FindAllStringSubmatch(readFile(t, "../docs/"+page), -1)
 		if len(blocks) == 0 {
 			t.Errorf("%s shows no output", page)
