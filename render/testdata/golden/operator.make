@@ -100,7 +100,7 @@ endif
 #|  grep -qx 0 "$_tmp/status" && grep -q 'complete! Resources:' "$_log" && _changed=yes && return
 #|  sed "s/^Error:/$(printf '\f')/" "$_log" | tr -s '\n \f' '  \n' | sed 1d >"$_errors"
 #|  ! grep -q ' in resource "helm_release" ' "$_errors" ||
-#|    fail 'A Helm release that fails to install stays on the cluster, and may not be in the state. A rerun then fails, as its name is in use. Find it with "helm list --all-namespaces --failed --pending". Remove it with "helm uninstall", or import it as NAMESPACE/NAME. If it timed out on something that a later stage makes, name both under together in .tfsplit.yaml, or it will time out again.'
+#|    fail 'A Helm release that fails to install stays on the cluster, and may not be in the state. Another run then fails, because the release'\''s name is in use. Find it with "helm list --all-namespaces --failed --pending". Remove it with "helm uninstall", or import it as NAMESPACE/NAME. If it timed out on something that a later stage creates, list both under together in .tfsplit.yaml, or it will time out again.'
 #|  only_errors "|failed calling webhook|no matches for kind|isn.t valid for cluster|cannot select exact GV from REST mapper|Saved plan is stale${_changed:+|Error acquiring the state lock|Error locking state}${_progress:+|Provider produced inconsistent final plan}" &&
 #|    back_off && return 1
 #|  fail "the apply of stage $_stage failed. Fix the error, and run this again."
