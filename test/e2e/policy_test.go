@@ -148,7 +148,7 @@ module "m" { source = "./m" }
 resource "terraform_data" "seed" { input = var.size }
 resource "terraform_data" "keys" {
   for_each = toset([terraform_data.seed.id])
-  input    = var.pass-word
+  input    = upper(var.pass-word) # Terraform shows this as an output.
   provisioner "local-exec" { command = "test \"$EXPORTED\" = yes" }
 }`,
 	"m/main.tf":         source(""),
@@ -180,7 +180,7 @@ var policyCases = map[string]policyCase{
 		everywhere: true, reviewed: withEnvironments, planFlags: inProduction,
 		env:     map[string]string{"TF_VAR_pass_word": secret},
 		objects: map[string]int{"production": 3, "staging": 0},
-		inputs:  map[string]string{"terraform_data.seed": "large", "terraform_data.keys": secret},
+		inputs:  map[string]string{"terraform_data.seed": "large", "terraform_data.keys": strings.ToUpper(secret)},
 	},
 	"the destroy of an environment": {
 		everywhere: true, reviewed: withEnvironments, planFlags: inProduction, upFirst: true,
@@ -201,7 +201,7 @@ var policyCases = map[string]policyCase{
 	"a delete that was not reviewed": {
 		everywhere: true,
 		applied:    sourceAlone, reviewed: addSeeded, later: map[string]string{"other.tf": ""},
-		want: isRefused, says: []string{"delete terraform_data.other", "will be destroyed", "tfsplit plan", "unreviewed"},
+		want: isRefused, says: []string{"delete terraform_data.other", "1 to destroy", "tfsplit plan", "unreviewed"},
 	},
 	"a delete that is allowed": {
 		applied: sourceAlone, later: map[string]string{"other.tf": ""},
