@@ -86,3 +86,19 @@ func TestTheDirectorysEngineIsTriedFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWrapperOfSetupTerraformIsBypassed(t *testing.T) {
+	bin := t.TempDir()
+	for _, name := range []string{"terraform", "terraform-bin"} {
+		if err := os.WriteFile(filepath.Join(bin, name), nil, 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", bin)
+
+	for _, name := range []string{Terraform, filepath.Join(bin, Terraform)} {
+		if path, err := FindEngine(name); err != nil || filepath.Base(path) != "terraform-bin" {
+			t.Errorf("for %s: %v, %v", name, path, err)
+		}
+	}
+}

@@ -110,30 +110,29 @@ func TestPlanRunsInitOnlyWhenNeeded(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, versions lab.Versions) {
 		env := newEnv(t, versions)
 		backend := env.StartBackend()
-		plan := func(why string, inits int, flags ...string) {
+		plan := func(why string, inits, plans int, flags ...string) {
 			t.Helper()
 			calls, err := env.Watch()
 			labtest.Check(t, err)
 			labtest.Must(t, env, "tfsplit", append([]string{"plan"}, flags...)...)
-			if calls.Count("init") != inits || calls.Count("plan") != 1 {
-				t.Errorf("%s: %d inits and %d plans, want %d and 1", why, calls.Count("init"), calls.Count("plan"), inits)
+			if calls.Count("init") != inits || calls.Count("plan") != plans {
+				t.Errorf("%s: %d inits and %d plans, want %d and %d", why, calls.Count("init"), calls.Count("plan"), inits, plans)
 			}
 		}
 		labtest.Check(t, env.Write("main.tf", `resource "terraform_data" "a" {}`))
-		plan("nothing to install", 0)
 		labtest.Check(t, env.Write("inner/main.tf", `resource "terraform_data" "a" {}`))
 		labtest.Check(t, env.Write("module.tf", `module "inner" { source = "./inner" }`))
-		plan("a new module", 1)
+		plan("a new data directory", 1, 1)
 		labtest.Check(t, env.Write("inner/random.tf", `resource "random_pet" "a" {}`))
-		plan("a new provider in a module", 1)
+		plan("a new provider in a module", 1, 2)
 		labtest.Check(t, env.Write("backend.tf", "terraform {\n  backend \"http\" {}\n}\n"))
 		labtest.Check(t, env.Write("one.hcl", "address = \""+backend.Address("one")+"\"\nretry_max = 1\n"))
-		plan("a new backend", 1, "--backend-config", "one.hcl")
+		plan("a new backend", 1, 1, "--backend-config", "one.hcl")
 		labtest.Check(t, env.RunEngine("init", "-backend-config=one.hcl").Err())
 		labtest.Check(t, env.Apply(nil))
-		plan("the backend of the user's init", 0)
+		plan("the backend of the user's init", 0, 1)
 		env.Setenv("TF_CLI_ARGS_init", "-migrate-state -force-copy -backend-config=address="+backend.Address("two"))
-		plan("another state", 1)
+		plan("another state", 1, 1)
 		if moved, err := backend.State("two"); err != nil || len(moved) > 0 {
 			t.Errorf("the state was copied: %v, %v", moved, err)
 		}

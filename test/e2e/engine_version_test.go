@@ -21,20 +21,20 @@ func TestTooOldEngineLeavesNothingBehind(t *testing.T) {
 	backend := env.StartBackend()
 	labtest.Check(t, env.Write("main.tf", needsNoInit+"\n"+backend.Block("state")))
 	labtest.Must(t, env, tooOld, "init")
-	refused := func(wantPlan bool, command ...string) {
+	refused := func(command ...string) {
 		t.Helper()
 		result := env.Run("tfsplit", append(command, "--terraform", tooOld)...)
 		wantExit(t, result, 1, "terraform "+lab.TooOld+" is too old")
-		if strings.Contains(result.Stderr, "Planning") != wantPlan {
-			t.Errorf("want a plan: %v\n%s", wantPlan, result)
+		if strings.Contains(result.Stderr, "Planning") {
+			t.Errorf("a plan was started\n%s", result)
 		}
 		if state, err := backend.State("state"); err != nil || len(state) > 0 {
 			t.Errorf("%s saved a state: %v, %v", command, state, err)
 		}
 	}
-	refused(true, "plan")
-	refused(false, "plan", "--workspace", "new")
-	refused(false, "apply", "--auto-approve")
+	refused("plan")
+	refused("plan", "--workspace", "new")
+	refused("apply", "--auto-approve")
 	// This fails on a lock that was left.
 	labtest.Must(t, env, tooOld, "plan")
 }

@@ -37,13 +37,20 @@ func TestTerragruntUnitsGoUpAndDown(t *testing.T) {
 	env := newUnits(t, lab.Versions{Engine: lab.Tofu})
 	wantExit(t, env.Run("tfsplit", "plan", "--all"), 0, "on mock outputs of ../network", "live/dns cannot be planned yet")
 
+	// The flag wins over extra_arguments, and its value is on no command line.
+	labtest.Check(t, env.Script(env.Engine, `{ ps -o args= -p $PPID; echo "$*"; } >>`+env.Dir+`/seen
+exec `+env.EnginePath+` "$@"`))
+	wantExit(t, env.Run("tfsplit", "plan", "live/app", "--var", "size=xxl", "--verbose"), 0, `terraform_data.sized["xxl"]`)
+	wantInFile(t, env, "seen", "-detailed-exitcode", true)
+	wantInFile(t, env, "seen", "xxl", false)
+
 	const awkward = "it's \"$HOME\" é"
 	wantExit(t, env.Run("tfsplit", "apply", "--all", "--auto-approve", "--var", "note="+awkward), 0, "HOOK RAN")
 	output := labtest.Must(t, env, "terragrunt", "run", "--working-dir", "live/app", "--", "output", "-raw", "used")
 	wantSaid(t, output.Stdout, "generated real prod "+awkward)
 
 	down := env.Run("tfsplit", "destroy", "--all", "--auto-approve")
-	wantExit(t, down, 0, "will not run: farewell")
+	wantExit(t, down, 0, "Executing hook: farewell")
 	if strings.Index(down.Stderr, "==> live/app") > strings.Index(down.Stderr, "==> live/network") {
 		t.Errorf("a dependency went down first\n%s", down)
 	}
@@ -56,7 +63,7 @@ func TestTerragruntStopsAtTheFirstUnitThatFails(t *testing.T) {
 	t.Parallel()
 	env := newUnits(t, lab.Versions{})
 	labtest.Check(t, env.Write("live/network/broken.tf", `resource "terraform_data" "broken" { input = local.nothing }`))
-	wantExit(t, env.Run("tfsplit", "apply", "--all", "--auto-approve"), 3, "live/network: ", "broken.tf", "not started: live/app, live/dns")
+	wantExit(t, env.Run("tfsplit", "apply", "--all", "--auto-approve"), 3, "==> live/network", "broken.tf", "live/app' did not run")
 }
 
 func TestTerragruntCheckNamesTheSourceAndRunsNoHook(t *testing.T) {
@@ -75,20 +82,25 @@ func TestTerragruntRefusals(t *testing.T) {
 	env := newUnits(t, lab.Versions{})
 	wantExit(t, env.Run("terragrunt", "exec", "--working-dir", "live/network", "--", "tfsplit", "apply", "--auto-approve"), 1,
 		"under `terragrunt exec`", "Run tfsplit itself in the unit")
-	labtest.Check(t, env.Write("live/network/terragrunt.hcl", `
+}
+
+func TestTerragruntRunsSavedStagesThatNoFileCould(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, lab.Versions{})
+	labtest.Check(t, env.Write("main.tf", chained+`variable "v" { default = "plain" }`+"\n"+`output "it" { value = var.v }`))
+	labtest.Check(t, env.Write("terragrunt.hcl", `
 terraform {
   extra_arguments "late" {
     commands  = ["apply"]
-    arguments = ["-var=name=other"]
+    arguments = ["-var=v=real"]
   }
 }`))
-	wantExit(t, env.Run("tfsplit", "apply", "live/network", "--auto-approve"), 1, "give variables to apply, and not to plan")
-	labtest.Check(t, env.Write("live/network/terragrunt.hcl", `
-terraform {
-  extra_arguments "parted" {
-    commands  = ["plan", "apply"]
-    arguments = ["-var", "note=other"]
-  }
-}`))
-	wantExit(t, env.Run("tfsplit", "apply", "live/network", "--auto-approve"), 1, "give a variable as two words")
+
+	wantExit(t, env.Run("tfsplit", "check", "-o", "apply.sh"), 4, "extra_arguments", "--allow terragrunt")
+	labtest.Must(t, env, "tfsplit", "check", "-o", "stages.json")
+	wantExit(t, env.Run("tfsplit", "render", "stages.json", "-o", "apply.sh"), 4, "extra_arguments")
+	wantInFile(t, env, "apply.sh", "#!", false)
+	wantExit(t, env.Run("tfsplit", "check", "-o", "apply.sh", "--allow", "terragrunt"), 0, "Allowed by --allow terragrunt")
+
+	wantExit(t, env.Run("sh", "-c", "cat stages.json | tfsplit apply --stages /dev/stdin --auto-approve"), 0, `it = "real"`)
 }

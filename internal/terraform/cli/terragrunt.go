@@ -29,15 +29,11 @@ func (e *Engine) goesThroughTerragrunt(subcommand string) bool {
 //
 // A TF_CLI_ARGS variable will not do for the call's arguments here. They would lose against the unit's
 // extra_arguments, and reach its hooks and dependencies too. On Terragrunt's command line, others could read their
-// values. So Terragrunt is given tfsplit as its engine, which adds them at the last moment.
+// values. So Terragrunt is given tfsplit as its engine, which adds them at the last moment. That also
+// keeps Terragrunt from calling a wrapper around the engine, which Options.Program has left out.
 func (e *Engine) launchThroughTerragrunt(start *launch, in invocation) error {
 	unit := e.options.Unit
 	start.Dir = unit.Dir()
-
-	if len(in.arguments) == 0 {
-		start.Command = unit.Command("")
-		return nil
-	}
 
 	dir, err := e.files.newPath(".link")
 	if err != nil {

@@ -10,7 +10,6 @@ package terragrunt
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -92,7 +91,7 @@ func Find(ctx context.Context, dir, engine string, env []string) (Program, error
 }
 
 // oldestVersion is the oldest release of Terragrunt that tfsplit is known to work with.
-var oldestVersion = version.Must(version.NewVersion("1.0.0"))
+var oldestVersion = version.Must(version.NewVersion("0.85.1"))
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
@@ -128,9 +127,9 @@ func (p Program) Dir() string {
 }
 
 // Command returns a command that runs the engine with the arguments that are appended to it, and leaves all that the
-// engine prints as it is. If engine is not empty, Terragrunt calls that program.
+// engine prints as it is. Terragrunt calls the given program as the engine.
 func (p Program) Command(engine string) []string {
-	p.engine = cmp.Or(engine, p.engine)
+	p.engine = engine
 
 	return slices.Concat([]string{p.path, "run"}, p.flags("error"), []string{"--tf-forward-stdout", "--"})
 }
