@@ -271,7 +271,9 @@ func (a *App) linkFor(run *handedOffRun, program terragrunt.Program, privateDir 
 // refuseTerragruntDifferences is the safety check "terragrunt". A generated file calls `terragrunt plan` and
 // `terragrunt apply FILE`, so it is not written for a unit where that differs from Terragrunt's own command.
 func refuseTerragruntDifferences(formats []render.Format, plans []*splitter.Plan) error {
-	if !slices.ContainsFunc(formats, render.Format.Runs) {
+	// A saved stage plan is run by `tfsplit apply`, which has no such differences.
+	runsByItself := func(format render.Format) bool { return format.Runs() && format != render.JSON }
+	if !slices.ContainsFunc(formats, runsByItself) {
 		return nil
 	}
 
@@ -284,8 +286,7 @@ func refuseTerragruntDifferences(formats []render.Format, plans []*splitter.Plan
 
 		for _, difference := range plan.Run.TerragruntDifferences {
 			refusals = append(refusals, diag.Diagnostic{
-				Summary: fmt.Sprintf("A generated file would not do what `terragrunt %s` does in %s. %s",
-					command, plan.Run.Dir, difference),
+				Summary: fmt.Sprintf("A generated file would not do what `terragrunt %s` does. %s", command, difference),
 				Detail: fmt.Sprintf("Run `tfsplit %s`, which lets Terragrunt run its own command, or change the unit. "+
 					"To write the file all the same, compute the stages with --allow %s.",
 					command, splitter.CheckTerragrunt),

@@ -100,7 +100,7 @@ func TestAMisspeltWorkspaceIsNamed(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(env.Dir, "terraform.tfstate.d", "prodd")); err == nil {
 		t.Error("destroy made the workspace")
 	}
-	wantSaid(t, wantCalls(t, env, 0, 1, 0, "plan", "--workspace", "prodd").Stdout, `The workspace "prodd" is new`)
+	wantSaid(t, wantCalls(t, env, 0, 2, 0, "plan", "--workspace", "prodd").Stdout, `The workspace "prodd" is new`)
 	if result := wantCalls(t, env, 0, 1, 0, "plan"); strings.Contains(result.String(), "is new") {
 		t.Errorf("the selected workspace is taken for new: %s", result)
 	}

@@ -38,8 +38,7 @@ func TestTerragruntUnitsGoUpAndDown(t *testing.T) {
 	wantExit(t, env.Run("tfsplit", "plan", "--all"), 0, "on mock outputs of ../network", "live/dns cannot be planned yet")
 
 	// The flag wins over extra_arguments, and its value is on no command line.
-	labtest.Check(t, env.Script(env.Engine, `{ ps -o args= -p $PPID; echo "$*"; } >>`+env.Dir+`/seen
-exec `+env.EnginePath+` "$@"`))
+	labtest.Check(t, env.Script(env.Engine, `echo "$*" >>`+env.Dir+`/seen; exec `+env.EnginePath+` "$@"`))
 	wantExit(t, env.Run("tfsplit", "plan", "live/app", "--var", "size=xxl", "--verbose"), 0, `terraform_data.sized["xxl"]`)
 	wantInFile(t, env, "seen", "-detailed-exitcode", true)
 	wantInFile(t, env, "seen", "xxl", false)

@@ -54,11 +54,11 @@ func TestMissingOutputs(t *testing.T) {
 
 func TestOldVersionsAreRefused(t *testing.T) {
 	for output, isRefused := range map[string]bool{
-		"terragrunt version v0.67.16\n":                  true,
-		"shim 2.0.0\nterragrunt version 0.79.3\n":        true,
+		"terragrunt version v0.67.16\n":                 true,
+		"shim 2.0.0\nterragrunt version 0.79.3\n":       true,
 		"terragrunt version v" + oldestVersion.String(): false,
-		"terragrunt version v1.0.6\n":                    false,
-		"terragrunt version latest\n":                    false,
+		"terragrunt version v1.0.6\n":                   false,
+		"terragrunt version latest\n":                   false,
 	} {
 		if err := refuseOldVersion(output); (err != nil) != isRefused {
 			t.Errorf("%q: got %v", output, err)
