@@ -19,9 +19,9 @@ type Class struct {
 	// DroppedVersion is set for an object in the state whose API version the cluster no
 	// longer serves.
 	DroppedVersion bool
-	// NoAnswer is set, whatever the cause, if the message says that a server could not
+	// Unreachable is set, whatever the cause, if the message says that a server could not
 	// be reached.
-	NoAnswer bool
+	Unreachable bool
 	// Remedy is the next step for the user, if one is known.
 	Remedy string
 }
@@ -78,9 +78,9 @@ const (
 	RemoteExecution Cause = "remote-execution"
 )
 
-// Final reports whether an error of this cause is known to be beyond what stages can
+// Unfixable reports whether an error of this cause is known to be beyond what stages can
 // fix. No hint in .tfsplit.yaml overrides that.
-func (c Cause) Final() bool {
+func (c Cause) Unfixable() bool {
 	return c == Mistake || c == Protected || c == FailedCondition
 }
 
@@ -151,12 +151,12 @@ func (r row) texts() []string {
 	return r.phrases
 }
 
-// Wordings returns fixed texts, one of which is in every diagnostic of a cause.
+// ErrorTexts returns fixed texts, one of which is in every diagnostic of a cause.
 //
 // Terraform may wrap such a text over two lines, so join the lines of output for people
 // before searching it. The text for a missing namespace stops before the namespace's
 // name, so it also occurs in other errors about namespaces.
-func Wordings(cause Cause) []string {
+func ErrorTexts(cause Cause) []string {
 	var texts []string
 	for _, r := range table {
 		if r.cause == cause {
@@ -193,7 +193,7 @@ func classify(d Diagnostic) Class {
 	_, text := d.normalizedText()
 
 	class := Class{Cause: r.cause, Remedy: r.remedy, DroppedVersion: r.name == droppedVersionRow}
-	class.NoAnswer = slices.ContainsFunc(unreachablePhrases, func(phrase string) bool {
+	class.Unreachable = slices.ContainsFunc(unreachablePhrases, func(phrase string) bool {
 		return strings.Contains(text, phrase)
 	})
 	class.setMissingObject(text)

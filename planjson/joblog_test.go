@@ -193,8 +193,8 @@ func TestStandardErrorOutOfOrder(t *testing.T) {
 
 	alone := mustRead(t, stderr, "")
 	same(t, "errors alone", want.Diagnostics, alone.Diagnostics)
-	if len(alone.Lacks) != 1 || !strings.Contains(alone.Lacks[0], "not its changes") {
-		t.Errorf("errors alone lack %q", alone.Lacks)
+	if len(alone.Omissions) != 1 || !strings.Contains(alone.Omissions[0], "not its changes") {
+		t.Errorf("errors alone lack %q", alone.Omissions)
 	}
 }
 

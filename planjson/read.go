@@ -52,7 +52,7 @@ func ReadSaved(log, plan io.Reader) (*Run, error) {
 	run := logged.toRun()
 
 	if plan == nil {
-		run.Lacks = logged.missingWithoutPlan()
+		run.Omissions = logged.missingWithoutPlan()
 		return run, nil
 	}
 
@@ -186,7 +186,7 @@ func (t *transcript) hasSeveralCommands() bool {
 	return t.endedPlans > 1 || secondPlanBegun || errorsBesideSuccess || t.hasOtherPlanAsText
 }
 
-// missingWithoutPlan returns the value of Run.Lacks for a log that came without the output
+// missingWithoutPlan returns the value of Run.Omissions for a log that came without the output
 // of "show -json".
 func (t *transcript) missingWithoutPlan() []string {
 	hasErrorFromPlanning := slices.ContainsFunc(t.diagnostics, func(d Diagnostic) bool {

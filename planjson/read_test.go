@@ -136,7 +136,7 @@ func TestNoPartOfAFailedPlanPassesForSuccess(t *testing.T) {
 	for _, suffix := range []string{".jsonl", ".txt", ".no-color.txt"} {
 		text := recorded(t, "unknown/terraform-1.15.5"+suffix)
 		for end := 1; end < min(len(text), 2500); end++ {
-			if run, err := readSaved(text[:end], ""); err == nil && len(run.Errors()) == 0 && len(run.Lacks) == 0 {
+			if run, err := readSaved(text[:end], ""); err == nil && len(run.Errors()) == 0 && len(run.Omissions) == 0 {
 				t.Fatalf("this passes for a plan that succeeded:\n%s", text[:end])
 			}
 		}

@@ -105,7 +105,7 @@ func (r Retry) Texts() []string {
 
 	var texts []string
 	for _, cause := range r.Causes {
-		texts = append(texts, Wordings(cause)...)
+		texts = append(texts, ErrorTexts(cause)...)
 	}
 
 	return texts

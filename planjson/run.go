@@ -54,8 +54,8 @@ type Run struct {
 	HasValues bool
 	// Targeted is set if the log says that -target or -exclude narrowed the plan.
 	Targeted bool
-	// Lacks has a sentence for the reviewer about each thing that saved output leaves out.
-	Lacks []string
+	// Omissions has a sentence for the reviewer about each thing that saved output leaves out.
+	Omissions []string
 }
 
 // Errors returns the diagnostics that are not warnings.
@@ -99,7 +99,7 @@ type Change struct {
 	// MovedFrom is zero unless the instance has another address in the state.
 	MovedFrom Address
 	Action    Action
-	// CreatesFirst is set on a replacement that deletes the old object last.
+	// CreateBeforeDestroy is set on a replacement that deletes the old object last.
 	CreatesFirst bool
 	Importing    bool
 	// Deposed is set on the delete of an object that an earlier replacement left behind.

@@ -57,7 +57,7 @@ func TestEveryPhraseHasARecording(t *testing.T) {
 	}
 	for _, d := range all {
 		_, flat := d.normalizedText()
-		if cause := classify(d).Cause; cause != Unrecognized && !slices.ContainsFunc(Wordings(cause), func(w string) bool { return strings.Contains(flat, w) }) {
+		if cause := classify(d).Cause; cause != Unrecognized && !slices.ContainsFunc(ErrorTexts(cause), func(w string) bool { return strings.Contains(flat, w) }) {
 			t.Errorf("Wordings(%s) has nothing for\n%s", cause, d)
 		}
 	}
@@ -87,7 +87,7 @@ func TestWhatADiagnosticSaysBesideItsCause(t *testing.T) {
 	same(t, "keyed import", `a.b["c d"]`, importedAddress(Diagnostic{Detail: beforeImportedAddress + `"a.b[\"c d\"]", the provider`}).String())
 	same(t, "dropped version", []bool{true, false}, []bool{first("dropped-version/terraform-1.15.5.jsonl").Class.DroppedVersion, imported.Class.DroppedVersion})
 	refused := classify(Diagnostic{Summary: "dial tcp 127.0.0.1:8200: connect: connection refused"})
-	same(t, "no answer", []bool{true, false}, []bool{refused.NoAnswer, imported.Class.NoAnswer})
+	same(t, "no answer", []bool{true, false}, []bool{refused.Unreachable, imported.Class.Unreachable})
 }
 
 func TestUnknownSeverityDoesNotFailAPlan(t *testing.T) {

@@ -146,11 +146,11 @@ func (b *box) node(address string) *node {
 }
 
 // withSteps chains the stages, with a box for the steps of each gap.
-func withSteps(stages []*box, steps []splitter.UserStep) []*box {
+func withSteps(stages []*box, steps []splitter.Step) []*box {
 	var boxes []*box
 	for gap := range len(stages) + 1 {
-		if own := only(steps, func(s splitter.UserStep) bool { return s.AfterStage == gap }); len(own) > 0 {
-			names := some(each(own, func(s splitter.UserStep) string { return s.Name }), maxRootBlocks)
+		if own := only(steps, func(s splitter.Step) bool { return s.AfterStage == gap }); len(own) > 0 {
+			names := some(each(own, func(s splitter.Step) string { return s.Name }), maxRootBlocks)
 			boxes = append(boxes, &box{ID: fmt.Sprint(stages[0].ID, "g", gap), Title: "Step " + names, Step: true})
 		}
 		if gap < len(stages) {

@@ -354,7 +354,7 @@ func (program) FirstPause() int             { return int(splitter.FirstPause.Sec
 func (program) LongestPause() int           { return int(splitter.LongestPause.Seconds()) }
 func (program) LongTargets() int            { return cli.LongTargets }
 func (program) TerragruntArguments() string { return strings.Join(cli.TerragruntArguments, " ") }
-func (program) RecordsDir() string          { return splitter.DueFolder }
+func (program) RecordsDir() string          { return splitter.StepRecordDir }
 func (program) StepEffects() string         { return alternatives(splitter.StepEffects) }
 func (program) ExportLine() string          { return splitter.HandedOnLine.String() }
 func (program) ReservedNames() string       { return splitter.ReservedNames.String() }

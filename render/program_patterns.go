@@ -133,7 +133,7 @@ func addressPattern(target addrs.Target, loose bool) string {
 
 // programStep is a step, with the patterns that decide whether it is due.
 type programStep struct {
-	splitter.UserStep
+	splitter.Step
 	ID            string
 	Lines         []string
 	AfterPattern  string
@@ -148,7 +148,7 @@ func programSteps(plan *splitter.Plan) []programStep {
 	var steps []programStep
 	for _, step := range plan.Steps {
 		steps = append(steps, programStep{
-			UserStep:      step,
+			Step:          step,
 			ID:            splitter.StepID(plan.Run.Environment, step.Name),
 			Lines:         strings.Split(strings.TrimRight(step.Text, "\n"), "\n"),
 			AfterPattern:  hintPattern(step.After),
@@ -182,7 +182,7 @@ type retryPatterns struct {
 	NeverForType string
 
 	// Gone matches the errors after which a destroy is planned without a refresh.
-	// So does NoCluster, if the state has no resource of one of the ClusterTypes.
+	// So does NoCluster, if the state has no resource of one of the ClusterProviderTypes.
 	Gone         string
 	NoCluster    string
 	ClusterTypes string
@@ -190,17 +190,17 @@ type retryPatterns struct {
 
 func newRetryPatterns() retryPatterns {
 	patterns := retryPatterns{
-		Companion:    inDoubleQuotes(errorPattern(planjson.Wordings(planjson.Companion))[1:]),
+		Companion:    inDoubleQuotes(errorPattern(planjson.ErrorTexts(planjson.Companion))[1:]),
 		Plan:         conditionalPattern(planjson.OperationPlan),
 		Apply:        conditionalPattern(planjson.OperationApply),
 		NeverForType: planjson.NeverRetriedType,
-		NoCluster:    errorPattern(planjson.Wordings(planjson.ProviderUnconfigured)),
-		ClusterTypes: alternatives(providers.ClusterTypes()),
+		NoCluster:    errorPattern(planjson.ErrorTexts(planjson.ProviderUnconfigured)),
+		ClusterTypes: alternatives(providers.ClusterProviderTypes()),
 	}
 
 	var gone []string
 	for _, cause := range planjson.Gone {
-		gone = append(gone, planjson.Wordings(cause)...)
+		gone = append(gone, planjson.ErrorTexts(cause)...)
 	}
 	const inDataSource = `|"snippet":\{"context":"data `
 	patterns.Gone = errorPattern(lists.Distinct(gone)) + inDataSource
@@ -235,13 +235,13 @@ func awaitedPattern(reasons []splitter.Reason) string {
 	for _, reason := range reasons {
 		awaited := reason.Awaits
 		if awaited.Namespace {
-			patterns = append(patterns, errorPattern(planjson.Wordings(planjson.MissingNamespace)))
+			patterns = append(patterns, errorPattern(planjson.ErrorTexts(planjson.MissingNamespace)))
 		}
 		if awaited.Kind == "" && awaited.Group == "" {
 			continue
 		}
 
-		for _, text := range planjson.Wordings(planjson.MissingKind) {
+		for _, text := range planjson.ErrorTexts(planjson.MissingKind) {
 			switch {
 			case !strings.HasSuffix(text, " kind"):
 				// This message does not go on to name the kind.

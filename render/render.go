@@ -134,8 +134,8 @@ func (f Format) Executable() bool {
 	return f.described().executable
 }
 
-// HoldsSeveral reports whether Write accepts more than one plan in this format.
-func (f Format) HoldsSeveral() bool {
+// HoldsSeveralPlans reports whether Write accepts more than one plan in this format.
+func (f Format) HoldsSeveralPlans() bool {
 	return f.described().several
 }
 
@@ -166,7 +166,7 @@ func Write(w io.Writer, format Format, opts Options, plans ...*splitter.Plan) er
 	if len(plans) == 0 {
 		return errors.New("there is no stage plan to write")
 	}
-	if len(plans) > 1 && !format.HoldsSeveral() {
+	if len(plans) > 1 && !format.HoldsSeveralPlans() {
 		return fmt.Errorf("the format %s holds one stage plan, and there are %d: "+
 			"write a file for each root module or environment, or a GitLab pipeline for all", format, len(plans))
 	}

@@ -28,7 +28,7 @@ type additionLine struct {
 }
 
 type stepReview struct {
-	splitter.UserStep
+	splitter.Step
 	// Does introduces the text.
 	Does string
 }

@@ -134,7 +134,7 @@ func TestGapChangesTheHeadline(t *testing.T) {
 func TestStepIsShownInFullAsText(t *testing.T) {
 	plan := planOf()
 	command := "echo '```' </details>\n" + strings.Repeat("x", 9000)
-	plan.Steps = []splitter.UserStep{{Name: `a "]--> b`, Kind: splitter.StepUntil, Text: command, After: []string{"a.b"}, Before: []string{"a.c"}}}
+	plan.Steps = []splitter.Step{{Name: `a "]--> b`, Kind: splitter.StepUntil, Text: command, After: []string{"a.b"}, Before: []string{"a.c"}}}
 	wantAll(t, written(t, render.Text, plan), strings.ReplaceAll(command, "\n", "\n      "), "not due now")
 	wantAll(t, written(t, render.Markdown, plan), "````sh\n"+command+"\n````\n")
 	wantAll(t, written(t, render.Mermaid, plan), `[/"Step a #34;#93;#45;#45;#62; b"/]`)

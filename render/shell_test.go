@@ -377,7 +377,7 @@ func TestScriptPrintsACommandThatWritesItAgain(t *testing.T) {
 func TestScriptRunsAStepThatAFreshCheckoutHasNoRecordOf(t *testing.T) {
 	plan := planOf()
 	plan.Stages[0].Changes = changes(splitter.Update, `module.app["x"].terraform_data.a`)
-	plan.Steps = []splitter.UserStep{{
+	plan.Steps = []splitter.Step{{
 		Name: "migrate", Kind: splitter.StepRun, Text: "printf 'a\tb' >>ran\nprintf . >>ran",
 		After: []string{"terraform_data.database"}, Before: []string{"module.app"},
 	}}

@@ -169,7 +169,7 @@ func validateSteps(plan *splitter.Plan) error {
 	return nil
 }
 
-func validateStep(plan *splitter.Plan, step splitter.UserStep) error {
+func validateStep(plan *splitter.Plan, step splitter.Step) error {
 	// A step's text may have several lines, so it is only checked for what no shell can hold.
 	if !utf8.ValidString(step.Text) || strings.ContainsRune(step.Text, 0) {
 		return errors.New("its text is not text: it has a NUL character, or is not UTF-8")

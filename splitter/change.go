@@ -22,7 +22,7 @@ type Change struct {
 	Attributes Attributes `json:"attributes,omitempty"`
 	// Because says why an object is replaced or deleted, if no attribute is the reason.
 	Because ActionReason `json:"because,omitempty"`
-	// CreatesFirst is set on a replacement that deletes the old object last.
+	// CreateBeforeDestroy is set on a replacement that deletes the old object last.
 	CreatesFirst bool `json:"creates_first,omitempty"`
 }
 

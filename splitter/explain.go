@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// Step is one link in a chain of reasons, such as "a depends on b". It has nothing
+// Link is one link in a chain of reasons, such as "a depends on b". It has nothing
 // to do with the steps of .tfsplit.yaml.
-type Step struct {
+type Link struct {
 	// Text is a sentence about the block at the location At.
 	Text string
 	At   Location
@@ -17,7 +17,7 @@ type Step struct {
 	Reason Reason
 }
 
-func (s Step) String() string {
+func (s Link) String() string {
 	if s.At.File == "" {
 		return s.Text
 	}
@@ -27,10 +27,10 @@ func (s Step) String() string {
 
 // WhyNotLater returns the chain of reasons from a node to the barrier or rule that
 // keeps it out of the last stage. The chain is empty for a node in the last stage.
-func (s *Schedule) WhyNotLater(n Node) []Step {
+func (s *Schedule) WhyNotLater(n Node) []Link {
 	g := s.graph
 
-	var steps []Step
+	var steps []Link
 	seen := map[Node]bool{}
 	for n != noNode && s.firstPlannedIn[n] != 0 && !seen[n] {
 		seen[n] = true
@@ -73,7 +73,7 @@ func (s *Schedule) WhyNotLater(n Node) []Step {
 // WhyNotEarlier returns the chain of reasons from a node to a barrier that keeps it
 // from being planned any sooner. The chain is empty for a node that the first stage
 // could plan.
-func (s *Schedule) WhyNotEarlier(n Node) []Step {
+func (s *Schedule) WhyNotEarlier(n Node) []Link {
 	e := s.earliest
 	stage := e.of(n)
 
@@ -97,7 +97,7 @@ var additionTexts = map[AdditionKind]string{
 	TieCreatesFirst: "to pass its create_before_destroy on to %s, which it does only within one plan",
 	TieMove:         "because the first targeted plan must hold each move",
 	TieOutput:       "to be read by %s, which the stage evaluates",
-	ScopeIsland:     "to complete the cluster or server %s",
+	ScopeConnected:  "to complete the cluster or server %s",
 	ScopeModule:     "to complete a module that %s needs",
 	ScopeReadiness:  "so that %s can become ready",
 }
@@ -116,14 +116,14 @@ func (k AdditionKind) Describe(with string) string {
 // CycleError reports a cycle through a barrier: something would have to be applied
 // in an earlier stage than itself.
 type CycleError struct {
-	// Steps go once around the cycle.
-	Steps []Step
+	// Links go once around the cycle.
+	Links []Link
 }
 
 func (e *CycleError) Error() string {
 	var text strings.Builder
 	text.WriteString("these wait for each other, so no order of stages works:")
-	for _, step := range e.Steps {
+	for _, step := range e.Links {
 		text.WriteString("\n  " + step.String())
 	}
 
@@ -140,7 +140,7 @@ func (e *earliestStages) cycleError(consumer point, barrier constraint) error {
 		cycle = append(cycle, e.shortestChain(barrier.after, always, closesCycle)...)
 	}
 
-	return &CycleError{Steps: e.describe(consumer, cycle)}
+	return &CycleError{Links: e.describe(consumer, cycle)}
 }
 
 // shortestChain searches breadth first for a chain of constraints that begins at
@@ -187,10 +187,10 @@ func (e *earliestStages) shortestChain(start point, allowed, isGoal func(constra
 
 // describe puts a chain of constraints into words. It leaves out the links between a
 // block and its own instances, which tell a reader nothing.
-func (e *earliestStages) describe(start point, chain []constraint) []Step {
+func (e *earliestStages) describe(start point, chain []constraint) []Link {
 	g := e.graph
 
-	var steps []Step
+	var steps []Link
 	current := start.node()
 	for _, c := range chain {
 		next := c.after.node()
@@ -214,11 +214,11 @@ func (e *earliestStages) describe(start point, chain []constraint) []Step {
 }
 
 // stepAbout returns a sentence that has a node as its subject.
-func (g *Graph) stepAbout(subject Node, predicate string) Step {
-	return Step{Text: g.name(subject) + " " + predicate, At: g.location(subject)}
+func (g *Graph) stepAbout(subject Node, predicate string) Link {
+	return Link{Text: g.name(subject) + " " + predicate, At: g.location(subject)}
 }
 
-func (g *Graph) barrierStep(barrier Barrier) Step {
+func (g *Graph) barrierStep(barrier Barrier) Link {
 	reason := g.reasonFor(barrier)
 
 	detail := reason.Detail
@@ -234,5 +234,5 @@ func (g *Graph) barrierStep(barrier Barrier) Step {
 	text := fmt.Sprintf("%s %s; it waits for %s [%s, %s]",
 		reason.Consumer, detail, supplier, reason.Kind, reason.Evidence)
 
-	return Step{Text: text, At: reason.ConsumerAt, Reason: reason}
+	return Link{Text: text, At: reason.ConsumerAt, Reason: reason}
 }

@@ -81,7 +81,7 @@ type Instance struct {
 	// Forecast is set when Terraform has not planned the instance, so that Action
 	// is a prediction.
 	Forecast bool
-	// CreatesFirst is set when the instance may be replaced under create_before_destroy.
+	// CreateBeforeDestroy is set when the instance may be replaced under create_before_destroy.
 	CreatesFirst bool
 	// ModuleGone is set when the instance's module instance has been, or may have
 	// been, removed from the configuration. Terraform then plans the instance's

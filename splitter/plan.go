@@ -24,7 +24,7 @@ type Plan struct {
 	Run      Run     `json:"run"`
 	Stages   []Stage `json:"stages"`
 	// Steps are in the order of .tfsplit.yaml. A destroy has none.
-	Steps []UserStep `json:"steps,omitempty"`
+	Steps []Step `json:"steps,omitempty"`
 	// Causes are the root causes of the stages' reasons. Each is listed once.
 	Causes []Cause `json:"causes,omitempty"`
 	// Gaps are the parts of the configuration that could not be analyzed. If there are
@@ -178,8 +178,8 @@ const (
 	TieMove AdditionKind = "move"
 	// TieOutput puts the instances that a root output reads in a stage that evaluates it.
 	TieOutput AdditionKind = "output"
-	// ScopeIsland adds the resources that are connected to a new cluster or server.
-	ScopeIsland AdditionKind = "island"
+	// ScopeConnected adds the resources that are connected to a new cluster or server.
+	ScopeConnected AdditionKind = "island"
 	// ScopeModule adds the rest of a module that a resource in the stage depends on.
 	ScopeModule AdditionKind = "module"
 	// ScopeReadiness adds what a Helm release in the stage needs in order to become ready.
@@ -193,7 +193,7 @@ const (
 	// Minimal applies only what is required.
 	Minimal Scope = "minimal"
 	// Safe also applies what the required resources usually need in order to work. See
-	// ScopeIsland, ScopeModule and ScopeReadiness.
+	// ScopeConnected, ScopeModule and ScopeReadiness.
 	Safe Scope = "safe"
 	// Eager applies every change in the earliest stage that can do so without harm.
 	Eager Scope = "eager"
@@ -294,9 +294,9 @@ const (
 	CauseDeclared CauseKind = "declared"
 )
 
-// UserStep is a step of .tfsplit.yaml: something that is done between two stages, and
+// Step is a step of .tfsplit.yaml: something that is done between two stages, and
 // not by Terraform, such as pushing an image.
-type UserStep struct {
+type Step struct {
 	Name string   `json:"name"`
 	Kind StepKind `json:"kind"`
 	// Text is the command, or the message of a pause. It may have several lines.
@@ -312,7 +312,7 @@ type UserStep struct {
 	Due bool `json:"due"`
 }
 
-// StepKind says what a UserStep does with its Text.
+// StepKind says what a Step does with its Text.
 type StepKind string
 
 const (

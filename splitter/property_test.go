@@ -46,7 +46,7 @@ func checkSplit(t *testing.T, m *model, scope Scope, fewestWithTies, fewestWitho
 	schedule, err := Split(m.graph(), scope)
 	var cycle *CycleError
 	switch {
-	case errors.As(err, &cycle) && fewestWithout == 0 && len(cycle.Steps) > 0:
+	case errors.As(err, &cycle) && fewestWithout == 0 && len(cycle.Links) > 0:
 		return "cycle", ""
 	case err != nil || fewestWithout == 0:
 		return "", fmt.Sprintf("the error is %v, and brute force needs %d stages", err, fewestWithout)

@@ -103,7 +103,7 @@ func TestWhenAStepIsDue(t *testing.T) {
 		{name: "nothing changes", kind: splitter.StepRun, upcoming: "create a.other"},
 	}
 	for _, test := range tests {
-		step := splitter.UserStep{Kind: test.kind, Before: []string{"a.app"}, Due: test.listedDue}
+		step := splitter.Step{Kind: test.kind, Before: []string{"a.app"}, Due: test.listedDue}
 		got := step.IsDue(test.record, []splitter.PlannedChange{plannedChange(t, test.upcoming)})
 		if got != test.want {
 			t.Errorf("%s: got %t, want %t", test.name, got, test.want)

@@ -253,7 +253,7 @@ func (w *widener) addConnectedResources(provider provider) {
 			}
 
 			if !onCluster[n] && slices.ContainsFunc(g.nodes[n].instances, isPlannableChange) {
-				w.addBlock(n, addedBy(cluster, ScopeIsland))
+				w.addBlock(n, addedBy(cluster, ScopeConnected))
 				queue = append(queue, n)
 			}
 			return false

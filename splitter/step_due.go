@@ -23,9 +23,9 @@ var (
 // Every runner keeps its records of steps in the same files, so that one runner
 // can finish what another began. The files are empty.
 const (
-	// DueFolder is the directory of the records, inside the user's own data
+	// StepRecordDir is the directory of the records, inside the user's own data
 	// directory. The file WORKSPACE-ID there means StepPending.
-	DueFolder = "tfsplit-due"
+	StepRecordDir = "tfsplit-due"
 
 	// SucceededSuffix ends the name of the file WORKSPACE-ID.done, which means
 	// StepSucceeded unless WORKSPACE-ID exists too.
@@ -60,7 +60,7 @@ const (
 // Suppose a migration fails in CI, after the database has changed. The next job
 // has a fresh checkout, and its plan only updates the service. Nothing shows
 // whether the migration ever ran, so it runs again before the service changes.
-func (s UserStep) IsDue(record StepRecord, upcoming []PlannedChange) bool {
+func (s Step) IsDue(record StepRecord, upcoming []PlannedChange) bool {
 	if record == StepPending || record == StepUnrecorded && s.Due {
 		return true
 	}
@@ -75,7 +75,7 @@ func (s UserStep) IsDue(record StepRecord, upcoming []PlannedChange) bool {
 }
 
 // DueEffects returns the effects on the step's "before" that make the step due.
-func (s UserStep) DueEffects(record StepRecord) []Effect {
+func (s Step) DueEffects(record StepRecord) []Effect {
 	if s.Due || record == StepUnrecorded && s.Kind == StepRun {
 		return StepEffects
 	}

@@ -13,7 +13,7 @@ type BrokenTie struct {
 	// Action is the action of Source.
 	Action         Action
 	FollowerAction Action
-	// CreatesFirst is set if Source is replaced under create_before_destroy.
+	// CreateBeforeDestroy is set if Source is replaced under create_before_destroy.
 	CreatesFirst bool
 	// LeftOut is set if the stage could plan Follower, and the scope left it out.
 	LeftOut bool

@@ -178,7 +178,7 @@ func (a *Analysis) checkSkippedChanges(ctx context.Context) error {
 
 	if previewed.ConfirmsAnything() {
 		input := a.request.graphInput(ctx, a.config, a.source)
-		input.Evidence.Confirmed = previewed.Confirmed
+		input.Evidence.Preview = previewed.Confirmed
 
 		a.graph, err = graph.Build(ctx, input)
 		if err != nil {

@@ -134,7 +134,7 @@ func destroyError(planErrors []planjson.Diagnostic) error {
 
 	diagnostics := diag.ListFromTerraform(planErrors)
 	for _, reported := range planErrors {
-		if reported.Class.Cause.Final() {
+		if reported.Class.Cause.Unfixable() {
 			return &UnfixableError{Diagnostics: diagnostics}
 		}
 	}
@@ -145,7 +145,7 @@ func destroyError(planErrors []planjson.Diagnostic) error {
 // validate finds undeclared references and cycles, in place of Terraform's validation.
 func validate(cfg *config.Config) diag.List {
 	var diagnostics diag.List
-	for _, reference := range cfg.Dangling {
+	for _, reference := range cfg.UndeclaredReferences {
 		diagnostics = append(diagnostics, diag.Diagnostic{
 			Summary: reference.Name + " is not declared. Declare it, or correct the reference.",
 			Range:   splitter.Location{File: reference.Range.Filename, Line: reference.Range.Start.Line},

@@ -83,7 +83,7 @@ func takesExpression(variable *config.Node) bool {
 func ephemeralVariables(root *config.Module) []string {
 	var names []string
 	for name, variable := range root.Variables {
-		if variable.Flag("ephemeral") {
+		if variable.IsTrue("ephemeral") {
 			names = append(names, name)
 		}
 	}
@@ -100,7 +100,7 @@ func takesCredentialFromDataSource(node *config.Node) bool {
 	}
 
 	found := false
-	config.Upstream(node.Module.References(credentialsOf(node)...), func(dependency *config.Node) bool {
+	config.WalkDependencies(node.Module.References(credentialsOf(node)...), func(dependency *config.Node) bool {
 		if dependency.Kind == config.Resource && dependency.Resource.Mode == addrs.Data {
 			found = true
 		}
@@ -115,7 +115,7 @@ var credentialName = regexp.MustCompile(`token|password|secret|access_key|creden
 
 // credentialsOf returns the expressions in a provider block that may give it a credential.
 func credentialsOf(provider *config.Node) []hclsyntax.Expression {
-	clusterSettings := providers.Of(provider.ProviderType).ClusterSettings
+	clusterSettings := providers.ForProvider(provider.ProviderType).ClusterSettings
 
 	var credentials []hclsyntax.Expression
 	_ = hclsyntax.VisitAll(provider.Body, func(syntax hclsyntax.Node) hcl.Diagnostics {

@@ -100,7 +100,7 @@ func undeclaredBlocks(cfg *config.Config, run *planjson.Run) []string {
 	var blocks []string
 	for _, change := range run.Changes {
 		block := change.Address.Block()
-		if !needsDeclaration(change) || cfg.Block(block) != nil {
+		if !needsDeclaration(change) || cfg.ResourceNode(block) != nil {
 			continue
 		}
 

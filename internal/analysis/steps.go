@@ -8,17 +8,17 @@ import (
 
 // placeSteps puts each step of .tfsplit.yaml between two stages. There is always such a place, because
 // a step's after and before have become a barrier.
-func placeSteps(declared []settings.Step, stages []splitter.Stage) []splitter.UserStep {
+func placeSteps(declared []settings.Step, stages []splitter.Stage) []splitter.Step {
 	if len(declared) == 0 {
 		return nil
 	}
 
-	var steps []splitter.UserStep
+	var steps []splitter.Step
 	entries := splitter.ReviewEntries(stages)
 	previous := 0
 
 	for _, declaration := range declared {
-		step := splitter.UserStep{
+		step := splitter.Step{
 			Name:   declaration.Name,
 			Kind:   declaration.Kind,
 			Text:   declaration.Text,
@@ -54,7 +54,7 @@ func placeSteps(declared []settings.Step, stages []splitter.Stage) []splitter.Us
 	return steps
 }
 
-func addressesOf(refs []settings.Ref) []string {
+func addressesOf(refs []settings.Address) []string {
 	var addresses []string
 	for _, ref := range refs {
 		addresses = append(addresses, ref.Target.String())

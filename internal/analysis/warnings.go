@@ -29,7 +29,7 @@ func incompleteStageWarnings(plan *splitter.Plan) []splitter.Warning {
 // inputWarnings says what the saved output of a plan lacks.
 func inputWarnings(run *planjson.Run) []splitter.Warning {
 	var warnings []splitter.Warning
-	for _, lack := range run.Lacks {
+	for _, lack := range run.Omissions {
 		warnings = append(warnings, splitter.Warning{Kind: splitter.WarnInput, Message: lack})
 	}
 

@@ -134,9 +134,9 @@ func formatsWhere(matches func(render.Format) bool) []render.Format {
 // checkWritable finds what would keep this many stage plans from being written, before the slow work of making them.
 func (o Output) checkWritable(plans int) error {
 	for _, format := range o.formats() {
-		if plans > 1 && !format.HoldsSeveral() {
+		if plans > 1 && !format.HoldsSeveralPlans() {
 			return UsageErrorf("the format %s holds one root module in one environment; for several use %s",
-				format, OneOf(formatsWhere(render.Format.HoldsSeveral)))
+				format, OneOf(formatsWhere(render.Format.HoldsSeveralPlans)))
 		}
 	}
 

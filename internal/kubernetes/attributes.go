@@ -42,7 +42,7 @@ func RawText(value any, path ...string) string {
 
 // Text returns the string at a path, or "" if any of it is not known.
 func Text(value any, path ...string) string {
-	return Known(RawText(value, path...))
+	return KnownText(RawText(value, path...))
 }
 
 // Texts returns the entries of a map whose values are known strings, or nil if there are none.
@@ -85,8 +85,8 @@ func Boolean(value any, fallback bool) bool {
 	}
 }
 
-// Known returns text, or "" if any of it is not known.
-func Known(text string) string {
+// KnownText returns text, or "" if any of it is not known.
+func KnownText(text string) string {
 	if IsUnknown(text) {
 		return ""
 	}

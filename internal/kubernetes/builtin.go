@@ -11,8 +11,8 @@ import (
 // DefaultNamespace is the namespace of an object that names none.
 const DefaultNamespace = "default"
 
-// SystemNamespace reports whether every cluster starts with this namespace.
-func SystemNamespace(name string) bool {
+// IsSystemNamespace reports whether every cluster starts with this namespace.
+func IsSystemNamespace(name string) bool {
 	return slices.Contains([]string{DefaultNamespace, "kube-system", "kube-public", "kube-node-lease"}, name)
 }
 
@@ -26,8 +26,8 @@ var builtInGroups = []string{
 	"resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io",
 }
 
-// BuiltIn reports whether a cluster has the kind without any CRD.
-func BuiltIn(kind GroupKind) bool {
+// IsBuiltIn reports whether a cluster has the kind without any CRD.
+func IsBuiltIn(kind GroupKind) bool {
 	return slices.Contains(builtInGroups, kind.Group)
 }
 
@@ -104,11 +104,11 @@ var kindsByName = sync.OnceValue(func() map[string]Object {
 	kinds := map[string]Object{}
 	for _, row := range commonKinds {
 		for _, name := range row.clusterWide {
-			kinds[strings.ToLower(name)] = Identity(row.apiVersion, name)
+			kinds[strings.ToLower(name)] = ObjectOfKind(row.apiVersion, name)
 		}
 
 		for _, name := range row.namespaced {
-			object := Identity(row.apiVersion, name)
+			object := ObjectOfKind(row.apiVersion, name)
 			object.Namespace = DefaultNamespace
 			kinds[strings.ToLower(name)] = object
 		}

@@ -55,10 +55,10 @@ func TestTables(t *testing.T) {
 	certificate := GroupKind{Group: "cert-manager.io", Kind: "Certificate"}
 	rollout := GroupKind{Group: "argoproj.io", Kind: "Rollout"}
 	for claim, holds := range map[string]bool{
-		"apps is built in":           BuiltIn(GroupKind{Group: "apps", Kind: "Deployment"}),
-		"the Gateway API is not":     !BuiltIn(GroupKind{Group: "gateway.networking.k8s.io", Kind: "Gateway"}),
-		"snapshots are not":          !BuiltIn(GroupKind{Group: "snapshot.storage.k8s.io", Kind: "VolumeSnapshot"}),
-		"system namespaces":          SystemNamespace("kube-system") && !SystemNamespace("kube-flannel"),
+		"apps is built in":           IsBuiltIn(GroupKind{Group: "apps", Kind: "Deployment"}),
+		"the Gateway API is not":     !IsBuiltIn(GroupKind{Group: "gateway.networking.k8s.io", Kind: "Gateway"}),
+		"snapshots are not":          !IsBuiltIn(GroupKind{Group: "snapshot.storage.k8s.io", Kind: "VolumeSnapshot"}),
+		"system namespaces":          IsSystemNamespace("kube-system") && !IsSystemNamespace("kube-flannel"),
 		"a chart in a repository":    KnownToSupply("jetstack/cert-manager", certificate),
 		"a chart in an archive":      KnownToSupply("https://example.com/cert-manager-v1.2.3-rc.1.tgz", certificate),
 		"a chart with a tag":         KnownToSupply("oci://example.com/cert-manager:1.2.3", certificate),

@@ -61,19 +61,19 @@ type Object struct {
 	Selector string
 }
 
-// Identity returns an object that has only an apiVersion and a kind. If the
+// ObjectOfKind returns an object that has only an apiVersion and a kind. If the
 // apiVersion is not known yet, both Group and Version are empty. An object of
 // the core group has an empty Group too, but it has a Version.
-func Identity(apiVersion, kind string) Object {
-	object := Object{GroupKind: GroupKind{Kind: Known(kind)}}
+func ObjectOfKind(apiVersion, kind string) Object {
+	object := Object{GroupKind: GroupKind{Kind: KnownText(kind)}}
 
 	group, version, hasGroup := strings.Cut(apiVersion, "/")
 	switch {
 	case !hasGroup:
-		object.Version = Known(apiVersion)
+		object.Version = KnownText(apiVersion)
 	case !IsUnknown(group):
 		object.Group = group
-		object.Version = Known(version)
+		object.Version = KnownText(version)
 	}
 
 	return object
@@ -81,14 +81,14 @@ func Identity(apiVersion, kind string) Object {
 
 // ObjectOf reads a decoded manifest.
 func ObjectOf(manifest any) Object {
-	object := Identity(RawText(manifest, "apiVersion"), RawText(manifest, "kind"))
+	object := ObjectOfKind(RawText(manifest, "apiVersion"), RawText(manifest, "kind"))
 	object.Namespace = Text(manifest, "metadata", "namespace")
 	object.Name = Text(manifest, "metadata", "name")
 
 	if object.GroupKind == CRDKind {
 		object.Defines = DefinitionOf(Field(manifest, "spec"), object.Name)
 	} else {
-		object.Describe(manifest)
+		object.ReadDetails(manifest)
 	}
 
 	return object
@@ -146,10 +146,10 @@ type Release struct {
 	// UpdatesDependencies is set if the provider itself fills the chart's charts directory.
 	UpdatesDependencies bool
 
-	// Unsure is set if the release may install other objects than tfsplit can
+	// MayDiffer is set if the release may install other objects than tfsplit can
 	// see: an argument that affects them is not known yet, or a post-renderer
 	// changes them.
-	Unsure bool
+	MayDiffer bool
 }
 
 // Setting is a value in the form that Helm's --set takes.

@@ -40,9 +40,9 @@ var referenceFields = map[string]string{
 	"storageclassname":   StorageClass,
 }
 
-// Describe fills in Labels, IsDefault and Uses from a manifest, or from the
+// ReadDetails fills in Labels, IsDefault and Uses from a manifest, or from the
 // attributes of a typed resource. The object's kind must already be set.
-func (o *Object) Describe(manifest any) {
+func (o *Object) ReadDetails(manifest any) {
 	o.Labels = Texts(Field(manifest, "metadata", "labels"))
 
 	annotations := Texts(Field(manifest, "metadata", "annotations"))

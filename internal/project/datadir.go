@@ -28,7 +28,7 @@ func (r *Root) dataDir() string {
 // DataPath returns the path of a file in the user's own data directory. Modules, providers and the records of steps
 // are kept there, whichever environment is chosen.
 func (r *Root) DataPath(names ...string) string {
-	return filepath.Join(config.Resolve(r.WorkDir, r.dataDir()), filepath.Join(names...))
+	return filepath.Join(config.ResolvePath(r.WorkDir, r.dataDir()), filepath.Join(names...))
 }
 
 // isolateDataDir gives a named environment, or a set of backend arguments, a data directory of its own. Terraform
@@ -51,7 +51,7 @@ func (r *Root) isolateDataDir() {
 		// Pipelines often write the settings of each environment to a file of the same name.
 		if _, _, isSetting := BackendSetting(argument); !isSetting {
 			// Init reports a file that it cannot read.
-			content, _ := os.ReadFile(config.Resolve(r.WorkDir, argument))
+			content, _ := os.ReadFile(config.ResolvePath(r.WorkDir, argument))
 			fmt.Fprintf(digest, "%q\n", content)
 		}
 	}
@@ -72,7 +72,7 @@ func (r *Root) ForcedWorkspace() string {
 
 // CurrentWorkspace returns the workspace that Terraform works on.
 func (r *Root) CurrentWorkspace() string {
-	dataDir := config.Resolve(r.WorkDir, cmp.Or(r.isolatedDataDir, r.dataDir()))
+	dataDir := config.ResolvePath(r.WorkDir, cmp.Or(r.isolatedDataDir, r.dataDir()))
 	return cmp.Or(r.ForcedWorkspace(), cli.SelectedWorkspace(dataDir))
 }
 

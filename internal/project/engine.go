@@ -306,7 +306,7 @@ func (r *Root) evidenceIn(file string, marks engineMarks) engineEvidence {
 	)
 
 	// A file that cannot be read is for the engine to report.
-	text, _ := textfile.Read(config.Resolve(r.WorkDir, file), maxFileSize)
+	text, _ := textfile.Read(config.ResolvePath(r.WorkDir, file), maxFileSize)
 	header := text[:min(len(text), headerSize)]
 
 	if bytes.Contains(text, []byte(marks.tofu)) || bytes.Contains(header, []byte(marks.tofuHeader)) {
@@ -329,7 +329,7 @@ func (r *Root) installedFrom(registry, engine string) engineEvidence {
 
 // tofuFileIn returns a file of a module that only OpenTofu reads, or "" if there is none.
 func (r *Root) tofuFileIn(moduleDir string) string {
-	entries, _ := os.ReadDir(config.Resolve(r.WorkDir, moduleDir))
+	entries, _ := os.ReadDir(config.ResolvePath(r.WorkDir, moduleDir))
 	for _, entry := range entries {
 		if isConfigFile(entry) && strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tofu") {
 			return path.Join(moduleDir, entry.Name())
@@ -349,7 +349,7 @@ func (r *Root) tofuFileInModules() string {
 	}
 
 	for _, module := range c.Modules() {
-		isInstalled := strings.HasPrefix(config.Resolve(r.WorkDir, module.Dir), r.DataPath())
+		isInstalled := strings.HasPrefix(config.ResolvePath(r.WorkDir, module.Dir), r.DataPath())
 		if module.Missing || isInstalled {
 			continue
 		}

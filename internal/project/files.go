@@ -174,7 +174,7 @@ func checkVariableFiles(dir string, variables []Variable) error {
 	}
 
 	for _, file := range files {
-		path := config.Resolve(dir, file)
+		path := config.ResolvePath(dir, file)
 		mark := byteOrderMark(path)
 
 		if bytes.HasPrefix(mark, []byte("\xff\xfe")) || bytes.HasPrefix(mark, []byte("\xfe\xff")) {

@@ -178,7 +178,7 @@ func (r *Root) Preload(prepare func(*config.Config)) {
 
 // Reload makes Config load the configuration again, for when init has installed modules or a step has written files.
 func (r *Root) Reload() {
-	r.config = sync.OnceValues(config.Folder{Dir: r.WorkDir, DataDir: r.dataDir(), Tofu: r.engineName == Tofu}.Load)
+	r.config = sync.OnceValues(config.RootModule{Dir: r.WorkDir, DataDir: r.dataDir(), Tofu: r.engineName == Tofu}.Load)
 }
 
 // Environ holds environment variables by name.

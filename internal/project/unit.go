@@ -187,7 +187,7 @@ func UnitEngine(workDir, named string) string {
 		return named
 	}
 
-	return config.Resolve(workDir, named)
+	return config.ResolvePath(workDir, named)
 }
 
 // addExtraArguments reads the unit's extra_arguments as it reads TF_CLI_ARGS. Terragrunt passes them on itself, but
@@ -222,7 +222,7 @@ func withAbsoluteFiles(options Options, unitDir string) Options {
 	options.Variables = slices.Clone(options.Variables)
 	for i, variable := range options.Variables {
 		if variable.File != "" {
-			options.Variables[i].File = config.Resolve(unitDir, variable.File)
+			options.Variables[i].File = config.ResolvePath(unitDir, variable.File)
 		}
 	}
 

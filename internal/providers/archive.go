@@ -3,6 +3,6 @@ package providers
 var archive = Provider{
 	Type: "archive",
 	resources: map[string]Resource{
-		"archive_file": {File: "output_path"},
+		"archive_file": {FileArgument: "output_path"},
 	},
 }

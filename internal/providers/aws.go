@@ -8,8 +8,8 @@ import (
 )
 
 var aws = Provider{
-	Type:      "aws",
-	PlansWith: []string{"default_tags"},
+	Type:            "aws",
+	PlannedSettings: []string{"default_tags"},
 	resources: map[string]Resource{
 		"aws_acm_certificate": {KnownKeys: &eval.KnownKeys{
 			Attribute: "domain_validation_options",
@@ -23,8 +23,8 @@ var aws = Provider{
 		"aws_eks_addon":      {IsAddOn: true, AddOnName: "addon_name"},
 		"aws_eks_capability": {IsAddOn: true},
 		"aws_eks_cluster": {Cluster: &Cluster{
-			Groups: []string{"eks.amazonaws.com", "networking.k8s.aws", "vpcresources.k8s.aws"},
-			Brings: map[string][]string{"": {"crd.k8s.amazonaws.com"}, "compute_config": {"karpenter.sh"}},
+			Groups:           []string{"eks.amazonaws.com", "networking.k8s.aws", "vpcresources.k8s.aws"},
+			GroupsByArgument: map[string][]string{"": {"crd.k8s.amazonaws.com"}, "compute_config": {"karpenter.sh"}},
 		}},
 		"aws_autoscaling_group":   {IsNodes: true},
 		"aws_eks_fargate_profile": {IsNodes: true, IsServerless: true},
@@ -36,21 +36,21 @@ var aws = Provider{
 		"aws_ecr_repository":      imageRegistry,
 		"aws_apprunner_service":   containerService,
 		"aws_ecs_service":         containerService,
-		"aws_ecs_task_definition": {Outsides: Outsides{Passes: true}},
-		"aws_lambda_function":     {Outsides: Outsides{Needs: []*Outside{pushedImage}}},
+		"aws_ecs_task_definition": {ManualSteps: ManualSteps{Passes: true}},
+		"aws_lambda_function":     {ManualSteps: ManualSteps{Needs: []*ManualStep{pushedImage}}},
 
 		"aws_secretsmanager_secret":         secret,
 		"aws_secretsmanager_secret_version": secretVersion,
 
 		"aws_route53_zone": {
-			Outsides: Outsides{Lacks: zoneDelegation, Unless: "vpc"},
-			Scope:    zoneVisibility,
+			ManualSteps: ManualSteps{Lacks: zoneDelegation, Unless: "vpc"},
+			Scope:       zoneVisibility,
 		},
 		"aws_route53_record": {
-			Outsides: Outsides{Passes: true, Fills: zoneDelegation, FillsFrom: "name_servers"},
+			ManualSteps: ManualSteps{Passes: true, Fills: zoneDelegation, FillsFrom: "name_servers"},
 		},
-		"aws_route53domains_registered_domain": {Outsides: Outsides{Fills: zoneDelegation}},
-		"aws_acm_certificate_validation":       {Outsides: Outsides{Needs: []*Outside{zoneDelegation}}},
+		"aws_route53domains_registered_domain": {ManualSteps: ManualSteps{Fills: zoneDelegation}},
+		"aws_acm_certificate_validation":       {ManualSteps: ManualSteps{Needs: []*ManualStep{zoneDelegation}}},
 	},
 	dataSources: map[string]Resource{
 		"aws_secretsmanager_secret_version": secretReader,

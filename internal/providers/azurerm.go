@@ -7,7 +7,7 @@ var azurerm = Provider{
 			Groups: []string{
 				"acn.azure.com", "approuting.kubernetes.azure.com", "azmonitoring.coreos.com", "karpenter.azure.com",
 			},
-			Brings: map[string][]string{
+			GroupsByArgument: map[string][]string{
 				"":                            {"snapshot.storage.k8s.io"},
 				"key_vault_secrets_provider":  {"secrets-store.csi.x-k8s.io"},
 				"node_provisioning_profile":   {"karpenter.sh"},

@@ -16,19 +16,19 @@ type Cluster struct {
 	// Groups are the API groups that only this vendor's clusters have.
 	Groups []string
 
-	// Brings lists other API groups that the cluster comes with, by the argument
+	// GroupsByArgument lists other API groups that the cluster comes with, by the argument
 	// that turns them on. Those under "" are always on.
-	Brings map[string][]string
+	GroupsByArgument map[string][]string
 }
 
 // Serves reports whether a cluster that sets these arguments has an API group from the start.
 func (c *Cluster) Serves(group string, arguments []string) bool {
-	if slices.Contains(c.Groups, group) || slices.Contains(c.Brings[""], group) {
+	if slices.Contains(c.Groups, group) || slices.Contains(c.GroupsByArgument[""], group) {
 		return true
 	}
 
 	for _, argument := range arguments {
-		if slices.Contains(c.Brings[argument], group) {
+		if slices.Contains(c.GroupsByArgument[argument], group) {
 			return true
 		}
 	}
@@ -87,10 +87,10 @@ func guessFromTypeName(resourceType string) Resource {
 	return Resource{IsAddOn: slices.Contains(addOnTypes, resourceType)}
 }
 
-// Outside is something that a new resource is useless without, and that is
+// ManualStep is something that a new resource is useless without, and that is
 // usually done outside Terraform. For example, a new registry holds no image
 // until someone pushes one.
-type Outside struct {
+type ManualStep struct {
 	// Lack completes the sentence "The resource is new and ...".
 	Lack string
 
@@ -101,19 +101,19 @@ type Outside struct {
 }
 
 var (
-	pushedImage = &Outside{
+	pushedImage = &ManualStep{
 		Lack: "holds no image",
 		Step: "push",
 		Kind: splitter.StepRun,
 		Text: "./push.sh",
 	}
-	zoneDelegation = &Outside{
+	zoneDelegation = &ManualStep{
 		Lack: "is not delegated",
 		Step: "delegate",
 		Kind: splitter.StepPause,
 		Text: "Give the zone's name servers to the registrar.",
 	}
-	secretValue = &Outside{
+	secretValue = &ManualStep{
 		Lack: "has no version",
 		Step: "fill-in",
 		Kind: splitter.StepPause,
@@ -121,16 +121,16 @@ var (
 	}
 )
 
-// Outsides says how a type of resource relates to work outside Terraform. For
+// ManualSteps says how a type of resource relates to work outside Terraform. For
 // example, a registry Lacks an image, a service that refers to the registry
 // Needs that image, and a docker_registry_image Fills it.
-type Outsides struct {
+type ManualSteps struct {
 	// Lacks is what a new resource is without, unless it sets the argument that Unless names.
-	Lacks  *Outside
+	Lacks  *ManualStep
 	Unless string
 
 	// Needs is what the resource fails without, in the resources that it refers to.
-	Needs []*Outside
+	Needs []*ManualStep
 
 	// Passes is set if the resource only passes a reference along. A task
 	// definition names an image, but it is the service that needs the image.
@@ -138,15 +138,15 @@ type Outsides struct {
 
 	// Fills is what the resource provides for the resources that it refers to.
 	// If FillsFrom is set, it does so only if it reads that attribute of them.
-	Fills     *Outside
+	Fills     *ManualStep
 	FillsFrom string
 }
 
 // Every cloud has resources of these sorts.
 var (
-	imageRegistry    = Resource{Outsides: Outsides{Lacks: pushedImage}}
-	containerService = Resource{Outsides: Outsides{Needs: []*Outside{pushedImage, secretValue}}}
-	secret           = Resource{Outsides: Outsides{Lacks: secretValue}}
-	secretVersion    = Resource{Outsides: Outsides{Fills: secretValue}}
-	secretReader     = Resource{Outsides: Outsides{Needs: []*Outside{secretValue}}}
+	imageRegistry    = Resource{ManualSteps: ManualSteps{Lacks: pushedImage}}
+	containerService = Resource{ManualSteps: ManualSteps{Needs: []*ManualStep{pushedImage, secretValue}}}
+	secret           = Resource{ManualSteps: ManualSteps{Lacks: secretValue}}
+	secretVersion    = Resource{ManualSteps: ManualSteps{Fills: secretValue}}
+	secretReader     = Resource{ManualSteps: ManualSteps{Needs: []*ManualStep{secretValue}}}
 )

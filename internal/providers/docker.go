@@ -5,6 +5,6 @@ var docker = Provider{
 	resources: map[string]Resource{
 		"docker_container":      {IsServer: true},
 		"docker_service":        {IsServer: true},
-		"docker_registry_image": {Outsides: Outsides{Fills: pushedImage}},
+		"docker_registry_image": {ManualSteps: ManualSteps{Fills: pushedImage}},
 	},
 }

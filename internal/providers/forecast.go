@@ -15,7 +15,7 @@ import (
 // ResourceType describes the type of a block to the evaluator, which knows no
 // provider itself. Pass it to eval.New.
 func ResourceType(address addrs.Resource) eval.ResourceType {
-	resource := For(address)
+	resource := ForResource(address)
 
 	described := eval.ResourceType{
 		ArgumentEffect: func(argument string) planjson.Action {
@@ -23,10 +23,10 @@ func ResourceType(address addrs.Resource) eval.ResourceType {
 		},
 		ReplacedIf:        resource.ReplacedIf,
 		Default:           defaultsOf(address.Type),
-		KnowsAllDefaults:  Of(Implied(address.Type)).Defaults != nil,
+		KnowsAllDefaults:  ForProvider(ImpliedProvider(address.Type)).Defaults != nil,
 		Sensitive:         resource.Sensitive,
 		KnownKeys:         resource.KnownKeys,
-		IdentityArguments: resource.Reads,
+		IdentityArguments: resource.ReadAttributes,
 	}
 
 	if resource.Object != nil {
@@ -83,8 +83,8 @@ var triggerArguments = []string{"triggers", "triggers_replace", "keepers"}
 // argumentEffect returns what changing an argument does to a resource, or "" if
 // only the provider can tell.
 func argumentEffect(resourceType, argument string) planjson.Action {
-	resource := For(addrs.Resource{Type: resourceType})
-	provider := Of(Implied(resourceType))
+	resource := ForResource(addrs.Resource{Type: resourceType})
+	provider := ForProvider(ImpliedProvider(resourceType))
 
 	switch {
 	case slices.Contains(triggerArguments, argument), slices.Contains(resource.ForcesNew, argument):
@@ -121,8 +121,8 @@ var commonDefaults = Defaults{}.withEmpty("tags", "labels", "triggers", "keepers
 // defaultsOf returns a function that looks up the defaults of a type of resource.
 func defaultsOf(resourceType string) func(argument string) (text string, known bool) {
 	tables := []Defaults{
-		For(addrs.Resource{Type: resourceType}).Defaults,
-		Of(Implied(resourceType)).Defaults,
+		ForResource(addrs.Resource{Type: resourceType}).Defaults,
+		ForProvider(ImpliedProvider(resourceType)).Defaults,
 		commonDefaults,
 	}
 

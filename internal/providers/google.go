@@ -9,13 +9,13 @@ var google = Provider{
 	Type:     "google",
 	NeedsAPI: needsGoogleAPI,
 	resources: map[string]Resource{
-		"google_project_service": {Enables: "service"},
+		"google_project_service": {ServiceArgument: "service"},
 		"google_container_cluster": {Cluster: &Cluster{
 			Groups: []string{
 				"auto.gke.io", "autoscaling.gke.io", "cloud.google.com", "monitoring.googleapis.com",
 				"networking.gke.io", "node.gke.io",
 			},
-			Brings: map[string][]string{
+			GroupsByArgument: map[string][]string{
 				"":                         {"snapshot.storage.k8s.io"},
 				"enable_autopilot":         {"autoscaling.k8s.io", "gateway.networking.k8s.io"},
 				"gateway_api_config":       {"gateway.networking.k8s.io"},
@@ -29,7 +29,7 @@ var google = Provider{
 		"google_sql_database_instance": {IsServer: true},
 
 		"google_artifact_registry_repository": {
-			Outsides: Outsides{Lacks: pushedImage, Unless: "remote_repository_config"},
+			ManualSteps: ManualSteps{Lacks: pushedImage, Unless: "remote_repository_config"},
 		},
 		"google_secret_manager_secret":         secret,
 		"google_secret_manager_secret_version": secretVersion,

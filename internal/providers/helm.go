@@ -31,15 +31,15 @@ var helm = Provider{
 	resources: map[string]Resource{
 		"helm_release": {
 			Release: readRelease,
-			Reads: []string{
+			ReadAttributes: []string{
 				"name", "namespace", "chart", "repository", "version", "devel", "create_namespace", "skip_crds", "wait",
 				"values", "set", "set_list", "set_sensitive", "set_wo", "set_wo_revision", "postrender",
 				"upgrade_install", "dependency_update", "repository_username", "repository_password",
 			},
 			ForcesNew:    []string{"name", "namespace"},
 			NeedsKnown:   []string{"chart", "version", "repository"},
-			NeedsKnownIn: Releases{constraint: ">= 3", includesUnknown: true},
-			Connects: func(attributes kubernetes.Attributes) bool {
+			NeedsKnownIn: VersionRange{constraint: ">= 3", includesUnknown: true},
+			ConnectsWhilePlanning: func(attributes kubernetes.Attributes) bool {
 				return kubernetes.Boolean(attributes["upgrade_install"], false)
 			},
 			DryRuns: func(settings kubernetes.Attributes) bool {
@@ -71,10 +71,10 @@ func readRelease(attributes, settings kubernetes.Attributes) kubernetes.Release 
 
 	release := kubernetes.Release{
 		Name:                kubernetes.Text(attributes, "name"),
-		Namespace:           kubernetes.Known(namespace),
+		Namespace:           kubernetes.KnownText(namespace),
 		Chart:               kubernetes.Text(attributes, "chart"),
 		Repository:          kubernetes.Text(attributes, "repository"),
-		Version:             kubernetes.Known(helmText(attributes["version"])),
+		Version:             kubernetes.KnownText(helmText(attributes["version"])),
 		CreateNamespace:     kubernetes.Boolean(attributes["create_namespace"], false),
 		SkipCRDs:            kubernetes.Boolean(attributes["skip_crds"], false),
 		Wait:                kubernetes.Boolean(attributes["wait"], true),
@@ -84,7 +84,7 @@ func readRelease(attributes, settings kubernetes.Attributes) kubernetes.Release 
 		Settings:            readSetArguments(attributes),
 		Prereleases:         kubernetes.Boolean(attributes["devel"], false),
 		UpdatesDependencies: kubernetes.Boolean(attributes["dependency_update"], false),
-		Unsure:              mayInstallOtherObjects(attributes),
+		MayDiffer:           mayInstallOtherObjects(attributes),
 	}
 
 	for _, document := range kubernetes.Items(attributes, "values") {

@@ -48,7 +48,7 @@ func IdentityOf(resourceType string, attributes kubernetes.Attributes) Identity 
 		id.add(resourceType, argument, value)
 	}
 
-	if scope := For(addrs.Resource{Type: resourceType}).Scope; scope != nil {
+	if scope := ForResource(addrs.Resource{Type: resourceType}).Scope; scope != nil {
 		maps.Copy(id.Within, scope(attributes))
 	}
 
@@ -109,9 +109,9 @@ func (id Identity) Keys() (keys []string, exact bool) {
 	return keys, !slices.ContainsFunc(keys, isPattern)
 }
 
-// Asks reports whether a data source asks for a resource: by its name, or, if
+// AsksFor reports whether a data source asks for a resource: by its name, or, if
 // the data source gives no name, by tags that the resource all has.
-func (id Identity) Asks(resource Identity) bool {
+func (id Identity) AsksFor(resource Identity) bool {
 	if id.Excludes(resource) {
 		return false
 	}
@@ -175,9 +175,9 @@ func (id Identity) SharesScope(resource Identity) bool {
 	return false
 }
 
-// Listed returns the resource types that a data source may list, going by its
+// ListedResourceTypes returns the resource types that a data source may list, going by its
 // name. For aws_subnets and aws_subnet_ids, they include aws_subnet.
-func Listed(dataType string) []string {
+func ListedResourceTypes(dataType string) []string {
 	endings := []struct{ plural, singular string }{
 		{plural: "_ids"},
 		{plural: "ies", singular: "y"},

@@ -31,7 +31,7 @@ func TestLookups(t *testing.T) {
 		lookup := IdentityOf(c.resourceType, attributesOf(t, "{"+c.lookup+"}"))
 		resource := IdentityOf(c.resourceType, attributesOf(t, "{"+c.resource+"}"))
 		got := "may find"
-		if lookup.Asks(resource) {
+		if lookup.AsksFor(resource) {
 			got = "asks"
 		} else if lookup.Excludes(resource) {
 			got = "excludes"

@@ -10,7 +10,7 @@ var k8s = Provider{
 	Type:       "k8s",
 	Connection: kubernetesConnection,
 	resources: map[string]Resource{
-		"k8s_manifest": {Object: k8sManifestObject, Reads: []string{"content", "namespace"}},
+		"k8s_manifest": {Object: k8sManifestObject, ReadAttributes: []string{"content", "namespace"}},
 	},
 }
 

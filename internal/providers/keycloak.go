@@ -2,6 +2,6 @@ package providers
 
 // The provider contacts its Keycloak server as soon as it is configured.
 var keycloak = Provider{
-	Type:   "keycloak",
-	LogsIn: allReleases,
+	Type:                "keycloak",
+	ConnectsOnConfigure: allReleases,
 }

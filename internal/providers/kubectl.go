@@ -6,24 +6,24 @@ import (
 )
 
 var kubectl = Provider{
-	Type:       "kubectl",
-	Connection: kubernetesConnection,
-	LogsIn:     Releases{constraint: ">= 2.3"},
-	Effect:     planjson.Update,
+	Type:                "kubectl",
+	Connection:          kubernetesConnection,
+	ConnectsOnConfigure: VersionRange{constraint: ">= 2.3"},
+	Effect:              planjson.Update,
 	Defaults: Defaults{"validate_schema": "true", "wait_for_rollout": "true", "field_manager": "kubectl"}.withEmpty(
 		"override_namespace", "apply_only", "delete_cascade", "force_conflicts", "force_new", "ignore_fields",
 		"sensitive_fields", "server_side_apply", "wait", "wait_for",
 	),
 	resources: map[string]Resource{
 		"kubectl_manifest": {
-			Object:     kubectlManifestObject,
-			Reads:      []string{"yaml_body", "override_namespace", "api_version", "kind", "name", "namespace"},
-			UIDs:       kubectlManifestUIDs,
-			ReplacedIf: "force_new",
+			Object:         kubectlManifestObject,
+			ReadAttributes: []string{"yaml_body", "override_namespace", "api_version", "kind", "name", "namespace"},
+			UIDs:           kubectlManifestUIDs,
+			ReplacedIf:     "force_new",
 		},
 	},
 	dataSources: map[string]Resource{
-		"kubectl_manifest": {Object: objectInArguments, Reads: []string{"api_version", "kind", "name", "namespace"}},
+		"kubectl_manifest": {Object: objectInArguments, ReadAttributes: []string{"api_version", "kind", "name", "namespace"}},
 
 		"kubectl_file_documents":      {Offline: true},
 		"kubectl_filename_list":       {Offline: true},
@@ -44,7 +44,7 @@ func kubectlManifestObject(attributes kubernetes.Attributes) kubernetes.Object {
 	}
 
 	if override := kubernetes.RawText(attributes, "override_namespace"); override != "" {
-		object.Namespace = kubernetes.Known(override)
+		object.Namespace = kubernetes.KnownText(override)
 	}
 
 	return object

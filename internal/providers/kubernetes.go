@@ -23,20 +23,20 @@ var hashicorpKubernetes = Provider{
 	),
 	resources: map[string]Resource{
 		"kubernetes_manifest": {
-			Object:   manifestObject,
-			Reads:    []string{"manifest"},
-			Manifest: "manifest",
-			ImportID: manifestImportID,
+			Object:           manifestObject,
+			ReadAttributes:   []string{"manifest"},
+			ManifestArgument: "manifest",
+			ImportID:         manifestImportID,
 		},
 	},
 	dataSources: map[string]Resource{
 		"kubernetes_resource": {
-			Object: objectInArguments,
-			Reads:  []string{"api_version", "kind", "metadata"},
+			Object:         objectInArguments,
+			ReadAttributes: []string{"api_version", "kind", "metadata"},
 		},
 		"kubernetes_resources": {
-			Object: listLookup,
-			Reads:  []string{"api_version", "kind", "namespace", "label_selector"},
+			Object:         listLookup,
+			ReadAttributes: []string{"api_version", "kind", "namespace", "label_selector"},
 		},
 
 		// This ephemeral resource asks for a token of the service account of that name.
@@ -86,7 +86,7 @@ func objectInYAML(attributes kubernetes.Attributes, argument string) kubernetes.
 func objectInArguments(attributes kubernetes.Attributes) kubernetes.Object {
 	metadata := attributes["metadata"]
 
-	object := kubernetes.Identity(kubernetes.RawText(attributes, "api_version"), kubernetes.RawText(attributes, "kind"))
+	object := kubernetes.ObjectOfKind(kubernetes.RawText(attributes, "api_version"), kubernetes.RawText(attributes, "kind"))
 	object.Namespace = cmp.Or(kubernetes.Text(metadata, "namespace"), kubernetes.Text(attributes, "namespace"))
 	object.Name = cmp.Or(kubernetes.Text(metadata, "name"), kubernetes.Text(attributes, "name"))
 
@@ -138,11 +138,11 @@ func typedResource(resourceType string) Resource {
 		Object: func(attributes kubernetes.Attributes) kubernetes.Object {
 			return typedObject(prototype, attributes)
 		},
-		Reads:      reads,
-		UIDs:       typedResourceUIDs,
-		IsServer:   kubernetes.RunsCode(prototype),
-		Defaults:   defaultsByKind[prototype.Kind],
-		ReplacedIf: "immutable",
+		ReadAttributes: reads,
+		UIDs:           typedResourceUIDs,
+		IsServer:       kubernetes.RunsCode(prototype),
+		Defaults:       defaultsByKind[prototype.Kind],
+		ReplacedIf:     "immutable",
 
 		// This leaves out spec, much of which cannot be changed once the object exists.
 		InPlace: []string{"metadata", "data", "binary_data", "rule", "subject", "webhook"},
@@ -156,10 +156,10 @@ func typedObject(object kubernetes.Object, attributes kubernetes.Attributes) kub
 
 	namespace := kubernetes.RawText(attributes, "metadata", "namespace")
 	if object.Namespace != "" && namespace != "" {
-		object.Namespace = kubernetes.Known(namespace)
+		object.Namespace = kubernetes.KnownText(namespace)
 	}
 
-	object.Describe(attributes)
+	object.ReadDetails(attributes)
 
 	return object
 }

@@ -11,9 +11,9 @@ var local = Provider{
 }
 
 var localFiles = map[string]Resource{
-	"local_file": {File: "filename"},
+	"local_file": {FileArgument: "filename"},
 	"local_sensitive_file": {
-		File:     "filename",
-		Defaults: Defaults{"file_permission": "0700", "directory_permission": "0700"},
+		FileArgument: "filename",
+		Defaults:     Defaults{"file_permission": "0700", "directory_permission": "0700"},
 	},
 }

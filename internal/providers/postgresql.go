@@ -2,6 +2,6 @@ package providers
 
 // The provider contacts its PostgreSQL server as soon as it is configured.
 var postgresql = Provider{
-	Type:   "postgresql",
-	LogsIn: allReleases,
+	Type:                "postgresql",
+	ConnectsOnConfigure: allReleases,
 }

@@ -1,7 +1,7 @@
 // Package providers holds all that tfsplit knows about particular providers,
 // with one file for each. No other package names a resource type.
 //
-// Rules ask [Of] about a provider, and [For] about a resource type. Both return
+// Rules ask [ForProvider] about a provider, and [ForResource] about a resource type. Both return
 // the zero value for anything that is not listed, so a provider needs an entry
 // only for what tfsplit cannot learn from the configuration and the plan.
 //
@@ -13,7 +13,7 @@
 //
 //	var mysql = Provider{
 //		Type:   "mysql",
-//		LogsIn: allReleases, // It cannot be configured until its server exists.
+//		ConnectsOnConfigure: allReleases, // It cannot be configured until its server exists.
 //		resources: map[string]Resource{
 //			"mysql_database": {ForcesNew: []string{"name"}},
 //		},
@@ -81,16 +81,16 @@ type Provider struct {
 	// kubeconfig does not exist.
 	ChecksKubeconfig bool
 
-	// LogsIn selects the releases of the provider that contact their server as
+	// ConnectsOnConfigure selects the releases of the provider that contact their server as
 	// soon as they are configured, even if they only plan new resources.
-	LogsIn Releases
+	ConnectsOnConfigure VersionRange
 
-	// PlansWith names the settings that become part of planned resources, such
+	// PlannedSettings names the settings that become part of planned resources, such
 	// as default_tags. They must not change between plan and apply.
-	PlansWith []string
+	PlannedSettings []string
 
 	// NeedsAPI reports whether a resource type calls a cloud service that must
-	// be enabled first. See Resource.Enables.
+	// be enabled first. See Resource.ServiceArgument.
 	NeedsAPI func(resourceType, service string) bool
 
 	// DropsUnreadable is set if the provider assumes that an object it cannot
@@ -124,26 +124,26 @@ type Resource struct {
 	// those of its provider.
 	Release func(attributes, settings kubernetes.Attributes) kubernetes.Release
 
-	// Reads lists the top-level attributes that Object and Release look at. They
+	// ReadAttributes lists the top-level attributes that Object and Release look at. They
 	// may be given no others.
-	Reads []string
+	ReadAttributes []string
 
-	// Manifest names the argument whose kind and namespace the provider checks
+	// ManifestArgument names the argument whose kind and namespace the provider checks
 	// against the cluster while it plans.
-	Manifest string
+	ManifestArgument string
 
 	// DryRuns reports whether a provider with these settings sends the release
 	// to the cluster while it plans.
 	DryRuns func(settings kubernetes.Attributes) bool
 
-	// Connects reports whether planning a new resource with these attributes
+	// ConnectsWhilePlanning reports whether planning a new resource with these attributes
 	// contacts the cluster.
-	Connects func(kubernetes.Attributes) bool
+	ConnectsWhilePlanning func(kubernetes.Attributes) bool
 
 	// NeedsKnown lists the arguments that must be known while the resource is
 	// planned. NeedsKnownIn selects the provider's releases for which that is so.
 	NeedsKnown   []string
-	NeedsKnownIn Releases
+	NeedsKnownIn VersionRange
 
 	// WaitsByItself is set if applying the resource waits for its CRD and its namespace.
 	WaitsByItself bool
@@ -157,9 +157,9 @@ type Resource struct {
 	// keeps that separately, and the UID that the last refresh found.
 	UIDs func(kubernetes.Attributes) (stored, live string)
 
-	// File names the argument that holds the path of a local file which the
+	// FileArgument names the argument that holds the path of a local file which the
 	// block writes or reads.
-	File string
+	FileArgument string
 
 	// IsAddOn is set if the resource installs objects in a cluster that tfsplit
 	// cannot see beforehand. AddOnName names the argument with the add-on's name.
@@ -183,11 +183,11 @@ type Resource struct {
 	// it up. The result is added to Identity.Within.
 	Scope func(kubernetes.Attributes) map[string]string
 
-	// Enables names the argument with the cloud service that the resource enables.
-	Enables string
+	// ServiceArgument names the argument with the cloud service that the resource enables.
+	ServiceArgument string
 
-	// Outsides describes what must be done for the resource outside Terraform.
-	Outsides
+	// ManualSteps describes what must be done for the resource outside Terraform.
+	ManualSteps
 
 	// ForcesNew lists the arguments whose change replaces the resource.
 	ForcesNew []string
@@ -212,8 +212,8 @@ type Resource struct {
 	Offline bool
 }
 
-// Releases selects releases of a provider. The zero value selects none.
-type Releases struct {
+// VersionRange selects releases of a provider. The zero value selects none.
+type VersionRange struct {
 	// constraint is a version constraint, such as ">= 2.3".
 	constraint string
 
@@ -221,10 +221,10 @@ type Releases struct {
 	includesUnknown bool
 }
 
-var allReleases = Releases{constraint: ">= 0", includesUnknown: true}
+var allReleases = VersionRange{constraint: ">= 0", includesUnknown: true}
 
 // Include reports whether a release is selected. The release is "" if it is not known.
-func (r Releases) Include(release string) bool {
+func (r VersionRange) Include(release string) bool {
 	constraint, err := version.NewConstraint(r.constraint)
 	if err != nil {
 		return r.includesUnknown
@@ -238,8 +238,8 @@ func (r Releases) Include(release string) bool {
 	return constraint.Check(locked.Core())
 }
 
-// Of returns what is known about a type of provider. It never returns nil.
-func Of(providerType string) *Provider {
+// ForProvider returns what is known about a type of provider. It never returns nil.
+func ForProvider(providerType string) *Provider {
 	for _, provider := range knownProviders {
 		if provider.Type == providerType {
 			return provider
@@ -249,14 +249,14 @@ func Of(providerType string) *Provider {
 	return &Provider{}
 }
 
-// Implied returns the type of provider that a resource type belongs to, going by its name.
-func Implied(resourceType string) string {
+// ImpliedProvider returns the type of provider that a resource type belongs to, going by its name.
+func ImpliedProvider(resourceType string) string {
 	return addrs.Resource{Type: resourceType}.ImpliedProvider()
 }
 
-// For returns what is known about the type of a resource or data source.
-func For(address addrs.Resource) Resource {
-	provider := Of(address.ImpliedProvider())
+// ForResource returns what is known about the type of a resource or data source.
+func ForResource(address addrs.Resource) Resource {
+	provider := ForProvider(address.ImpliedProvider())
 
 	table := provider.dataSources
 	if address.Mode == addrs.Managed {
@@ -278,11 +278,11 @@ func For(address addrs.Resource) Resource {
 
 // TalksToCluster reports whether a block needs a cluster, which the environment may name.
 func TalksToCluster(address addrs.Resource) bool {
-	return Of(address.ImpliedProvider()).Connection != nil && !For(address).Offline
+	return ForProvider(address.ImpliedProvider()).Connection != nil && !ForResource(address).Offline
 }
 
-// ClusterTypes returns the types of provider that connect to a cluster.
-func ClusterTypes() []string {
+// ClusterProviderTypes returns the types of provider that connect to a cluster.
+func ClusterProviderTypes() []string {
 	var types []string
 	for _, provider := range knownProviders {
 		if provider.Connection != nil {

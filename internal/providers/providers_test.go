@@ -79,11 +79,11 @@ func TestObjects(t *testing.T) {
 	} {
 		r, a := resourceOfType(test.resource), attributesOf(t, "{"+test.attributes+"}")
 		for name := range a {
-			if !slices.Contains(For(r).Reads, name) {
+			if !slices.Contains(ForResource(r).ReadAttributes, name) {
 				t.Errorf("Reads(%s) lacks %s", test.resource, name)
 			}
 		}
-		o := For(r).Object(a)
+		o := ForResource(r).Object(a)
 		got := fmt.Sprintf("%s %s %s/%s", o.GroupKind, o.Version, o.Namespace, o.Name)
 		if o.UsesKind(kubernetes.LoadBalancerClass) {
 			got += " balanced"
@@ -101,7 +101,7 @@ var patches = strings.Fields(`kubernetes_annotations kubernetes_config_map_v1_da
 
 func TestNoObjects(t *testing.T) {
 	for _, name := range append([]string{"aws_vpc", "data.helm_template", "data.kubectl_path_documents"}, patches...) {
-		if r := resourceOfType(name); For(r).Object != nil || For(r).Reads != nil {
+		if r := resourceOfType(name); ForResource(r).Object != nil || ForResource(r).ReadAttributes != nil {
 			t.Errorf("%s makes no object", name)
 		}
 	}
@@ -133,7 +133,7 @@ func TestAddOns(t *testing.T) {
 		"flux_bootstrap_git": true,
 		"aws_eks_cluster":    false,
 	} {
-		if got := For(resourceOfType(name)).IsAddOn; got != want {
+		if got := ForResource(resourceOfType(name)).IsAddOn; got != want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}
@@ -158,7 +158,7 @@ func TestEveryProviderFileIsListed(t *testing.T) {
 		}
 		declared++
 
-		if name := strings.TrimSuffix(file, ".go"); Of(name).Type != name {
+		if name := strings.TrimSuffix(file, ".go"); ForProvider(name).Type != name {
 			t.Errorf("%s declares a provider, but knownProviders has none of the type %q", file, name)
 		}
 	}

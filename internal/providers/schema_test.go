@@ -29,7 +29,7 @@ func TestEveryTypedResourceIsKnownWithItsScope(t *testing.T) {
 		}
 		metadata := schema.Block.NestedBlocks["metadata"]
 		scoped := metadata != nil && metadata.Block.Attributes["namespace"] != nil
-		if read := For(resourceOfType(name)).Object; read == nil || (read(nil).Namespace != "") != scoped {
+		if read := ForResource(resourceOfType(name)).Object; read == nil || (read(nil).Namespace != "") != scoped {
 			t.Errorf("%s is not known as namespaced=%t", name, scoped)
 		}
 	}

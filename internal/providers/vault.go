@@ -2,6 +2,6 @@ package providers
 
 // The provider contacts its Vault server as soon as it is configured.
 var vault = Provider{
-	Type:   "vault",
-	LogsIn: allReleases,
+	Type:                "vault",
+	ConnectsOnConfigure: allReleases,
 }

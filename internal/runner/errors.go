@@ -30,7 +30,7 @@ func (r *rollout) stopped(err error) error {
 
 func failedOnRelease(err error) bool {
 	failure, ok := errors.AsType[*cli.CallError](err)
-	return ok && slices.ContainsFunc(failure.Errors, func(d planjson.Diagnostic) bool { return providers.For(d.Address.Resource).Release != nil })
+	return ok && slices.ContainsFunc(failure.Errors, func(d planjson.Diagnostic) bool { return providers.ForResource(d.Address.Resource).Release != nil })
 }
 
 // survived is the error for barriers that a plan still fails on after their stage.

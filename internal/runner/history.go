@@ -25,7 +25,7 @@ type history struct {
 	// ran holds the steps that are over, by name.
 	ran map[string]bool
 	// handingOn holds the steps that have handed a value on.
-	handingOn []splitter.UserStep
+	handingOn []splitter.Step
 	// tried holds what has been applied past an unexplained error.
 	tried map[string]bool
 }

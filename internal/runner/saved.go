@@ -78,7 +78,7 @@ func (r *rollout) preview(ctx context.Context) error {
 	}
 	defer plan.Discard()
 	r.out.printf("%s\n", r.painted(bold, r.heading(stage)))
-	i := slices.IndexFunc(r.plan.Steps, func(s splitter.UserStep) bool { return s.Due && s.AfterStage < r.number() })
+	i := slices.IndexFunc(r.plan.Steps, func(s splitter.Step) bool { return s.Due && s.AfterStage < r.number() })
 	if plan.Failed() && i >= 0 {
 		r.out.printf("It cannot be planned yet, and may have to wait for the step %s.\n\n%s\n",
 			r.plan.Steps[i].Name, r.request.Describe(plan.Run.Errors()).String())

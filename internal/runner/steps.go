@@ -14,7 +14,7 @@ import (
 	"tfsplit/splitter"
 )
 
-func (r *rollout) runStep(ctx context.Context, step splitter.UserStep) error {
+func (r *rollout) runStep(ctx context.Context, step splitter.Step) error {
 	// No plan from before the step says what the engine would do now.
 	r.full.Discard()
 	r.full, r.mustAdvance = nil, false
@@ -45,7 +45,7 @@ func (r *rollout) runStep(ctx context.Context, step splitter.UserStep) error {
 }
 
 // approveStep asks at every pause. A command is approved with the stage before it, if there was one.
-func (r *rollout) approveStep(ctx context.Context, step splitter.UserStep) error {
+func (r *rollout) approveStep(ctx context.Context, step splitter.Step) error {
 	ask, question := r.confirm, "Run it?"
 	switch {
 	case step.Kind == splitter.StepPause && r.Prompter == nil:
@@ -65,7 +65,7 @@ func (r *rollout) approveStep(ctx context.Context, step splitter.UserStep) error
 
 // try runs a step's command once, and returns what it wrote to $TFSPLIT_ENV.
 // A try of an until ends with the wait, or after the longest pause.
-func (r *rollout) try(ctx context.Context, step splitter.UserStep, wait *patience) (string, error) {
+func (r *rollout) try(ctx context.Context, step splitter.Step, wait *patience) (string, error) {
 	file, err := os.CreateTemp("", "tfsplit-env-")
 	if err != nil {
 		return "", err
@@ -92,7 +92,7 @@ func (r *rollout) try(ctx context.Context, step splitter.UserStep, wait *patienc
 }
 
 // handOn gives the lines that a step wrote to all that follows. None is printed.
-func (r *rollout) handOn(step splitter.UserStep, lines string) error {
+func (r *rollout) handOn(step splitter.Step, lines string) error {
 	for i, line := range strings.Split(lines, "\n") {
 		line = strings.TrimSuffix(line, "\r")
 		switch name, value, _ := strings.Cut(line, "="); {

@@ -49,12 +49,12 @@ func (r *rollout) runSteps(ctx context.Context) error {
 
 // mark is the file that says that a step's "after" has changed. It outlasts the
 // run, so that a step that failed is still due in the next, whichever runner makes that.
-func (r *rollout) mark(step splitter.UserStep) string {
+func (r *rollout) mark(step splitter.Step) string {
 	name := r.request.CurrentWorkspace() + "-" + splitter.StepID(r.plan.Run.Environment, step.Name)
 	if r.plan.Run.Terragrunt {
-		return filepath.Join(r.request.Dir, splitter.TerragruntCache, splitter.DueFolder, name)
+		return filepath.Join(r.request.Dir, splitter.TerragruntCache, splitter.StepRecordDir, name)
 	}
-	return r.request.DataPath(splitter.DueFolder, name)
+	return r.request.DataPath(splitter.StepRecordDir, name)
 }
 
 // markDueSteps comes before an apply, which may fail with half of its changes made.
@@ -80,7 +80,7 @@ func (r *rollout) keepHandingOn() (err error) {
 	return err
 }
 
-func (r *rollout) markDue(step splitter.UserStep) error {
+func (r *rollout) markDue(step splitter.Step) error {
 	path := r.mark(step)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, nil, 0o600)); err != nil {
 		return fmt.Errorf("cannot note that the step %s is due: %w", step.Name, err)

@@ -38,7 +38,7 @@ resource "terraform_data" "a" {
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(source), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := config.Folder{Dir: dir}.Load()
+	cfg, err := config.RootModule{Dir: dir}.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

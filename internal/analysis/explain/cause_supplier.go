@@ -139,7 +139,7 @@ func (t *tracer) sharedStageRemedy(findings []finding) string {
 		return ""
 	}
 
-	if anyBarrier(findings, func(b barrier) bool { return providers.For(b.consumer.Resource).Manifest != "" }) {
+	if anyBarrier(findings, func(b barrier) bool { return providers.ForResource(b.consumer.Resource).ManifestArgument != "" }) {
 		return "put these objects in a chart whose release depends on " + supplier +
 			". A manifest is checked on the cluster while it is planned."
 	}
@@ -153,7 +153,7 @@ func (t *tracer) sharedStageRemedy(findings []finding) string {
 }
 
 func (t *tracer) dryRunsWhilePlanning(node *config.Node) bool {
-	dryRuns := providers.For(node.Resource).DryRuns
+	dryRuns := providers.ForResource(node.Resource).DryRuns
 	if dryRuns == nil || node.Resource.Mode != addrs.Managed || node.Provider == nil {
 		return false
 	}
@@ -162,7 +162,7 @@ func (t *tracer) dryRunsWhilePlanning(node *config.Node) bool {
 }
 
 func isRelease(resource addrs.Resource) bool {
-	return providers.For(resource).Release != nil
+	return providers.ForResource(resource).Release != nil
 }
 
 func isDataSource(node *config.Node) bool {

@@ -50,7 +50,7 @@ func (t *tracer) providerOrigins(provider *config.Node) []eval.Origin {
 // blockingOrigins returns what keeps a node's keys unknown or, if those are known, its arguments.
 func (t *tracer) blockingOrigins(node *config.Node) []eval.Origin {
 	var origins []eval.Origin
-	for _, wait := range t.Forecast.Waits(node) {
+	for _, wait := range t.Forecast.RequiredArguments(node) {
 		origins = append(origins, wait.Origins...)
 	}
 	if len(origins) > 0 || node.Kind != config.Resource {

@@ -105,7 +105,7 @@ func (t *tracer) barriersOf(plan *splitter.Plan) []barrier {
 
 	nodes := map[string]*config.Node{}
 	for _, node := range t.Config.Nodes {
-		if node.Kind != config.Done {
+		if node.Kind != config.Completion {
 			nodes[node.String()] = node
 		}
 	}
@@ -170,8 +170,8 @@ func joinLookupsOfServers(findings []finding) {
 func (t *tracer) traceToSettings(b barrier) (finding, bool) {
 	// A consumer that is no target, such as a local value, matches no order.
 	consumer, _ := addrs.ParseTarget(b.Consumer)
-	namesSupplier := func(ref settings.Ref) bool { return ref.Target.Matches(b.supplier.Address) }
-	namesConsumer := func(ref settings.Ref) bool {
+	namesSupplier := func(ref settings.Address) bool { return ref.Target.Matches(b.supplier.Address) }
+	namesConsumer := func(ref settings.Address) bool {
 		return ref.Target == consumer || ref.Target.Matches(addrs.Instance(consumer))
 	}
 

@@ -28,7 +28,7 @@ var actionReasons = map[tfjson.ActionReason]splitter.ActionReason{
 // describeChange fills in why an instance changes, which attributes do, and how certain that is. It
 // takes that from the first plan, or else from the preview plan, or else from the forecast.
 func describeChange(change *splitter.Change, instance *eval.Instance) {
-	if instance.Confirmed != nil {
+	if instance.PreviewChange != nil {
 		change.Forecast = false
 		change.Confirmed = true
 	}
@@ -36,8 +36,8 @@ func describeChange(change *splitter.Change, instance *eval.Instance) {
 	switch {
 	case instance.Change != nil:
 		describePlanned(change, instance.Change, instance.Node)
-	case instance.Confirmed != nil:
-		describePlanned(change, instance.Confirmed, instance.Node)
+	case instance.PreviewChange != nil:
+		describePlanned(change, instance.PreviewChange, instance.Node)
 	default:
 		describeForecast(change, instance)
 	}
@@ -47,7 +47,7 @@ func describeChange(change *splitter.Change, instance *eval.Instance) {
 	}
 
 	switch {
-	case instance.Deposed && instance.Action() == planjson.NoOp:
+	case instance.HasDeposedObject && instance.Action() == planjson.NoOp:
 		change.Because = splitter.Deposed
 	case instance.Node == nil:
 		change.Because = splitter.BlockRemoved

@@ -113,8 +113,8 @@ func newExplainer(plan *splitter.Plan, schedule *splitter.Schedule, verbose bool
 type placement struct {
 	graph.Located
 	stage         int
-	whyNotEarlier []splitter.Step
-	whyNotLater   []splitter.Step
+	whyNotEarlier []splitter.Link
+	whyNotLater   []splitter.Link
 }
 
 // instanceGroup stands for the instances that have the same stage and root causes.
@@ -169,7 +169,7 @@ func (e *explainer) groupByCauses(instances []graph.Located) []*instanceGroup {
 }
 
 // causesOf returns the numbers of the root causes that a chain ends in.
-func (e *explainer) causesOf(chain []splitter.Step) []int {
+func (e *explainer) causesOf(chain []splitter.Link) []int {
 	var numbers []int
 	for _, link := range chain {
 		number := e.causeNumbers[keyOf(link.Reason)]
@@ -229,7 +229,7 @@ func summarizeChange(change splitter.Change) string {
 	}
 }
 
-func (e *explainer) writeChain(text *strings.Builder, heading string, chain []splitter.Step) {
+func (e *explainer) writeChain(text *strings.Builder, heading string, chain []splitter.Link) {
 	if len(chain) == 0 {
 		return
 	}
@@ -247,7 +247,7 @@ func (e *explainer) writeChain(text *strings.Builder, heading string, chain []sp
 
 	for _, number := range causes {
 		cause := e.plan.Causes[number-1]
-		lines = append(lines, "First cause: "+splitter.Step{Text: cause.Detail + ".", At: cause.At}.String())
+		lines = append(lines, "First cause: "+splitter.Link{Text: cause.Detail + ".", At: cause.At}.String())
 		if cause.Remedy != "" {
 			lines = append(lines, "To remove it: "+cause.Remedy)
 		}
@@ -258,8 +258,8 @@ func (e *explainer) writeChain(text *strings.Builder, heading string, chain []sp
 
 // shortenChain keeps one of the barriers that a chain ends in, and both ends of what leads to them.
 // lines has a line for each link of the chain.
-func shortenChain(lines []string, chain []splitter.Step) []string {
-	firstBarrier := slices.IndexFunc(chain, func(link splitter.Step) bool { return link.Reason.Kind != "" })
+func shortenChain(lines []string, chain []splitter.Link) []string {
+	firstBarrier := slices.IndexFunc(chain, func(link splitter.Link) bool { return link.Reason.Kind != "" })
 	if firstBarrier >= 0 {
 		shown, omitted := lists.Head(lines, firstBarrier+1)
 		if omitted > 1 {

@@ -66,7 +66,7 @@ func accessOf(m *model.Model, instance *eval.Instance, isUnknown func(*model.Pro
 	access := checks.Access{
 		Address:  instance.Address.String(),
 		At:       model.InstanceLocation(instance),
-		Provider: providers.Implied(instance.Address.Resource.Type),
+		Provider: providers.ImpliedProvider(instance.Address.Resource.Type),
 		Deletes:  instance.Action() == planjson.Delete || instance.Action() == planjson.Replace,
 	}
 
@@ -76,7 +76,7 @@ func accessOf(m *model.Model, instance *eval.Instance, isUnknown func(*model.Pro
 		access.ProviderUnknown = isUnknown(m.Provider(provider))
 	}
 
-	readUIDs := providers.For(instance.Address.Resource).UIDs
+	readUIDs := providers.ForResource(instance.Address.Resource).UIDs
 	if access.Deletes && readUIDs != nil {
 		access.StateUID, access.LiveUID = readUIDs(instance.Before())
 	}
@@ -91,6 +91,6 @@ func storedUID(m *model.Model, instance *eval.Instance) string {
 		return ""
 	}
 
-	_, uid := providers.For(instance.Address.Resource).UIDs(stored.Values)
+	_, uid := providers.ForResource(instance.Address.Resource).UIDs(stored.Values)
 	return uid
 }

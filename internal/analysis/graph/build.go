@@ -156,7 +156,7 @@ func countStages(m *model.Model, barriers []model.Barrier) int {
 // them: it reports the size limits that their questions ran into.
 func evaluationGaps(m *model.Model) []model.Finding {
 	var gaps []model.Finding
-	for _, doubt := range m.Forecast().Gaps() {
+	for _, doubt := range m.Forecast().DoubtsAboutStages() {
 		if doubt.Kind == eval.NoValue {
 			gaps = append(gaps, model.Gap{
 				Kind:   splitter.GapVariable,
@@ -170,7 +170,7 @@ func evaluationGaps(m *model.Model) []model.Finding {
 		gaps = append(gaps, model.Gap{
 			Kind:  splitter.GapExpression,
 			At:    model.Location(doubt.At),
-			Cause: fmt.Sprintf("An expression could not be evaluated: %s.", doubt.Why),
+			Cause: fmt.Sprintf("An expression could not be evaluated: %s.", doubt.Reason),
 		})
 	}
 	return gaps

@@ -61,7 +61,7 @@ func (r *Result) Find(target addrs.Target) []Located {
 		return matches
 	}
 
-	block := r.Model().Config().Block(addrs.Instance(target).Block())
+	block := r.Model().Config().ResourceNode(addrs.Instance(target).Block())
 	if block == nil || !target.Key.IsZero() || r.translation.configNodes == nil {
 		return nil
 	}

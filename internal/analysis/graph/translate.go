@@ -74,7 +74,7 @@ func (t *translation) addConfiguration() {
 
 		for _, dependency := range node.Dependencies {
 			var onlyKeys []splitter.Address
-			for _, key := range node.Keys[dependency] {
+			for _, key := range node.ReferencedKeys[dependency] {
 				onlyKeys = append(onlyKeys, splitter.Address{Key: key})
 			}
 			t.graph.AddDependency(t.configNodes[node.ID], t.configNodes[dependency.ID], onlyKeys...)
@@ -83,7 +83,7 @@ func (t *translation) addConfiguration() {
 
 	// Targeting a resource includes its actions, which may come after it among the nodes.
 	for _, node := range nodes {
-		for _, included := range node.Brings {
+		for _, included := range node.PlannedWith {
 			t.graph.AddDependency(t.configNodes[node.ID], t.configNodes[included.ID])
 		}
 	}
@@ -126,7 +126,7 @@ func (t *translation) addOrphans() {
 		module := t.model.Config().Module(address.Module.Module())
 		if module != nil && module.Call != nil {
 			t.graph.AddDependency(block, t.configNodes[module.Call.ID])
-			t.graph.AddDependency(t.configNodes[module.Done.ID], block)
+			t.graph.AddDependency(t.configNodes[module.Completion.ID], block)
 		}
 	}
 }
@@ -166,7 +166,7 @@ func (t *translation) addInstances(block splitter.Node, instances []*eval.Instan
 			MovedFrom:    movedFrom,
 			Forecast:     instance.Change == nil,
 			CreatesFirst: t.createsFirst(instance),
-			ModuleGone:   instance.HasLostModule(),
+			ModuleGone:   instance.IsInRemovedModule(),
 			EveryPlan:    t.actionInEveryPlan(instance),
 		})
 	}
@@ -175,7 +175,7 @@ func (t *translation) addInstances(block splitter.Node, instances []*eval.Instan
 func actionOf(instance *eval.Instance) splitter.Action {
 	action := instance.Action()
 	switch {
-	case action == planjson.NoOp && instance.Deposed:
+	case action == planjson.NoOp && instance.HasDeposedObject:
 		return splitter.Delete
 	case action == planjson.NoOp && instance.Change != nil && instance.Change.Importing:
 		return splitter.Import
@@ -191,15 +191,15 @@ func actionOf(instance *eval.Instance) splitter.Action {
 // createsFirst reports whether applying an instance may end with a delete, under create_before_destroy.
 func (t *translation) createsFirst(instance *eval.Instance) bool {
 	if instance.Change != nil {
-		return instance.Deposed || instance.Change.CreatesFirst
+		return instance.HasDeposedObject || instance.Change.CreatesFirst
 	}
 	if !t.isStaged() {
-		return instance.Deposed
+		return instance.HasDeposedObject
 	}
 	if !model.MayReplace(instance) {
 		return false
 	}
-	return instance.Node.CreatesFirst() || len(model.CreateBeforeDestroyDependents(instance.Node)) > 0
+	return instance.Node.CreateBeforeDestroy() || len(model.CreateBeforeDestroyDependents(instance.Node)) > 0
 }
 
 // actionInEveryPlan returns what each later plan does to an instance again, as it does after timestamp().

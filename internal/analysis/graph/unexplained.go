@@ -68,7 +68,7 @@ func addressableNodes(planErrors []*model.PlanError) []*config.Node {
 
 	for _, planError := range planErrors {
 		for _, node := range planError.Nodes {
-			config.Downstream([]*config.Node{node}, collect)
+			config.WalkDependents([]*config.Node{node}, collect)
 		}
 	}
 	return lists.Distinct(addressable)

@@ -24,7 +24,7 @@ func MayDestroy(instance *eval.Instance) bool {
 	if !instance.IsPending() {
 		return false
 	}
-	return instance.Action() == planjson.Delete || MayReplace(instance) || instance.Deposed
+	return instance.Action() == planjson.Delete || MayReplace(instance) || instance.HasDeposedObject
 }
 
 // NearestNew returns the new objects among some nodes or upstream of them, with no other change in between.
@@ -35,7 +35,7 @@ func (m *Model) NearestNew(nodes []*config.Node) []*eval.Instance {
 // DependentInstances returns the instances of all resource blocks that depend on a node, directly or not.
 func (m *Model) DependentInstances(node *config.Node) []*eval.Instance {
 	var instances []*eval.Instance
-	config.Downstream(node.Dependents, func(dependent *config.Node) bool {
+	config.WalkDependents(node.Dependents, func(dependent *config.Node) bool {
 		if dependent.IsManaged() {
 			instances = append(instances, m.InstancesOf(dependent)...)
 		}
@@ -48,8 +48,8 @@ func (m *Model) DependentInstances(node *config.Node) []*eval.Instance {
 // the block inherits the setting from them, but only in a plan that includes one of them.
 func CreateBeforeDestroyDependents(block *config.Node) []*config.Node {
 	var dependents []*config.Node
-	config.Downstream(block.Dependents, func(dependent *config.Node) bool {
-		if dependent.IsManaged() && dependent.CreatesFirst() {
+	config.WalkDependents(block.Dependents, func(dependent *config.Node) bool {
+		if dependent.IsManaged() && dependent.CreateBeforeDestroy() {
 			dependents = append(dependents, dependent)
 		}
 		return true
@@ -111,15 +111,15 @@ type Unknowable struct {
 
 // NeverKnown returns why a value with these sources stays unknown, or nil if applying the sources makes it known.
 func NeverKnown(sources eval.Sources) *Unknowable {
-	if sources.Impure != "" {
+	if sources.ImpureFunction != "" {
 		return &Unknowable{
-			Cause:  fmt.Sprintf("it comes from %s(), whose result no plan knows.", sources.Impure),
+			Cause:  fmt.Sprintf("it comes from %s(), whose result no plan knows.", sources.ImpureFunction),
 			Remedy: "Keep the value in a resource, such as time_static or random_uuid.",
 		}
 	}
 
 	for _, origin := range sources.Origins {
-		function, caller := origin.NeverSettles()
+		function, caller := origin.UnknownOnEveryPlan()
 		if function == "" {
 			continue
 		}

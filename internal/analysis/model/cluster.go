@@ -44,7 +44,7 @@ func (r *ClusterResource) Installs() bool {
 
 // NeedsKindAtPlan reports whether a missing kind fails the resource's plan, and not only its apply.
 func (r *ClusterResource) NeedsKindAtPlan() bool {
-	if r.Type.Manifest != "" || r.Address.Resource.Mode == addrs.Data {
+	if r.Type.ManifestArgument != "" || r.Address.Resource.Mode == addrs.Data {
 		return true
 	}
 	return r.IsRelease() && r.Type.DryRuns(r.Provider.Settings)
@@ -81,7 +81,7 @@ func (m *Model) PendingReleases() []kubernetes.Release {
 func (m *Model) collectClusterResources() {
 	m.clusterResourceOf = map[*eval.Instance]*ClusterResource{}
 	for _, instance := range m.Instances() {
-		if providers.For(instance.Address.Resource).Reads == nil {
+		if providers.ForResource(instance.Address.Resource).ReadAttributes == nil {
 			continue
 		}
 
@@ -97,11 +97,11 @@ func (m *Model) collectClusterResources() {
 func (m *Model) newClusterResource(instance *eval.Instance) *ClusterResource {
 	resource := &ClusterResource{
 		Instance: instance,
-		Type:     providers.For(instance.Address.Resource),
+		Type:     providers.ForResource(instance.Address.Resource),
 		Provider: m.providerInstance(m.ProviderBlockOf(instance), instance.ProviderKey()),
 	}
 
-	after := instance.After(resource.Type.Reads)
+	after := instance.After(resource.Type.ReadAttributes)
 	if instance.IsConfigured() || len(after) > 0 {
 		resource.Desired = resource.decode(after)
 	}
@@ -169,7 +169,7 @@ func (m *Model) OnOtherCluster(instance *eval.Instance, resource *ClusterResourc
 // IsLostWithCluster reports whether an instance in the state is on a cluster that is being replaced. It has to be
 // created again, although nothing in it changes.
 func (m *Model) IsLostWithCluster(instance *eval.Instance) bool {
-	return m.input.Evidence.Gone[instance.Address]
+	return m.input.Evidence.LostWithCluster[instance.Address]
 }
 
 // Chart renders the chart of a release that is in the configuration. If that fails, Readable is false and Why has
@@ -221,8 +221,8 @@ func (m *Model) ExistingObjects(resource *ClusterResource) []kubernetes.Object {
 // IsOpaque reports whether a configured instance may install anything, because tfsplit cannot read what it does: a
 // provisioner, a cloud add-on, an unreadable chart, or a manifest of unknown kind. It renders a release's chart.
 func (m *Model) IsOpaque(instance *eval.Instance) bool {
-	runsProvisioner := instance.Node.Provisions() && instance.Action() != planjson.Update
-	if runsProvisioner || providers.For(instance.Address.Resource).IsAddOn {
+	runsProvisioner := instance.Node.HasCreateProvisioner() && instance.Action() != planjson.Update
+	if runsProvisioner || providers.ForResource(instance.Address.Resource).IsAddOn {
 		return true
 	}
 
@@ -250,6 +250,6 @@ func (m *Model) StartsOperator(instance *eval.Instance) bool {
 	}
 
 	return slices.ContainsFunc(m.AppliedObjects(resource), func(object kubernetes.Object) bool {
-		return !kubernetes.BuiltIn(object.GroupKind)
+		return !kubernetes.IsBuiltIn(object.GroupKind)
 	})
 }

@@ -65,7 +65,7 @@ func (m *Model) indexServedKinds() map[kubernetes.GroupKind][]ServedKind {
 	index := map[kubernetes.GroupKind][]ServedKind{}
 	addCustomResources := func(provider *Provider, objects []kubernetes.Object) {
 		for _, object := range objects {
-			if !kubernetes.BuiltIn(object.GroupKind) {
+			if !kubernetes.IsBuiltIn(object.GroupKind) {
 				served := ServedKind{provider: provider, versions: []string{object.Version}}
 				index[object.GroupKind] = append(index[object.GroupKind], served)
 			}

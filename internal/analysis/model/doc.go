@@ -38,7 +38,7 @@
 //
 // With no new license the barrier has no suppliers, and is ignored. The rule takes effect once it is in one of the
 // lists of package rules, and package ruletest runs it alone. A real rule does not compare type names: it asks
-// providers.For(instance.Address.Resource), because all facts about resource types are in package providers.
+// providers.ForResource(instance.Address.Resource), because all facts about resource types are in package providers.
 //
 // # Blocks and instances
 //
@@ -50,7 +50,7 @@
 //	node.Resource, node.Range the mode, type and name of a block, and where it is written
 //	node.Provider             the provider configuration of a block
 //	node.Dependencies         what it refers to; node.Dependents is the reverse
-//	config.Upstream           visits dependencies transitively; config.Downstream visits dependents
+//	config.WalkDependencies           visits dependencies transitively; config.WalkDependents visits dependents
 //
 // An *eval.Instance is one instance of a block. A block whose keys are not known yet has one instance, with the key
 // [*], which represents all of them. Rules mostly use:

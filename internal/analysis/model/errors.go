@@ -98,7 +98,7 @@ func (m *Model) collectErrors() {
 	slices.SortStableFunc(diagnostics, compareDiagnostics)
 
 	for _, diagnostic := range diagnostics {
-		planError := &PlanError{Diagnostic: diagnostic, Nodes: m.forecast.Locate(diagnostic)}
+		planError := &PlanError{Diagnostic: diagnostic, Nodes: m.forecast.NodesForDiagnostic(diagnostic)}
 
 		excuses := func(order settings.Order) bool { return m.OrderExcuses(order, planError) }
 		if !slices.ContainsFunc(m.Hints().Order, excuses) {

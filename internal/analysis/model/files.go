@@ -21,8 +21,8 @@ const minFileNameLength = 4
 // AbsolutePath resolves a path from the configuration against the root module. It returns "" for a path that is
 // empty or not known yet.
 func (m *Model) AbsolutePath(name string) string {
-	path, err := filepath.Abs(config.Resolve(m.Config().Dir, name))
-	if err != nil || kubernetes.Known(name) == "" {
+	path, err := filepath.Abs(config.ResolvePath(m.Config().Dir, name))
+	if err != nil || kubernetes.KnownText(name) == "" {
 		return ""
 	}
 	return path
@@ -34,7 +34,7 @@ func (m *Model) FileExists(path string) bool { return m.input.Reader.FileExists(
 // FileOf returns the absolute path of the local file that an instance such as a local_file writes or reads, or ""
 // if it has none that is known.
 func (m *Model) FileOf(instance *eval.Instance) string {
-	argument := providers.For(instance.Address.Resource).File
+	argument := providers.ForResource(instance.Address.Resource).FileArgument
 	if argument == "" {
 		return ""
 	}
@@ -93,7 +93,7 @@ func (m *Model) ProvisionersBefore(node *config.Node) []*eval.Instance {
 func (m *Model) listProvisioners() []*eval.Instance {
 	var instances []*eval.Instance
 	for _, block := range m.ManagedBlocks() {
-		if block.Provisions() {
+		if block.HasCreateProvisioner() {
 			instances = append(instances, lists.Filter(m.InstancesOf(block), IsNew)...)
 		}
 	}

@@ -17,7 +17,7 @@ func (m *Model) Matching(target addrs.Target) []*eval.Instance {
 }
 
 // PendingMatching returns the pending changes that some addresses in .tfsplit.yaml name, each once.
-func (m *Model) PendingMatching(refs ...settings.Ref) []*eval.Instance {
+func (m *Model) PendingMatching(refs ...settings.Address) []*eval.Instance {
 	var instances []*eval.Instance
 	for _, ref := range refs {
 		instances = append(instances, m.Matching(ref.Target)...)
@@ -95,7 +95,7 @@ func (m *Model) orderCovers(order settings.Order, planError *PlanError) bool {
 // orderDelays reports whether an order keeps all of a block out of a plan, by name or through a dependency.
 func orderDelays(order settings.Order, block *config.Node) bool {
 	delays := false
-	config.Upstream([]*config.Node{block}, func(node *config.Node) bool {
+	config.WalkDependencies([]*config.Node{block}, func(node *config.Node) bool {
 		for _, then := range order.Then {
 			if node.Kind == config.Resource && !HasKey(then.Target) && then.Target.Touches(node.Address()) {
 				delays = true

@@ -29,8 +29,8 @@ type Lookup struct {
 func (m *Model) Lookups() []Lookup {
 	var lookups []Lookup
 	for _, instance := range m.Instances() {
-		facts := providers.For(instance.Address.Resource)
-		if !instance.IsConfigured() || facts.Offline || facts.File != "" {
+		facts := providers.ForResource(instance.Address.Resource)
+		if !instance.IsConfigured() || facts.Offline || facts.FileArgument != "" {
 			continue
 		}
 
@@ -70,7 +70,7 @@ func foundNothing(read *eval.Instance, facts providers.Resource) bool {
 			return false
 		}
 	}
-	return values != nil && len(providers.Listed(read.Address.Resource.Type)) > 0
+	return values != nil && len(providers.ListedResourceTypes(read.Address.Resource.Type)) > 0
 }
 
 // ImportSuppliers finds what may create the object that a lookup imports: the new objects that its known id comes
@@ -96,7 +96,7 @@ func (m *Model) ImportSuppliers(lookup Lookup) Suppliers {
 // HasUnknownExpansion reports whether Terraform cannot plan a node, because its count, for_each, enabled, import id
 // or provider key is not known yet.
 func (m *Model) HasUnknownExpansion(node *config.Node) bool {
-	return slices.ContainsFunc(m.forecast.Waits(node), eval.Wait.Defers)
+	return slices.ContainsFunc(m.forecast.RequiredArguments(node), eval.RequiredArgument.IsUnknownInPlan)
 }
 
 // LookupBarriers is ReadBarriers for suppliers that create the object that a lookup asks for. If the lookup found

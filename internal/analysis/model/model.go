@@ -199,7 +199,7 @@ func (m *Model) DependsOn(dependent, dependency *config.Node) bool {
 // WithDependents returns the set of some nodes and all that depends on them, directly or not.
 func WithDependents(nodes ...*config.Node) map[*config.Node]bool {
 	reached := map[*config.Node]bool{}
-	config.Downstream(nodes, func(node *config.Node) bool {
+	config.WalkDependents(nodes, func(node *config.Node) bool {
 		reached[node] = true
 		return true
 	})

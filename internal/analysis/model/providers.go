@@ -29,7 +29,7 @@ type Provider struct {
 	// ConfiguredBy is WaitsOn or, if that is empty, the new objects that the known configuration comes from.
 	ConfiguredBy []*eval.Instance
 
-	// LogsIn is set if the provider contacts its server as soon as it is configured.
+	// ConnectsOnConfigure is set if the provider contacts its server as soon as it is configured.
 	LogsIn bool
 	// AwaitsServer is set if the configuration is known, but the server at that address is still to be started.
 	AwaitsServer bool
@@ -77,7 +77,7 @@ func (m *Model) ProviderBlockOf(instance *eval.Instance) *config.Node {
 	}
 
 	// Only the state says which configuration an orphan has. Without it, take the default one, or else any.
-	providerType := providers.Implied(instance.Address.Resource.Type)
+	providerType := providers.ImpliedProvider(instance.Address.Resource.Type)
 	defaultBlock := m.Config().Provider(addrs.Module{}, providerType, "")
 	if defaultBlock != nil {
 		return defaultBlock
@@ -104,16 +104,16 @@ func (m *Model) providerInstance(block *config.Node, key addrs.Key) *Provider {
 
 func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 	if block == nil {
-		return &Provider{Type: providers.Of("")}
+		return &Provider{Type: providers.ForProvider("")}
 	}
 
 	provider := &Provider{
 		Provider: m.forecast.ProviderAt(block, key),
 		Node:     block,
-		Type:     providers.Of(block.ProviderType),
+		Type:     providers.ForProvider(block.ProviderType),
 	}
 	provider.WaitsOn = provider.Instances()
-	provider.LogsIn = provider.Type.LogsIn.Include(m.ProviderVersion(block.ProviderType))
+	provider.LogsIn = provider.Type.ConnectsOnConfigure.Include(m.ProviderVersion(block.ProviderType))
 
 	lacksKubeconfig := false
 	if provider.Type.Connection != nil {
@@ -147,7 +147,7 @@ func (m *Model) planSaysUnconfigured(provider *config.Node) bool {
 
 	return slices.ContainsFunc(m.Plan().Diagnostics, func(diagnostic planjson.Diagnostic) bool {
 		return diagnostic.Class.Cause == planjson.ProviderUnconfigured &&
-			slices.Contains(m.forecast.Locate(diagnostic), provider)
+			slices.Contains(m.forecast.NodesForDiagnostic(diagnostic), provider)
 	})
 }
 
@@ -159,8 +159,8 @@ func (m *Model) ClustersOf(provider *Provider) []*eval.Instance {
 	}
 
 	var clusters []*eval.Instance
-	config.Upstream(provider.Node.Dependencies, func(node *config.Node) bool {
-		if node.IsManaged() && providers.For(node.Resource).Cluster != nil {
+	config.WalkDependencies(provider.Node.Dependencies, func(node *config.Node) bool {
+		if node.IsManaged() && providers.ForResource(node.Resource).Cluster != nil {
 			clusters = append(clusters, m.InstancesOf(node)...)
 			return false
 		}
@@ -185,15 +185,15 @@ func (m *Model) connectsToNewCluster(provider *Provider) bool {
 	})
 }
 
-// CompareClusters returns kubeconfig.Same, Different or InDoubt for the clusters of two providers. It compares
+// CompareClusters returns kubeconfig.Same, Different or Unknown for the clusters of two providers. It compares
 // their addresses or, if those do not tell, the resources that they are configured from.
-func (m *Model) CompareClusters(a, b *Provider) kubeconfig.Likeness {
+func (m *Model) CompareClusters(a, b *Provider) kubeconfig.Comparison {
 	if a == b && a.Node != nil {
 		return kubeconfig.Same
 	}
 
 	byAddress := kubeconfig.Compare(a.connection, b.connection)
-	if byAddress != kubeconfig.InDoubt || len(a.ConfiguredBy) == 0 || len(b.ConfiguredBy) == 0 {
+	if byAddress != kubeconfig.Unknown || len(a.ConfiguredBy) == 0 || len(b.ConfiguredBy) == 0 {
 		return byAddress
 	}
 	if slices.Equal(a.ConfiguredBy, b.ConfiguredBy) {
@@ -203,7 +203,7 @@ func (m *Model) CompareClusters(a, b *Provider) kubeconfig.Likeness {
 	for _, first := range a.ConfiguredBy {
 		for _, second := range b.ConfiguredBy {
 			if first == second || m.DependsOn(first.Node, second.Node) || m.DependsOn(second.Node, first.Node) {
-				return kubeconfig.InDoubt
+				return kubeconfig.Unknown
 			}
 		}
 	}

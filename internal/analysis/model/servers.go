@@ -34,7 +34,7 @@ func (m *Model) errorsOfProvider(provider *config.Node) providerErrors {
 		if planError.Class.Cause == planjson.ProviderUnconfigured {
 			summary.unconfigured = true
 		}
-		if summary.unconfigured || planError.Class.NoAnswer || planError.ProviderUser.Node == provider {
+		if summary.unconfigured || planError.Class.Unreachable || planError.ProviderUser.Node == provider {
 			summary.unreachable = true
 		}
 	}
@@ -119,7 +119,7 @@ func (m *Model) newDependenciesOfUsers(
 	}
 
 	var nearest []*eval.Instance
-	config.Upstream(dependencies, func(node *config.Node) bool {
+	config.WalkDependencies(dependencies, func(node *config.Node) bool {
 		if !node.IsManaged() || m.DependsOn(node, provider) {
 			return node.Kind != config.Provider
 		}
@@ -135,7 +135,7 @@ func (m *Model) newDependenciesOfUsers(
 func (m *Model) leadingTo(instances []*eval.Instance, matches func(*config.Node) bool) []*eval.Instance {
 	return lists.Filter(instances, func(instance *eval.Instance) bool {
 		found := false
-		config.Upstream([]*config.Node{instance.Node}, func(node *config.Node) bool {
+		config.WalkDependencies([]*config.Node{instance.Node}, func(node *config.Node) bool {
 			if node.IsManaged() && matches(node) && slices.ContainsFunc(m.InstancesOf(node), IsNew) {
 				found = true
 			}
@@ -146,8 +146,8 @@ func (m *Model) leadingTo(instances []*eval.Instance, matches func(*config.Node)
 }
 
 func startsServer(block *config.Node) bool {
-	facts := providers.For(block.Resource)
-	return block.Provisions() || facts.Release != nil || facts.IsServer || facts.IsAddOn || facts.Cluster != nil
+	facts := providers.ForResource(block.Resource)
+	return block.HasCreateProvisioner() || facts.Release != nil || facts.IsServer || facts.IsAddOn || facts.Cluster != nil
 }
 
 var (
@@ -159,10 +159,10 @@ var (
 // mayWriteKubeconfig reports whether a block is a cluster, or has a provisioner that fetches a kubeconfig or copies
 // something to this path.
 func mayWriteKubeconfig(block *config.Node, path string) bool {
-	if providers.For(block.Resource).Cluster != nil {
+	if providers.ForResource(block.Resource).Cluster != nil {
 		return true
 	}
-	if !block.Provisions() {
+	if !block.HasCreateProvisioner() {
 		return false
 	}
 

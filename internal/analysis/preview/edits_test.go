@@ -23,7 +23,7 @@ func load(t *testing.T, name, text string) *config.Config {
 	t.Helper()
 	dir := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
-	c, err := config.Folder{Dir: dir}.Load()
+	c, err := config.RootModule{Dir: dir}.Load()
 	check(t, err)
 	return c
 }

@@ -49,7 +49,7 @@ func (r *reader) readErrors() {
 // An error in a module's source does not say which call it is in, so it must be final in each.
 func (r *reader) blameSkippedNodes(reported planjson.Diagnostic, fromOutside nodeSet) []string {
 	var skipped []string
-	for _, node := range r.Forecast.Locate(reported) {
+	for _, node := range r.Forecast.NodesForDiagnostic(reported) {
 		if !r.planned[node] && !slices.Contains(r.hidden, node) {
 			continue
 		}
@@ -100,7 +100,7 @@ func (r *reader) isFinal(reported planjson.Diagnostic, node *config.Node, fromOu
 		return isFromLanguage && !dependsOn(fromOutside)
 	}
 
-	return cause.Final()
+	return cause.Unfixable()
 }
 
 func (r *reader) refusal(reported planjson.Diagnostic, skipped []string) diag.Diagnostic {

@@ -104,7 +104,7 @@ func (w *rewriter) prefixRelativePath(path hclsyntax.Expression, relativeStart, 
 }
 
 func (w *expressionRewriter) rewriteReference(reference *hclsyntax.ScopeTraversalExpr) {
-	if parts := config.Parts(reference); len(parts) == 2 && parts[0].Name == "path" {
+	if parts := config.AddressParts(reference); len(parts) == 2 && parts[0].Name == "path" {
 		w.rewritePath(reference, parts[1].Name)
 		return
 	}

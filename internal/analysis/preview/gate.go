@@ -80,8 +80,8 @@ func (p *preview) cannotBeGated(provider *config.Node) bool {
 	}
 
 	readsEphemeral := false
-	config.Upstream(dependencies, func(node *config.Node) bool {
-		if node.Resource.Mode == addrs.Ephemeral || (node.Kind == config.Variable && node.Flag("ephemeral")) {
+	config.WalkDependencies(dependencies, func(node *config.Node) bool {
+		if node.Resource.Mode == addrs.Ephemeral || (node.Kind == config.Variable && node.IsTrue("ephemeral")) {
 			readsEphemeral = true
 		}
 

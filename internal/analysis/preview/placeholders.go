@@ -80,14 +80,14 @@ func (p *preview) choosePlaceholders() {
 
 	// A hint may have excused a missing file, and then no barrier names it.
 	for _, reported := range p.Run.Errors() {
-		suspects := p.Forecast.Locate(reported)
+		suspects := p.Forecast.NodesForDiagnostic(reported)
 		if len(suspects) == 1 && reported.Class.Cause == planjson.MissingFile {
 			bypassed[suspects[0]] = p.bypassFileReads(suspects[0])
 		}
 	}
 
 	for _, node := range p.Config.Nodes {
-		if node.Kind == config.Provider && p.Forecast.Provider(node).Defers() {
+		if node.Kind == config.Provider && p.Forecast.Provider(node).IsUnknownInPlan() {
 			p.unconfigured[node] = true
 		}
 		if p.bypassUnknownMetaArguments(node) {
@@ -128,7 +128,7 @@ func (p *preview) bypassBarrier(blocked graph.Blocked) bool {
 
 	case isBlockUnknown && mainAttribute(node) != nil:
 		// If the forecast foresaw the unknown keys, bypassUnknownMetaArguments takes care of them.
-		isForeseen := slices.ContainsFunc(p.Forecast.Waits(node), eval.Wait.Defers)
+		isForeseen := slices.ContainsFunc(p.Forecast.RequiredArguments(node), eval.RequiredArgument.IsUnknownInPlan)
 		if !isForeseen && !p.Forecast.Planned(node) {
 			p.pinToState(node)
 			p.dropImports(node)
@@ -149,7 +149,7 @@ func (p *preview) bypassBarrier(blocked graph.Blocked) bool {
 		// Few manifests need their namespace to be planned, and a move to a new namespace is a
 		// replacement that the preview must see.
 
-	case kind == splitter.BarrierUnknown, providers.For(node.Resource).Manifest != "":
+	case kind == splitter.BarrierUnknown, providers.ForResource(node.Resource).ManifestArgument != "":
 		p.omit(node, instance)
 	}
 
@@ -174,8 +174,8 @@ func (p *preview) bypassUnknownMetaArguments(node *config.Node) bool {
 	}
 
 	found := false
-	for _, wait := range p.Forecast.Waits(node) {
-		if !wait.Defers() {
+	for _, wait := range p.Forecast.RequiredArguments(node) {
+		if !wait.IsUnknownInPlan() {
 			continue
 		}
 		found = true

@@ -61,7 +61,7 @@ type Input struct {
 
 // Result is what a preview plan says about the original.
 type Result struct {
-	Confirmed eval.Confirmed
+	Confirmed eval.PreviewResult
 	// Refusals are the errors with which a single apply would fail before it changed anything.
 	Refusals diag.List
 	Warnings []splitter.Warning
@@ -152,7 +152,7 @@ func prepare(input Input) *preview {
 		return nil
 	}
 
-	config.Upstream(p.hidden, func(node *config.Node) bool {
+	config.WalkDependencies(p.hidden, func(node *config.Node) bool {
 		p.planned[node] = !p.removed[node.Declaration]
 		return p.planned[node]
 	})

@@ -70,7 +70,7 @@ func (p *preview) nodesThatLostADependency() nodeSet {
 	}
 
 	dependents := nodeSet{}
-	config.Downstream(lacking, func(node *config.Node) bool {
+	config.WalkDependents(lacking, func(node *config.Node) bool {
 		dependents[node] = true
 		return true
 	})

@@ -44,7 +44,7 @@ func (p *preview) read(run *planjson.Run) Result {
 		mayTriggerFalsely: nodeSet{},
 	}
 	for _, change := range run.Changes {
-		node := p.Config.Block(change.Address.Block())
+		node := p.Config.ResourceNode(change.Address.Block())
 		r.changes[node] = append(r.changes[node], change)
 	}
 	r.distorted = r.findDistorted()
@@ -79,7 +79,7 @@ func (r *reader) findDistorted() nodeSet {
 	}
 
 	for _, object := range r.copyRun.Prior {
-		node := r.Config.Block(object.Address.Block())
+		node := r.Config.ResourceNode(object.Address.Block())
 		if node == nil || node.IsManaged() {
 			continue
 		}
@@ -92,7 +92,7 @@ func (r *reader) findDistorted() nodeSet {
 }
 
 func (r *reader) holdsScratchPath(values planjson.Values) bool {
-	return slices.ContainsFunc(eval.Strings(values), func(text string) bool {
+	return slices.ContainsFunc(eval.StringsIn(values), func(text string) bool {
 		return strings.Contains(text, r.scratch)
 	})
 }
@@ -211,7 +211,7 @@ func (r *reader) readDataSources() {
 			continue
 		}
 
-		node := r.Config.Block(object.Address.Block())
+		node := r.Config.ResourceNode(object.Address.Block())
 		if r.planned[node] && !r.Forecast.Planned(node) && !r.distorted[node] {
 			r.result.Confirmed.Read = append(r.result.Confirmed.Read, object)
 		}

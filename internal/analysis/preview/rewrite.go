@@ -85,7 +85,7 @@ func (p *preview) rewrite(dirs directories) *rewriter {
 		if attr := mainAttribute(node); p.unknownSyntax[attr] && !p.pinned[node.Declaration] {
 			w.edits.setExpression(attr, unknownExpr)
 		}
-		if node.Kind == config.Done {
+		if node.Kind == config.Completion {
 			continue
 		}
 
@@ -112,7 +112,7 @@ func (p *preview) neededDeclarations() map[*config.Declaration]bool {
 	}
 
 	needed := map[*config.Declaration]bool{}
-	config.Upstream(start, func(node *config.Node) bool {
+	config.WalkDependencies(start, func(node *config.Node) bool {
 		needed[node.Declaration] = true
 		return !p.removed[node.Declaration]
 	})
@@ -249,7 +249,7 @@ func (w *rewriter) addTargets() {
 // resourcesBehind returns the nearest resources in the copy that a value depends on.
 func (w *rewriter) resourcesBehind(value *config.Node) []*config.Node {
 	var resources []*config.Node
-	config.Upstream(value.Dependencies, func(node *config.Node) bool {
+	config.WalkDependencies(value.Dependencies, func(node *config.Node) bool {
 		if node.Kind == config.Resource && !w.removed[node.Declaration] {
 			resources = append(resources, node)
 		}

@@ -19,7 +19,7 @@ func (s nodeSet) containsAny(nodes []*config.Node) bool {
 }
 
 // valuesMadeFrom returns the origins, and every node whose value is made from one of them. Unlike
-// [config.Downstream], it follows neither depends_on nor providers.
+// [config.WalkDependents], it follows neither depends_on nor providers.
 func valuesMadeFrom(cfg *config.Config, isOrigin func(*config.Node) bool) nodeSet {
 	found := nodeSet{}
 
@@ -40,7 +40,7 @@ func inputsOf(node *config.Node) []*config.Node {
 
 // implicitInputsOf returns the inputs that a value gets through a module call, with no reference.
 func implicitInputsOf(node *config.Node) []*config.Node {
-	if node.Kind == config.Done {
+	if node.Kind == config.Completion {
 		return slices.AppendSeq([]*config.Node{node.Child.Call}, maps.Values(node.Child.Outputs))
 	}
 

@@ -134,7 +134,7 @@ func (w *rewriter) writeFiles(tree *mirror, rootDir string, manifest config.Modu
 	}
 
 	for name, content := range files {
-		dir := config.Resolve(rootDir, installedDirs[path.Dir(name)])
+		dir := config.ResolvePath(rootDir, installedDirs[path.Dir(name)])
 		if err := tree.write(filepath.Join(dir, path.Base(name)), []byte(content)); err != nil {
 			return err
 		}
@@ -149,7 +149,7 @@ func (w *rewriter) fileContents() (map[string]string, error) {
 	w.originals = map[string][]byte{}
 
 	for name := range w.edits {
-		original, err := textfile.Read(config.Resolve(w.Config.Dir, name), config.MaxFileSize)
+		original, err := textfile.Read(config.ResolvePath(w.Config.Dir, name), config.MaxFileSize)
 		if err != nil {
 			return nil, err
 		}

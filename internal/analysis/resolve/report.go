@@ -39,7 +39,7 @@ func (f *Findings) Errors() Errors {
 			continue
 		}
 
-		isFinal := planError.Class.Cause.Final()
+		isFinal := planError.Class.Cause.Unfixable()
 		var notes []string
 		for _, diagnosis := range f.diagnoses[planError] {
 			isFinal = isFinal || diagnosis.IsFinal
@@ -121,7 +121,7 @@ func doubtsAsWarnings(doubts []model.Doubt) []model.Warning {
 		at  splitter.Location
 	}
 	reasonOf := func(doubt model.Doubt) reason {
-		return reason{why: doubt.Reason.Why, at: model.Location(doubt.Reason.At)}
+		return reason{why: doubt.Reason.Reason, at: model.Location(doubt.Reason.At)}
 	}
 
 	var warnings []model.Warning

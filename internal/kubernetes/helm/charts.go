@@ -27,8 +27,8 @@ import (
 type Contents struct {
 	Readable bool
 
-	// Why says why the chart is not readable. It never holds a value.
-	Why string
+	// UnreadableReason says why the chart is not readable. It never holds a value.
+	UnreadableReason string
 
 	// Fetchable is set if the chart is not readable only because it has not been downloaded.
 	Fetchable bool
@@ -48,14 +48,14 @@ type Contents struct {
 	// only, never on upgrade. They are given even if the templates then fail.
 	CRDs []kubernetes.Object
 
-	// Withheld are the CRDs whose text is somewhere in the chart, but which this
+	// DisabledCRDs are the CRDs whose text is somewhere in the chart, but which this
 	// release does not install. Usually a value such as crds.enabled is off.
-	Withheld []kubernetes.Definition
+	DisabledCRDs []kubernetes.Definition
 
-	// Unsure is set if the release may install withheld CRDs after all. Values
+	// MayInstallMore is set if the release may install withheld CRDs after all. Values
 	// may not be known yet, a post-renderer may change the objects, or the
 	// release may run a Job or an operator that is allowed to create CRDs.
-	Unsure bool
+	MayInstallMore bool
 
 	// RunsCode is set if Objects holds a workload or a Job.
 	RunsCode bool
@@ -98,7 +98,7 @@ func (c Contents) withError(err error) Contents {
 		reason = errTemplates
 	}
 
-	c.Why = string(reason)
+	c.UnreadableReason = string(reason)
 	c.Fetchable = reason == errNotCached
 	c.LacksDependency = reason == errMissingDependency
 
@@ -144,7 +144,7 @@ func New(dir, cache string) *Charts {
 // Read returns what the release would install.
 func (c *Charts) Read(ctx context.Context, release kubernetes.Release) Contents {
 	contents := c.readUnlessCanceled(ctx, release)
-	contents.Unsure = contents.Unsure || release.Unsure
+	contents.MayInstallMore = contents.MayInstallMore || release.MayDiffer
 
 	return contents
 }

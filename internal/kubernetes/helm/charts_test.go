@@ -223,7 +223,7 @@ func TestInterruptionIsNotRemembered(t *testing.T) {
 	charts := newCharts(tree{"Chart.yaml": chartYAML("app")}.write(t))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got := charts.Read(ctx, testRelease(t, "")); got.Why != string(errInterrupted) {
+	if got := charts.Read(ctx, testRelease(t, "")); got.UnreadableReason != string(errInterrupted) {
 		t.Errorf("got %+v", got)
 	}
 	wantSummary(t, charts, "", "")

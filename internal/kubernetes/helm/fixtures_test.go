@@ -97,7 +97,7 @@ func testRelease(t testing.TB, attributes string) kubernetes.Release {
 	return readRelease(a, nil)
 }
 
-var readRelease = providers.For(addrs.Resource{Type: "helm_release"}).Release
+var readRelease = providers.ForResource(addrs.Resource{Type: "helm_release"}).Release
 
 // newCharts returns a reader that renders in a child process, as the tfsplit command's does.
 func newCharts(dir string) *Charts {
@@ -120,17 +120,17 @@ func summary(c Contents) string {
 			words = append(words, o.Kind+"/"+o.Name)
 		}
 	}
-	for _, d := range c.Withheld {
+	for _, d := range c.DisabledCRDs {
 		words = append(words, "withheld:"+d.Kind)
 	}
 	if c.RunsCode {
 		words = append(words, "runs")
 	}
-	if c.Unsure {
+	if c.MayInstallMore {
 		words = append(words, "unsure")
 	}
 	if !c.Readable {
-		words = append(words, c.Why)
+		words = append(words, c.UnreadableReason)
 	}
 	return strings.Join(words, " ")
 }

@@ -19,7 +19,7 @@ func TestReleaseOf(t *testing.T) {
 			Namespace: "default",
 			Wait:      true,
 		},
-		`"name": "a-?", "namespace": "?", "chart": "?", "version": "?"`: {Wait: true, Unsure: true},
+		`"name": "a-?", "namespace": "?", "chart": "?", "version": "?"`: {Wait: true, MayDiffer: true},
 		`"namespace": "n", "repository": "r", "version": 1.10, "wait": false,
 		 "create_namespace": "true", "skip_crds": true`: {
 			Name:  "app",
@@ -30,7 +30,7 @@ func TestReleaseOf(t *testing.T) {
 			t.Errorf("{%s}: %s", attributes, diff)
 		}
 	}
-	if providers.For(addrs.Resource{Mode: addrs.Data, Type: "helm_template"}).Release != nil {
+	if providers.ForResource(addrs.Resource{Mode: addrs.Data, Type: "helm_template"}).Release != nil {
 		t.Error("helm_template installs nothing")
 	}
 }

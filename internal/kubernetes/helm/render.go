@@ -101,8 +101,8 @@ func (i installation) run(values map[string]any) (Contents, error) {
 
 	contents.Objects = rendered.objects
 	contents.RunsCode = slices.ContainsFunc(rendered.objects, kubernetes.RunsCode)
-	contents.Withheld = withheldDefinitions(definitions, slices.Concat(crds, rendered.objects))
-	contents.Unsure = rendered.mayCreateCRDs && contents.RunsCode && len(contents.Withheld) > 0
+	contents.DisabledCRDs = withheldDefinitions(definitions, slices.Concat(crds, rendered.objects))
+	contents.MayInstallMore = rendered.mayCreateCRDs && contents.RunsCode && len(contents.DisabledCRDs) > 0
 
 	return contents, nil
 }

@@ -79,19 +79,19 @@ func normalizeHost(host string) string {
 	return strings.Replace(host, "localhost", "127.0.0.1", 1)
 }
 
-// Likeness says whether two providers connect to the same cluster.
-type Likeness uint8
+// Comparison says whether two providers connect to the same cluster.
+type Comparison uint8
 
 // The results of Compare.
 const (
-	InDoubt Likeness = iota
+	Unknown Comparison = iota
 	Same
 	Different
 )
 
 // Compare compares two resolved connections by their hosts. If a host is not
 // known, it compares their kubeconfigs and contexts.
-func Compare(a, b kubernetes.Connection) Likeness {
+func Compare(a, b kubernetes.Connection) Comparison {
 	switch {
 	case a.Host != "" && a.Host == b.Host:
 		return Same
@@ -100,7 +100,7 @@ func Compare(a, b kubernetes.Connection) Likeness {
 	case a.Path != "" && a == b:
 		return Same
 	default:
-		return InDoubt
+		return Unknown
 	}
 }
 

@@ -19,14 +19,14 @@ type Hints struct {
 	Order []Order
 
 	// Together holds groups of addresses. Each group must be in one stage.
-	Together [][]Ref
+	Together [][]Address
 
 	Installed Installed
 	Steps     []Step
 }
 
-// Refs returns every address in the hints, in the order of their lines.
-func (h Hints) Refs() []Ref {
+// Addresses returns every address in the hints, in the order of their lines.
+func (h Hints) Addresses() []Address {
 	refs := slices.Concat(h.Together...)
 	for _, supply := range h.Supplies {
 		refs = append(refs, supply.By)
@@ -36,20 +36,20 @@ func (h Hints) Refs() []Ref {
 		refs = append(refs, order.Then...)
 	}
 
-	slices.SortStableFunc(refs, func(a, b Ref) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(refs, func(a, b Address) int { return cmp.Compare(a.Line, b.Line) })
 
 	return refs
 }
 
-// Ref is an address in the file, with its line.
-type Ref struct {
+// Address is an address in the file, with its line.
+type Address struct {
 	Target addrs.Target
 	Line   int
 }
 
 // Supply declares that a resource or a module installs some kinds, or creates some namespaces.
 type Supply struct {
-	By         Ref
+	By         Address
 	Kinds      []KindPattern
 	Namespaces []string
 }
@@ -66,7 +66,7 @@ func (p KindPattern) Matches(group, kind string) bool {
 
 // Order declares that all of First must be in an earlier stage than any of Then.
 type Order struct {
-	First, Then []Ref
+	First, Then []Address
 
 	// Step is the name of the step between the two stages, if there is one.
 	Step string
@@ -86,7 +86,7 @@ type Step struct {
 	// Text is the command, or the message of a pause.
 	Text string
 
-	After, Before []Ref
+	After, Before []Address
 	Line          int
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func TestHints(t *testing.T) {
-	refs := func(line int, addresses ...string) (all []Ref) {
+	refs := func(line int, addresses ...string) (all []Address) {
 		for _, address := range addresses {
 			all = append(all, ref(t, address, line))
 		}
@@ -17,9 +17,9 @@ func TestHints(t *testing.T) {
 	}
 	const keyed, command = `a.b["x: #y"]`, "echo 'a: b' # c\nexit 0"
 	for text, want := range map[string]Hints{
-		"together: [a.b, c.d]": {Together: [][]Ref{refs(1, "a.b", "c.d")}},
+		"together: [a.b, c.d]": {Together: [][]Address{refs(1, "a.b", "c.d")}},
 		"together:\n- [a.b, c.d]\n- [module.m]": {
-			Together: [][]Ref{refs(2, "a.b", "c.d"), refs(3, "module.m")},
+			Together: [][]Address{refs(2, "a.b", "c.d"), refs(3, "module.m")},
 		},
 		"installed: {kinds: '*.a.io', namespaces: web}": {
 			Installed: Installed{Kinds: []KindPattern{{Kind: "*", Group: "a.io"}}, Namespaces: []string{"web"}},

@@ -50,7 +50,7 @@ func (f fileYAML) convertHints() (Hints, error) {
 }
 
 // UnmarshalYAML reads an address, and records its line.
-func (r *Ref) UnmarshalYAML(node *yaml.Node) error {
+func (r *Address) UnmarshalYAML(node *yaml.Node) error {
 	address, err := scalarText(node)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (r *Ref) UnmarshalYAML(node *yaml.Node) error {
 	if err != nil {
 		return errorAtLine(node.Line, "%v", err)
 	}
-	*r = Ref{Target: target, Line: node.Line}
+	*r = Address{Target: target, Line: node.Line}
 
 	return nil
 }
@@ -106,7 +106,7 @@ func (n *namespace) UnmarshalYAML(node *yaml.Node) error {
 }
 
 type supplyYAML struct {
-	By         *Ref              `yaml:"by"`
+	By         *Address          `yaml:"by"`
 	Kinds      list[KindPattern] `yaml:"kinds"`
 	Namespaces list[namespace]   `yaml:"namespaces"`
 }
@@ -133,8 +133,8 @@ func (i installedYAML) convert() Installed {
 }
 
 type orderYAML struct {
-	First list[Ref] `yaml:"first"`
-	Then  list[Ref] `yaml:"then"`
+	First list[Address] `yaml:"first"`
+	Then  list[Address] `yaml:"then"`
 }
 
 func (o orderYAML) convert(line int) (Order, error) {
@@ -146,7 +146,7 @@ func (o orderYAML) convert(line int) (Order, error) {
 }
 
 // togetherYAML is a list of groups. A plain list of addresses is a single group.
-type togetherYAML [][]Ref
+type togetherYAML [][]Address
 
 func (t *togetherYAML) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.SequenceNode && len(node.Content) == 0 {
@@ -160,7 +160,7 @@ func (t *togetherYAML) UnmarshalYAML(node *yaml.Node) error {
 	}
 
 	for _, group := range groups {
-		var refs list[Ref]
+		var refs list[Address]
 		if err := group.Decode(&refs); err != nil {
 			return err
 		}
@@ -177,12 +177,12 @@ func (t *togetherYAML) UnmarshalYAML(node *yaml.Node) error {
 }
 
 type stepYAML struct {
-	Name   stepName  `yaml:"name"`
-	After  list[Ref] `yaml:"after"`
-	Before list[Ref] `yaml:"before"`
-	Run    stepText  `yaml:"run"`
-	Until  stepText  `yaml:"until"`
-	Pause  stepText  `yaml:"pause"`
+	Name   stepName      `yaml:"name"`
+	After  list[Address] `yaml:"after"`
+	Before list[Address] `yaml:"before"`
+	Run    stepText      `yaml:"run"`
+	Until  stepText      `yaml:"until"`
+	Pause  stepText      `yaml:"pause"`
 }
 
 func (s stepYAML) convert(line int) (Step, error) {
@@ -301,7 +301,7 @@ func closesCycle(step Step, earlier []Step) bool {
 	return false
 }
 
-func refsOverlap(some, others []Ref) bool {
+func refsOverlap(some, others []Address) bool {
 	for _, a := range some {
 		for _, b := range others {
 			if a.Target.Contains(addrs.Instance(b.Target)) || b.Target.Contains(addrs.Instance(a.Target)) {

@@ -39,13 +39,13 @@ func load(t *testing.T, name, content string) (*File, error) {
 	return Load(dir)
 }
 
-func ref(t *testing.T, address string, line int) Ref {
+func ref(t *testing.T, address string, line int) Address {
 	t.Helper()
 	target, err := addrs.ParseTarget(address)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Ref{Target: target, Line: line}
+	return Address{Target: target, Line: line}
 }
 
 func utf16le(text string) string {
@@ -70,8 +70,8 @@ func TestVersion1AsEveryEditorSavesIt(t *testing.T) {
 				{By: ref(t, `module.tenants["blue"]`, 7), Namespaces: []string{"blue", "2024"}},
 			},
 			Order: []Order{{
-				First: []Ref{ref(t, "terraform_data.database", 10)},
-				Then: []Ref{
+				First: []Address{ref(t, "terraform_data.database", 10)},
+				Then: []Address{
 					ref(t, "module.app.postgresql_role.app[0]", 12),
 					ref(t, "data.postgresql_schemas.all", 13),
 				},

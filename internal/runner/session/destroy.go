@@ -35,7 +35,7 @@ func (s *Session) onlyRefreshFails(ctx context.Context, errs []planjson.Diagnost
 // wherever its defaults lead.
 func concernsNothingIn(state []planjson.Object, c *config.Config, d planjson.Diagnostic) bool {
 	var provider *config.Node
-	switch node := c.Block(d.Address.Block()); {
+	switch node := c.ResourceNode(d.Address.Block()); {
 	case d.Class.Cause == planjson.MissingKind, d.Class.Cause == planjson.MissingNamespace:
 		return !d.Address.IsZero() && !slices.ContainsFunc(state, func(o planjson.Object) bool { return o.Address == d.Address })
 	case node != nil:

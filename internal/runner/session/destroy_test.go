@@ -24,7 +24,7 @@ resource "kubernetes_manifest" "elsewhere" { provider = kubernetes.unused }
 `), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	c, err := config.Folder{Dir: dir}.Load()
+	c, err := config.RootModule{Dir: dir}.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,13 +23,13 @@ const DefaultWorkspace = "default"
 
 // usersDataPath returns the path of a file in the user's own data directory.
 func (e *Engine) usersDataPath(names ...string) string {
-	return filepath.Join(config.Resolve(e.options.Dir, e.options.DataDir), filepath.Join(names...))
+	return filepath.Join(config.ResolvePath(e.options.Dir, e.options.DataDir), filepath.Join(names...))
 }
 
 // dataPath returns the path of a file in the data directory that the engine is given.
 func (e *Engine) dataPath(names ...string) string {
 	dataDir := cmp.Or(e.options.IsolatedDataDir, e.options.DataDir)
-	return filepath.Join(config.Resolve(e.options.Dir, dataDir), filepath.Join(names...))
+	return filepath.Join(config.ResolvePath(e.options.Dir, dataDir), filepath.Join(names...))
 }
 
 // SelectedWorkspace returns the workspace that `workspace select` has recorded in a data directory.

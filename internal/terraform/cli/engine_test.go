@@ -97,7 +97,7 @@ func withFakeEngine(t *testing.T, options Options) Options {
 	check(t, os.WriteFile(filepath.Join(options.Dir, "main.tf"), nil, 0o600))
 	options.ShellDir = options.Dir
 	options.DataDir = ".terraform"
-	options.Config = config.Folder{Dir: options.Dir}.Load
+	options.Config = config.RootModule{Dir: options.Dir}.Load
 	options.AfterInit = func() {}
 	options.Mask = &diag.Mask{}
 	options.Progress.Out = io.Discard

@@ -42,8 +42,8 @@ type Config struct {
 	// out of the graph, so that the graph can still be walked.
 	Cycle []*Node
 
-	// Dangling lists the references to things that are not declared.
-	Dangling []Dangling
+	// UndeclaredReferences lists the references to things that are not declared.
+	UndeclaredReferences []UndeclaredReference
 
 	modulesByPath map[addrs.Module]*Module
 	nodesByFile   map[string][]*Node
@@ -52,8 +52,8 @@ type Config struct {
 	modules []*Module
 }
 
-// Dangling is a reference to something that is not declared.
-type Dangling struct {
+// UndeclaredReference is a reference to something that is not declared.
+type UndeclaredReference struct {
 	Name  string
 	Range hcl.Range
 }
@@ -71,8 +71,8 @@ type Module struct {
 	// depends on it.
 	Call *Node
 
-	// Done is the node that depends on every node in the module.
-	Done *Node
+	// Completion is the node that depends on every node in the module.
+	Completion *Node
 
 	// Missing is set if the source is not installed. The module is then empty.
 	Missing bool
@@ -88,9 +88,9 @@ type Module struct {
 
 	Moves []Move
 
-	// Forgets are the addresses, relative to the module, that removed blocks
+	// Forgotten are the addresses, relative to the module, that removed blocks
 	// take out of the state without deleting the objects.
-	Forgets []addrs.Target
+	Forgotten []addrs.Target
 
 	source    *moduleSource
 	providers map[providerName]*Node
@@ -105,7 +105,7 @@ type Move struct {
 // Kind is a kind of node.
 type Kind uint8
 
-// The kinds of node. Each module call has two: see Module.Call and Module.Done.
+// The kinds of node. Each module call has two: see Module.Call and Module.Completion.
 const (
 	Resource Kind = iota
 	Variable
@@ -113,19 +113,19 @@ const (
 	Output
 	Provider
 	Call
-	Done
+	Completion
 	Action
 )
 
 // addressPrefixes holds what comes before the name of a node in its address.
 var addressPrefixes = [...]string{
-	Variable: "var.",
-	Local:    "local.",
-	Output:   "output.",
-	Provider: "provider.",
-	Call:     "module.",
-	Done:     "module.",
-	Action:   "action.",
+	Variable:   "var.",
+	Local:      "local.",
+	Output:     "output.",
+	Provider:   "provider.",
+	Call:       "module.",
+	Completion: "module.",
+	Action:     "action.",
 }
 
 // Node is something that can be referred to, in all instances of its module.
@@ -163,16 +163,16 @@ type Node struct {
 	Dependencies []*Node
 	Dependents   []*Node
 
-	// Brings holds a resource's actions, and what the conditions of their
+	// PlannedWith holds a resource's actions, and what the conditions of their
 	// triggers refer to. Every plan that includes the resource includes these
 	// too. They are not dependencies: they impose no order, and may themselves
 	// depend on the resource.
-	Brings []*Node
+	PlannedWith []*Node
 
-	// Keys holds the instance keys by which the node refers to a resource, as
+	// ReferencedKeys holds the instance keys by which the node refers to a resource, as
 	// in aws_subnet.a[0]. A resource is listed only if every reference to it
 	// has a literal key.
-	Keys map[*Node][]addrs.Key
+	ReferencedKeys map[*Node][]addrs.Key
 }
 
 // Import is an import block. Its expressions are in the scope of Module.
@@ -216,8 +216,8 @@ func (m *Module) Blocks() []*hclsyntax.Block {
 	return m.source.blocks
 }
 
-// Block returns the node of a resource block, or nil.
-func (c *Config) Block(block addrs.Block) *Node {
+// ResourceNode returns the node of a resource block, or nil.
+func (c *Config) ResourceNode(block addrs.Block) *Node {
 	module := c.modulesByPath[block.Module]
 	if module == nil {
 		return nil
@@ -226,9 +226,9 @@ func (c *Config) Block(block addrs.Block) *Node {
 	return module.Resources[block.Resource]
 }
 
-// At returns the nodes whose source covers a line. There is one for each call
+// NodesAt returns the nodes whose source covers a line. There is one for each call
 // of the module that the file belongs to.
-func (c *Config) At(file string, line int) []*Node {
+func (c *Config) NodesAt(file string, line int) []*Node {
 	coversLine := func(r hcl.Range) bool { return covers(r, file, line) }
 
 	var calls, others []*Node
@@ -259,7 +259,7 @@ func covers(r hcl.Range, file string, line int) bool {
 
 // sourceRanges returns every place where a part of the node is written.
 func (n *Node) sourceRanges() []hcl.Range {
-	if n.Kind == Done {
+	if n.Kind == Completion {
 		return nil
 	}
 
@@ -274,15 +274,15 @@ func (n *Node) sourceRanges() []hcl.Range {
 	return ranges
 }
 
-// Upstream visits the start nodes and their direct and indirect dependencies,
+// WalkDependencies visits the start nodes and their direct and indirect dependencies,
 // each node once. It continues past a node only if visit returns true.
-func Upstream(start []*Node, visit func(*Node) bool) {
+func WalkDependencies(start []*Node, visit func(*Node) bool) {
 	dependencies := func(n *Node) []*Node { return n.Dependencies }
 	walk(start, dependencies, map[*Node]bool{}, visit)
 }
 
-// Downstream is like Upstream, but follows dependents.
-func Downstream(start []*Node, visit func(*Node) bool) {
+// WalkDependents is like Upstream, but follows dependents.
+func WalkDependents(start []*Node, visit func(*Node) bool) {
 	dependents := func(n *Node) []*Node { return n.Dependents }
 	walk(start, dependents, map[*Node]bool{}, visit)
 }

@@ -19,7 +19,7 @@ func load(t *testing.T, archive string, tofu bool) (*config.Config, error) {
 	if err := txtar.Write(txtar.Parse([]byte(archive)), dir); err != nil {
 		t.Fatal(err)
 	}
-	return config.Folder{Dir: dir, Tofu: tofu}.Load()
+	return config.RootModule{Dir: dir, Tofu: tofu}.Load()
 }
 
 func mustLoad(t *testing.T, archive string, tofu bool) *config.Config {
@@ -46,7 +46,7 @@ func TestRemovedBlockForgets(t *testing.T) {
 	} {
 		for tofu, want := range map[bool]bool{false: test.terraform, true: test.tofu} {
 			c := mustLoad(t, "-- main.tf --\nremoved {\nfrom = terraform_data.old\n"+test.lifecycle+"\n}\n", tofu)
-			if got := len(c.Root.Forgets) > 0; got != want {
+			if got := len(c.Root.Forgotten) > 0; got != want {
 				t.Errorf("%q, with tofu=%t: forgets=%t", test.lifecycle, tofu, got)
 			}
 		}
@@ -84,7 +84,7 @@ resource "terraform_data" "server" {
 		c := mustLoad(t, others+file, false)
 		server := data(c, "server")
 		action := c.Root.Actions["local_command.announce"]
-		got := fmt.Sprint(server.Dependencies, server.Brings, action.Dependencies, c.Cycle, c.Dangling)
+		got := fmt.Sprint(server.Dependencies, server.PlannedWith, action.Dependencies, c.Cycle, c.UndeclaredReferences)
 		const want = "[provider.terraform] [terraform_data.flag action.local_command.announce] " +
 			"[terraform_data.server terraform_data.user provider.local] [] []"
 		if got != want {
@@ -114,8 +114,8 @@ resource "terraform_data" "added" {
 `, false)
 	kept := data(c, "kept")
 	got := c.Root.References(kept.Lifecycle("replace_triggered_by"))
-	if !slices.Equal(got, []*config.Node{data(c, "a")}) || !kept.CreatesFirst() {
-		t.Errorf("kept is triggered by %v, and creates first: %t", got, kept.CreatesFirst())
+	if !slices.Equal(got, []*config.Node{data(c, "a")}) || !kept.CreateBeforeDestroy() {
+		t.Errorf("kept is triggered by %v, and creates first: %t", got, kept.CreateBeforeDestroy())
 	}
 	if data(c, "added").Lifecycle("replace_triggered_by") != nil {
 		t.Error("the override added a trigger")

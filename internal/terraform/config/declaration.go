@@ -72,7 +72,7 @@ func (d *Declaration) Repetition() (string, hclsyntax.Expression) {
 // Terraform passes to the provider.
 func (d *Declaration) Arguments() []string {
 	var arguments []string
-	for _, name := range Names(d.Body) {
+	for _, name := range NamesInBody(d.Body) {
 		if slices.Contains(metaArguments, name) || slices.Contains(metaBlocks, name) {
 			continue
 		}
@@ -98,8 +98,8 @@ func (d *Declaration) ArgumentRange(name string) hcl.Range {
 	return d.Range
 }
 
-// Provisions reports whether a provisioner runs when the resource is created.
-func (d *Declaration) Provisions() bool {
+// HasCreateProvisioner reports whether a provisioner runs when the resource is created.
+func (d *Declaration) HasCreateProvisioner() bool {
 	for _, provisioner := range blocksOfType(d.Body, "provisioner") {
 		when := attributeExpr(provisioner.Body, "when")
 		if when == nil || hcl.ExprAsKeyword(when) != "destroy" {
@@ -110,19 +110,19 @@ func (d *Declaration) Provisions() bool {
 	return false
 }
 
-// CreatesFirst reports whether the block sets create_before_destroy.
-func (d *Declaration) CreatesFirst() bool {
+// CreateBeforeDestroy reports whether the block sets create_before_destroy.
+func (d *Declaration) CreateBeforeDestroy() bool {
 	return literalValue(d.Lifecycle("create_before_destroy")).RawEquals(cty.True)
 }
 
-// Flag reports whether an attribute such as sensitive is set to true.
-func (d *Declaration) Flag(name string) bool {
+// IsTrue reports whether an attribute such as sensitive is set to true.
+func (d *Declaration) IsTrue(name string) bool {
 	return literalValue(d.Attribute(name)).RawEquals(cty.True)
 }
 
 // Ignores reports whether ignore_changes covers the whole of an argument.
 func (d *Declaration) Ignores(argument string) bool {
-	for _, path := range d.Ignored() {
+	for _, path := range d.IgnoredPaths() {
 		if len(path) == 0 || (len(path) == 1 && path[0] == argument) {
 			return true
 		}
@@ -133,7 +133,7 @@ func (d *Declaration) Ignores(argument string) bool {
 
 // IgnoresPartOf reports whether ignore_changes covers an argument, or anything within it.
 func (d *Declaration) IgnoresPartOf(argument string) bool {
-	for _, path := range d.Ignored() {
+	for _, path := range d.IgnoredPaths() {
 		if len(path) == 0 || path[0] == argument {
 			return true
 		}
@@ -142,17 +142,17 @@ func (d *Declaration) IgnoresPartOf(argument string) bool {
 	return false
 }
 
-// Ignored returns the paths in ignore_changes, as Steps reads them. The keyword
+// IgnoredPaths returns the paths in ignore_changes, as Steps reads them. The keyword
 // "all" is one empty path.
-func (d *Declaration) Ignored() [][]string {
+func (d *Declaration) IgnoredPaths() [][]string {
 	expr := d.Lifecycle("ignore_changes")
 	if expr != nil && hcl.ExprAsKeyword(expr) == "all" {
 		return [][]string{nil}
 	}
 
 	var paths [][]string
-	for _, item := range List(expr) {
-		if path := Steps(item); len(path) > 0 {
+	for _, item := range ListItems(expr) {
+		if path := PathSteps(item); len(path) > 0 {
 			paths = append(paths, path)
 		}
 	}
@@ -209,7 +209,7 @@ func mergeBodies(base, override *hclsyntax.Body) *hclsyntax.Body {
 	maps.Copy(merged.Attributes, base.Attributes)
 	maps.Copy(merged.Attributes, override.Attributes)
 
-	overridden := Names(override)
+	overridden := NamesInBody(override)
 	for _, block := range base.Blocks {
 		if !slices.Contains(overridden, BlockName(block)) {
 			merged.Blocks = append(merged.Blocks, block)

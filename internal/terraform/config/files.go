@@ -55,8 +55,8 @@ func newSyntaxError(subject hcl.Range, summary, detail string) error {
 	return &SyntaxError{Diagnostics: hcl.Diagnostics{diagnostic}}
 }
 
-// Resolve returns the path of a file whose name is absolute, or relative to dir.
-func Resolve(dir, name string) string {
+// ResolvePath returns the path of a file whose name is absolute, or relative to dir.
+func ResolvePath(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
@@ -108,7 +108,7 @@ func listConfigFiles(dir string, tofu bool) (primary, overrides []string, err er
 
 // readHCL reads a file, and checks that it is safe to give to HCL's recursive parser.
 func readHCL(dir, name string) ([]byte, error) {
-	text, err := textfile.Read(Resolve(dir, name), MaxFileSize)
+	text, err := textfile.Read(ResolvePath(dir, name), MaxFileSize)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (c *Config) link() {
 }
 
 func (c *Config) linkNode(node *Node) {
-	if node.Kind == Done {
+	if node.Kind == Completion {
 		node.Dependencies = append(node.Dependencies, node.Child.Call)
 		node.Dependencies = append(node.Dependencies, node.Child.nodes...)
 
@@ -38,14 +38,14 @@ func (c *Config) linkNode(node *Node) {
 	switch {
 	case node.Kind == Resource || node.Kind == Action:
 		c.linkProvider(node)
-		node.Brings = actionTriggerReferences(node)
+		node.PlannedWith = actionTriggerReferences(node)
 
 	case node.Argument != nil:
 		c.addDependencies(node, module.Parent, referencesInExpr(node.Argument.Expr, nil))
 
 	case node.Kind == Call && node.Child.Missing:
 		// Any output of a module that cannot be read may come from any argument.
-		c.addDependencies(node.Child.Done, module, referencesInBody(node.Body, nil, "providers"))
+		c.addDependencies(node.Child.Completion, module, referencesInBody(node.Body, nil, "providers"))
 	}
 }
 
@@ -68,7 +68,7 @@ func (c *Config) linkImports(module *Module) {
 		}
 		to.Module = module.Path.Unkeyed().Join(to.Module)
 
-		resource := c.Block(addrs.Instance(to).Block())
+		resource := c.ResourceNode(addrs.Instance(to).Block())
 		if resource == nil {
 			continue
 		}
@@ -90,7 +90,7 @@ func (c *Config) addDependencies(node *Node, scope *Module, refs []reference) {
 		dependency := scope.dependencyFor(ref)
 		if dependency == nil {
 			if !ref.inDynamicBlock {
-				c.Dangling = append(c.Dangling, Dangling{Name: ref.String(), Range: ref.sourceRange})
+				c.UndeclaredReferences = append(c.UndeclaredReferences, UndeclaredReference{Name: ref.String(), Range: ref.sourceRange})
 			}
 			continue
 		}
@@ -109,20 +109,20 @@ func (c *Config) addDependencies(node *Node, scope *Module, refs []reference) {
 // reference is added to n.Dependencies.
 func (n *Node) recordKey(dependency *Node, key addrs.Key) {
 	if key.IsZero() {
-		delete(n.Keys, dependency)
+		delete(n.ReferencedKeys, dependency)
 		return
 	}
 
-	_, hasKeys := n.Keys[dependency]
+	_, hasKeys := n.ReferencedKeys[dependency]
 	if !hasKeys && slices.Contains(n.Dependencies, dependency) {
 		// An earlier reference had no key, so the node depends on every instance.
 		return
 	}
 
-	if n.Keys == nil {
-		n.Keys = map[*Node][]addrs.Key{}
+	if n.ReferencedKeys == nil {
+		n.ReferencedKeys = map[*Node][]addrs.Key{}
 	}
-	n.Keys[dependency] = append(n.Keys[dependency], key)
+	n.ReferencedKeys[dependency] = append(n.ReferencedKeys[dependency], key)
 }
 
 // sortNodes fills in c.Nodes so that each node follows its dependencies. It
@@ -206,7 +206,7 @@ func (s *nodeSorter) recordCycle(start *Node) {
 	for _, node := range cycle {
 		// The edges through a module that cannot be read are only assumed, so
 		// they do not prove a cycle.
-		if node.Kind == Done && node.Child.Missing {
+		if node.Kind == Completion && node.Child.Missing {
 			return
 		}
 	}

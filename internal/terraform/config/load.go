@@ -21,8 +21,8 @@ const (
 	maxExpressions = 4_000_000
 )
 
-// Folder is the directory of a root module.
-type Folder struct {
+// RootModule is the directory of a root module.
+type RootModule struct {
 	Dir string
 
 	// DataDir is where init installs modules. It is absolute, or relative to
@@ -36,7 +36,7 @@ type Folder struct {
 // Load reads the root module and every module that it calls. The error for
 // invalid HCL is a *SyntaxError. A remote module that init has not installed is
 // not an error: see Module.Missing.
-func (f Folder) Load() (*Config, error) {
+func (f RootModule) Load() (*Config, error) {
 	config := &Config{
 		Dir:           f.Dir,
 		Tofu:          f.Tofu,
@@ -45,7 +45,7 @@ func (f Folder) Load() (*Config, error) {
 	}
 
 	// Without a readable manifest only local modules are found, as before init.
-	manifest, _ := ReadModuleManifest(Resolve(f.Dir, cmp.Or(f.DataDir, ".terraform")))
+	manifest, _ := ReadModuleManifest(ResolvePath(f.Dir, cmp.Or(f.DataDir, ".terraform")))
 
 	l := &loader{
 		config:        config,
@@ -109,7 +109,7 @@ func (l *loader) addModule(module *Module) error {
 	module.Children = map[string]*Module{}
 	module.providers = map[providerName]*Node{}
 	module.Moves = module.source.moves
-	module.Forgets = module.source.forgets
+	module.Forgotten = module.source.forgets
 
 	for _, declared := range module.source.declarations {
 		node := &Node{Kind: declared.kind, Module: module, Declaration: declared.declaration}
@@ -160,10 +160,10 @@ func (l *loader) addCalledModule(call *Node) error {
 			call.Range.Filename, call.Range.Start.Line, maxModuleDepth)
 	}
 
-	child.Done = &Node{Kind: Done, Module: parent, Declaration: call.Declaration, Child: child}
+	child.Completion = &Node{Kind: Completion, Module: parent, Declaration: call.Declaration, Child: child}
 	call.Child = child
 	parent.Children[call.Name] = child
-	parent.nodes = append(parent.nodes, child.Done)
+	parent.nodes = append(parent.nodes, child.Completion)
 
 	if err := l.findSource(child); err != nil {
 		return err
@@ -228,19 +228,19 @@ func (l *loader) resolveSymlinks(dir, installedDir string) string {
 		return dir
 	}
 
-	target, err := realPath(Resolve(l.config.Dir, dir))
-	if err != nil || target == Resolve(root, dir) {
+	target, err := realPath(ResolvePath(l.config.Dir, dir))
+	if err != nil || target == ResolvePath(root, dir) {
 		return dir
 	}
 
-	if installedDir != "" && leadsTo(Resolve(root, installedDir), target) {
+	if installedDir != "" && leadsTo(ResolvePath(root, installedDir), target) {
 		return installedDir
 	}
 
 	// If the root module is itself reached through a link, ".." has two
 	// meanings, and a relative name may lead elsewhere.
 	relative, err := filepath.Rel(root, target)
-	if err != nil || !leadsTo(Resolve(l.config.Dir, relative), target) {
+	if err != nil || !leadsTo(ResolvePath(l.config.Dir, relative), target) {
 		return filepath.ToSlash(target)
 	}
 

@@ -61,7 +61,7 @@ func providerKeyInExpr(expr hclsyntax.Expression, in *Node) *ProviderKey {
 
 // IsConfigured reports whether a provider has a block that sets anything.
 func (n *Node) IsConfigured() bool {
-	for _, name := range Names(n.Body) {
+	for _, name := range NamesInBody(n.Body) {
 		if name != "alias" && name != "version" {
 			return true
 		}

@@ -138,7 +138,7 @@ func referencesInBody(body *hclsyntax.Body, iterators []string, skippedAttribute
 	for _, block := range body.Blocks {
 		switch block.Type {
 		case "action_trigger":
-			// Its references are not dependencies. See Node.Brings.
+			// Its references are not dependencies. See Node.PlannedWith.
 		case "lifecycle":
 			refs = append(refs, referencesInBody(block.Body, iterators, "ignore_changes")...)
 		case "dynamic":
@@ -226,7 +226,7 @@ func (m *Module) dependencyFor(ref reference) *Node {
 		return output
 	}
 
-	return node.Child.Done
+	return node.Child.Completion
 }
 
 func (m *Module) dependenciesFor(refs []reference) []*Node {
@@ -297,7 +297,7 @@ func actionTriggerReferences(resource *Node) []*Node {
 		for _, trigger := range blocksOfType(lifecycle.Body, "action_trigger") {
 			nodes = append(nodes, module.References(attributeExpr(trigger.Body, "condition"))...)
 
-			for _, action := range List(attributeExpr(trigger.Body, "actions")) {
+			for _, action := range ListItems(attributeExpr(trigger.Body, "actions")) {
 				nodes = append(nodes, module.actionReferences(action)...)
 			}
 		}
@@ -311,7 +311,7 @@ func actionTriggerReferences(resource *Node) []*Node {
 func (m *Module) actionReferences(expr hclsyntax.Expression) []*Node {
 	nodes := m.References(expr)
 
-	parts := Parts(expr)
+	parts := AddressParts(expr)
 	if len(parts) != 3 {
 		return nodes
 	}

@@ -58,7 +58,7 @@ func newModuleSource() *moduleSource {
 
 // parseSource parses the files of a directory, which is absolute or relative to the root module.
 func (l *loader) parseSource(dir string) (*moduleSource, error) {
-	primary, overrides, err := listConfigFiles(Resolve(l.config.Dir, dir), l.config.Tofu)
+	primary, overrides, err := listConfigFiles(ResolvePath(l.config.Dir, dir), l.config.Tofu)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ module "sibling" { source = "../sibling" }
 			t.Fatal(err)
 		}
 	}
-	c, err := config.Folder{Dir: filepath.Join(dir, "root")}.Load()
+	c, err := config.RootModule{Dir: filepath.Join(dir, "root")}.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

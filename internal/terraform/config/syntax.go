@@ -15,8 +15,8 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// Names returns the sorted names of the attributes and nested blocks of a body.
-func Names(body *hclsyntax.Body) []string {
+// NamesInBody returns the sorted names of the attributes and nested blocks of a body.
+func NamesInBody(body *hclsyntax.Body) []string {
 	names := slices.Collect(maps.Keys(body.Attributes))
 	for _, block := range body.Blocks {
 		names = append(names, BlockName(block))
@@ -87,9 +87,9 @@ func literalString(expr hclsyntax.Expression) string {
 	return value.AsString()
 }
 
-// List returns the items of a list that is written in brackets, such as
+// ListItems returns the items of a list that is written in brackets, such as
 // depends_on. For any other expression it returns nil.
-func List(expr hclsyntax.Expression) []hclsyntax.Expression {
+func ListItems(expr hclsyntax.Expression) []hclsyntax.Expression {
 	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok {
 		return tuple.Exprs
 	}
@@ -126,7 +126,7 @@ func KeyName(key hclsyntax.Expression) string {
 // dottedName returns a name such as aws.west, whether it is quoted or not,
 // without any instance keys.
 func dottedName(expr hclsyntax.Expression) string {
-	parts := Parts(expr)
+	parts := AddressParts(expr)
 	if len(parts) == 0 {
 		return literalString(expr)
 	}
@@ -141,22 +141,22 @@ func dottedName(expr hclsyntax.Expression) string {
 
 // targetInExpr reads an address such as the "to" of a moved block.
 func targetInExpr(expr hclsyntax.Expression) (addrs.Target, bool) {
-	target, err := addrs.FromParts(Parts(expr))
+	target, err := addrs.FromParts(AddressParts(expr))
 
 	return target, err == nil
 }
 
-// Parts reads an expression as an address. A key that is computed, as in
+// AddressParts reads an expression as an address. A key that is computed, as in
 // aws_subnet.a[each.key], becomes the unknown key.
-func Parts(expr hclsyntax.Expression) []addrs.Part {
+func AddressParts(expr hclsyntax.Expression) []addrs.Part {
 	switch expr := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		return appendParts(nil, expr.Traversal)
 	case *hclsyntax.RelativeTraversalExpr:
-		return appendParts(Parts(expr.Source), expr.Traversal)
+		return appendParts(AddressParts(expr.Source), expr.Traversal)
 	case *hclsyntax.IndexExpr:
 		index := hcl.TraverseIndex{Key: literalValue(expr.Key)}
-		return appendParts(Parts(expr.Collection), hcl.Traversal{index})
+		return appendParts(AddressParts(expr.Collection), hcl.Traversal{index})
 	default:
 		return nil
 	}
@@ -179,9 +179,9 @@ func appendParts(parts []addrs.Part, traversal hcl.Traversal) []addrs.Part {
 	return parts
 }
 
-// Steps reads an attribute path, quoted or not, as its names, keys and indexes.
+// PathSteps reads an attribute path, quoted or not, as its names, keys and indexes.
 // For example, spec[0].labels["app"] gives "spec", "0", "labels" and "app".
-func Steps(expr hclsyntax.Expression) []string {
+func PathSteps(expr hclsyntax.Expression) []string {
 	if quoted := literalString(expr); quoted != "" {
 		return strings.Split(quoted, ".")
 	}

@@ -24,7 +24,7 @@ func (i *Instance) Action() planjson.Action {
 	i.cache.action = Undecided
 
 	action := i.forecastAction()
-	if action == planjson.NoOp && i.forecast.evidence.Gone[i.Address] {
+	if action == planjson.NoOp && i.forecast.evidence.LostWithCluster[i.Address] {
 		action = planjson.Create
 	}
 	i.cache.action = action
@@ -35,7 +35,7 @@ func (i *Instance) Action() planjson.Action {
 // IsPending reports whether the instance is a managed resource that an apply changes.
 // The delete of a deposed object counts.
 func (i *Instance) IsPending() bool {
-	return i.isManaged() && (i.Action() != planjson.NoOp || i.Deposed)
+	return i.isManaged() && (i.Action() != planjson.NoOp || i.HasDeposedObject)
 }
 
 // AssumedUnchanged reports whether the instance is forecast to have no change
@@ -57,7 +57,7 @@ func (i *Instance) forecastAction() planjson.Action {
 	switch {
 	case !i.isManaged():
 		return i.forecastRead()
-	case i.Prior == nil && i.Deposed:
+	case i.Prior == nil && i.HasDeposedObject:
 		return planjson.NoOp
 	case i.keyUndecided:
 		return Undecided
@@ -140,7 +140,7 @@ func (i *Instance) isForgotten() bool {
 		}
 
 		address := i.addressWithin(module)
-		for _, target := range module.Forgets {
+		for _, target := range module.Forgotten {
 			if target.Matches(address) {
 				return true
 			}

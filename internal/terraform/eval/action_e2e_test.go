@@ -34,7 +34,7 @@ func TestHiddenChangesAgreeWithRealPlans(t *testing.T) {
 	hidden := func(edited string) forecast {
 		run := plan("-var=hidden=true", "-var=edited="+edited)
 
-		return forecastIn(t, config.Folder{Dir: env.Dir}, eval.Evidence{Run: run})
+		return forecastIn(t, config.RootModule{Dir: env.Dir}, eval.Evidence{Run: run})
 	}
 
 	open := plan("-var=edited=true")

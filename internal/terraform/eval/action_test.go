@@ -117,7 +117,7 @@ resource "cloud_thing" "zone" { for_each = toset([data.cloud_zones.all.first, cl
 			`cloud_thing.zone["old"]`:  {},
 			`cloud_thing.zone["read"]`: {},
 		}),
-		Confirmed: eval.Confirmed{
+		Preview: eval.PreviewResult{
 			Changes: []planjson.Change{
 				change("cloud_thing.replaced", planjson.Replace, planjson.Values{"region": "planned"}),
 			},
@@ -129,7 +129,7 @@ resource "cloud_thing" "zone" { for_each = toset([data.cloud_zones.all.first, cl
 				{Address: address(t, "data.cloud_zones.all"), Values: planjson.Values{"first": "read"}},
 			},
 		},
-		Gone: map[addrs.Instance]bool{address(t, "cloud_thing.gone"): true},
+		LostWithCluster: map[addrs.Instance]bool{address(t, "cloud_thing.gone"): true},
 	})
 
 	for text, action := range map[string]planjson.Action{

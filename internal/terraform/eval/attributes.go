@@ -156,11 +156,11 @@ func plannedValue(after, afterUnknown any, configured, computed *value) *value {
 // previewedAttribute returns an attribute that is wholly known in the preview plan,
 // or nil.
 func (i *Instance) previewedAttribute(name string) *value {
-	if i.Confirmed == nil || isWriteOnly(name) || planjson.Marked(i.Confirmed.AfterUnknown[name]) {
+	if i.PreviewChange == nil || isWriteOnly(name) || planjson.Marked(i.PreviewChange.AfterUnknown[name]) {
 		return nil
 	}
 
-	after, ok := i.Confirmed.After[name]
+	after, ok := i.PreviewChange.After[name]
 	if !ok {
 		return nil
 	}
@@ -352,7 +352,7 @@ func (i *Instance) setWithKnownKeys(name string) *value {
 			return unknownCollection(origins, newElement(unknownScalar(origins)))
 		}
 
-		keys = append(keys, Strings(toJSON(v.cty))...)
+		keys = append(keys, StringsIn(toJSON(v.cty))...)
 		set.marks |= v.allMarks()
 	}
 

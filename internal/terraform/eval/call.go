@@ -157,7 +157,7 @@ func unknownResult(name string, args []*value) *value {
 
 	// A part of plantimestamp(), such as the year, may well be the same in every plan.
 	takesPart := name == "formatdate" || name == "substr"
-	if takesPart && !origins.isDeferred() && origins.sources().Drifting != "" {
+	if takesPart && !origins.isDeferred() && origins.sources().PerPlanFunction != "" {
 		origins = nil
 	}
 

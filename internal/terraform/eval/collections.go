@@ -462,7 +462,7 @@ func (ev evaluator) evalArgument(body *hclsyntax.Body, name string) *value {
 // evalBlock evaluates the body of a nested block as an object.
 func (ev evaluator) evalBlock(body *hclsyntax.Body) *value {
 	attrs := map[string]*value{}
-	for _, name := range config.Names(body) {
+	for _, name := range config.NamesInBody(body) {
 		attrs[name] = ev.evalArgument(body, name)
 	}
 

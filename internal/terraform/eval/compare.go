@@ -19,7 +19,7 @@ func (i *Instance) ChangedArguments() []string {
 		return nil
 	}
 
-	c := comparison{ignoredPaths: i.Node.Ignored()}
+	c := comparison{ignoredPaths: i.Node.IgnoredPaths()}
 	names := i.argumentNames()
 
 	if i.isTerraformData() {
@@ -334,7 +334,7 @@ func (c comparison) itemsDiffer(configured *value, stored []any) bool {
 // The state always holds a set of strings in sorted order.
 func mayBeSet(stored []any) bool {
 	if _, isString := stored[0].(string); isString {
-		return slices.IsSorted(Strings(stored))
+		return slices.IsSorted(StringsIn(stored))
 	}
 
 	return true

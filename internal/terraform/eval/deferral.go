@@ -66,7 +66,7 @@ func (i *Instance) Deferrals() []Deferral {
 	var deferrals []Deferral
 	for _, name := range i.argumentNames() {
 		sources := i.ArgumentSources(name)
-		if !sources.Defers() {
+		if !sources.IsUnknownInPlan() {
 			continue
 		}
 
@@ -268,7 +268,7 @@ func (f *Forecast) callsAffectingRead(data *config.Node) []*config.Node {
 		add(node.Module.Call)
 
 		for _, referenced := range node.DirectReferences() {
-			if followsReferences && referenced.Kind == config.Done {
+			if followsReferences && referenced.Kind == config.Completion {
 				add(referenced.Child.Call)
 			}
 		}
@@ -296,7 +296,7 @@ func blocksForDependsOn(node *config.Node) []*config.Node {
 // managedUpstream returns the managed blocks among a node and everything upstream of it.
 func managedUpstream(start *config.Node) []*config.Node {
 	var blocks []*config.Node
-	config.Upstream([]*config.Node{start}, func(node *config.Node) bool {
+	config.WalkDependencies([]*config.Node{start}, func(node *config.Node) bool {
 		if node.IsManaged() {
 			blocks = append(blocks, node)
 		}
@@ -311,7 +311,7 @@ func managedUpstream(start *config.Node) []*config.Node {
 func (f *Forecast) NearestPending(nodes []*config.Node) []*Instance {
 	var nearest []*Instance
 
-	config.Upstream(nodes, func(node *config.Node) (goFurther bool) {
+	config.WalkDependencies(nodes, func(node *config.Node) (goFurther bool) {
 		if !node.IsManaged() {
 			return true
 		}

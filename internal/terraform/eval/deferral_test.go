@@ -55,7 +55,7 @@ data "x" "inner" {}
 		want(t, text, strings.Join(got, "\n"), deferrals)
 	}
 
-	wait := f.Waits(block(t, f, "terraform_data.user"))[0]
+	wait := f.RequiredArguments(block(t, f, "terraform_data.user"))[0]
 	want(t, "origins", addresses(wait.Instances()), both)
 	for _, origin := range wait.Origins {
 		want(t, "the first deferred read", origin.Via, instance(t, f, "data.x.waits"))
@@ -116,7 +116,7 @@ output "name" { value = "known" }
 		f := forecastOf(t, file+source, eval.Evidence{})
 		var got []string
 		for _, name := range dataSources {
-			if by := instance(t, f, name).DeferredBy(); by.Defers() {
+			if by := instance(t, f, name).DeferredBy(); by.IsUnknownInPlan() {
 				got = append(got, name)
 				want(t, name, addresses(by.Instances()), "terraform_data.a")
 			}

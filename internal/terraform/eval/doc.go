@@ -46,7 +46,7 @@
 // # Where to start reading
 //
 // Start with value.go, unknown.go and origins.go, which define the data that
-// everything else passes around. Then follow one question, [Forecast.Waits]:
+// everything else passes around. Then follow one question, [Forecast.RequiredArguments]:
 //
 //   - waits.go and expand.go evaluate count and for_each.
 //   - expression.go is the interpreter. It is helped by collections.go, call.go,

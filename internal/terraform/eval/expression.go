@@ -100,7 +100,7 @@ func (s *scope) evalTopLevel(node *config.Node, instance *Instance, evaluate fun
 		f.failures = append(f.failures, Failure{Node: node, Doubt: result.failure.Doubt})
 	}
 
-	return cannotTell(result.failure.At, result.failure.Why)
+	return cannotTell(result.failure.At, result.failure.Reason)
 }
 
 // eval returns the value of an expression. Every subexpression passes through

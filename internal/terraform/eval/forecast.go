@@ -19,17 +19,17 @@ type Evidence struct {
 	// Run is an untargeted plan, or nil for an empty environment.
 	Run *planjson.Run
 
-	// Confirmed is what the preview plan said about the instances that Run skipped.
-	Confirmed Confirmed
+	// Preview is what the preview plan said about the instances that Run skipped.
+	Preview PreviewResult
 
 	// Discarded holds the instances whose planned result is wrong although Run has no
 	// error for them. Their blocks count as failed, so they and everything downstream
 	// of them are forecast.
 	Discarded []addrs.Instance
 
-	// Gone holds the instances in the state whose cluster is being replaced. They
+	// LostWithCluster holds the instances in the state whose cluster is being replaced. They
 	// will be created again, although none of their arguments change.
-	Gone map[addrs.Instance]bool
+	LostWithCluster map[addrs.Instance]bool
 
 	// Assignments are the -var and -var-file arguments, in order. They set the
 	// root variables that Run does not hold.
@@ -45,12 +45,12 @@ type Evidence struct {
 	Workspace string
 }
 
-// Confirmed is the result of the preview plan: a second plan, of a copy of the
+// PreviewResult is the result of the preview plan: a second plan, of a copy of the
 // configuration, which reaches the instances that the first plan skipped.
 //
 // Its known values are right. A value that is unknown in it may be unknown only
 // in the copy.
-type Confirmed struct {
+type PreviewResult struct {
 	// Changes are for instances whose keys Terraform computed itself.
 	Changes []planjson.Change
 
@@ -99,8 +99,8 @@ type Forecast struct {
 
 	// currentReads holds the file reads of the top-level expression that is being
 	// evaluated. They move to reads when it is finished.
-	currentReads []Read
-	reads        []Read
+	currentReads []FileRead
+	reads        []FileRead
 
 	failures []Failure
 

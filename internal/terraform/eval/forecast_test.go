@@ -30,10 +30,10 @@ func forecastOf(t testing.TB, main string, evidence eval.Evidence) forecast {
 	if err := txtar.Write(txtar.Parse([]byte("-- main.tf --\n"+main)), dir); err != nil {
 		t.Fatal(err)
 	}
-	return forecastIn(t, config.Folder{Dir: dir, Tofu: strings.Contains(main, ".tofu --")}, evidence)
+	return forecastIn(t, config.RootModule{Dir: dir, Tofu: strings.Contains(main, ".tofu --")}, evidence)
 }
 
-func forecastIn(t testing.TB, directory config.Folder, evidence eval.Evidence) forecast {
+func forecastIn(t testing.TB, directory config.RootModule, evidence eval.Evidence) forecast {
 	t.Helper()
 	c, err := directory.Load()
 	if err != nil {
@@ -58,7 +58,7 @@ func address(t testing.TB, text string) addrs.Instance {
 
 func block(t testing.TB, f forecast, text string) *config.Node {
 	t.Helper()
-	return f.config.Block(address(t, text).Block())
+	return f.config.ResourceNode(address(t, text).Block())
 }
 
 func instance(t testing.TB, f forecast, text string) *eval.Instance {
@@ -144,7 +144,7 @@ resource "terraform_data" "record" { for_each = { for o in %s : %s => o } }
 
 		keys := strings.ReplaceAll(addresses(f.Instances(record)), "terraform_data.record", "")
 		want(t, test.arguments, keys, test.keys)
-		want(t, test.arguments, addresses(f.Waits(record)[0].Instances()), test.waitsFor)
+		want(t, test.arguments, addresses(f.RequiredArguments(record)[0].Instances()), test.waitsFor)
 	}
 }
 
@@ -184,7 +184,7 @@ resource "kubernetes_namespace" "this" {}
 	node := block(t, f, "kubernetes_namespace.each").Provider
 	want(t, "keys", fmt.Sprint(f.ProviderKeys(node)), `[["new"] ["old"]]`)
 	old := f.ProviderAt(node, addrs.StringKey("old"))
-	want(t, "the old one", fmt.Sprint(old.Settings["host"], " ", old.Defers()), "https://old false")
+	want(t, "the old one", fmt.Sprint(old.Settings["host"], " ", old.IsUnknownInPlan()), "https://old false")
 	want(t, "the new one", addresses(f.ProviderAt(node, addrs.StringKey("new")).Instances()), "terraform_data.new")
 	want(t, "all at once", addresses(f.Provider(node).Instances()), "terraform_data.new")
 }
@@ -229,8 +229,8 @@ func TestGaps(t *testing.T) {
 		f := forecastOf(t, head+test.body, eval.Evidence{})
 		f.Failures()
 		var reasons []string
-		for _, gap := range f.Gaps() {
-			reasons = append(reasons, gap.Why)
+		for _, gap := range f.DoubtsAboutStages() {
+			reasons = append(reasons, gap.Reason)
 		}
 		want(t, test.body, strings.Join(reasons, ", "), test.gaps)
 	}

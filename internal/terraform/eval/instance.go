@@ -23,15 +23,15 @@ type Instance struct {
 	// Change is nil unless Terraform planned the instance.
 	Change *planjson.Change
 
-	// Confirmed is the change from the preview plan, if that has one. It is only set
+	// PreviewChange is the change from the preview plan, if that has one. It is only set
 	// if Change is nil.
-	Confirmed *planjson.Change
+	PreviewChange *planjson.Change
 
 	// Prior is nil unless the instance is in the refreshed state.
 	Prior *planjson.Object
 
-	// Deposed is set if the plan deletes an object that an earlier replacement left behind.
-	Deposed bool
+	// HasDeposedObject is set if the plan deletes an object that an earlier replacement left behind.
+	HasDeposedObject bool
 
 	forecast *Forecast
 
@@ -94,7 +94,7 @@ func (f *Forecast) Instances(node *config.Node) []*Instance {
 			continue
 		}
 
-		if instance.Confirmed == nil {
+		if instance.PreviewChange == nil {
 			instance.keyUndecided = slices.ContainsFunc(withUnknownKeys, func(placeholder *Instance) bool {
 				return placeholder.Address.MayEqual(instance.Address)
 			})
@@ -134,7 +134,7 @@ func (i *Instance) plannedChange() *planjson.Change {
 		return i.Change
 	}
 
-	return i.Confirmed
+	return i.PreviewChange
 }
 
 func (i *Instance) isManaged() bool {
@@ -154,10 +154,10 @@ func (i *Instance) IsConfigured() bool {
 	return !i.keyRemoved && !i.keyUndecided
 }
 
-// HasLostModule reports whether the instance is in the state under a module
+// IsInRemovedModule reports whether the instance is in the state under a module
 // instance that the configuration no longer has, or may not have, although its
 // block is still in the module's source.
-func (i *Instance) HasLostModule() bool {
+func (i *Instance) IsInRemovedModule() bool {
 	if i.Node == nil || !i.Node.IsManaged() || i.IsConfigured() || i.Address.Module.IsRoot() {
 		return false
 	}
@@ -210,7 +210,7 @@ func (i *Instance) MayExist() bool {
 // isImported reports whether an import block covers the instance, or may cover it.
 func (i *Instance) isImported() bool {
 	for _, imported := range i.Node.Imports {
-		to, err := addrs.FromParts(config.Parts(imported.Block.Body.Attributes["to"].Expr))
+		to, err := addrs.FromParts(config.AddressParts(imported.Block.Body.Attributes["to"].Expr))
 		if err == nil && addrs.Instance(to).MayEqual(i.addressWithin(imported.Module)) {
 			return true
 		}
@@ -233,8 +233,8 @@ func (i *Instance) Before() planjson.Values {
 	switch {
 	case !i.forecast.run.HasValues:
 		return nil
-	case i.Confirmed != nil && i.Confirmed.Before != nil:
-		return i.Confirmed.Before
+	case i.PreviewChange != nil && i.PreviewChange.Before != nil:
+		return i.PreviewChange.Before
 	case i.Prior != nil:
 		return i.Prior.Values
 	case i.Change != nil:

@@ -134,9 +134,9 @@ func allWithPlaceholders(values []*value) []*value {
 	return filled
 }
 
-// Strings returns every string value in decoded JSON, at any depth. It visits the
+// StringsIn returns every string value in decoded JSON, at any depth. It visits the
 // attributes of an object in the order of their names.
-func Strings(decoded any) []string {
+func StringsIn(decoded any) []string {
 	var all []string
 
 	switch decoded := decoded.(type) {
@@ -145,12 +145,12 @@ func Strings(decoded any) []string {
 
 	case []any:
 		for _, item := range decoded {
-			all = append(all, Strings(item)...)
+			all = append(all, StringsIn(item)...)
 		}
 
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(decoded)) {
-			all = append(all, Strings(decoded[key])...)
+			all = append(all, StringsIn(decoded[key])...)
 		}
 	}
 

@@ -24,10 +24,10 @@ const (
 // declaredMarks returns the marks that a variable or output declares.
 func declaredMarks(node *config.Node) marks {
 	var declared marks
-	if node.Flag("sensitive") {
+	if node.IsTrue("sensitive") {
 		declared |= markSensitive
 	}
-	if node.Flag("ephemeral") {
+	if node.IsTrue("ephemeral") {
 		declared |= markEphemeral
 	}
 

@@ -38,7 +38,7 @@ func TestAgreesWithRecordedPlan(t *testing.T) {
 func emptyEnvironment(t *testing.T, dir string) *Forecast {
 	t.Helper()
 
-	c, err := config.Folder{Dir: dir}.Load()
+	c, err := config.RootModule{Dir: dir}.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,21 +15,21 @@ type Sources struct {
 	// Origins are the pending changes that must be applied first, in address order.
 	Origins []Origin
 
-	// Impure names a function, such as timestamp, whose result no plan knows.
-	Impure string
+	// ImpureFunction names a function, such as timestamp, whose result no plan knows.
+	ImpureFunction string
 
-	// Drifting names a function, such as plantimestamp, whose result every plan
+	// PerPlanFunction names a function, such as plantimestamp, whose result every plan
 	// knows, but which gives each plan a different result.
-	Drifting string
+	PerPlanFunction string
 
 	// Doubts are the parts of the value that the forecast could not evaluate.
 	Doubts []Doubt
 }
 
-// Defers reports whether the value is also unknown to Terraform, which calls it
+// IsUnknownInPlan reports whether the value is also unknown to Terraform, which calls it
 // "known after apply".
-func (s Sources) Defers() bool {
-	return len(s.Origins) > 0 || s.Impure != ""
+func (s Sources) IsUnknownInPlan() bool {
+	return len(s.Origins) > 0 || s.ImpureFunction != ""
 }
 
 // Instances returns the instances of the origins, without duplicates.
@@ -56,9 +56,9 @@ type Origin struct {
 
 // Doubt is something that the forecast could not evaluate.
 type Doubt struct {
-	// Why gives the reason. It never quotes a value, so it is safe to show.
-	Why string
-	At  hcl.Range
+	// Reason gives the reason. It never quotes a value, so it is safe to show.
+	Reason string
+	At     hcl.Range
 
 	// Kind is zero unless callers treat the doubt in a special way.
 	Kind DoubtKind
@@ -98,7 +98,7 @@ type originSet struct {
 
 	// The remaining fields summarize the whole graph under this node.
 
-	// defers is the result of Sources.Defers.
+	// defers is the result of Sources.IsUnknownInPlan.
 	defers bool
 
 	// mayFail is set if the value was taken from a collection that may turn out not
@@ -215,11 +215,11 @@ func (s *Sources) addLeaf(node *originSet, via *Instance) {
 	if node.doubt != nil {
 		s.Doubts = append(s.Doubts, *node.doubt)
 	}
-	if s.Impure == "" {
-		s.Impure = node.impureFunction
+	if s.ImpureFunction == "" {
+		s.ImpureFunction = node.impureFunction
 	}
-	if s.Drifting == "" {
-		s.Drifting = node.driftingFunction
+	if s.PerPlanFunction == "" {
+		s.PerPlanFunction = node.driftingFunction
 	}
 }
 

@@ -20,10 +20,10 @@ func (i *Instance) ChangesOnEveryPlan() (function string, replaces bool) {
 	return change.function, change.replaces
 }
 
-// NeverSettles reports whether the origin is unknown again in the plan after its
+// UnknownOnEveryPlan reports whether the origin is unknown again in the plan after its
 // apply. If so, it returns the function that causes this and the instance that calls
 // the function. Otherwise the name is "".
-func (o Origin) NeverSettles() (function string, source *Instance) {
+func (o Origin) UnknownOnEveryPlan() (function string, source *Instance) {
 	change := o.Instance.perpetualChange()
 
 	// An update is assumed to keep the computed attributes, except for the output of
@@ -84,7 +84,7 @@ func (i *Instance) perpetualChange() perpetualChange {
 func (t trigger) firesOnEveryPlan() (function string, source *Instance) {
 	origin := Origin{Instance: t.source, Attribute: t.attribute()}
 
-	function, source = origin.NeverSettles()
+	function, source = origin.UnknownOnEveryPlan()
 	if function != "" || len(t.path) != 1 || !t.source.IsConfigured() {
 		return function, source
 	}
@@ -104,7 +104,7 @@ func (i *Instance) perpetualChangeOf(name string) perpetualChange {
 	sources := i.argumentOrigins([]string{name}).sources()
 
 	change := perpetualChange{
-		function: cmp.Or(sources.Impure, sources.Drifting),
+		function: cmp.Or(sources.ImpureFunction, sources.PerPlanFunction),
 		source:   i,
 		replaces: i.forcesReplacement(name),
 	}
@@ -113,7 +113,7 @@ func (i *Instance) perpetualChangeOf(name string) perpetualChange {
 			break
 		}
 
-		change.function, change.source = origin.NeverSettles()
+		change.function, change.source = origin.UnknownOnEveryPlan()
 	}
 
 	return change

@@ -45,7 +45,7 @@ func (f *Forecast) indexPlan() {
 
 		instance := f.recordInstance(change.Address)
 		if change.Deposed {
-			instance.Deposed = true
+			instance.HasDeposedObject = true
 			continue
 		}
 
@@ -84,7 +84,7 @@ func (f *Forecast) recordInstance(address addrs.Instance) *Instance {
 	}
 
 	block := address.Block()
-	instance := &Instance{Address: address, Node: f.config.Block(block), forecast: f}
+	instance := &Instance{Address: address, Node: f.config.ResourceNode(block), forecast: f}
 
 	isFirstOfBlock := f.plan.instances[block] == nil
 	if isFirstOfBlock && instance.Node == nil && address.Resource.Mode == addrs.Managed {
@@ -121,7 +121,7 @@ func (f *Forecast) findPlannedNodes() {
 			mentioned = append(mentioned, node)
 		}
 	}
-	config.Upstream(mentioned, func(node *config.Node) bool {
+	config.WalkDependencies(mentioned, func(node *config.Node) bool {
 		planned[node.ID] = true
 		return true
 	})
@@ -129,7 +129,7 @@ func (f *Forecast) findPlannedNodes() {
 	// If an error could be about several nodes, it is not about those that are
 	// known to have been reached.
 	for _, diagnostic := range f.run.Errors() {
-		candidates := f.Locate(diagnostic)
+		candidates := f.NodesForDiagnostic(diagnostic)
 		for _, node := range candidates {
 			if len(candidates) == 1 || !planned[node.ID] {
 				failed[node.ID] = true
@@ -138,7 +138,7 @@ func (f *Forecast) findPlannedNodes() {
 	}
 
 	for _, address := range f.evidence.Discarded {
-		if node := f.config.Block(address.Block()); node != nil {
+		if node := f.config.ResourceNode(address.Block()); node != nil {
 			failed[node.ID] = true
 		}
 	}
@@ -164,7 +164,7 @@ func (i *Instance) provesBlockWasReached() bool {
 // indexPreview records what the preview plan said about the blocks that the first
 // plan skipped.
 func (f *Forecast) indexPreview() {
-	preview := f.evidence.Confirmed
+	preview := f.evidence.Preview
 
 	f.plan.previewIfConfigured = map[addrs.Instance]*planjson.Change{}
 	for n := range preview.IfConfigured {
@@ -185,15 +185,15 @@ func (f *Forecast) indexPreview() {
 		change := &preview.Changes[n]
 
 		block := change.Address.Block()
-		if node := f.config.Block(block); node != nil && f.Planned(node) {
+		if node := f.config.ResourceNode(block); node != nil && f.Planned(node) {
 			continue
 		}
 
 		instance := f.recordInstance(change.Address)
 		if change.Deposed {
-			instance.Deposed = true
+			instance.HasDeposedObject = true
 		} else if instance.Change == nil {
-			instance.Confirmed = change
+			instance.PreviewChange = change
 		}
 
 		unsorted[block] = true
@@ -204,13 +204,13 @@ func (f *Forecast) indexPreview() {
 	}
 }
 
-// Locate returns the nodes that a diagnostic may be about. There can be several:
+// NodesForDiagnostic returns the nodes that a diagnostic may be about. There can be several:
 // a diagnostic that has only a position in a module's source may be about any
 // call of that module.
-func (f *Forecast) Locate(diagnostic planjson.Diagnostic) []*config.Node {
+func (f *Forecast) NodesForDiagnostic(diagnostic planjson.Diagnostic) []*config.Node {
 	var node *config.Node
 	if !diagnostic.Address.IsZero() {
-		node = f.config.Block(diagnostic.Address.Block())
+		node = f.config.ResourceNode(diagnostic.Address.Block())
 	} else if provider := diagnostic.Provider; provider.Type != "" {
 		node = f.config.Provider(provider.Module, provider.Type, provider.Alias)
 	}
@@ -219,7 +219,7 @@ func (f *Forecast) Locate(diagnostic planjson.Diagnostic) []*config.Node {
 		return []*config.Node{node}
 	}
 
-	return f.config.At(diagnostic.Range.File, diagnostic.Range.Line)
+	return f.config.NodesAt(diagnostic.Range.File, diagnostic.Range.Line)
 }
 
 // Planned reports whether Terraform planned a node without an error.

@@ -64,7 +64,7 @@ func (f *Forecast) FailingChecks() []Failure {
 				continue
 			}
 
-			doubt := Doubt{Why: "its condition is false", At: conditions[0]}
+			doubt := Doubt{Reason: "its condition is false", At: conditions[0]}
 			failures = append(failures, Failure{Node: node, Doubt: doubt})
 
 			break
@@ -89,12 +89,12 @@ func (ev evaluator) falseConditions(node *config.Node, instance *Instance) []hcl
 	return positions
 }
 
-// Gaps returns the doubts that may hide the need for a stage. Those are the
+// DoubtsAboutStages returns the doubts that may hide the need for a stage. Those are the
 // variables with no value that could decide a barrier, and the first limit that
 // affected an answer.
 //
 // Call it after all other methods, because any of them can reach a limit.
-func (f *Forecast) Gaps() []Doubt {
+func (f *Forecast) DoubtsAboutStages() []Doubt {
 	var gaps []Doubt
 
 	for _, node := range f.config.Nodes {
@@ -124,8 +124,8 @@ func (f *Forecast) decisiveDoubts(node *config.Node) []Doubt {
 	}
 
 	var doubts []Doubt
-	for _, wait := range f.Waits(node) {
-		if wait.Defers() {
+	for _, wait := range f.RequiredArguments(node) {
+		if wait.IsUnknownInPlan() {
 			doubts = append(doubts, wait.Doubts...)
 		}
 	}

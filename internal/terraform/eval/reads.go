@@ -9,8 +9,8 @@ import (
 	"tfsplit/internal/terraform/config"
 )
 
-// Read is a function call that reads a file, such as file or templatefile.
-type Read struct {
+// FileRead is a function call that reads a file, such as file or templatefile.
+type FileRead struct {
 	Node *config.Node
 
 	// Instance is nil unless the call is in the arguments of a resource.
@@ -28,9 +28,9 @@ type Read struct {
 	PathFrom []*config.Node
 }
 
-// Reads returns the file reads in the nodes that Terraform did not plan. With
+// FileReads returns the file reads in the nodes that Terraform did not plan. With
 // includePlanned, it returns those in all nodes.
-func (f *Forecast) Reads(includePlanned bool) []Read {
+func (f *Forecast) FileReads(includePlanned bool) []FileRead {
 	isWanted := func(node *config.Node) bool {
 		return includePlanned || !f.Planned(node)
 	}
@@ -38,7 +38,7 @@ func (f *Forecast) Reads(includePlanned bool) []Read {
 	// Reads are recorded as a side effect of evaluation.
 	fileFunctions := newCallFinder(readsFile)
 	for _, node := range f.config.Nodes {
-		if node.Kind == config.Done || node.Kind == config.Call {
+		if node.Kind == config.Completion || node.Kind == config.Call {
 			continue
 		}
 		if isWanted(node) && fileFunctions.foundIn(node) {
@@ -46,7 +46,7 @@ func (f *Forecast) Reads(includePlanned bool) []Read {
 		}
 	}
 
-	var reads []Read
+	var reads []FileRead
 	for _, read := range f.reads {
 		if isWanted(read.Node) {
 			reads = append(reads, read)
@@ -86,7 +86,7 @@ func readsFile(function string) bool {
 // noteFileRead records a call that reads a file, for evalTopLevel to pick up.
 func (ev evaluator) noteFileRead(call *hclsyntax.FunctionCallExpr, path, result *value) {
 	if text, ok := path.asString(); ok {
-		ev.forecast.currentReads = append(ev.forecast.currentReads, Read{Path: text, At: call.Range()})
+		ev.forecast.currentReads = append(ev.forecast.currentReads, FileRead{Path: text, At: call.Range()})
 	}
 
 	if result.kind != kindFailed {
@@ -101,7 +101,7 @@ func (ev evaluator) noteFileRead(call *hclsyntax.FunctionCallExpr, path, result 
 }
 
 // recordRead attributes a read to a node, and to an instance if that is not nil.
-func (f *Forecast) recordRead(read Read, node *config.Node, instance *Instance) {
+func (f *Forecast) recordRead(read FileRead, node *config.Node, instance *Instance) {
 	read.Node = node
 	read.Instance = instance
 	f.reads = append(f.reads, read)
@@ -110,7 +110,7 @@ func (f *Forecast) recordRead(read Read, node *config.Node, instance *Instance) 
 // missingFileValue returns the failure of a call whose file does not exist.
 func missingFileValue(path string, at hcl.Range) *value {
 	v := failedValue(at, "it reads a file that is not there")
-	v.failure.missingFile = &Read{Path: path, At: at, Missing: true}
+	v.failure.missingFile = &FileRead{Path: path, At: at, Missing: true}
 
 	return v
 }

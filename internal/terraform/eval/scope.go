@@ -103,7 +103,7 @@ func (s *scope) instance(node *config.Node, key addrs.Key) *Instance {
 	}
 
 	if instance.plannedChange() == nil {
-		instance.Confirmed = f.plan.previewIfConfigured[address]
+		instance.PreviewChange = f.plan.previewIfConfigured[address]
 	}
 
 	return instance

@@ -87,7 +87,7 @@ func (s *secrets) addValue(v *value) {
 
 // addJSON adds all strings in decoded JSON.
 func (s *secrets) addJSON(decoded any) {
-	for _, text := range Strings(decoded) {
+	for _, text := range StringsIn(decoded) {
 		if text != "" {
 			s.texts[text] = true
 		}
@@ -150,7 +150,7 @@ func (f *Forecast) secretTexts() map[string]bool {
 // addSecretsFromEvidence adds the secrets in the root variables, the plans and the state.
 func (f *Forecast) addSecretsFromEvidence() {
 	s := &f.secrets
-	preview := f.evidence.Confirmed
+	preview := f.evidence.Preview
 
 	for _, variable := range f.config.Root.Variables {
 		if declaredMarks(variable) != 0 {

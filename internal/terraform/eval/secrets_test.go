@@ -78,7 +78,7 @@ func TestSecretKeys(t *testing.T) {
 	} {
 		f := withSecrets(t, behindGate("terraform_data", "k", repetition))
 		node := block(t, f, "terraform_data.k")
-		want(t, repetition+" is refused", f.Waits(node)[0].Secret, keys == "")
+		want(t, repetition+" is refused", f.RequiredArguments(node)[0].Secret, keys == "")
 		if keys == "" {
 			keys = "[*]"
 		}
@@ -100,8 +100,8 @@ import {
 `
 	for file, tofu := range map[string]bool{"": false, "-- main.tofu --\n": true} {
 		f := forecastOf(t, file+source, eval.Evidence{})
-		want(t, file+"the count is refused", f.Waits(block(t, f, "terraform_data.counted"))[0].Secret, !tofu)
-		want(t, file+"the id is refused", f.Waits(block(t, f, "terraform_data.imported"))[0].Secret, tofu)
+		want(t, file+"the count is refused", f.RequiredArguments(block(t, f, "terraform_data.counted"))[0].Secret, !tofu)
+		want(t, file+"the id is refused", f.RequiredArguments(block(t, f, "terraform_data.imported"))[0].Secret, tofu)
 	}
 }
 

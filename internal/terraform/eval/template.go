@@ -85,7 +85,7 @@ func (ev evaluator) renderTemplate(function string, source, variables *value, at
 		return invalidArguments(function, at)
 	}
 	if ev.templateDepth >= maxTemplateDepth {
-		return doubtValue(Doubt{Why: "templates call each other too deeply", At: at, Kind: PastLimit})
+		return doubtValue(Doubt{Reason: "templates call each other too deeply", At: at, Kind: PastLimit})
 	}
 
 	var template hclsyntax.Expression

@@ -84,9 +84,9 @@ func (t trigger) attribute() string {
 func (i *Instance) triggers() []trigger {
 	var triggers []trigger
 
-	for _, expr := range config.List(i.Node.Lifecycle("replace_triggered_by")) {
+	for _, expr := range config.ListItems(i.Node.Lifecycle("replace_triggered_by")) {
 		// The expression is TYPE.NAME[KEY].PATH, where the key and the path are optional.
-		parts := config.Parts(expr)
+		parts := config.AddressParts(expr)
 		if len(parts) < 2 {
 			continue
 		}

@@ -22,7 +22,7 @@ func unknownScalar(origins *originSet) *value {
 // cannotTell returns the value of something that the forecast cannot evaluate.
 // Unlike a failure, it is not caught by try.
 func cannotTell(at hcl.Range, why string) *value {
-	return doubtValue(Doubt{Why: why, At: at})
+	return doubtValue(Doubt{Reason: why, At: at})
 }
 
 func doubtValue(doubt Doubt) *value {

@@ -113,7 +113,7 @@ type failure struct {
 	Doubt
 
 	// missingFile is set if the error is that a file does not exist.
-	missingFile *Read
+	missingFile *FileRead
 }
 
 func knownValue(v cty.Value) *value { return &value{kind: kindKnown, cty: v} }
@@ -150,7 +150,7 @@ func lazyObject(sortedKeys []string, load func(key string) *value) *value {
 
 // failedValue returns an error. The reason must not quote a value, which may be secret.
 func failedValue(at hcl.Range, why string) *value {
-	return &value{kind: kindFailed, failure: &failure{Doubt: Doubt{Why: why, At: at}}}
+	return &value{kind: kindFailed, failure: &failure{Doubt: Doubt{Reason: why, At: at}}}
 }
 
 // firstFailure returns the first value that has failed, or nil.

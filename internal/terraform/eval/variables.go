@@ -93,7 +93,7 @@ func (f *Forecast) assign(assignment Assignment) error {
 func (s *scope) evalVariable(variable *config.Node) *value {
 	v := s.givenValue(variable)
 
-	rejectsNull := variable.Attribute("nullable") != nil && !variable.Flag("nullable")
+	rejectsNull := variable.Attribute("nullable") != nil && !variable.IsTrue("nullable")
 	needsDefault := v == nil || (rejectsNull && v.isNull())
 	if defaultExpr := variable.Attribute("default"); needsDefault && defaultExpr != nil {
 		v = evaluator{scope: s}.eval(defaultExpr)
@@ -101,7 +101,7 @@ func (s *scope) evalVariable(variable *config.Node) *value {
 
 	if v == nil {
 		doubt := Doubt{
-			Why:      variable.String() + " was given no value",
+			Reason:   variable.String() + " was given no value",
 			At:       variable.Range,
 			Kind:     NoValue,
 			Variable: variable,

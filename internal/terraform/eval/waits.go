@@ -7,8 +7,8 @@ import (
 	"tfsplit/internal/terraform/config"
 )
 
-// Wait is an argument whose value Terraform must know in order to plan a node.
-type Wait struct {
+// RequiredArgument is an argument whose value Terraform must know in order to plan a node.
+type RequiredArgument struct {
 	// Argument is "count", "for_each", "enabled", "import" or "provider".
 	Argument string
 	At       hcl.Range
@@ -17,25 +17,25 @@ type Wait struct {
 	// a for_each, that part is its keys.
 	Sources
 
-	// Whole says why any part of the argument is unknown, required or not.
-	Whole func() Sources
+	// AllSources says why any part of the argument is unknown, required or not.
+	AllSources func() Sources
 
 	// Secret is set if Terraform rejects the argument because it is sensitive or
 	// ephemeral. No earlier stage can fix that.
 	Secret bool
 }
 
-// Waits returns the arguments that must be known to plan a block, action or module
+// RequiredArguments returns the arguments that must be known to plan a block, action or module
 // call, each combined over all instances of the node's module. An argument only
 // prevents the plan if it Defers or is Secret.
 //
 // It returns nil for a node that Terraform has planned.
-func (f *Forecast) Waits(node *config.Node) []Wait {
+func (f *Forecast) RequiredArguments(node *config.Node) []RequiredArgument {
 	if f.Planned(node) {
 		return nil
 	}
 
-	var waits []Wait
+	var waits []RequiredArgument
 	if argument, expr := node.Repetition(); expr != nil {
 		waits = append(waits, f.repetitionWait(node, argument, expr.Range()))
 	}
@@ -55,8 +55,8 @@ func (f *Forecast) Waits(node *config.Node) []Wait {
 }
 
 // repetitionWait evaluates count, for_each or enabled.
-func (f *Forecast) repetitionWait(node *config.Node, argument string, at hcl.Range) Wait {
-	wait := Wait{Argument: argument, At: at}
+func (f *Forecast) repetitionWait(node *config.Node, argument string, at hcl.Range) RequiredArgument {
+	wait := RequiredArgument{Argument: argument, At: at}
 
 	var origins *originSet
 	var values []*value
@@ -69,13 +69,13 @@ func (f *Forecast) repetitionWait(node *config.Node, argument string, at hcl.Ran
 	}
 
 	wait.Sources = f.reportSources(origins)
-	wait.Whole = func() Sources { return allOriginsOf(values...).sources() }
+	wait.AllSources = func() Sources { return allOriginsOf(values...).sources() }
 
 	return wait
 }
 
 // importWait evaluates the id, identity and for_each of an import block.
-func (f *Forecast) importWait(node *config.Node, imported config.Import) Wait {
+func (f *Forecast) importWait(node *config.Node, imported config.Import) RequiredArgument {
 	var values []*value
 	for _, s := range f.scopesOf(imported.Module) {
 		v := s.evalTopLevel(node, nil, func() *value { return s.evalImport(imported.Block.Body) })
@@ -116,7 +116,7 @@ func (s *scope) evalImport(body *hclsyntax.Body) *value {
 }
 
 // providerKeyWait evaluates the key in OpenTofu's "provider = NAME.ALIAS[KEY]".
-func (f *Forecast) providerKeyWait(node *config.Node) Wait {
+func (f *Forecast) providerKeyWait(node *config.Node) RequiredArgument {
 	var keys []*value
 	for _, instance := range f.Instances(node) {
 		if instance.IsConfigured() {
@@ -129,14 +129,14 @@ func (f *Forecast) providerKeyWait(node *config.Node) Wait {
 
 // whollyKnownWait returns the Wait for values of which every part must be known.
 // Terraform allows such values to be secret, while OpenTofu does not.
-func (f *Forecast) whollyKnownWait(argument string, at hcl.Range, values []*value) Wait {
+func (f *Forecast) whollyKnownWait(argument string, at hcl.Range, values []*value) RequiredArgument {
 	origins := allOriginsOf(values...)
 
-	return Wait{
-		Argument: argument,
-		At:       at,
-		Sources:  f.reportSources(origins),
-		Whole:    origins.sources,
-		Secret:   f.config.Tofu && ownMarksOf(values...) != 0,
+	return RequiredArgument{
+		Argument:   argument,
+		At:         at,
+		Sources:    f.reportSources(origins),
+		AllSources: origins.sources,
+		Secret:     f.config.Tofu && ownMarksOf(values...) != 0,
 	}
 }

@@ -177,7 +177,7 @@ func (u *Unit) ExtraArguments(command string) (arguments []string, env map[strin
 			arguments = append(arguments, "-var-file="+file)
 		}
 		for _, file := range block.OptionalFiles {
-			if exists(config.Resolve(u.dir, file)) {
+			if exists(config.ResolvePath(u.dir, file)) {
 				arguments = append(arguments, "-var-file="+file)
 			}
 		}
@@ -241,7 +241,7 @@ func (l Layout) SourceNames(text string) string {
 
 // localSource returns the directory of the module relative to the unit, or "." if there is no such directory.
 func (l Layout) localSource() string {
-	dir := config.Resolve(l.Dir, l.Source)
+	dir := config.ResolvePath(l.Dir, l.Source)
 
 	relative, err := filepath.Rel(l.Dir, dir)
 	if err != nil || !exists(dir) {

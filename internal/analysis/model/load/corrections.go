@@ -95,7 +95,7 @@ func instanceNamedIn(configuration *config.Config, text string) []addrs.Instance
 	for _, path := range attributePath.FindAllString(text, -1) {
 		for end := len(path) - 1; end > 0; end = strings.LastIndex(path[:end], ".") {
 			address, err := addrs.ParseInstance(path[:end])
-			if err == nil && configuration.Block(address.Block()) != nil {
+			if err == nil && configuration.ResourceNode(address.Block()) != nil {
 				return []addrs.Instance{address}
 			}
 		}
@@ -117,7 +117,7 @@ func discardStaleChanges(m *model.Model, input *model.Input) bool {
 	var discarded []model.Discarded
 
 	for _, object := range plan.Vanished {
-		block := m.Config().Block(object.Address.Block())
+		block := m.Config().ResourceNode(object.Address.Block())
 		if block == nil {
 			continue
 		}
@@ -156,7 +156,7 @@ func discardStaleChanges(m *model.Model, input *model.Input) bool {
 
 	plan.Changes = withoutDiscarded(m.Config(), plan.Changes, discarded)
 	input.Evidence.Run = &plan
-	input.Evidence.Gone = lostWithCluster
+	input.Evidence.LostWithCluster = lostWithCluster
 	input.Discarded = discarded
 	return true
 }
@@ -167,11 +167,11 @@ func withoutDiscarded(
 ) []planjson.Change {
 	var blocks []*config.Node
 	for _, instance := range discarded {
-		blocks = append(blocks, configuration.Block(instance.Address.Block()))
+		blocks = append(blocks, configuration.ResourceNode(instance.Address.Block()))
 	}
 
 	stale := model.WithDependents(blocks...)
 	return lists.Filter(changes, func(change planjson.Change) bool {
-		return !stale[configuration.Block(change.Address.Block())]
+		return !stale[configuration.ResourceNode(change.Address.Block())]
 	})
 }

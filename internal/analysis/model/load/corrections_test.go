@@ -15,7 +15,7 @@ func TestAnErrorIsPlacedByTheAttributeThatItNames(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	configuration, err := config.Folder{Dir: dir}.Load()
+	configuration, err := config.RootModule{Dir: dir}.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -139,7 +139,7 @@ func (l *Loader) WarmCharts() {
 // would give wrong stages.
 func CheckHints(m *model.Model) error {
 	var errs []error
-	for _, ref := range m.Hints().Refs() {
+	for _, ref := range m.Hints().Addresses() {
 		if matchesAnything(m, ref.Target) {
 			continue
 		}
@@ -160,7 +160,7 @@ func matchesAnything(m *model.Model, target addrs.Target) bool {
 		}
 	}
 
-	isBlock := m.Config().Block(addrs.Instance(target).Block()) != nil
+	isBlock := m.Config().ResourceNode(addrs.Instance(target).Block()) != nil
 	isModule := target.IsModule() && m.Config().Module(modulePath) != nil
 	if (isBlock || isModule) && !model.HasKey(target) {
 		return true

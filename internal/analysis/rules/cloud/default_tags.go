@@ -20,7 +20,7 @@ func (DefaultTags) Name() string { return "default-tags" }
 func (DefaultTags) Check(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, provider := range m.Nodes(config.Provider) {
-		sources := m.Forecast().SettingSources(provider, m.Provider(provider).Type.PlansWith)
+		sources := m.Forecast().SettingSources(provider, m.Provider(provider).Type.PlannedSettings)
 		if !model.KnownAfterApply(sources) {
 			continue
 		}

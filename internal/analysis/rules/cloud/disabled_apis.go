@@ -18,7 +18,7 @@ func (DisabledAPIs) Name() string { return "disabled-apis" }
 // Check implements model.Rule.
 func (DisabledAPIs) Check(m *model.Model) []model.Finding {
 	enablers := lists.Filter(m.Instances(), func(instance *eval.Instance) bool {
-		return instance.Action() == planjson.Create && providers.For(instance.Address.Resource).Enables != ""
+		return instance.Action() == planjson.Create && providers.ForResource(instance.Address.Resource).ServiceArgument != ""
 	})
 	if len(enablers) == 0 {
 		return nil
@@ -33,7 +33,7 @@ func (DisabledAPIs) Check(m *model.Model) []model.Finding {
 
 		project := providers.Identity{Within: identityOf(lookup.Instance).Within}
 		needed := lists.Filter(enablers, func(enabler *eval.Instance) bool {
-			service := model.ArgumentText(enabler, providers.For(enabler.Address.Resource).Enables)
+			service := model.ArgumentText(enabler, providers.ForResource(enabler.Address.Resource).ServiceArgument)
 			return needsAPI(lookup.Address.Resource.Type, service) && !project.Excludes(identityOf(enabler))
 		})
 

@@ -64,7 +64,7 @@ func createdWithSameName(index creationIndex, lookup model.Lookup) model.Supplie
 			}
 
 			// Creating the whole does not help if its parts must come from outside Terraform.
-			if providers.For(created.Address.Resource).Lacks == nil {
+			if providers.ForResource(created.Address.Resource).Lacks == nil {
 				suppliers = append(suppliers, created.Instance)
 			}
 			suppliers = append(suppliers, partsOf(created, index.ofType(lookupType))...)
@@ -123,7 +123,7 @@ func createdInSameParent(m *model.Model, index creationIndex, lookup model.Looku
 		switch {
 		case created.Node.Provider != lookup.Node.Provider || wanted.Excludes(created.identity):
 			continue
-		case wanted.Asks(created.identity) && (hasSameParent || returnsList && len(parents) == 0):
+		case wanted.AsksFor(created.identity) && (hasSameParent || returnsList && len(parents) == 0):
 			exact = append(exact, created.Instance)
 		case hasSameParent && mayFindAny:
 			possible = append(possible, created.Instance)
@@ -140,7 +140,7 @@ func createdInSameParent(m *model.Model, index creationIndex, lookup model.Looku
 // "" if nothing of that type is to be created.
 func typeFoundBy(index creationIndex, lookup model.Lookup) string {
 	lookupType := lookup.Address.Resource.Type
-	for _, resourceType := range append(providers.Listed(lookupType), lookupType) {
+	for _, resourceType := range append(providers.ListedResourceTypes(lookupType), lookupType) {
 		if len(index.ofType(resourceType).all) > 0 {
 			return resourceType
 		}

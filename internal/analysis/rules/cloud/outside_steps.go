@@ -24,7 +24,7 @@ func (OutsideSteps) Name() string { return "outside-steps" }
 func (OutsideSteps) Check(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, block := range m.ManagedBlocks() {
-		need := providers.For(block.Resource).Lacks
+		need := providers.ForResource(block.Resource).Lacks
 		if need == nil {
 			continue
 		}
@@ -55,7 +55,7 @@ func (OutsideSteps) Check(m *model.Model) []model.Finding {
 
 // firstIncompleteInstance returns a new instance that does not set the argument that makes the step unnecessary.
 func firstIncompleteInstance(m *model.Model, block *config.Node) *eval.Instance {
-	argument := providers.For(block.Resource).Unless
+	argument := providers.ForResource(block.Resource).Unless
 	for _, instance := range m.InstancesOf(block) {
 		value := instance.After([]string{argument})[argument]
 		items, isList := value.([]any)
@@ -70,16 +70,16 @@ func firstIncompleteInstance(m *model.Model, block *config.Node) *eval.Instance 
 
 // usersInNeed returns the new blocks that need what a block lacks. It returns none if something in the configuration
 // provides it.
-func usersInNeed(m *model.Model, lacking *config.Node, need *providers.Outside) []*config.Node {
+func usersInNeed(m *model.Model, lacking *config.Node, need *providers.ManualStep) []*config.Node {
 	var users []*config.Node
 	isProvided := false
 
-	config.Downstream(lacking.Dependents, func(node *config.Node) bool {
+	config.WalkDependents(lacking.Dependents, func(node *config.Node) bool {
 		if node.Kind != config.Resource {
-			return node.Kind != config.Done && node.Kind != config.Call && node.Kind != config.Provider
+			return node.Kind != config.Completion && node.Kind != config.Call && node.Kind != config.Provider
 		}
 
-		facts := providers.For(node.Resource)
+		facts := providers.ForResource(node.Resource)
 		isUser := false
 		for _, instance := range m.InstancesOf(node) {
 			isProvided = isProvided || provides(instance, lacking, need)
@@ -98,12 +98,12 @@ func usersInNeed(m *model.Model, lacking *config.Node, need *providers.Outside) 
 }
 
 // provides reports whether a dependent of a block may give it what it lacks. A provisioner may do anything.
-func provides(dependent *eval.Instance, lacking *config.Node, need *providers.Outside) bool {
-	if dependent.Node.Provisions() {
+func provides(dependent *eval.Instance, lacking *config.Node, need *providers.ManualStep) bool {
+	if dependent.Node.HasCreateProvisioner() {
 		return true
 	}
 
-	facts := providers.For(dependent.Address.Resource)
+	facts := providers.ForResource(dependent.Address.Resource)
 	if facts.Fills != need {
 		return false
 	}
@@ -117,8 +117,8 @@ func provides(dependent *eval.Instance, lacking *config.Node, need *providers.Ou
 }
 
 func isOrderDeclared(m *model.Model, first *eval.Instance, then *config.Node) bool {
-	namesFirst := func(ref settings.Ref) bool { return ref.Target.Matches(first.Address) }
-	namesThen := func(ref settings.Ref) bool { return ref.Target.Touches(then.Address()) }
+	namesFirst := func(ref settings.Address) bool { return ref.Target.Matches(first.Address) }
+	namesThen := func(ref settings.Address) bool { return ref.Target.Touches(then.Address()) }
 
 	return slices.ContainsFunc(m.Hints().Order, func(order settings.Order) bool {
 		return slices.ContainsFunc(order.First, namesFirst) && slices.ContainsFunc(order.Then, namesThen)

@@ -55,7 +55,7 @@ func awaitSchema(
 
 	if len(mismatches) == 0 {
 		barrier.Priority = model.Preferred
-		if resource.Type.Manifest == "" {
+		if resource.Type.ManifestArgument == "" {
 			barrier.Suppliers = m.Racing(resource.Instance, barrier.Suppliers)
 		}
 		return barrier

@@ -46,7 +46,7 @@ func warnOfDroppedVersion(m *model.Model, resource *model.ClusterResource) []mod
 		return nil
 	}
 	stored := resource.Stored.Objects[0]
-	if kubernetes.BuiltIn(stored.GroupKind) {
+	if kubernetes.IsBuiltIn(stored.GroupKind) {
 		return nil
 	}
 

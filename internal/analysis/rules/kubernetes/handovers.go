@@ -118,7 +118,7 @@ func storedIDs(m *model.Model, instance *eval.Instance) []objectID {
 		return idsIn(m, resource.Stored)
 	}
 
-	path := kubernetes.Text(instance.Before(), providers.For(instance.Address.Resource).File)
+	path := kubernetes.Text(instance.Before(), providers.ForResource(instance.Address.Resource).FileArgument)
 	return []objectID{{name: m.AbsolutePath(path)}}
 }
 

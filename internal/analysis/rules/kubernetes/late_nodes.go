@@ -32,7 +32,7 @@ func (LateNodes) Check(m *model.Model) []model.Finding {
 
 	isDelayed := model.WithDependents(unexpanded...)
 	late := lists.Filter(newInfrastructure(m), func(instance *eval.Instance) bool {
-		return isDelayed[instance.Node] && !providers.For(instance.Address.Resource).IsAddOn
+		return isDelayed[instance.Node] && !providers.ForResource(instance.Address.Resource).IsAddOn
 	})
 
 	var findings []model.Finding

@@ -99,7 +99,7 @@ func explainMissingKind(m *model.Model, failure model.ClusterError, kind neededK
 
 	// An error about a built-in kind is most likely a wrong apiVersion, so it takes strong evidence.
 	isDefinite := suppliers.Evidence == splitter.Declared || suppliers.Evidence == splitter.Proven
-	if suppliers.IsEmpty() || kubernetes.BuiltIn(kind.GroupKind) && !isDefinite {
+	if suppliers.IsEmpty() || kubernetes.IsBuiltIn(kind.GroupKind) && !isDefinite {
 		return []model.Finding{model.Diagnosis{
 			Errors: []*model.PlanError{failure.PlanError},
 			Clues:  slices.Concat(removedCRDClues(m, resource, kind), nearMissClues(m, resource, kind)),
@@ -139,7 +139,7 @@ func removedCRDClues(m *model.Model, consumer *model.ClusterResource, kind neede
 }
 
 func hasUnknownKind(resource *model.ClusterResource) bool {
-	if resource.Type.Manifest == "" || !resource.IsConfigured() {
+	if resource.Type.ManifestArgument == "" || !resource.IsConfigured() {
 		return false
 	}
 

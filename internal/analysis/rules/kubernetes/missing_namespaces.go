@@ -126,7 +126,7 @@ func awaitNamespaceName(m *model.Model, resource *model.ClusterResource) []model
 	if !isUnacceptedCustomResource(resource) || resource.Desired.Objects[0].Namespace != "" {
 		return nil
 	}
-	sources := resource.PathSources(resource.Type.Manifest, "metadata", "namespace")
+	sources := resource.PathSources(resource.Type.ManifestArgument, "metadata", "namespace")
 	if !model.KnownAfterApply(sources) || !mayBeDryRun(m, resource) {
 		return nil
 	}
@@ -196,12 +196,12 @@ func unnamedNamespaceSuppliers(m *model.Model, index *namespaceIndex, consumer *
 		return model.Suppliers{}
 	}
 
-	consumerOrigins := consumer.ArgumentSources(consumer.Type.Reads...).Origins
+	consumerOrigins := consumer.ArgumentSources(consumer.Type.ReadAttributes...).Origins
 	isShared := func(origin eval.Origin) bool { return slices.Contains(consumerOrigins, origin) }
 
 	var suppliers []*eval.Instance
 	for _, creator := range index.unnamedCreators {
-		origins := creator.ArgumentSources(creator.Type.Reads...).Origins
+		origins := creator.ArgumentSources(creator.Type.ReadAttributes...).Origins
 		if slices.ContainsFunc(origins, isShared) && canSupply(m, creator.Instance, consumer) {
 			suppliers = append(suppliers, creator.Instance)
 		}

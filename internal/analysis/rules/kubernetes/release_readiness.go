@@ -92,7 +92,7 @@ func nodePoolsFor(m *model.Model, release *model.ClusterResource) []*eval.Instan
 // hasNodeGroups reports whether the configuration has nodes that run any pod, and not only selected ones.
 func hasNodeGroups(m *model.Model) bool {
 	return slices.ContainsFunc(m.Config().Nodes, func(block *config.Node) bool {
-		facts := providers.For(block.Resource)
+		facts := providers.ForResource(block.Resource)
 		return block.IsManaged() && facts.IsNodes && !facts.IsServerless && len(m.InstancesOf(block)) > 0
 	})
 }

@@ -20,7 +20,7 @@ func (SchemalessValues) Check(m *model.Model) []model.Finding {
 		if !resource.IsConfigured() || !isUnacceptedCustomResource(resource) {
 			continue
 		}
-		sources := resource.ArgumentSources(resource.Type.Manifest)
+		sources := resource.ArgumentSources(resource.Type.ManifestArgument)
 		if !model.KnownAfterApply(sources) {
 			continue
 		}

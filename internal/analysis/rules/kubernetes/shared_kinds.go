@@ -54,7 +54,7 @@ func (kind neededKind) isDefinedBy(object kubernetes.Object) bool {
 
 // isWithheldBy reports whether a chart has the CRD of this kind among its files, but does not install it.
 func (kind neededKind) isWithheldBy(chart helm.Contents) bool {
-	return slices.ContainsFunc(chart.Withheld, func(crd kubernetes.Definition) bool {
+	return slices.ContainsFunc(chart.DisabledCRDs, func(crd kubernetes.Definition) bool {
 		return crd.GroupKind == kind.GroupKind
 	})
 }
@@ -84,7 +84,7 @@ func neededKinds(m *model.Model, resource *model.ClusterResource) []neededKind {
 
 	var kinds []neededKind
 	for _, object := range objects {
-		if object.Kind != "" && !kubernetes.BuiltIn(object.GroupKind) && !defined[object.GroupKind] {
+		if object.Kind != "" && !kubernetes.IsBuiltIn(object.GroupKind) && !defined[object.GroupKind] {
 			kinds = append(kinds, kindOf(object))
 		}
 	}
@@ -129,7 +129,7 @@ func wellKnownInstallers(m *model.Model, consumer *model.ClusterResource, kind n
 		}
 
 		chart := m.Chart(release)
-		mayRenderCRD := chart.Unsure && kind.isWithheldBy(chart)
+		mayRenderCRD := chart.MayInstallMore && kind.isWithheldBy(chart)
 		mayHideCRD := !chart.Readable || chart.RunsCode
 		isWellKnown := mayHideCRD && kubernetes.KnownToSupply(release.Desired.Release.Chart, kind.GroupKind)
 
@@ -139,7 +139,7 @@ func wellKnownInstallers(m *model.Model, consumer *model.ClusterResource, kind n
 	}
 
 	for _, block := range m.Config().Nodes {
-		nameArgument := providers.For(block.Resource).AddOnName
+		nameArgument := providers.ForResource(block.Resource).AddOnName
 		if nameArgument == "" {
 			continue
 		}
@@ -165,7 +165,7 @@ func cannotInstall(m *model.Model, consumer *model.ClusterResource, kind neededK
 		resource := m.ClusterResource(instance)
 		if resource != nil {
 			// A provisioner may install anything.
-			hasProvisioner := instance.Node.Provisions()
+			hasProvisioner := instance.Node.HasCreateProvisioner()
 			if resource.IsRelease() && !hasProvisioner && nearMiss(m, resource, kind) != "" {
 				return true
 			}
@@ -219,7 +219,7 @@ func nearMiss(m *model.Model, resource *model.ClusterResource, kind neededKind) 
 
 	chart := m.Chart(resource)
 	switch {
-	case kind.isWithheldBy(chart) && !chart.Unsure:
+	case kind.isWithheldBy(chart) && !chart.MayInstallMore:
 		return withholdsCRD
 	case !model.IsNew(resource.Instance) && slices.ContainsFunc(chart.CRDs, kind.isDefinedBy):
 		return "has the CRD in its chart's crds folder, which Helm does not apply on an upgrade"
@@ -267,7 +267,7 @@ func comesWithCluster(m *model.Model, resource *model.ClusterResource, kind need
 	}
 
 	return slices.ContainsFunc(m.ClustersOf(resource.Provider), func(cluster *eval.Instance) bool {
-		facts := providers.For(cluster.Address.Resource).Cluster
+		facts := providers.ForResource(cluster.Address.Resource).Cluster
 		return cluster.IsConfigured() && facts.Serves(kind.Group, enabledArguments(cluster))
 	})
 }
@@ -287,12 +287,12 @@ func enabledArguments(instance *eval.Instance) []string {
 // isUnacceptedCustomResource reports whether a resource is a manifest of a custom kind that the plan has not accepted
 // yet. If its CRD has no schema, the provider plans it by a dry run on the cluster.
 func isUnacceptedCustomResource(resource *model.ClusterResource) bool {
-	if resource.Type.Manifest == "" || resource.WasAccepted() || len(resource.Desired.Objects) != 1 {
+	if resource.Type.ManifestArgument == "" || resource.WasAccepted() || len(resource.Desired.Objects) != 1 {
 		return false
 	}
 
 	object := resource.Desired.Objects[0]
-	return object.Kind != "" && !kubernetes.BuiltIn(object.GroupKind)
+	return object.Kind != "" && !kubernetes.IsBuiltIn(object.GroupKind)
 }
 
 // schemaStatus says whether the CRD of a custom resource has a schema.

@@ -91,6 +91,6 @@ func namespacesUsedBy(content model.Content) []string {
 	}
 
 	return lists.Filter(lists.Distinct(names), func(name string) bool {
-		return name != "" && !kubernetes.SystemNamespace(name)
+		return name != "" && !kubernetes.IsSystemNamespace(name)
 	})
 }

@@ -59,7 +59,7 @@ func indexReadiness(m *model.Model) *readinessIndex {
 	}
 
 	for _, instance := range m.Instances() {
-		nameArgument := providers.For(instance.Address.Resource).AddOnName
+		nameArgument := providers.ForResource(instance.Address.Resource).AddOnName
 		if nameArgument != "" && instance.IsPending() {
 			names := []string{model.ArgumentText(instance, nameArgument)}
 			index.controllers = append(index.controllers, controller{Instance: instance, names: names})
@@ -200,7 +200,7 @@ func newInfrastructure(m *model.Model) []*eval.Instance {
 // runsPodsOf reports whether an instance is among the nodes and add-ons of a release's cluster. If tfsplit does not
 // know the cluster's resource type, that may be anything outside the cluster that depends on it.
 func runsPodsOf(m *model.Model, instance *eval.Instance, release *model.ClusterResource) bool {
-	facts := providers.For(instance.Address.Resource)
+	facts := providers.ForResource(instance.Address.Resource)
 	provider := release.Provider
 	clusters := m.ClustersOf(provider)
 	isDependency := func(cluster *eval.Instance) bool { return m.DependsOn(instance.Node, cluster.Node) }

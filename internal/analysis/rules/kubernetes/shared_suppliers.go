@@ -18,7 +18,7 @@ import (
 func declaredSuppliers(
 	m *model.Model, consumer *model.ClusterResource, matches func(settings.Supply) bool,
 ) model.Suppliers {
-	var refs []settings.Ref
+	var refs []settings.Address
 	for _, supply := range m.Hints().Supplies {
 		if matches(supply) {
 			refs = append(refs, supply.By)
@@ -128,7 +128,7 @@ func nearestDependencies(
 	}
 
 	var nearest []*eval.Instance
-	config.Upstream(resource.Node.Dependencies, func(node *config.Node) bool {
+	config.WalkDependencies(resource.Node.Dependencies, func(node *config.Node) bool {
 		if !node.IsManaged() {
 			return node.Kind != config.Provider
 		}

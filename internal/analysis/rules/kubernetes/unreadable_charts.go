@@ -34,7 +34,7 @@ func (UnreadableCharts) Check(m *model.Model) []model.Finding {
 		warning := model.Warning{
 			Kind:  splitter.WarnUnsure,
 			At:    model.InstanceLocation(release.Instance),
-			Cause: fmt.Sprintf("Could not read the chart of %s: %s.", release.Node, chart.Why),
+			Cause: fmt.Sprintf("Could not read the chart of %s: %s.", release.Node, chart.UnreadableReason),
 		}
 		if chart.Fetchable {
 			warning.Remedy = `"tfsplit check --fetch" downloads it.`

@@ -102,7 +102,7 @@ func (c Case) Input(t *testing.T) load.Input {
 	mustSucceed(t, err)
 	input.Hints = file.Hints
 
-	input.Config, err = config.Folder{Dir: dir}.Load()
+	input.Config, err = config.RootModule{Dir: dir}.Load()
 	mustSucceed(t, err)
 
 	input.Charts = helm.New(dir, t.TempDir())

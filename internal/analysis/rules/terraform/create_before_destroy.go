@@ -25,7 +25,7 @@ func (InheritedCreateBeforeDestroy) Check(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, block := range m.ManagedBlocks() {
 		replaced := lists.Filter(m.InstancesOf(block), model.MayReplace)
-		if len(replaced) == 0 || block.CreatesFirst() {
+		if len(replaced) == 0 || block.CreateBeforeDestroy() {
 			continue
 		}
 		from := model.CreateBeforeDestroyDependents(block)

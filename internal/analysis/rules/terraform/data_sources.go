@@ -55,7 +55,7 @@ func writersOfNamedFiles(m *model.Model, dataSource *eval.Instance) model.Suppli
 	}
 
 	var writers []*eval.Instance
-	for _, text := range eval.Strings(dataSource.After(dataSource.Node.Arguments())) {
+	for _, text := range eval.StringsIn(dataSource.After(dataSource.Node.Arguments())) {
 		writers = append(writers, m.FileSuppliers(dataSource.Node, text, nil).Instances...)
 	}
 	return model.Proven(writers...)
@@ -71,7 +71,7 @@ func awaitReferencedObjects(m *model.Model, dataSource *eval.Instance) []model.F
 	// A data source that Terraform defers for a resource of its type looks that one up, and not the others that its
 	// arguments come from.
 	hasSameType := func(other *eval.Instance) bool { return other.Address.Resource.Type == block.Resource.Type }
-	mayLookUpReferences := providers.For(block.Resource).File == "" &&
+	mayLookUpReferences := providers.ForResource(block.Resource).FileArgument == "" &&
 		!slices.ContainsFunc(dataSource.DeferredBy().Instances(), hasSameType)
 
 	suppliers := lists.Filter(m.Forecast().NearestPending(block.DirectReferences()), func(change *eval.Instance) bool {

@@ -48,7 +48,7 @@ func (DeclaredOrder) Check(m *model.Model) []model.Finding {
 	return findings
 }
 
-func orderCause(order settings.Order, then settings.Ref) string {
+func orderCause(order settings.Order, then settings.Address) string {
 	if order.Step == "" {
 		return fmt.Sprintf("is ordered after it by %s:%d", settings.FileName, then.Line)
 	}

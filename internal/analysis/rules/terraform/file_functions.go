@@ -23,7 +23,7 @@ func (FileFunctions) Check(m *model.Model) []model.Finding {
 	mayWriteFiles := len(m.FileWriters()) > 0 || len(m.Provisioners()) > 0
 
 	var findings []model.Finding
-	for _, read := range m.Forecast().Reads(mayWriteFiles) {
+	for _, read := range m.Forecast().FileReads(mayWriteFiles) {
 		consumer := model.Consumer{Node: read.Node, Instance: read.Instance}
 
 		findings = append(findings, model.Barrier{

@@ -27,7 +27,7 @@ func (FixedPaths) Check(m *model.Model) []model.Finding {
 
 	var findings []model.Finding
 	warned := map[hcl.Range]bool{}
-	for _, read := range m.Forecast().Reads(false) {
+	for _, read := range m.Forecast().FileReads(false) {
 		if !read.Missing || warned[read.At] || !isReadByValidation(read) {
 			continue
 		}
@@ -45,7 +45,7 @@ func (FixedPaths) Check(m *model.Model) []model.Finding {
 }
 
 // isReadByValidation reports whether a call is certain to be made while no variable and no resource has a value.
-func isReadByValidation(read eval.Read) bool {
+func isReadByValidation(read eval.FileRead) bool {
 	var enclosing hclsyntax.Node = read.Node.Body
 	if read.Node.Argument != nil {
 		enclosing = read.Node.Argument.Expr

@@ -191,7 +191,7 @@ func movedModules(m *model.Model) map[addrs.ModuleInstance]addrs.ModuleInstance 
 // block gains or loses its count.
 func addressAfterMoves(configuration *config.Config, stored addrs.Instance) addrs.Instance {
 	address := followMovedBlocks(configuration, stored)
-	block := configuration.Block(address.Block())
+	block := configuration.ResourceNode(address.Block())
 	if block == nil {
 		return address
 	}

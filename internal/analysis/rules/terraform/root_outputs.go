@@ -56,7 +56,7 @@ func (RootOutputs) Check(m *model.Model) []model.Finding {
 // those keys, or nil. That happens if the call depends on every block that the output reads.
 func callExpandedTooEarly(m *model.Model, output *config.Node) *config.Node {
 	var calls, blocks []*config.Node
-	config.Upstream(output.Dependencies, func(node *config.Node) bool {
+	config.WalkDependencies(output.Dependencies, func(node *config.Node) bool {
 		if node.Kind == config.Resource {
 			blocks = append(blocks, node)
 			return false
@@ -106,7 +106,7 @@ func valueIndexes(node *config.Node) bool {
 		expr = node.Argument.Expr
 		scope = node.Module.Parent
 	}
-	if expr == nil || node.Kind == config.Call || node.Kind == config.Done {
+	if expr == nil || node.Kind == config.Call || node.Kind == config.Completion {
 		return false
 	}
 

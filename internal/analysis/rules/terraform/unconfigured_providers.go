@@ -95,7 +95,7 @@ func providerBarrier(consumer model.Consumer, provider *model.Provider) model.Ba
 		barrier.Suppliers.Evidence = splitter.Inferred
 	case provider.AwaitsKubeconfig:
 		barrier.Cause = "names a kubeconfig that is still to be written"
-	case provider.Defers():
+	case provider.IsUnknownInPlan():
 		barrier.Cause = "has a configuration that is not known yet"
 	default:
 		barrier.Cause = "is configured from something that is not there yet"
@@ -135,7 +135,7 @@ func getsKubeconfigInTime(m *model.Model, provider *model.Provider) bool {
 func connectingUsers(m *model.Model, provider *model.Provider) []model.Consumer {
 	// A provider treats an unknown setting as unset, and falls back to the environment, which may name another
 	// cluster or account. A successful plan then proves nothing.
-	mayFallBack := provider.Type.Connection != nil || provider.Defers()
+	mayFallBack := provider.Type.Connection != nil || provider.IsUnknownInPlan()
 	connects := func(instance *eval.Instance) bool { return connectsDuringPlan(m, instance, provider) }
 
 	var users []model.Consumer
@@ -160,7 +160,7 @@ func connectingUsers(m *model.Model, provider *model.Provider) []model.Consumer 
 }
 
 func connectsDuringPlan(m *model.Model, instance *eval.Instance, provider *model.Provider) bool {
-	facts := providers.For(instance.Address.Resource)
+	facts := providers.ForResource(instance.Address.Resource)
 	if facts.Offline {
 		return false
 	}
@@ -168,7 +168,7 @@ func connectsDuringPlan(m *model.Model, instance *eval.Instance, provider *model
 		return !m.NotAwaitedBy(instance, model.Proven(provider.WaitsOn...)).IsEmpty()
 	}
 
-	if facts.Manifest != "" || facts.Connects != nil && facts.Connects(instance.After(facts.Reads)) {
+	if facts.ManifestArgument != "" || facts.ConnectsWhilePlanning != nil && facts.ConnectsWhilePlanning(instance.After(facts.ReadAttributes)) {
 		return true
 	}
 	return instance.Exists() || len(instance.Node.Imports) > 0

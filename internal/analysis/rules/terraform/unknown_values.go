@@ -45,7 +45,7 @@ func (UnknownValues) Check(m *model.Model) []model.Finding {
 	return findings
 }
 
-// expansionCauses holds the cause of the barrier for each value of eval.Wait.Argument.
+// expansionCauses holds the cause of the barrier for each value of eval.RequiredArgument.Argument.
 var expansionCauses = map[string]string{
 	"count":    "has a count that is not known yet",
 	"for_each": "has a for_each whose keys are not known yet",
@@ -58,7 +58,7 @@ func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 	consumer := model.NodeConsumer(node)
 
 	var findings []model.Finding
-	for _, wait := range m.Forecast().Waits(node) {
+	for _, wait := range m.Forecast().RequiredArguments(node) {
 		argument := fmt.Sprintf("the %s of %s", wait.Argument, node)
 		if wait.Secret {
 			findings = append(findings, model.Diagnosis{
@@ -73,7 +73,7 @@ func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 		}
 
 		planErrors := m.ErrorsOf(consumer, planjson.UnknownValue)
-		if wait.Defers() {
+		if wait.IsUnknownInPlan() {
 			findings = append(findings, awaitValue(wait.Sources, model.Barrier{
 				Consumer: consumer,
 				Cause:    expansionCauses[wait.Argument],
@@ -90,7 +90,7 @@ func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 
 // unknownManifests delays a manifest whose apiVersion or kind is not known.
 func unknownManifests(m *model.Model, block *config.Node) []model.Finding {
-	manifest := providers.For(block.Resource).Manifest
+	manifest := providers.ForResource(block.Resource).ManifestArgument
 	if manifest == "" {
 		return nil
 	}
@@ -104,7 +104,7 @@ func unknownManifests(m *model.Model, block *config.Node) []model.Finding {
 		consumer := model.InstanceConsumer(instance)
 		for _, attribute := range []string{"apiVersion", "kind"} {
 			sources := instance.PathSources(manifest, attribute)
-			if !sources.Defers() {
+			if !sources.IsUnknownInPlan() {
 				continue
 			}
 
@@ -121,7 +121,7 @@ func unknownManifests(m *model.Model, block *config.Node) []model.Finding {
 
 // unknownArguments delays an instance whose provider cannot plan it without an argument, such as a release's chart.
 func unknownArguments(m *model.Model, block *config.Node) []model.Finding {
-	facts := providers.For(block.Resource)
+	facts := providers.ForResource(block.Resource)
 	if facts.NeedsKnown == nil || !facts.NeedsKnownIn.Include(m.ProviderVersion(block.Provider.ProviderType)) {
 		return nil
 	}
@@ -131,7 +131,7 @@ func unknownArguments(m *model.Model, block *config.Node) []model.Finding {
 		consumer := model.InstanceConsumer(instance)
 		for _, argument := range facts.NeedsKnown {
 			sources := instance.ArgumentSources(argument)
-			if instance.Change != nil || !sources.Defers() {
+			if instance.Change != nil || !sources.IsUnknownInPlan() {
 				continue
 			}
 
@@ -214,9 +214,9 @@ func unpredictedUnknownBarrier(m *model.Model, planError *model.PlanError, node 
 	}
 
 	if planError.Address.IsZero() {
-		for _, wait := range m.Forecast().Waits(node) {
+		for _, wait := range m.Forecast().RequiredArguments(node) {
 			barrier.Cause = expansionCauses[wait.Argument]
-			suppliers = append(suppliers, wait.Whole().Instances()...)
+			suppliers = append(suppliers, wait.AllSources().Instances()...)
 		}
 
 		_, repetition := node.Repetition()

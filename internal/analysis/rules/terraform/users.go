@@ -95,7 +95,7 @@ func areDeletedLast(deleted []*eval.Instance) bool {
 		return false
 	}
 
-	return block.CreatesFirst() || slices.ContainsFunc(deleted, isPlannedToDeleteLast) ||
+	return block.CreateBeforeDestroy() || slices.ContainsFunc(deleted, isPlannedToDeleteLast) ||
 		len(model.CreateBeforeDestroyDependents(block)) > 0
 }
 
