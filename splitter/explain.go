@@ -54,11 +54,11 @@ func (s *Schedule) WhyNotLater(n Node) []Link {
 			steps = append(steps, g.stepAbout(why.by, "depends on "+g.name(n)))
 
 		case inRemovedModule:
-			const text = "is in a module instance that is gone, so the engine plans it with any other of its block"
+			const text = "is in a module instance that is gone, so it is planned with every other instance of its block"
 			steps = append(steps, g.stepAbout(n, text))
 
 		case asAddition:
-			steps = append(steps, g.stepAbout(n, "comes along "+why.addition.Describe(g.nameOfCause(why))))
+			steps = append(steps, g.stepAbout(n, "is applied in the same stage, "+why.addition.Describe(g.nameOfCause(why))))
 
 		case asBlockOfInstance:
 			// The chain continues at the instance. A reader needs no link for that.
@@ -88,22 +88,38 @@ func (s *Schedule) WhyNotEarlier(n Node) []Link {
 	return e.describe(ownPoint(n), e.shortestChain(ownPoint(n), decidesStage, isBarrier))
 }
 
+// HasOpenQuestions reports whether the analysis missed a part of the configuration, guessed, or
+// was unsure of something. Even if such a plan has one stage, one apply may not work.
+func (p *Plan) HasOpenQuestions() bool {
+	if len(p.Gaps) > 0 {
+		return true
+	}
+
+	for _, warning := range p.Warnings {
+		if warning.Kind == WarnGuess || warning.Kind == WarnUnsure {
+			return true
+		}
+	}
+
+	return false
+}
+
 // additionTexts has %s in the place of the address that causes the addition.
 var additionTexts = map[AdditionKind]string{
-	TieDelete:       "to change with the delete or replacement of %s",
-	TieUpdate:       "to keep an update and a delete in their order, with %s",
-	TieTogether:     "to be with %s, as a together hint asks",
-	TieTrigger:      "to keep the replace_triggered_by on %s, which fires only within one plan",
-	TieCreatesFirst: "to pass its create_before_destroy on to %s, which it does only within one plan",
-	TieMove:         "because the first targeted plan must hold each move",
-	TieOutput:       "to be read by %s, which the stage evaluates",
-	ScopeConnected:  "to complete the cluster or server %s",
-	ScopeModule:     "to complete a module that %s needs",
+	TieDelete:       "to change in the same plan that deletes or replaces %s",
+	TieUpdate:       "to keep the order of an update and a delete that involve %s",
+	TieTogether:     "because .tfsplit.yaml asks for the same stage as %s",
+	TieTrigger:      "because a replace_triggered_by on %s works only within one plan",
+	TieCreatesFirst: "because %s inherits create_before_destroy only within one plan",
+	TieMove:         "because the first targeted plan must include every pending move",
+	TieOutput:       "because the stage evaluates %s",
+	ScopeConnected:  "so that the new cluster or server %s is usable",
+	ScopeModule:     "to complete the modules that %s depends on",
 	ScopeReadiness:  "so that %s can become ready",
 }
 
 // Describe says why an instance is applied together with the address with, which
-// may be empty. The result continues the sentence "X comes along". It is empty for a
+// may be empty. The result continues the sentence "X is also applied now,". It is empty for a
 // kind that no Addition has.
 func (k AdditionKind) Describe(with string) string {
 	if with == "" {

@@ -23,7 +23,7 @@ func (g *Graph) providerBarriers() []Barrier {
 	reason := Reason{
 		Kind:     BarrierProvider,
 		Evidence: Proven,
-		Detail:   "has a configuration that waits for an earlier stage, and so does all that uses it",
+		Detail:   "is configured from an earlier stage, so its resources are planned after that stage",
 	}
 
 	var barriers []Barrier

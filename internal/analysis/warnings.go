@@ -56,7 +56,7 @@ func (r Request) addTerragruntNotes(plan *splitter.Plan) {
 	} else if len(unit.Unapplied) > 0 {
 		message := fmt.Sprintf("This unit was planned on mock outputs of %s, which has none yet. "+
 			"With the real ones the stages may differ.", summarize(unit.Unapplied))
-		plan.Warnings = append(plan.Warnings, splitter.Warning{Kind: splitter.WarnInput, Message: message})
+		plan.Warnings = append(plan.Warnings, splitter.Warning{Kind: splitter.WarnUnsure, Message: message})
 	}
 
 	r.noteTerragruntDifferences(plan)

@@ -9,7 +9,7 @@ import (
 	"tfsplit/splitter"
 )
 
-const separateRootModule = "move what uses that provider to a root module of its own."
+const separateRootModule = "move the resources that use the provider to a separate root module."
 
 // traceToSupplier takes the supplier itself as the root cause. It creates something that the consumer
 // needs, and that no value leads to, such as a CRD or a file.
@@ -77,22 +77,21 @@ func (t *tracer) describeSupplier(findings []finding) (detail, remedy string) {
 		who, _ := crdSupplier(findings)
 
 		return who + " changes the schema of a CRD",
-			"upgrade the CRD in one revision, and change its objects in the next."
+			"upgrade the CRD in one apply, and change its objects in a later one."
 
 	case supplies == splitter.BarrierNamespace:
 		return supplier + " creates a namespace", t.sharedStageRemedy(findings)
 
 	case first.Kind == splitter.BarrierRead && onlyDataSources:
-		return supplier + " makes what a data source needs, and the read does not wait for it",
-			"give the data source a depends_on that leads to " + supplier +
-				", unless a count, a for_each or a provider needs what it reads."
+		return supplier + " creates something that a data source reads, and the data source does not depend on it",
+			"add a depends_on to the data source, unless a count, a for_each or a provider needs its result."
 
 	case first.Kind == splitter.BarrierRead:
-		return supplier + " makes what is looked up or imported while planning", ""
+		return supplier + " creates something that is looked up or imported during the plan", ""
 
 	case first.Kind == splitter.BarrierHandover:
 		return supplier + " deletes an object that another resource creates",
-			"hand the object over with a moved block, or with removed and import blocks."
+			"keep the object, with a moved block or with removed and import blocks."
 
 	default:
 		return supplier + " must be applied first", ""
@@ -105,11 +104,11 @@ func describeFileWriter(supplier string, b barrier) (detail, remedy string) {
 	}
 
 	if b.consumer != nil && isRelease(b.consumer.Resource) {
-		return supplier + " writes a file that a release needs while it is planned", ""
+		return supplier + " writes a file that a Helm release reads during the plan", ""
 	}
 
-	return supplier + " writes a file that is read while planning",
-		"use the attribute that holds the content, and not the file."
+	return supplier + " writes a file that is read during the plan",
+		"refer to the attribute that holds the content, instead of reading the file."
 }
 
 // crdSupplier returns the subject and the verb of a sentence about what supplies a CRD. The verb
@@ -122,26 +121,25 @@ func crdSupplier(findings []finding) (who, verb string) {
 
 	switch {
 	case !isCertain:
-		return supplier, "is taken to supply"
+		return supplier, "probably installs"
 	case isRelease(findings[0].barrier.supplier.Address.Resource):
-		return "the chart of " + supplier, "holds"
+		return "the chart of " + supplier, "installs"
 	default:
-		return supplier, "makes"
+		return supplier, "creates"
 	}
 }
 
 // sharedStageRemedy says how objects could be in one stage with the CRD or namespace that they need.
 // It returns "" if there is no way.
 func (t *tracer) sharedStageRemedy(findings []finding) string {
-	supplier := findings[0].cause.subject
-
 	if anyBarrier(findings, func(b barrier) bool { return b.consumer == nil || b.consumer.Kind != config.Resource }) {
 		return ""
 	}
 
-	if anyBarrier(findings, func(b barrier) bool { return providers.ForResource(b.consumer.Resource).ManifestArgument != "" }) {
-		return "put these objects in a chart whose release depends on " + supplier +
-			". A manifest is checked on the cluster while it is planned."
+	isManifest := func(b barrier) bool { return providers.ForResource(b.consumer.Resource).ManifestArgument != "" }
+	if anyBarrier(findings, isManifest) {
+		return "install the waiting objects with a Helm chart, and give its release a depends_on. " +
+			"Unlike a manifest, a release is not checked against the cluster during the plan."
 	}
 
 	// A depends_on orders only the apply, so it does not help what fails during the plan.
@@ -149,7 +147,7 @@ func (t *tracer) sharedStageRemedy(findings []finding) string {
 		return ""
 	}
 
-	return "give what needs it a depends_on that leads to " + supplier + "."
+	return "add a depends_on to the waiting resources."
 }
 
 func (t *tracer) dryRunsWhilePlanning(node *config.Node) bool {
@@ -193,10 +191,10 @@ func traceDestroy(b barrier) finding {
 }
 
 func describeDeletedLater(findings []finding) (detail, remedy string) {
-	return findings[0].cause.subject + " must outlive " + joinNames(waitsFor(findings)), ""
+	return findings[0].cause.subject + " must be deleted after " + joinNames(waitsFor(findings)), ""
 }
 
 func describeServerDeletedLater(findings []finding) (detail, remedy string) {
-	return fmt.Sprintf("%s is configured from %s, which must outlive what is deleted through it",
+	return fmt.Sprintf("%s needs %s in order to delete its resources",
 		findings[0].cause.subject, joinNames(namesOf(findings))), ""
 }

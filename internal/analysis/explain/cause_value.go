@@ -108,7 +108,7 @@ func (t *tracer) traceOrigins(supplier *eval.Instance, origins originsByChange) 
 				at:      declaredAt(supplier.Node),
 			},
 			names:    attributes,
-			describe: describeUnknownAttribute,
+			describe: t.describeUnknownAttribute,
 		}, true
 	}
 
@@ -121,7 +121,7 @@ func (t *tracer) traceOrigins(supplier *eval.Instance, origins originsByChange) 
 	return finding{}, false
 }
 
-func describeUnknownAttribute(findings []finding) (detail, remedy string) {
+func (t *tracer) describeUnknownAttribute(findings []finding) (detail, remedy string) {
 	first := findings[0]
 	attributes := namesOf(findings)
 
@@ -136,8 +136,29 @@ func describeUnknownAttribute(findings []finding) (detail, remedy string) {
 		return detail, separateRootModule
 	}
 
-	return detail, "make what must be known from values that the configuration sets, and use " +
-		singularOrPlural(attributes, "this attribute", "these attributes") + " only in other arguments."
+	return detail, t.unknownValueRemedy(first.barrier)
+}
+
+// unknownValueRemedy says how a consumer could do without a value that is not known during the plan.
+func (t *tracer) unknownValueRemedy(b barrier) string {
+	if b.consumer == nil {
+		return ""
+	}
+
+	for _, required := range t.Forecast.RequiredArguments(b.consumer) {
+		if len(required.Origins) == 0 {
+			continue
+		}
+
+		switch required.Argument {
+		case "for_each":
+			return "use fixed for_each keys, and put what is not known yet in the values."
+		case "count":
+			return "compute count from variables or fixed values, and not from another resource's attributes."
+		}
+	}
+
+	return "use a variable or a fixed value in place of the attribute."
 }
 
 func getsNewObject(instance *eval.Instance) bool {
@@ -231,7 +252,7 @@ func (t *tracer) deferralsOf(dataSource *eval.Instance) deferralsByChange {
 func describeDependsOn(findings []finding) (detail, remedy string) {
 	first := findings[0]
 	read := "its read"
-	remedy = "remove that depends_on, or narrow it to what the read cannot do without."
+	remedy = "remove the depends_on, or list in it only what the data source really needs."
 
 	if first.deferral.Kind == eval.DeferredByModuleDependsOn {
 		var dataSources []string
@@ -244,10 +265,10 @@ func describeDependsOn(findings []finding) (detail, remedy string) {
 		if strings.HasPrefix(first.dataSource.Node.String(), first.cause.subject+".") {
 			alternative = "read the data source outside the module."
 		}
-		remedy = "replace that depends_on by references to the outputs that the module needs, or " + alternative
+		remedy = "replace the depends_on with references to the outputs that the module needs, or " + alternative
 	}
 
-	detail = fmt.Sprintf("the depends_on of %s defers %s %s", first.cause.subject, read, whileChanging(findings))
+	detail = fmt.Sprintf("the depends_on of %s delays %s %s", first.cause.subject, read, whileChanging(findings))
 
 	return detail, qualifyEarlyRead(findings, remedy)
 }
@@ -255,14 +276,14 @@ func describeDependsOn(findings []finding) (detail, remedy string) {
 func describeReference(findings []finding) (detail, remedy string) {
 	first := findings[0]
 	what := "a reference in"
-	remedy = "pass the value through a local, so that the engine reads at once when it is known."
+	remedy = "pass the value through a local, so that the data source is read during the plan whenever the value is known."
 
 	if first.deferral.Kind == eval.DeferredByCondition {
 		what = "a condition of"
 		remedy = "move the condition to a check block."
 	}
 
-	detail = fmt.Sprintf("%s %s defers its read %s", what, first.cause.subject, whileChanging(findings))
+	detail = fmt.Sprintf("%s %s delays its read %s", what, first.cause.subject, whileChanging(findings))
 
 	return detail, qualifyEarlyRead(findings, remedy)
 }
@@ -270,7 +291,7 @@ func describeReference(findings []finding) (detail, remedy string) {
 func whileChanging(findings []finding) string {
 	names := waitsFor(findings)
 
-	return fmt.Sprintf("while %s %s changes", joinNames(names), singularOrPlural(names, "has", "have"))
+	return fmt.Sprintf("until apply, because %s %s changes", joinNames(names), singularOrPlural(names, "has", "have"))
 }
 
 // qualifyEarlyRead qualifies a remedy that makes Terraform read a data source during the plan, when the
@@ -290,10 +311,10 @@ func qualifyEarlyRead(findings []finding, remedy string) string {
 	}
 
 	if waitsForNewObject {
-		remedy = "if the read needs nothing that is still to be created, " + remedy
+		remedy = "if the data source does not need the new resources, " + remedy
 	}
 	if others := namesOf(findings); len(others) > 0 {
-		remedy += " It is also deferred by " + joinNames(others) + "."
+		remedy += " The read is also delayed at " + joinNames(others) + "."
 	}
 
 	return remedy

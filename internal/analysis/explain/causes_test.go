@@ -111,7 +111,7 @@ output "host" { value = "${terraform_data.name.id}:${terraform_data.port.id}" }
 		Kind:     splitter.CauseSupplier,
 		Subject:  "provider.kubernetes",
 		At:       splitter.Location{File: "main.tf", Line: 2},
-		Detail:   "provider.kubernetes is configured from module.cluster, which must outlive what is deleted through it",
+		Detail:   "provider.kubernetes needs module.cluster in order to delete its resources",
 		WaitsFor: []string{"kubernetes_namespace_v1.app"},
 	}}
 	if diff := cmp.Diff(want, plan.Causes); diff != "" {

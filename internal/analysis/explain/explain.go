@@ -30,6 +30,12 @@ func Plan(plan *splitter.Plan, from Sources) {
 	}
 
 	for _, stage := range plan.Stages {
+		// The deletes of a destroy stage and the moves of a refresh-only stage are not the changes that
+		// Terraform planned for those instances.
+		if stage.Kind != splitter.ApplyStage {
+			continue
+		}
+
 		for i, change := range stage.Changes {
 			if instance := from.instance(change.Address); instance != nil {
 				describeChange(&stage.Changes[i], instance)

@@ -45,7 +45,7 @@ func Instances(plan *splitter.Plan, schedule *splitter.Schedule, instances []gra
 	}
 
 	if unexplained > 0 {
-		rest := fmt.Sprintf("%d more match. Name one to see it, or add --verbose.\n", unexplained)
+		rest := fmt.Sprintf("%d more instances match. Give the address of one, or add --verbose to see them all.\n", unexplained)
 		paragraphs = append(paragraphs, rest)
 	}
 
@@ -194,19 +194,19 @@ func (e *explainer) paragraph(placed placement, others int) string {
 			placed.Address, placed.stage, lastStage, summarizeChange(e.changes[placed.Address]))
 	}
 	if others > 0 {
-		fmt.Fprintf(&text, "The stage and the first causes are the same for %d more.\n", others)
+		fmt.Fprintf(&text, "%d more are in this stage for the same reasons.\n", others)
 	}
 
-	e.writeChain(&text, "It cannot go earlier:", placed.whyNotEarlier)
-	e.writeChain(&text, "It cannot wait for the last stage:", placed.whyNotLater)
+	e.writeChain(&text, "Why it is not in an earlier stage:", placed.whyNotEarlier)
+	e.writeChain(&text, "Why it is not in the last stage:", placed.whyNotLater)
 
 	switch {
-	case lastStage == 1 && len(e.plan.Gaps) > 0:
-		text.WriteString("\nNo barrier was found, but not everything could be seen.\n")
+	case lastStage == 1 && e.plan.HasOpenQuestions():
+		text.WriteString("\nNo need for stages was found, but that is not certain. The review says why.\n")
 	case lastStage == 1:
 		text.WriteString("\nOne apply is enough.\n")
 	case placed.stage == lastStage && len(placed.whyNotEarlier) == 0:
-		text.WriteString("\nNothing needs it early, so it waits for the last stage, which has no targets.\n")
+		text.WriteString("\nNothing needs it earlier, so it is left for the last stage.\n")
 	}
 
 	return text.String()
@@ -247,9 +247,9 @@ func (e *explainer) writeChain(text *strings.Builder, heading string, chain []sp
 
 	for _, number := range causes {
 		cause := e.plan.Causes[number-1]
-		lines = append(lines, "First cause: "+splitter.Link{Text: cause.Detail + ".", At: cause.At}.String())
+		lines = append(lines, "Root cause: "+splitter.Link{Text: cause.Detail + ".", At: cause.At}.String())
 		if cause.Remedy != "" {
-			lines = append(lines, "To remove it: "+cause.Remedy)
+			lines = append(lines, "To remove this cause: "+cause.Remedy)
 		}
 	}
 
@@ -275,5 +275,5 @@ func shortenChain(lines []string, chain []splitter.Link) []string {
 	const keptAtStart = 2
 	omitted := len(lines) - maxLinks + 1
 
-	return slices.Replace(lines, keptAtStart, keptAtStart+omitted, fmt.Sprintf("... %d more links", omitted))
+	return slices.Replace(lines, keptAtStart, keptAtStart+omitted, fmt.Sprintf("... %d more lines", omitted))
 }

@@ -10,9 +10,6 @@ import (
 	"tfsplit/splitter"
 )
 
-// maxWarningsOfKind keeps the doubts about a large configuration from burying the other warnings.
-const maxWarningsOfKind = 50
-
 // Errors holds the errors that no barrier fixes.
 type Errors struct {
 	// Unfixable are those that no stages can fix. They include errors that the plan did not get as far as.
@@ -84,32 +81,17 @@ func (f *Findings) Gaps() []splitter.Gap {
 	return lists.Distinct(gaps)
 }
 
-// Warnings returns the warnings and then the doubts, without repeats. Past a limit, those of one kind are only
-// counted.
+// Warnings returns the warnings and then the doubts, without repeats. It leaves none out: the review decides how
+// many to show, and counts the rest.
 func (f *Findings) Warnings() []splitter.Warning {
 	var warnings []splitter.Warning
-	count := map[splitter.WarningKind]int{}
-
 	for _, warning := range lists.Distinct(slices.Concat(f.warnings, doubtsAsWarnings(f.doubts))) {
-		count[warning.Kind]++
-		if count[warning.Kind] > maxWarningsOfKind {
-			continue
-		}
-
 		warnings = append(warnings, splitter.Warning{
 			Kind:    warning.Kind,
 			At:      warning.At,
 			Message: message(warning.Cause, warning.Remedy),
 			Hint:    warning.Hint,
 		})
-	}
-
-	for _, kind := range []splitter.WarningKind{splitter.WarnGuess, splitter.WarnUnsure, splitter.WarnInput} {
-		omitted := count[kind] - maxWarningsOfKind
-		if omitted > 0 {
-			text := fmt.Sprintf("%d more warnings of this kind are left out.", omitted)
-			warnings = append(warnings, splitter.Warning{Kind: kind, Message: text})
-		}
 	}
 	return warnings
 }

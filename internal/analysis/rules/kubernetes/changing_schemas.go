@@ -49,7 +49,7 @@ func awaitSchema(
 		Consumer:  resource.Consumer(),
 		Suppliers: schemaUpgrades(m, resource, kind),
 		Kind:      splitter.BarrierSchema,
-		Cause:     "changes while the schema of the kind " + kind.String() + " does",
+		Cause:     "changes too, and needs the new schema of " + kind.String(),
 		Explains:  mismatches,
 	}
 

@@ -20,7 +20,7 @@ func (ControllersOnDestroy) Check(m *model.Model) []model.Finding {
 	// Two controllers may serve each other, which is no reason to refuse the destroy.
 	barrier := model.Barrier{
 		Kind:     splitter.BarrierOrder,
-		Cause:    "is the controller that must clean up after that",
+		Cause:    "runs a controller that must clean up when its objects are deleted",
 		Priority: model.Preferred,
 	}
 

@@ -19,7 +19,7 @@ func (CRDsOnDestroy) Check(m *model.Model) []model.Finding {
 			owners := crdOwners(m, resource, kind)
 			findings = append(findings, m.DestroyBarriers(resource.Instance, owners, model.Barrier{
 				Kind:  splitter.BarrierCRD,
-				Cause: "must still serve the kind " + kind.String() + " while that is deleted",
+				Cause: "must keep the CRD of " + kind.String() + " until the objects of that kind are deleted",
 			})...)
 		}
 	}

@@ -57,7 +57,7 @@ func (Handovers) Check(m *model.Model) []model.Finding {
 					Consumer:  model.InstanceConsumer(creator),
 					Suppliers: model.Proven(deleter),
 					Kind:      splitter.BarrierHandover,
-					Cause:     "creates the very object that it deletes",
+					Cause:     "creates an object that another resource must delete first",
 				})
 			}
 		}

@@ -215,7 +215,7 @@ func predictMissingKind(
 	barrier := crdBarrier(resource, kind, suppliers)
 	if !resource.NeedsKindAtPlan() {
 		barrier.Kind = splitter.BarrierOrder
-		barrier.Cause += " at apply, and nothing orders it after its CRD"
+		barrier.Cause += " during apply, but does not depend on its CRD"
 		return []model.Finding{barrier}
 	}
 	return append(warnOfGuessedCRD(resource, kind, suppliers), barrier)

@@ -47,7 +47,7 @@ func dryRunBarrier(resource *model.ClusterResource, suppliers model.Suppliers) m
 		Consumer:  resource.Consumer(),
 		Suppliers: suppliers,
 		Kind:      splitter.BarrierNamespace,
-		Cause:     "is dry-run at plan time in a namespace that is not there yet",
+		Cause:     "gets a dry run during the plan, in a namespace that does not exist yet",
 		Awaits:    splitter.Awaited{Namespace: true},
 	}
 }
@@ -115,7 +115,7 @@ func awaitNamespace(m *model.Model, resource *model.ClusterResource, suppliers m
 		Consumer:  resource.Consumer(),
 		Suppliers: m.Racing(resource.Instance, suppliers),
 		Kind:      splitter.BarrierOrder,
-		Cause:     "needs its namespace at apply, and nothing orders it after that",
+		Cause:     "needs its namespace during apply, but does not depend on it",
 		Awaits:    splitter.Awaited{Namespace: true},
 	}}
 }

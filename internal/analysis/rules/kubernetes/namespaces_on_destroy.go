@@ -17,7 +17,7 @@ func (NamespacesOnDestroy) Check(m *model.Model) []model.Finding {
 	index := indexNamespaces(m)
 	barrier := model.Barrier{
 		Kind:  splitter.BarrierOrder,
-		Cause: "is the namespace that it is in, and nothing orders the two",
+		Cause: "is a namespace, and no dependency makes it wait for the objects in it",
 	}
 
 	var findings []model.Finding

@@ -50,9 +50,9 @@ func (DeclaredOrder) Check(m *model.Model) []model.Finding {
 
 func orderCause(order settings.Order, then settings.Address) string {
 	if order.Step == "" {
-		return fmt.Sprintf("is ordered after it by %s:%d", settings.FileName, then.Line)
+		return fmt.Sprintf("must come later, as %s:%d asks", settings.FileName, then.Line)
 	}
-	return fmt.Sprintf("waits for the step %s, which comes after it (%s:%d)", order.Step, settings.FileName, then.Line)
+	return fmt.Sprintf("waits for the step %s (%s:%d)", order.Step, settings.FileName, then.Line)
 }
 
 // consumersOf returns what a "then" delays: a whole block or module call, or the instances that it names by key.

@@ -13,7 +13,7 @@ func (DeclaredOrderOnDestroy) Name() string { return "declared-order-on-destroy"
 
 // Check implements model.Rule.
 func (DeclaredOrderOnDestroy) Check(m *model.Model) []model.Finding {
-	barrier := model.Barrier{Kind: splitter.BarrierOrder, Cause: "is declared to come before it, and so goes after it"}
+	barrier := model.Barrier{Kind: splitter.BarrierOrder, Cause: "is applied first by an order in .tfsplit.yaml, so it is deleted last"}
 
 	var findings []model.Finding
 	for _, order := range m.Hints().Order {

@@ -34,7 +34,7 @@ func (FixedPaths) Check(m *model.Model) []model.Finding {
 
 		warned[read.At] = true
 		findings = append(findings, model.Warning{
-			Kind: splitter.WarnInput,
+			Kind: splitter.WarnUnsure,
 			At:   model.Location(read.At),
 			Cause: fmt.Sprintf("%s reads a file that is not there. Its path is fixed, so every plan fails, "+
 				"whatever its targets.", read.Node),

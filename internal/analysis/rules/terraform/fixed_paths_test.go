@@ -9,7 +9,7 @@ import (
 // Terraform 1.15.5 and OpenTofu 1.11.5 fail a plan with another target in exactly the cases that warn.
 func TestFixedPaths(t *testing.T) {
 	warningOn := func(address string) []string {
-		return []string{"warning (input): " + address + ` reads a file that is not there. Its path is fixed, so every
+		return []string{"warning (unsure): " + address + ` reads a file that is not there. Its path is fixed, so every
 			plan fails, whatever its targets. Put the file there first, or take the path from an attribute of what
 			writes it.`}
 	}

@@ -88,7 +88,7 @@ func warnOfUnseenMoves(m *model.Model) []model.Finding {
 				}
 
 				findings = append(findings, model.Warning{
-					Kind: splitter.WarnInput,
+					Kind: splitter.WarnUnsure,
 					At:   model.Location(block.Range),
 					Cause: fmt.Sprintf("Could not tell whether the move of %s to %s is still pending: that takes "+
 						"the state, which saved output lacks.", move.From, move.To),

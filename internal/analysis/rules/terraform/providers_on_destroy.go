@@ -38,7 +38,7 @@ func (ProvidersOnDestroy) Check(m *model.Model) []model.Finding {
 
 		findings = append(findings, m.DestroyBarriers(instance, servers[provider], model.Barrier{
 			Kind:  splitter.BarrierProvider,
-			Cause: "configures " + provider.String() + ", through which that is deleted",
+			Cause: "must exist until the resources of " + provider.String() + " are deleted",
 		})...)
 	}
 	return findings
