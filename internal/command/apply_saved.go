@@ -42,7 +42,19 @@ func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *split
 	options.Saved = plan
 	options.RewriteCommand = render.WrittenBy(plan) + " -o " + opts.StagesFile
 
+	userNamedEngine := opts.Inputs.Engine != "" && !opts.Inputs.engineFromTerragrunt
+	if requiresOwnEngine(plan) && !userNamedEngine {
+		options.RequiredEngine = plan.Run.Engine
+	}
+
 	return a.run(ctx, module.Request, options)
+}
+
+// requiresOwnEngine reports whether a stage plan must not be run by the other engine, unless --terraform names that.
+// Terraform does not read .tofu files, and would destroy what they declare. Only the stages of `tfsplit check` for
+// Terraform serve both, because that is also what check assumes where nothing shows the engine.
+func requiresOwnEngine(plan *splitter.Plan) bool {
+	return plan.Basis == splitter.FromPlan || plan.Run.Engine == "tofu"
 }
 
 // requireFits refuses options that do not fit a saved stage plan.
@@ -82,7 +94,8 @@ func (a *App) savedRootModule(ctx context.Context, opts ApplyOptions, plan *spli
 
 	// Prefer the program that has the name of the stage plan's engine. If there is none, that engine may be installed
 	// under the other name, which the runner finds out from its version.
-	if module.Engine == "" && module.EngineName() != run.Engine && isOnPath(run.Engine) {
+	wouldRunOtherEngine := module.Engine == "" && module.EngineName() != run.Engine
+	if requiresOwnEngine(plan) && wouldRunOtherEngine && isOnPath(run.Engine) {
 		inputs.Engine = run.Engine
 
 		module, err = a.singleRootModule(ctx, inputs, opts.purpose())

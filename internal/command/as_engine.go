@@ -242,6 +242,7 @@ func (a *App) stageHandedOffRun(ctx context.Context, run handedOffRun, call *pro
 	a.Color = run.Color
 
 	opts := run.Options
+	opts.Inputs.engineFromTerragrunt = opts.Inputs.Engine == ""
 	opts.Inputs.Engine = engine
 	opts.Inputs.call = call
 

@@ -45,6 +45,8 @@ type Inputs struct {
 	// saved is set if the variables and backend arguments are those of a saved stage plan. They then include the
 	// ones that .tfsplit.yaml had at the time of the review, and the file's current ones are left out.
 	saved bool
+	// engineFromTerragrunt is set if Engine is the one that Terragrunt would run, and the user named none.
+	engineFromTerragrunt bool
 	// call is set if tfsplit stands where Terraform does.
 	call *project.TerraformCall
 }

@@ -5,94 +5,130 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
-// history is what the run has done. It outlasts each analysis, which knows only what is still to do.
+// history is what the run has done so far. It outlasts each stage plan, which only says what is left to do.
 type history struct {
-	// stages counts those that are over, and applies those that had something to do.
+	// stages counts the stages that are over, and applies those of them that had something to do.
 	stages, applies int
-	// skipped counts those that an earlier run has applied.
-	skipped  int
-	rethinks int
-	// crossed gives the stage that applied each barrier's supplier.
+	// replans counts how often the stages were computed again.
+	replans int
+
+	// touched is set once an apply may have changed something.
+	touched bool
+	// touchedElsewhere is set if the run continues after stages that another run applied.
+	touchedElsewhere bool
+	// approvedAnything is set once the user has said yes to a stage or a step.
+	approvedAnything bool
+
+	// crossed gives, for each barrier, the stage that applied its supplier.
 	crossed map[barrier]int
-	// supplied holds the reasons whose kind or namespace may be late.
+	// supplied holds the reasons whose kind or namespace may appear some time after the supplier's apply.
 	supplied []splitter.Reason
-	// warned holds the warnings that have been shown.
-	warned map[string]bool
-	// ran holds the steps that are over, by name.
-	ran map[string]bool
-	// handingOn holds the steps that have handed a value on.
-	handingOn []splitter.Step
-	// tried holds what has been applied past an unexplained error.
-	tried map[string]bool
+	// created holds the instances that the run has created, or tried to.
+	created map[addrs.Instance]bool
+	// triedPastError holds the addresses that were applied in spite of an unexplained error.
+	triedPastError map[string]bool
+
+	// shownWarnings holds the messages of the warnings that the user has seen.
+	shownWarnings map[string]bool
+
+	// finishedSteps holds the names of the steps that succeeded or were skipped.
+	finishedSteps map[string]bool
+	// exportingSteps holds the steps that exported a variable.
+	exportingSteps []splitter.Step
 }
 
-// barrier is what stays the same of a reason from one analysis to the next.
+func newHistory() *history {
+	return &history{
+		crossed:        map[barrier]int{},
+		created:        map[addrs.Instance]bool{},
+		triedPastError: map[string]bool{},
+		shownWarnings:  map[string]bool{},
+		finishedSteps:  map[string]bool{},
+	}
+}
+
+// barrier is the part of a reason that stays the same when the stages are computed again.
 type barrier struct {
 	kind               splitter.BarrierKind
 	supplier, consumer string
 }
 
 func barrierOf(reason splitter.Reason) barrier {
-	return barrier{reason.Kind, reason.Supplier, reason.Consumer}
+	return barrier{kind: reason.Kind, supplier: reason.Supplier, consumer: reason.Consumer}
 }
 
-func newHistory() *history {
-	return &history{crossed: map[barrier]int{}, warned: map[string]bool{}, ran: map[string]bool{}, tried: map[string]bool{}}
-}
-
-func (h *history) record(stage splitter.Stage) {
+func (h *history) recordStage(stage splitter.Stage) {
 	h.stages++
+
 	for _, reason := range stage.Reasons {
 		h.crossed[barrierOf(reason)] = h.stages
+
 		if reason.Awaits != (splitter.Awaited{}) {
 			h.supplied = append(h.supplied, reason)
 		}
 	}
 }
 
-// repeats reports whether a stage has nothing to it but barriers whose suppliers have been applied.
-func (h *history) repeats(stage splitter.Stage) bool {
-	return len(stage.Reasons) > 0 && !slices.ContainsFunc(stage.Reasons, func(reason splitter.Reason) bool {
-		return h.crossed[barrierOf(reason)] == 0
-	})
-}
-
-// awaits reports whether an error may pass because of what has been applied.
-func (h *history) awaits(d planjson.Diagnostic) bool {
-	return d.Class.Cause == planjson.WebhookDown && h.applies+h.skipped > 0 || mends(h.supplied, d)
-}
-
-// mends reports whether one of the reasons supplies what the error lacks.
-func mends(reasons []splitter.Reason, d planjson.Diagnostic) bool {
-	return slices.ContainsFunc(reasons, func(reason splitter.Reason) bool { return supplies(reason.Awaits, d.Class) })
-}
-
-func supplies(awaited splitter.Awaited, class planjson.Class) bool {
-	switch class.Cause {
-	case planjson.MissingNamespace:
-		return awaited.Namespace
-	case planjson.MissingKind:
-		// Some wordings leave the kind or the group out.
-		return awaited.Kind != "" &&
-			(class.Kind == "" || strings.EqualFold(class.Kind, awaited.Kind)) &&
-			(class.Group == "" || awaited.Group == "" || class.Group == awaited.Group)
-	}
-	return false
-}
-
-// suppliersOf says which applied suppliers should have mended the errors.
-func (h *history) suppliersOf(errs []planjson.Diagnostic) string {
-	var lines []string
-	for _, reason := range h.supplied {
-		if slices.ContainsFunc(errs, func(d planjson.Diagnostic) bool { return supplies(reason.Awaits, d.Class) }) {
-			lines = append(lines, fmt.Sprintf("Stage %d applied %s, which was expected to supply this (%s).\n",
-				h.crossed[barrierOf(reason)], located(reason.Supplier, reason.SupplierAt), reason.Evidence))
+func (h *history) recordCreates(changes []splitter.PlannedChange) {
+	for _, change := range changes {
+		if change.Effect == splitter.EffectCreate {
+			h.created[change.Address] = true
 		}
 	}
+}
+
+// isRepeat reports whether a stage exists only for barriers whose suppliers have been applied already.
+func (h *history) isRepeat(stage splitter.Stage) bool {
+	for _, reason := range stage.Reasons {
+		if h.crossed[barrierOf(reason)] == 0 {
+			return false
+		}
+	}
+
+	return len(stage.Reasons) > 0
+}
+
+// describeSuppliers says, in a line each, which applied suppliers should have fixed the errors.
+func (h *history) describeSuppliers(errs []planjson.Diagnostic) string {
+	var lines []string
+	for _, reason := range h.supplied {
+		if !slices.ContainsFunc(errs, func(d planjson.Diagnostic) bool { return supplies(reason, d) }) {
+			continue
+		}
+
+		lines = append(lines, fmt.Sprintf("Stage %d applied %s, which was expected to supply this (%s).\n",
+			h.crossed[barrierOf(reason)], withLocation(reason.Supplier, reason.SupplierAt), reason.Evidence))
+	}
+
 	slices.Sort(lines)
+
 	return strings.Join(slices.Compact(lines), "")
+}
+
+func anySupplies(reasons []splitter.Reason, d planjson.Diagnostic) bool {
+	return slices.ContainsFunc(reasons, func(reason splitter.Reason) bool { return supplies(reason, d) })
+}
+
+// supplies reports whether a reason's supplier provides the kind or the namespace that an error says is missing.
+func supplies(reason splitter.Reason, d planjson.Diagnostic) bool {
+	provided := reason.Awaits
+	missing := d.Class
+
+	switch missing.Cause {
+	case planjson.MissingNamespace:
+		return provided.Namespace
+	case planjson.MissingKind:
+		// Some error messages leave the kind or the group out.
+		sameKind := missing.Kind == "" || strings.EqualFold(missing.Kind, provided.Kind)
+		sameGroup := missing.Group == "" || provided.Group == "" || missing.Group == provided.Group
+
+		return provided.Kind != "" && sameKind && sameGroup
+	default:
+		return false
+	}
 }

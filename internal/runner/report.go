@@ -2,146 +2,324 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
 
+	"tfsplit/internal/analysis"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/project"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
-func (r *rollout) heading(stage splitter.Stage) string {
-	if r.total() == 1 {
-		return "==> The only stage: everything"
-	}
-	return fmt.Sprintf("==> Stage %d of %d: %s", r.number(), r.total(), selection(stage))
+// maxNamed is how many things a message names before it counts the rest.
+const maxNamed = 5
+
+// output is standard output, behind a writer that never fails. If the reader goes away, the apply that is running
+// must go on and save its state. The run then stops before it does anything else that nobody would see.
+type output struct {
+	writer io.Writer
+	err    error
 }
 
-func selection(stage splitter.Stage) string {
-	if len(stage.Targets) == 0 {
+func (o *output) Write(p []byte) (int, error) {
+	if o.err == nil {
+		_, o.err = o.writer.Write(p)
+	}
+
+	return len(p), nil
+}
+
+func (o *output) printf(format string, args ...any) {
+	fmt.Fprintf(o, format, args...)
+}
+
+// failure returns an error if a write has failed.
+func (o *output) failure() error {
+	if o.err == nil {
+		return nil
+	}
+
+	return fmt.Errorf("cannot write to standard output: %w", o.err)
+}
+
+// style is a terminal's escape sequence for a kind of text.
+type style string
+
+const (
+	bold    style = "\x1b[1m"
+	boldRed style = "\x1b[1;31m"
+	plain   style = "\x1b[0m"
+)
+
+func (r *runner) paint(s style, text string) string {
+	if !r.opts.Color {
+		return text
+	}
+
+	return string(s) + text + string(plain)
+}
+
+// planHeadline matches the line above each resource in a plan, and the line with the totals.
+var planHeadline = regexp.MustCompile(`(?m)^(  # [^(].*|Plan: .*)$`)
+
+// highlight gives a plan back some of the colour that terraform-exec turns off. The lines within a resource stay
+// plain, because a dash in a YAML document is not a delete.
+func (r *runner) highlight(plan string) string {
+	return planHeadline.ReplaceAllStringFunc(plan, func(line string) string {
+		if strings.HasSuffix(line, " be destroyed") || strings.Contains(line, " be replaced") {
+			return r.paint(boldRed, line)
+		}
+
+		return r.paint(bold, line)
+	})
+}
+
+func (r *runner) show(ctx context.Context, plan *cli.Plan) error {
+	text, err := r.terraform.Show(ctx, plan)
+	if err != nil {
+		return err
+	}
+
+	r.printPlan(text, plan.Run)
+
+	return nil
+}
+
+// printPlan prints the text of a plan, and the warnings that this text leaves out.
+func (r *runner) printPlan(text string, run *planjson.Run) {
+	r.out.printf("\n%s\n\n", r.highlight(text))
+
+	var warnings []planjson.Diagnostic
+	for _, d := range run.Diagnostics {
+		// That targeting is in use goes without saying.
+		if d.Warning && !strings.Contains(d.Detail, "-target") {
+			warnings = append(warnings, d)
+		}
+	}
+
+	// Terraform repeats a warning, such as that of a deprecated argument, for each resource that has it.
+	alike := lists.GroupBy(warnings, func(d planjson.Diagnostic) string { return d.Summary + d.Detail })
+
+	const maxWarnings = 10
+	shown, _ := lists.Head(alike, maxWarnings)
+
+	for _, group := range shown {
+		r.out.printf("%s\n\n", r.analyzer.Describe(group[:1]))
+	}
+}
+
+func (r *runner) stageName() string {
+	return fmt.Sprintf("stage %d", r.stageNumber())
+}
+
+func (r *runner) heading(stage splitter.Stage) string {
+	if r.stageCount() == 1 {
+		return r.paint(bold, "==> The only stage: everything")
+	}
+
+	return r.paint(bold, fmt.Sprintf("==> Stage %d of %d: %s", r.stageNumber(), r.stageCount(), describeTargets(stage)))
+}
+
+func describeTargets(stage splitter.Stage) string {
+	if !isTargeted(stage) {
 		return "everything else"
 	}
-	return lists.Summarize(slices.Sorted(slices.Values(stage.Targets)), fewEnough)
+
+	return lists.Summarize(stage.Targets, maxNamed)
 }
 
-func (r *rollout) question() string {
-	if r.request.Destroy {
-		return fmt.Sprintf("Destroy what stage %d of %d holds, in the workspace %q? There is no undo.", r.number(), r.total(), r.plan.Run.Workspace)
-	}
-	return fmt.Sprintf("Apply stage %d of %d in the workspace %q?", r.number(), r.total(), r.plan.Run.Workspace)
-}
+// destination names what the run changes, for a question: the environment, and the workspace if that tells more.
+func (r *runner) destination() string {
+	environment := r.plan.Run.Environment
 
-func (r *rollout) summary() string {
 	switch {
-	case r.history.applies == 0 && r.request.Destroy:
+	case environment == "":
+		return fmt.Sprintf("the workspace %q", r.workspace)
+	case r.workspace == environment || r.workspace == project.DefaultWorkspace:
+		return environment
+	default:
+		return fmt.Sprintf("%s (workspace %q)", environment, r.workspace)
+	}
+}
+
+func (r *runner) stageQuestion() string {
+	if r.destroy {
+		return fmt.Sprintf("Destroy what stage %d of %d holds, in %s? There is no undo.",
+			r.stageNumber(), r.stageCount(), r.destination())
+	}
+
+	return fmt.Sprintf("Apply stage %d of %d to %s?", r.stageNumber(), r.stageCount(), r.destination())
+}
+
+func (r *runner) summary() string {
+	applies := r.history.applies
+
+	switch {
+	case applies == 0 && r.history.touched:
+		return "Nothing is left to do."
+	case applies == 0 && r.destroy:
 		return "There was nothing to destroy."
-	case r.history.applies == 0:
+	case applies == 0:
 		return "There was nothing to apply."
-	case r.request.Destroy:
-		return fmt.Sprintf("Destroyed in %s.", count(r.history.applies, "stage"))
+	case r.destroy:
+		return fmt.Sprintf("Destroyed in %s.", count(applies, "stage"))
+	default:
+		return fmt.Sprintf("Applied in %s.", count(applies, "stage"))
 	}
-	return fmt.Sprintf("Applied in %s.", count(r.history.applies, "stage"))
 }
 
-// warnings returns those of a plan, which `show` leaves out. That targeting is in use goes without saying.
-func (r *rollout) warnings(run *planjson.Run) string {
-	const most = 10
-	var text strings.Builder
-	told := map[string]bool{}
-	for _, d := range run.Diagnostics {
-		isTargeting := strings.Contains(d.Detail, "-target")
-		if d.Warning && !isTargeting && !told[d.Summary+d.Detail] && len(told) < most {
-			told[d.Summary+d.Detail] = true
-			fmt.Fprintf(&text, "%s\n\n", strings.TrimSpace(d.String()))
+// reportNewStages says how the remaining stages differ from the previous ones, and prints the warnings that are new.
+func (r *runner) reportNewStages(previous []splitter.Stage) {
+	for _, warning := range r.plan.Warnings {
+		if r.history.shownWarnings[warning.Message] {
+			continue
 		}
-	}
-	return r.request.Mask.Text(text.String())
-}
 
-// tellChanges says how the remaining stages differ from the old ones.
-func (r *rollout) tellChanges(old []splitter.Stage) {
-	for _, w := range r.plan.Warnings {
-		if !r.history.warned[w.Message] {
-			r.out.printf("Warning: %s\n", located(w.Message, w.At))
-			if w.Hint != "" {
-				r.out.printf("%s\n", w.Hint)
-			}
+		r.out.printf("Warning: %s\n", withLocation(warning.Message, warning.At))
+		if warning.Hint != "" {
+			r.out.printf("%s\n", warning.Hint)
 		}
 	}
+
 	sameTargets := func(a, b splitter.Stage) bool { return slices.Equal(a.Targets, b.Targets) }
-	if slices.EqualFunc(old, r.stages, sameTargets) {
+
+	switch {
+	case slices.EqualFunc(previous, r.remaining, sameTargets):
 		r.out.printf("The stages stay as they were.\n")
 		return
-	}
-	if len(old) == len(r.stages) {
+	case len(previous) == len(r.remaining):
 		r.out.printf("The targets have changed:\n")
-	} else {
-		r.out.printf("It now takes %s in all, not %d:\n", count(r.total(), "stage"), r.history.stages+len(old))
+	default:
+		r.out.printf("It now takes %s in all, not %d:\n", count(r.stageCount(), "stage"), r.history.stages+len(previous))
 	}
+
 	known := map[barrier]bool{}
-	for _, stage := range old {
+	for _, stage := range previous {
 		for _, reason := range stage.Reasons {
 			known[barrierOf(reason)] = true
 		}
 	}
-	for i, stage := range r.stages {
-		r.out.printf("  Stage %d: %s\n", r.number()+i, selection(stage))
-		fresh := slices.DeleteFunc(slices.Clone(stage.Reasons), func(reason splitter.Reason) bool { return known[barrierOf(reason)] })
-		for _, reason := range fresh[:min(len(fresh), fewEnough)] {
-			r.out.printf("    %s\n", sentence(reason))
+
+	for i, stage := range r.remaining {
+		r.out.printf("  Stage %d: %s\n", r.stageNumber()+i, describeTargets(stage))
+
+		newReasons := lists.Filter(stage.Reasons, func(reason splitter.Reason) bool { return !known[barrierOf(reason)] })
+		shown, omitted := lists.Head(newReasons, maxNamed)
+
+		for _, reason := range shown {
+			r.out.printf("    %s\n", describeReason(reason))
 		}
-		if len(fresh) > fewEnough {
-			r.out.printf("    and %s\n", count(len(fresh)-fewEnough, "more reason"))
+		if omitted > 0 {
+			r.out.printf("    and %s\n", count(omitted, "more reason"))
 		}
 	}
 }
 
-func sentence(reason splitter.Reason) string {
-	return fmt.Sprintf("%s %s, and waits for %s", located(reason.Consumer, reason.ConsumerAt), reason.Detail, located(reason.Supplier, reason.SupplierAt))
+func describeReason(reason splitter.Reason) string {
+	consumer := withLocation(reason.Consumer, reason.ConsumerAt)
+	supplier := withLocation(reason.Supplier, reason.SupplierAt)
+
+	return fmt.Sprintf("%s %s, and waits for %s", consumer, reason.Detail, supplier)
 }
 
-func located(text string, at splitter.Location) string {
+func withLocation(text string, at splitter.Location) string {
 	if at.File == "" {
 		return text
 	}
+
 	return fmt.Sprintf("%s (%s)", text, at)
 }
-
-// fewEnough is how many things a message names before it counts the rest.
-const fewEnough = 5
 
 func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
+
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// tellWhatDiffers plans once more after several stages, since no plan of them saw the outcome of all.
-func (r *rollout) tellWhatDiffers(ctx context.Context) error {
-	if r.request.Destroy || r.history.stages < 2 || r.history.applies == 0 {
-		return nil
-	}
-	plan, err := r.session.Plan(ctx, nil)
-	if errors.Is(err, cli.ErrInterrupted) {
+// explainStop adds to an error how far the run got, if it changed anything.
+func (r *runner) explainStop(err error) error {
+	if !r.history.touched {
 		return err
 	}
-	plan.Discard()
-	switch {
-	case err != nil:
-		r.out.printf("Warning: one more plan, to see whether anything still differs, failed: %s\n", err)
-	case plan.Failed():
-		r.out.printf("Warning: a plan of everything now fails.\n\n%s\n", r.request.Describe(plan.Run.Errors()).String())
-	case len(plannedChanges(plan.Run)) > 0:
-		r.out.printf("Warning: a plan of everything still differs:\n  %s\n"+
-			"Run the command again. What differs after that too changes in every plan.\n", strings.Join(described(plannedChanges(plan.Run)), "\n  "))
-	case plan.HasChanges:
-		r.out.printf("Warning: a plan of everything still differs, in its outputs. Run the command again.\n")
-	default:
-		r.out.printf("A plan of everything is now empty.\n")
+
+	if len(r.remaining) == 0 {
+		return fmt.Errorf("%w\n\nEvery stage has been applied", err)
 	}
-	return nil
+
+	stopped := fmt.Sprintf("Stopped in stage %d of %d.", r.stageNumber(), r.stageCount())
+
+	failedOnRelease := slices.ContainsFunc(errorsIn(err), func(d planjson.Diagnostic) bool {
+		return d.Address.Resource.Type == planjson.NeverRetriedType
+	})
+	if failedOnRelease && !r.destroy {
+		return fmt.Errorf("%w\n\n%s\n%s", err, stopped, splitter.AfterFailedRelease)
+	}
+
+	return fmt.Errorf("%w\n\n%s It is safe to run the command again: it goes on from what is in the state", err, stopped)
+}
+
+// failedPlanError is the error for a stage whose plan fails, when computing the stages again cannot help.
+func (r *runner) failedPlanError(errs []planjson.Diagnostic) error {
+	diagnostics := r.analyzer.Describe(errs)
+
+	if r.opts.Saved == nil {
+		return &analysis.UnexplainedError{Diagnostics: slices.Insert(diagnostics, 0, diag.Diagnostic{
+			Summary: fmt.Sprintf("Stage %d does not plan, and computing the stages again found no way past this.",
+				r.stageNumber()),
+			Detail: "If something else must be applied first, declare that order in .tfsplit.yaml.",
+		})}
+	}
+
+	if !slices.ContainsFunc(errs, planjson.Barriers.Include) {
+		return fmt.Errorf("%s cannot be planned\n\n%s", r.stageName(), diagnostics)
+	}
+
+	return fmt.Errorf("%s cannot be planned\n\n%s\n\n"+
+		"Staging removes such an error, so the stage plan may be out of date. Write it again with:\n  %s",
+		r.stageName(), diagnostics, r.opts.RewriteCommand)
+}
+
+// survivingBarrierError is the error for barriers that a plan still fails on after their suppliers were applied.
+func (r *runner) survivingBarrierError(stage splitter.Stage, errs []planjson.Diagnostic) error {
+	observed := lists.Filter(stage.Reasons, func(reason splitter.Reason) bool { return reason.Observed })
+	shown, _ := lists.Head(observed, maxNamed)
+
+	var text strings.Builder
+	for _, reason := range shown {
+		fmt.Fprintf(&text, "%s still cannot be planned, although stage %d applied %s.\n",
+			withLocation(reason.Consumer, reason.ConsumerAt),
+			r.history.crossed[barrierOf(reason)],
+			withLocation(reason.Supplier, reason.SupplierAt))
+	}
+
+	text.WriteString("This usually means that the latter changes on every plan, for example because it uses " +
+		"timestamp(). Find what keeps changing it, and put that in ignore_changes.")
+
+	return r.unfixableError(errs, text.String())
+}
+
+// unknownKeysError is the error for a stage whose targets cannot be named, although all stages before it are done.
+func (r *runner) unknownKeysError(stage splitter.Stage) error {
+	if r.opts.Saved != nil {
+		return fmt.Errorf("%s lies in module instances whose keys were not known when the stage plan was written\n"+
+			"Now that the stages before it are done, write it again:\n  %s", r.stageName(), r.opts.RewriteCommand)
+	}
+
+	return r.unfixableError(nil, fmt.Sprintf("Stage %d lies in module instances whose keys are still not known: %s.\n"+
+		"Give that module call a count or for_each that does not wait for an apply.",
+		r.stageNumber(), describeTargets(stage)))
+}
+
+func (r *runner) unfixableError(errs []planjson.Diagnostic, summary string) error {
+	diagnostics := append(diag.List{{Summary: summary}}, r.analyzer.Describe(errs)...)
+
+	return &analysis.UnfixableError{Diagnostics: diagnostics}
 }

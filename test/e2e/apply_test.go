@@ -44,23 +44,27 @@ func wantInState(t *testing.T, env *lab.Env, want ...string) {
 	}
 }
 
-func TestApplyCostsTwoPlansMoreThanItsStages(t *testing.T) {
+func TestApplyCostsThreeCallsPerStageAndTwoMore(t *testing.T) {
 	t.Parallel()
 	env := newModule(t, lab.Versions{}, chained)
-	result := wantCalls(t, env, 0, 5, 3, "apply", "-auto-approve")
-	wantSaid(t, result.Stdout, "Stage 2 of 3: terraform_data.b", "terraform_data.b[0] will be created", "terraform_data.b[0]: Creation complete", "A plan of everything is now empty")
+	calls, err := env.Watch()
+	labtest.Check(t, err)
+
+	result := labtest.Must(t, env, "tfsplit", "apply", "-auto-approve")
+
+	for command, want := range map[string]int{"plan": 4, "show": 4, "apply": 3} {
+		if got := calls.Count(command); got != want {
+			t.Errorf("%d calls of %s, want %d", got, command, want)
+		}
+	}
+	wantSaid(t, result.Stdout, "Stage 2 of 3: terraform_data.b", "terraform_data.b[0] will be created",
+		"terraform_data.b[0]: Creation complete", "Applied in 3 stages")
 	labtest.Check(t, env.Converged())
 
 	wantSaid(t, wantCalls(t, env, 0, 1, 0, "apply").Stdout, "nothing to apply")
 	labtest.Check(t, env.Write("more.tf", `output "new" { value = 1 }`))
 	wantCalls(t, env, 0, 1, 1, "apply", "-auto-approve")
 	labtest.Check(t, env.Converged())
-}
-
-func TestApplyNamesWhatStillDiffers(t *testing.T) {
-	t.Parallel()
-	env := newModule(t, lab.Versions{}, supplierThatRuns("true")+`resource "terraform_data" "stamp" { input = timestamp() }`)
-	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve").Stdout, "still differs: update terraform_data.stamp")
 }
 
 func TestApplyThrough(t *testing.T) {
@@ -89,13 +93,12 @@ func TestApplyFindsABarrierThatWasNotForecast(t *testing.T) {
 	t.Parallel()
 	env := newModule(t, lab.Versions{}, supplierThatRuns("mv later later.tf"))
 	labtest.Check(t, env.Write("later", `resource "terraform_data" "c" { count = terraform_data.b[0].id == "x" ? 0 : 1 }`))
-	// The failed plan of the last stage is a full one, and serves for the new analysis.
 	result := wantCalls(t, env, 0, 6, 3, "apply", "--auto-approve")
 	wantSaid(t, result.Stdout, "The plan of stage 2 failed", "later.tf:1", "3 stages in all, not 2", "Stage 2 of 3: terraform_data.b")
 	labtest.Check(t, env.Converged())
 }
 
-// A replacement that turns up in a targeted stage must take its dependent along.
+// A replacement that turns up in a targeted stage, and that the user allows, must take its dependent along.
 func TestApplyTiesAReplacementThatWasNotForecast(t *testing.T) {
 	t.Parallel()
 	const existing = `
@@ -119,7 +122,7 @@ resource "terraform_data" "c" {
 resource "terraform_data" "d" {
   count = terraform_data.c[0].id == "x" ? 0 : 1
 }`))
-	result := labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--through", "3")
+	result := labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--through", "3", "--allow", "unreviewed")
 	wantSaid(t, result.Stdout, "was not forecast: replace terraform_data.subnet")
 	after, err := env.LocalState()
 	labtest.Check(t, err)
@@ -128,7 +131,7 @@ resource "terraform_data" "d" {
 	}
 }
 
-// An update that turns up in a targeted stage must take the follower of its trigger along.
+// An update that turns up in a targeted stage must take along what it triggers.
 func TestApplyTiesAnUpdateThatWasNotForecast(t *testing.T) {
 	t.Parallel()
 	env := newModule(t, lab.Versions{}, source(`input = file("input")`)+`
@@ -145,7 +148,7 @@ resource "terraform_data" "c" {
 resource "terraform_data" "d" {
   count = terraform_data.c[0].id == "x" ? 0 : 1
 }`))
-	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve").Stdout,
+	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--allow", "unreviewed").Stdout,
 		"was not forecast: update terraform_data.source", "terraform_data.follower: Destroying")
 }
 
@@ -167,8 +170,8 @@ func TestApplyStopsWhenABarrierSurvives(t *testing.T) {
 	t.Parallel()
 	env := newModule(t, lab.Versions{}, supplierThatRuns("echo again >>revision"))
 	labtest.Check(t, env.Write("revision", ""))
-	result := wantCalls(t, env, 3, 3, 1, "apply", "--auto-approve")
-	wantSaid(t, result.Stderr, "survived its stage", "terraform_data.a (main.tf:2)", "Invalid count argument")
+	result := wantCalls(t, env, 3, 4, 1, "apply", "--auto-approve")
+	wantSaid(t, result.Stderr, "still cannot be planned", "terraform_data.a (main.tf:2)", "Invalid count argument")
 }
 
 func TestApplyStopsAtAnErrorThatAStageUncovers(t *testing.T) {
@@ -183,7 +186,7 @@ resource "terraform_data" "checked" {
     }
   }
 }`)
-	result := wantCalls(t, env, 3, 4, 2, "apply", "--auto-approve", "--var", "password=planted-secret")
+	result := wantCalls(t, env, 3, 5, 2, "apply", "--auto-approve", "--var", "password=planted-secret")
 	wantSaid(t, result.Stderr, "Resource precondition failed", "Stopped in stage 3 of 3")
 	labtest.WantNoSecret(t, "standard error", result.Stderr, []string{"planted-secret"})
 }

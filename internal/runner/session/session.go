@@ -1,7 +1,7 @@
 // Package session connects one root module to Terraform and to the analysis.
 //
 // It is the only code above the analysis that calls Terraform. [Open] runs init where that is needed, [Session.Plan]
-// makes a plan, and [Session.Analyze] computes the stages from it. The runner sees a Session through its own
+// makes a plan, and [Session.Stages] computes the stages from it. The runner sees a Session through its own
 // interfaces, so its tests need no Terraform.
 package session
 
@@ -10,10 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/analysis/explain"
+	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project"
 	"tfsplit/internal/terraform/cli"
@@ -28,6 +31,8 @@ type Session struct {
 
 	// initialized is set once init has been run because a plan asked for it.
 	initialized bool
+	// skippedRefresh is set if the last untargeted plan was a destroy without a refresh.
+	skippedRefresh bool
 	// stopPreload ends the wait for charts, which the plan may show to be unnecessary.
 	stopPreload context.CancelFunc
 	// warnings go into the first stage plan.
@@ -36,23 +41,28 @@ type Session struct {
 
 // Analyze computes the stages of a root module from one plan, and changes nothing.
 func Analyze(ctx context.Context, request analysis.Request, progress cli.Progress) (_ *analysis.Analysis, err error) {
-	s, err := Open(ctx, request, progress)
+	s, err := Open(ctx, request, "", progress)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 
-	plan, err := s.Plan(ctx, nil)
+	plan, err := s.Plan(ctx, cli.Request{Destroy: request.Destroy})
 	if err != nil {
 		return nil, err
 	}
 	plan.Discard()
 
-	return s.Analyze(ctx, plan.Run)
+	return s.analyze(ctx, plan.Run)
 }
 
 // Open finds Terraform and runs init if that is needed. The caller must close the session.
-func Open(ctx context.Context, request analysis.Request, progress cli.Progress) (*Session, error) {
+//
+// requiredEngine is "terraform" or "tofu" if the other one must be refused. That happens before init, which would
+// rewrite the lock file.
+func Open(
+	ctx context.Context, request analysis.Request, requiredEngine string, progress cli.Progress,
+) (*Session, error) {
 	if err := request.CheckEntry(); err != nil {
 		return nil, err
 	}
@@ -70,6 +80,13 @@ func Open(ctx context.Context, request analysis.Request, progress cli.Progress) 
 		return nil, err
 	}
 	s := &Session{request: request, engine: engine}
+
+	if found := request.EngineName(); requiredEngine != "" && found != requiredEngine {
+		refusal := fmt.Errorf("these stages are for %s, and the program that was found is %s\n"+
+			"Install %[1]s, or name it with --terraform PATH", requiredEngine, found)
+
+		return nil, errors.Join(refusal, s.Close())
+	}
 
 	if err := engine.Prepare(ctx, request.Destroy); err != nil {
 		return nil, errors.Join(s.initError(err), s.Close())
@@ -120,7 +137,7 @@ func (s *Session) initError(err error) error {
 		err = &analysis.UnfixableError{Diagnostics: s.request.Describe(failure.Errors)}
 	}
 
-	return s.request.Mask.Error(err)
+	return err
 }
 
 // isMistakeInConfiguration leaves out errors in the blocks that make init contact a backend or a registry.
@@ -141,39 +158,78 @@ func (s *Session) Close() error {
 	return s.engine.Close()
 }
 
-// Engine returns the engine, to show and apply the session's plans.
-func (s *Session) Engine() *cli.Engine { return s.engine }
+// Show returns a plan as Terraform shows it to people.
+func (s *Session) Show(ctx context.Context, plan *cli.Plan) (string, error) {
+	return s.engine.Show(ctx, plan)
+}
+
+// Apply applies exactly this plan.
+func (s *Session) Apply(ctx context.Context, plan *cli.Plan, hasEphemeral bool, out io.Writer) error {
+	return s.engine.Apply(ctx, plan, hasEphemeral, out)
+}
+
+// State returns the objects in the state.
+func (s *Session) State(ctx context.Context) ([]planjson.Object, error) {
+	return s.engine.State(ctx)
+}
+
+// StepRecordDir returns the directory in which every runner records the steps that are due.
+func (s *Session) StepRecordDir() string {
+	if s.request.Unit != nil {
+		return filepath.Join(s.request.Dir, splitter.TerragruntCache, splitter.StepRecordDir)
+	}
+
+	return s.request.DataPath(splitter.StepRecordDir)
+}
 
 // Setenv exports a secret to Terraform and to the analysis, as an environment variable.
 func (s *Session) Setenv(name, value string) {
 	s.request.Setenv(name, value)
 }
 
-// Shell runs one of the user's commands in the root module.
+// Shell runs one of the user's commands in the root module. Known secrets are masked in its output.
 func (s *Session) Shell(ctx context.Context, command string, env map[string]string, stdout, stderr io.Writer) error {
-	return s.engine.Shell(ctx, command, env, stdout, stderr)
+	secrets := s.request.Mask.SecretsOnly()
+	maskedStdout := secrets.Writer(stdout)
+	maskedStderr := secrets.Writer(stderr)
+
+	err := s.engine.Shell(ctx, command, env, maskedStdout, maskedStderr)
+
+	return errors.Join(err, maskedStdout.Close(), maskedStderr.Close())
 }
 
-// Plan plans the targets, or everything if there are none. Errors in the configuration are in the plan. An error is
-// returned only if Terraform did not get as far as the configuration.
-func (s *Session) Plan(ctx context.Context, targets []string) (*cli.Plan, error) {
-	request := cli.Request{Targets: targets, Destroy: s.request.Destroy}
+// BlockedError is a plan that failed before Terraform got to the configuration, for example on a locked state.
+type BlockedError struct {
+	// Errors are the plan's errors. They are not masked.
+	Errors []planjson.Diagnostic
+	// Err says the same to the user.
+	Err error
+}
 
+func (e *BlockedError) Error() string { return e.Err.Error() }
+func (e *BlockedError) Unwrap() error { return e.Err }
+
+// Plan makes a plan. Errors in the configuration are part of the plan, and are not returned as an error.
+func (s *Session) Plan(ctx context.Context, request cli.Request) (*cli.Plan, error) {
 	for {
 		plan, err := s.engine.Plan(ctx, request)
 		s.stopPreload()
 		if err != nil {
-			return nil, s.request.Mask.Error(err)
+			return nil, err
 		}
 
 		again, err := s.prepareAnotherPlan(ctx, plan.Run, &request)
 		if err == nil && !again {
+			if len(request.Targets) == 0 {
+				s.skippedRefresh = request.NoRefresh
+			}
+
 			return plan, nil
 		}
 
 		plan.Discard()
 		if err != nil {
-			return nil, s.request.Mask.Error(err)
+			return nil, err
 		}
 	}
 }
@@ -187,21 +243,30 @@ func (s *Session) prepareAnotherPlan(ctx context.Context, run *planjson.Run, req
 	}
 
 	if err := s.request.Obstacle(run); err != nil {
-		return false, err
+		return false, &BlockedError{Errors: run.Errors(), Err: err}
 	}
 
 	if !request.Destroy || request.NoRefresh {
 		return false, nil
 	}
 
-	skipRefresh, err := s.onlyRefreshFails(ctx, run.Errors())
+	skipRefresh, err := s.canSkipRefresh(ctx, run.Errors())
 	request.NoRefresh = skipRefresh
 
 	return skipRefresh, err
 }
 
-// Analyze computes the stages from an untargeted plan.
-func (s *Session) Analyze(ctx context.Context, run *planjson.Run) (*analysis.Analysis, error) {
+// Stages computes the stage plan from the last untargeted plan.
+func (s *Session) Stages(ctx context.Context, run *planjson.Run) (*splitter.Plan, error) {
+	result, err := s.analyze(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+
+	return result.Plan, nil
+}
+
+func (s *Session) analyze(ctx context.Context, run *planjson.Run) (*analysis.Analysis, error) {
 	result, err := analysis.Live(ctx, s.request, s.engine, run)
 	if ctx.Err() != nil {
 		return nil, cli.ErrInterrupted
@@ -210,6 +275,7 @@ func (s *Session) Analyze(ctx context.Context, run *planjson.Run) (*analysis.Ana
 		return nil, err
 	}
 
+	result.Plan.Run.SkipRefresh = s.skippedRefresh
 	result.Plan.Warnings = append(s.warnings, result.Plan.Warnings...)
 	s.warnings = nil
 
@@ -219,4 +285,25 @@ func (s *Session) Analyze(ctx context.Context, run *planjson.Run) (*analysis.Ana
 // CheckStage runs the safety checks on the real plan of a stage.
 func (s *Session) CheckStage(ctx context.Context, stage *planjson.Run) error {
 	return analysis.CheckStage(ctx, s.request, s.engine, stage)
+}
+
+// UpdatedAttributes names the attributes that the configuration changes in an update.
+func (s *Session) UpdatedAttributes(change planjson.Change) []string {
+	// CheckStage has already failed on a configuration that does not load.
+	cfg, _ := s.request.Config()
+	if cfg == nil {
+		return nil
+	}
+
+	return explain.ConfiguredChanges(&change, cfg.ResourceNode(change.Address.Block()))
+}
+
+// Describe returns Terraform's diagnostics without secrets.
+func (s *Session) Describe(diagnostics []planjson.Diagnostic) diag.List {
+	return s.request.Describe(diagnostics)
+}
+
+// Reload reads the configuration again.
+func (s *Session) Reload() {
+	s.request.Reload()
 }
