@@ -60,8 +60,8 @@ func validateStage(plan *splitter.Plan, number int) error {
 	stage := plan.Stages[number-1]
 
 	isLast := number == len(plan.Stages)
-	if isLast && len(stage.Targets) > 0 {
-		return errors.New("it is the last, which applies all that is left, and yet has targets")
+	if isLast && !slices.Equal(stage.Targets, plan.Run.Targets) {
+		return errors.New("it is the last, which applies all that is left, and yet has targets other than run.targets")
 	}
 	if !isLast && len(stage.Targets) == 0 && stage.Kind != splitter.RefreshOnlyStage {
 		return errors.New("it has no targets, so it would apply everything, and yet is not the last")
@@ -203,6 +203,15 @@ func validateRun(plan *splitter.Plan) error {
 
 	if err := validateInstances(run.Replace); err != nil {
 		return err
+	}
+
+	for _, command := range run.Policy {
+		if strings.TrimSpace(command) == "" || !utf8.ValidString(command) || strings.ContainsRune(command, 0) {
+			return errors.New("run.policy has a command that is empty, has a NUL character, or is not UTF-8")
+		}
+	}
+	if run.PolicyFromSettings > len(run.Policy) {
+		return errors.New("run.policy_from_settings counts more commands than run.policy has")
 	}
 
 	for _, variable := range run.Variables {

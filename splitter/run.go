@@ -23,6 +23,9 @@ type Run struct {
 	// Ephemeral names the variables that must be given again to apply a saved plan.
 	Ephemeral []string `json:"ephemeral_variables,omitempty"`
 
+	// Targets are the addresses given to --target. The last stage has exactly these, and
+	// every plan that stands for the whole run is made with them.
+	Targets []string `json:"targets,omitempty"`
 	// Replace are the addresses given to --replace. Stage.Replace says which stage has each.
 	Replace []string `json:"replace,omitempty"`
 
@@ -38,6 +41,11 @@ type Run struct {
 	// TerragruntDifferences say how a generated file would differ from Terragrunt's own command.
 	// If there are any, no such file is written.
 	TerragruntDifferences []string `json:"terragrunt_differences,omitempty"`
+
+	// Policy are the commands that must accept the real plan of each stage. The first
+	// PolicyFromSettings of them came from .tfsplit.yaml, and the rest from --policy.
+	Policy             []string `json:"policy,omitempty"`
+	PolicyFromSettings int      `json:"policy_from_settings,omitempty"`
 
 	// Parallelism is 0, and LockTimeout is empty, for Terraform's default.
 	Parallelism int    `json:"parallelism,omitempty"`
