@@ -228,7 +228,9 @@ func (a *App) stageCall(ctx context.Context, role *EngineRole, call *project.Ter
 
 // stageHandedOffRun runs the stages of one unit as the user asked the first tfsplit to. In particular, it ignores the
 // -auto-approve that Terragrunt adds under --all.
-func (a *App) stageHandedOffRun(ctx context.Context, run handedOffRun, call *project.TerraformCall, engine string) error {
+func (a *App) stageHandedOffRun(
+	ctx context.Context, run handedOffRun, call *project.TerraformCall, engine string,
+) error {
 	if call.Destroy != run.Options.Destroy {
 		return errors.New("the unit's extra_arguments give -destroy to apply\nRemove it, and run `tfsplit destroy`")
 	}
@@ -236,6 +238,11 @@ func (a *App) stageHandedOffRun(ctx context.Context, run handedOffRun, call *pro
 	if err := os.Chdir(run.WorkingDir); err != nil {
 		return err
 	}
+
+	// If the first tfsplit is killed, this one must neither go on applying nor read answers from the user's terminal.
+	ctx, stop := terragrunt.UntilProcessEnds(ctx, run.PID)
+	defer stop()
+	defer run.cleanUpIfOrphaned()
 
 	unit := call.Unit.Dir
 	call.Unit.Source = run.Units[unit].Source
@@ -263,6 +270,15 @@ func (a *App) stageHandedOffRun(ctx context.Context, run handedOffRun, call *pro
 	}
 
 	return a.applyStagePlan(ctx, opts, &saved)
+}
+
+// cleanUpIfOrphaned removes the handoff if the first tfsplit no longer can. Terragrunt then has no engine for any
+// further unit.
+func (run *handedOffRun) cleanUpIfOrphaned() {
+	if terragrunt.HasEnded(run.PID) {
+		// There is nobody left to report a failure to.
+		_ = os.RemoveAll(filepath.Dir(run.ExitCodeFile))
+	}
 }
 
 func relativeToWorkingDir(path string) string {

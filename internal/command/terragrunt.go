@@ -37,6 +37,8 @@ type handedOffRun struct {
 	// DefaultEngine is for the dependencies of a single unit, whose outputs Terragrunt asks for.
 	DefaultEngine string
 
+	// PID is that of the first process.
+	PID int
 	// ExitCodeFile gets the exit code of a unit that fails. Terragrunt's own exit code may be that of a hook.
 	ExitCodeFile string
 }
@@ -244,6 +246,7 @@ func (a *App) linkFor(run *handedOffRun, program terragrunt.Program, privateDir 
 		return "", err
 	}
 
+	run.PID = os.Getpid()
 	run.Color = a.Color
 	run.Dir = program.Dir()
 	run.ExitCodeFile = filepath.Join(privateDir, "exit-code")

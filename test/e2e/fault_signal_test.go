@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -120,6 +121,17 @@ func TestFaultKilledBetweenStages(t *testing.T) {
 		p.signal(syscall.SIGKILL)
 		p.exit()
 		s.wantStoppedAfter(2)
+
+		// The tfsplit that Terragrunt started is still there. It must stop asking, and clean up.
+		if r.inUnit && slices.Equal(r.command, applyRunner.command) {
+			for deadline := time.Now().Add(longEnough); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+				if left, _ := filepath.Glob(filepath.Join(s.Getenv("TMPDIR"), "tfsplit*")); len(left) == 0 {
+					break
+				}
+			}
+			s.wantRecovery()
+			return
+		}
 
 		// Nothing can remove the saved plan now, so it must be private.
 		plans, err := filepath.Glob(filepath.Join(s.Getenv("TMPDIR"), "tfsplit*", "*.tfplan"))

@@ -47,6 +47,31 @@ func IsCaller() bool {
 	return false
 }
 
+// UntilProcessEnds returns a context that is cancelled once a process has ended. The caller must call stop.
+func UntilProcessEnds(parent context.Context, pid int) (ctx context.Context, stop func()) {
+	const interval = 100 * time.Millisecond
+
+	ctx, stop = context.WithCancel(parent)
+	go func() {
+		for !HasEnded(pid) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(interval):
+			}
+		}
+		stop()
+	}()
+
+	return ctx, stop
+}
+
+// HasEnded reports whether a process is known to be gone.
+func HasEnded(pid int) bool {
+	process, err := ps.FindProcess(pid)
+	return process == nil && err == nil
+}
+
 // Uninterrupted calls run, which starts Terragrunt, with a context that is never cancelled. If ctx is cancelled
 // meanwhile, each program that Terragrunt has started, or starts later, gets one interrupt instead.
 //
