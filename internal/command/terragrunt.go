@@ -289,7 +289,8 @@ func refuseTerragruntDifferences(formats []render.Format, plans []*splitter.Plan
 
 		for _, difference := range plan.Run.TerragruntDifferences {
 			refusals = append(refusals, diag.Diagnostic{
-				Summary: fmt.Sprintf("A generated file would not do what `terragrunt %s` does. %s", command, difference),
+				Summary: fmt.Sprintf("A generated file would not do what `terragrunt %s` does. %s",
+					command, difference),
 				Detail: fmt.Sprintf("Run `tfsplit %s`, which lets Terragrunt run its own command, or change the unit. "+
 					"To write the file all the same, compute the stages with --allow %s.",
 					command, splitter.CheckTerragrunt),

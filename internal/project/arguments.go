@@ -167,11 +167,14 @@ func (f flag) boolean() (bool, error) {
 
 // takesValue reports whether a flag's value may be in the next word.
 func takesValue(name string) bool {
-	if name == "destroy" || name == "refresh-only" {
+	switch name {
+	case "destroy", "refresh-only":
 		return false
+	case "deprecation", "json-into":
+		return true
+	default:
+		return slices.Contains(ValueFlags, name) || slices.Contains(RefusedFlags, name)
 	}
-
-	return name == "deprecation" || name == "json-into" || slices.Contains(ValueFlags, name) || slices.Contains(RefusedFlags, name)
 }
 
 // splitFlags separates Terraform's flags from the other words. On an error it returns those before the mistake.

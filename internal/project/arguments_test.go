@@ -18,15 +18,21 @@ func TestArgumentsFromTheEnvironment(t *testing.T) {
 		"TF_CLI_ARGS_destroy": "-target=other.command",
 	}
 	got := gatherArguments(Options{
-		Command: "apply", LockTimeout: "5s", Variables: []Variable{{Name: "flag", Value: "1"}}, BackendConfig: []string{"flag.hcl"},
+		Command: "apply", LockTimeout: "5s",
+		Variables:     []Variable{{Name: "flag", Value: "1"}},
+		BackendConfig: []string{"flag.hcl"},
 	}, env)
 	want := Arguments{
-		Variables:     []Variable{{File: "plan.tfvars"}, {File: "apply.tfvars"}, {Name: "general", Value: "1"}, {Name: "flag", Value: "1"}},
+		Variables: []Variable{
+			{File: "plan.tfvars"}, {File: "apply.tfvars"}, {Name: "general", Value: "1"}, {Name: "flag", Value: "1"},
+		},
 		BackendConfig: []string{"key=a b", "flag.hcl"},
 		Plan:          cli.Operation{Parallelism: 4, LockTimeout: "5s"},
 		Apply:         cli.Operation{Parallelism: 4, Lock: true, LockTimeout: "5s"},
 		Other: map[string][]string{
-			"init": {"-plugin-dir=/plugins"}, "plan": {"-compact-warnings"}, "apply": {"-backup=-", "-compact-warnings"},
+			"init":  {"-plugin-dir=/plugins"},
+			"plan":  {"-compact-warnings"},
+			"apply": {"-backup=-", "-compact-warnings"},
 		},
 	}
 	if diff := cmp.Diff(want, got, cmp.AllowUnexported(Arguments{})); diff != "" {
@@ -35,7 +41,8 @@ func TestArgumentsFromTheEnvironment(t *testing.T) {
 }
 
 func TestArgumentsForApplyLeaveThePlanAlone(t *testing.T) {
-	got := gatherArguments(Options{Command: "destroy"}, Environ{"TF_CLI_ARGS_destroy": "-lock=false -parallelism=1 -lock-timeout=1m"})
+	got := gatherArguments(Options{Command: "destroy"},
+		Environ{"TF_CLI_ARGS_destroy": "-lock=false -parallelism=1 -lock-timeout=1m"})
 	want := []cli.Operation{{Parallelism: 10, Lock: true, LockTimeout: "0s"}, {Parallelism: 1, LockTimeout: "1m"}}
 	if diff := cmp.Diff(want, []cli.Operation{got.Plan, got.Apply}); diff != "" {
 		t.Error(diff)
@@ -56,7 +63,8 @@ func TestArgumentsThatAreRefused(t *testing.T) {
 		"-parallelism=many":     "-parallelism cannot be",
 	} {
 		err := gatherArguments(Options{}, Environ{"TF_CLI_ARGS_plan": words}).refusal
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TF_CLI_ARGS_plan") || strings.Contains(err.Error(), "planted") {
+		if err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), "TF_CLI_ARGS_plan") || strings.Contains(err.Error(), "planted") {
 			t.Errorf("%s: got %v, want %q", words, err, want)
 		}
 	}

@@ -21,29 +21,33 @@ func writeDir(t *testing.T, files string) string {
 
 func TestTheDirectoryShowsItsEngine(t *testing.T) {
 	const (
-		tofuLock       = "-- .terraform.lock.hcl --\nprovider \"registry.opentofu.org/hashicorp/random\" {}\n"
-		terraformLock  = "-- .terraform.lock.hcl --\nprovider \"registry.terraform.io/hashicorp/random\" {}\n"
-		tofuState      = "-- terraform.tfstate --\n" + `{"provider": "provider[\"registry.opentofu.org/hashicorp/random\"]"}` + "\n"
-		terraformState = "-- terraform.tfstate --\n" + `{"provider": "module.a.provider[\"registry.terraform.io/hashicorp/random\"]"}` + "\n"
-		tofuFile       = "-- db.tofu --\n"
-		call           = "-- call.tf --\nmodule \"m\" { source = \"./m\" }\n"
+		tofuLock      = "-- .terraform.lock.hcl --\nprovider \"registry.opentofu.org/hashicorp/random\" {}\n"
+		terraformLock = "-- .terraform.lock.hcl --\nprovider \"registry.terraform.io/hashicorp/random\" {}\n"
+		tofuState     = "-- terraform.tfstate --\n" +
+			`{"provider": "provider[\"registry.opentofu.org/hashicorp/random\"]"}` + "\n"
+		terraformState = "-- terraform.tfstate --\n" +
+			`{"provider": "module.a.provider[\"registry.terraform.io/hashicorp/random\"]"}` + "\n"
+		tofuFile = "-- db.tofu --\n"
+		call     = "-- call.tf --\nmodule \"m\" { source = \"./m\" }\n"
 	)
 	for name, c := range map[string]struct{ files, engine, takes string }{
-		"nothing":                      {"", "", "terraform tofu"},
-		"OpenTofu's lock file":         {tofuLock, "", "tofu"},
-		"Terraform's lock file":        {terraformLock, "", "terraform"},
-		"OpenTofu, the other registry": {strings.Replace(terraformLock, "provider", "# by \"tofu init\"\nprovider", 1), "", "tofu"},
-		"the state":                    {tofuState, "", "tofu"},
-		"an encrypted state":           {"-- terraform.tfstate --\n{\"encrypted_data\": \"\"}\n", "", "tofu"},
-		"installed providers":          {"-- .terraform/providers/registry.opentofu.org/a --\n", "", "tofu"},
-		"a .tofu file":                 {tofuFile, "", "tofu"},
-		"one in a module":              {call + "-- m/db.tofu.json --\n{}\n", "", "tofu"},
-		"one in another directory":     {"-- m/db.tofu --\n", "", "terraform tofu"},
-		"a rewritten lock file":        {tofuState + terraformLock, "", "tofu"},
-		"a move to OpenTofu":           {terraformState + tofuLock, "", "tofu"},
-		"written for both":             {terraformState + terraformLock + tofuFile, "", "terraform"},
-		"both, and no state here":      {terraformLock + tofuFile, "", ""},
-		"the user names the engine":    {tofuLock, "terraform", "terraform tofu"},
+		"nothing":               {"", "", "terraform tofu"},
+		"OpenTofu's lock file":  {tofuLock, "", "tofu"},
+		"Terraform's lock file": {terraformLock, "", "terraform"},
+		"OpenTofu, the other registry": {
+			strings.Replace(terraformLock, "provider", "# by \"tofu init\"\nprovider", 1), "", "tofu",
+		},
+		"the state":                 {tofuState, "", "tofu"},
+		"an encrypted state":        {"-- terraform.tfstate --\n{\"encrypted_data\": \"\"}\n", "", "tofu"},
+		"installed providers":       {"-- .terraform/providers/registry.opentofu.org/a --\n", "", "tofu"},
+		"a .tofu file":              {tofuFile, "", "tofu"},
+		"one in a module":           {call + "-- m/db.tofu.json --\n{}\n", "", "tofu"},
+		"one in another directory":  {"-- m/db.tofu --\n", "", "terraform tofu"},
+		"a rewritten lock file":     {tofuState + terraformLock, "", "tofu"},
+		"a move to OpenTofu":        {terraformState + tofuLock, "", "tofu"},
+		"written for both":          {terraformState + terraformLock + tofuFile, "", "terraform"},
+		"both, and no state here":   {terraformLock + tofuFile, "", ""},
+		"the user names the engine": {tofuLock, "terraform", "terraform tofu"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			root, err := Resolve(Options{Dir: writeDir(t, "-- main.tf --\n"+c.files), Engine: c.engine}, Environ{})

@@ -120,8 +120,8 @@ func (r *Root) CheckEntry() error {
 	}
 
 	if terragrunt.IsCache(r.Dir) {
-		return fmt.Errorf("%s is in Terragrunt's cache (.terragrunt-cache), which lacks the unit's inputs and arguments\n%s",
-			describeDir(r.Dir), advice)
+		return fmt.Errorf("%s is in Terragrunt's cache (.terragrunt-cache), "+
+			"which lacks the unit's inputs and arguments\n%s", describeDir(r.Dir), advice)
 	}
 	if terragrunt.IsCaller() {
 		return fmt.Errorf("under `terragrunt exec` or a hook, the unit's extra_arguments would not reach Terraform\n%s",

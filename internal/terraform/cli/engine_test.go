@@ -56,7 +56,11 @@ func fakeEngine(path string) error {
 	if err != nil {
 		return err
 	}
-	record, _ := json.Marshal(recordedCall{Args: slices.Concat(words, os.Args[2:]), CommandLine: os.Args, Env: os.Environ()})
+	record, _ := json.Marshal(recordedCall{
+		Args:        slices.Concat(words, os.Args[2:]),
+		CommandLine: os.Args,
+		Env:         os.Environ(),
+	})
 	switch subcommand {
 	case "version":
 		fmt.Printf(`{"terraform_version":%q,"terraform_outdated":false}`, os.Getenv("ENGINE_TEST_VERSION"))
@@ -83,7 +87,11 @@ func fakeEngine(path string) error {
 func withFakeEngine(t *testing.T, options Options) Options {
 	t.Helper()
 
-	options.Env = map[string]string{callsVariable: t.TempDir(), "ENGINE_TEST_VERSION": "1.9.8", "ENGINE_TEST_PLAN": "PK"}
+	options.Env = map[string]string{
+		callsVariable:         t.TempDir(),
+		"ENGINE_TEST_VERSION": "1.9.8",
+		"ENGINE_TEST_PLAN":    "PK",
+	}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		options.Env[name] = value
@@ -223,7 +231,8 @@ func TestValuesAreNeitherOnACommandLineNorInTheLog(t *testing.T) {
 
 	for _, subcommand := range []string{"init", "plan", "show", "apply"} {
 		call := called(subcommand)
-		if !slices.Contains(call.Args, "-var=password=planted") || strings.Contains(fmt.Sprint(call.CommandLine), "planted") {
+		if !slices.Contains(call.Args, "-var=password=planted") ||
+			strings.Contains(fmt.Sprint(call.CommandLine), "planted") {
 			t.Errorf("%s was given %q, on the command line %q", subcommand, call.Args, call.CommandLine)
 		}
 		if !strings.Contains(log.String(), `command="terraform `+subcommand+`"`) {
@@ -262,9 +271,13 @@ func TestChangesAreFoundWithoutTheExitCode(t *testing.T) {
 }
 
 func TestTextPlanIsShownWithoutAnotherCall(t *testing.T) {
-	const changes = "Terraform will perform the following actions:\n\n  # a.b will be created\n      Warning: a value\n\n" +
+	const changes = "Terraform will perform the following actions:\n\n" +
+		"  # a.b will be created\n      Warning: a value\n\n" +
 		"Plan: 1 to add, 0 to change, 0 to destroy."
-	for _, epilogue := range []string{"\n\nWarning: Deprecated\n\nUse another.\n", "\n\n──────\n\nSaved the plan to: 1.tfplan\n"} {
+	for _, epilogue := range []string{
+		"\n\nWarning: Deprecated\n\nUse another.\n",
+		"\n\n──────\n\nSaved the plan to: 1.tfplan\n",
+	} {
 		t.Setenv("ENGINE_TEST_OUTPUT", "a.c: Refreshing state... [id=1]\n\n"+changes+epilogue)
 		e, called := open(t, Options{})
 
@@ -338,7 +351,8 @@ func TestPlanThatRanRemotely(t *testing.T) {
 func TestPlanThatLeftNothingIsNoEmptyPlan(t *testing.T) {
 	t.Setenv("ENGINE_TEST_PLAN", "")
 	e, _ := open(t, Options{})
-	if _, err := e.Plan(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), "neither a saved plan nor an error") {
+	_, err := e.Plan(t.Context(), Request{})
+	if err == nil || !strings.Contains(err.Error(), "neither a saved plan nor an error") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -37,7 +37,8 @@ func TestShell(t *testing.T) {
 	e, _ := open(t, Options{Workspace: "staging"})
 	e.options.Env["EXPORTED"] = "later"
 	var out strings.Builder
-	check(t, e.Shell(t.Context(), `ls main.tf; echo "$TERRAFORM $TF_WORKSPACE $EXPORTED $EXTRA"`, map[string]string{"EXTRA": "too"}, &out, &out))
+	check(t, e.Shell(t.Context(), `ls main.tf; echo "$TERRAFORM $TF_WORKSPACE $EXPORTED $EXTRA"`,
+		map[string]string{"EXTRA": "too"}, &out, &out))
 	if want := "main.tf\n" + e.options.Program + " staging later too\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}

@@ -25,7 +25,8 @@ func (u *Unit) exclusionDifferences(command string) []string {
 
 	for _, used := range []string{"plan", "apply"} {
 		if u.Exclude.stops(used) {
-			return []string{fmt.Sprintf("The unit's exclude block keeps Terragrunt from running %s, but not %s.", used, command)}
+			return []string{fmt.Sprintf(
+				"The unit's exclude block keeps Terragrunt from running %s, but not %s.", used, command)}
 		}
 	}
 
@@ -99,13 +100,15 @@ func (u *Unit) argumentDifferences(command string) []string {
 
 	if !slices.Equal(decidingArguments(planArguments), decidingArguments(ownArguments)) {
 		differences = append(differences, fmt.Sprintf(
-			"The unit's extra_arguments give plan other variables or options than %s, and the plan decides what is done.",
+			"The unit's extra_arguments give plan other variables or options than %s, "+
+				"and the plan decides what is done.",
 			command))
 	}
 
 	if !maps.Equal(planEnv, ownEnv) || !maps.Equal(applyEnv, ownEnv) {
 		differences = append(differences, fmt.Sprintf(
-			"The unit's extra_arguments give other env_vars to %s than to the plan and the apply of a saved plan.", command))
+			"The unit's extra_arguments give other env_vars to %s than to the plan and the apply of a saved plan.",
+			command))
 	}
 
 	// Before a saved plan, Terragrunt removes the flag and leaves its value behind.

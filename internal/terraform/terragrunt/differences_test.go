@@ -50,7 +50,8 @@ func TestDifferences(t *testing.T) {
 
 		got := strings.Join(unit.Differences(test.command, test.applies), "\n")
 		if (got == "") != (test.want == "") || !strings.Contains(got, test.want) || strings.Contains(got, "planted") {
-			t.Errorf("%s in %d stages, with %s: got %q, want %q", test.command, test.applies, test.config, got, test.want)
+			t.Errorf("%s in %d stages, with %s: got %q, want %q",
+				test.command, test.applies, test.config, got, test.want)
 		}
 	}
 }

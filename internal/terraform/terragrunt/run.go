@@ -45,7 +45,8 @@ func (p Program) Run(ctx context.Context, options RunOptions) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	cmd := exec.Command(p.path, append(arguments, "--", options.Command)...) //nolint:noctx // Uninterrupted handles ctx.
+	//nolint:noctx // Uninterrupted handles ctx.
+	cmd := exec.Command(p.path, append(arguments, "--", options.Command)...)
 	cmd.Dir = p.dir
 	cmd.Env = p.env
 	cmd.Stdin = options.Stdin

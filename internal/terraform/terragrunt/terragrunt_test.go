@@ -36,15 +36,18 @@ func TestSourceNames(t *testing.T) {
 		"git::https://example.com/m.git":  "main.tf:3 ../common/é.tofu own.tf generated.tf main.tf",
 	} {
 		u := Layout{Dir: filepath.Join(top, "live"), WorkDir: cache, Source: source}
-		if got := u.SourceNames("main.tf:3 ../common/é.tofu own.tf generated.tf " + filepath.Join(cache, "main.tf")); got != want {
+		got := u.SourceNames("main.tf:3 ../common/é.tofu own.tf generated.tf " + filepath.Join(cache, "main.tf"))
+		if got != want {
 			t.Errorf("from %s: got %s", source, got)
 		}
 	}
 }
 
 func TestMissingOutputs(t *testing.T) {
-	const stderr = `* resolving dependency "dep" outputs: /live/my dep/terragrunt.hcl is a dependency of /live/unit/terragrunt.hcl but detected no outputs. Either`
-	if err := MissingOutputs(stderr); !errors.Is(err, ErrNoOutputs) || !strings.Contains(err.Error(), "Apply /live/my dep first") {
+	const stderr = `* resolving dependency "dep" outputs: /live/my dep/terragrunt.hcl is a dependency of ` +
+		`/live/unit/terragrunt.hcl but detected no outputs. Either`
+	err := MissingOutputs(stderr)
+	if !errors.Is(err, ErrNoOutputs) || !strings.Contains(err.Error(), "Apply /live/my dep first") {
 		t.Errorf("got %v", err)
 	}
 	if err := MissingOutputs("Error: Unknown variable"); err != nil {
