@@ -21,7 +21,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	// Output:
-	// tfsplit stage plan for infra (tofu)
+	// tfsplit stage plan for infra (OpenTofu)
 	// One apply is enough: 1 to add.
 	//
 	// Stage 1 of 1: 1 to add [planned]

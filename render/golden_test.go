@@ -57,6 +57,7 @@ func TestGolden(t *testing.T) {
 		"one-stage":   {[]*splitter.Plan{planOf(), check}, reviews},
 		"several":     {[]*splitter.Plan{operatorPlan(), versionOne(t)}, []render.Format{render.Mermaid}},
 		"format-2":    {[]*splitter.Plan{savedPlan(t, 2)}, append(reviews, render.Mermaid)},
+		"stage-kinds": {[]*splitter.Plan{planWithEveryStageKind()}, append(reviews, render.Mermaid)},
 		"one-tag":     {[]*splitter.Plan{taggedPlan(2, 30)}, reviews[:1]},
 	} {
 		for _, format := range test.formats {

@@ -6,153 +6,234 @@ import (
 	"regexp"
 	"strings"
 	"text/template"
+	"unicode"
 
 	"tfsplit/splitter"
 )
 
-// maxComment is GitHub's limit of 65,536 characters, less room for a line of
-// the user's own. It is held in bytes, which no way of counting exceeds.
-const maxComment = 65_000
+// maxCommentBytes is GitHub's limit of 65,536 characters, less some space for a line of the user's
+// own. It is counted in bytes, because no way of counting characters gives a larger number.
+const maxCommentBytes = 65_000
 
-// comment is the Markdown for all plans, at one level of detail.
+// writeMarkdown writes the review as a comment, with as much detail as fits in one.
+func writeMarkdown(out *bytes.Buffer, opts Options, plans []*splitter.Plan) error {
+	for _, level := range detailLevels(opts, len(plans)) {
+		out.Reset()
+		if err := writeComment(out, plans, level); err != nil {
+			return err
+		}
+		if out.Len() <= maxCommentBytes {
+			break
+		}
+	}
+
+	return nil
+}
+
+// detailLevel says how much a comment holds.
+type detailLevel struct {
+	limits limits
+	// textWidth is the number of characters to which each text is cut.
+	textWidth int
+	plans     int
+	// isBrief leaves out all but the headline and the harm.
+	isBrief bool
+}
+
+// detailLevels returns the levels to try, from the most detail to the least. The last has a fixed
+// number of lines of a fixed width, so it always fits.
+func detailLevels(opts Options, plans int) []detailLevel {
+	const shortTextWidth = 200
+
+	var levels []detailLevel
+	addLevel := func(limits limits, textWidth int) {
+		levels = append(levels, detailLevel{limits: limits, textWidth: textWidth, plans: plans})
+	}
+
+	if opts.Verbose {
+		addLevel(verboseLimits, unlimited)
+	}
+
+	// The changes are collapsed in a comment, so their list can be longer than in a terminal.
+	generous := terminalLimits
+	generous.changes = 200
+	addLevel(generous, unlimited)
+	addLevel(terminalLimits, unlimited)
+
+	// The targets are cut before the harm is.
+	fewerTargets := terminalLimits
+	fewerTargets.targets = 100
+	addLevel(fewerTargets, unlimited)
+
+	for _, items := range []int{400, 100, 25, 5} {
+		tight := terminalLimits
+		tight.harm = items
+		tight.targets = min(items, fewerTargets.targets)
+		tight.stages = min(items, terminalLimits.stages)
+		tight.notes = min(items, terminalLimits.notes)
+		addLevel(tight, shortTextWidth+10*items)
+	}
+
+	for shown := plans; shown > 0; shown /= 2 {
+		levels = append(levels, detailLevel{limits: limits{harm: 1}, textWidth: shortTextWidth, plans: shown, isBrief: true})
+	}
+
+	return levels
+}
+
+// comment is what the template prints: the reviews of all plans, at one level of detail.
 type comment struct {
-	Reviews list[markdownReview]
-	// Brief leaves out all but what may do harm and the verdict.
-	Brief   bool
-	Clipped bool
-	// What the plans that are left out would have warned of.
-	UnseenDestroyed, UnseenCautions int
+	Reviews shortList[markdownReview]
+	IsBrief bool
+	// OmittedDestroys and OmittedCautions count the harm in the reviews that were left out.
+	OmittedDestroys int
+	OmittedCautions int
+	// HasCutText is set while the template runs, which reads it last.
+	HasCutText bool
 }
 
 type markdownReview struct {
 	review
+	// Diagram is Mermaid's source, or empty for a plan of one stage.
 	Diagram string
 }
 
-// detail is how much a comment holds: lines, the characters of a text, and plans.
-type detail struct {
-	room
-	width, plans int
-	brief        bool
-}
+func newComment(plans []*splitter.Plan, level detailLevel) (*comment, error) {
+	kept := cutList(plans, level.plans)
+	result := &comment{Reviews: shortList[markdownReview]{Omitted: kept.Omitted}, IsBrief: level.isBrief}
 
-// details go from the most to the least. The last has a fixed number of lines of a fixed width, so it fits.
-func details(opts Options, plans int) []detail {
-	var levels []detail
-	if opts.Verbose {
-		levels = append(levels, detail{everything, unlimited, plans, false})
-	}
-	// Folded lists can be longer than a screen. What stays open keeps to one.
-	roomy := screen
-	roomy.changes, roomy.targets = 200, 100
-	levels = append(levels, detail{roomy, unlimited, plans, false}, detail{screen, unlimited, plans, false})
-	for _, limit := range []int{400, 100, 25, 5} {
-		tight := screen
-		tight.harm, tight.stages, tight.warnings = limit, min(limit, screen.stages), min(limit, screen.warnings)
-		levels = append(levels, detail{tight, 200 + 10*limit, plans, false})
-	}
-	for n := plans; n > 0; n /= 2 {
-		levels = append(levels, detail{room{harm: 1}, 200, n, true})
-	}
-	return levels
-}
-
-func writeMarkdown(out *bytes.Buffer, opts Options, plans []*splitter.Plan) error {
-	for _, level := range details(opts, len(plans)) {
-		out.Reset()
-		if err := level.write(out, plans); err != nil || out.Len() <= maxComment {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d detail) write(out *bytes.Buffer, plans []*splitter.Plan) error {
-	shown := cut(plans, d.plans)
-	c := &comment{Reviews: list[markdownReview]{More: shown.More}, Brief: d.brief}
-	for _, plan := range shown.Shown {
-		r := markdownReview{review: newReview(plan, d.room)}
-		if len(plan.Stages) > 1 && !d.brief {
-			var text strings.Builder
-			if err := mermaidTemplate().ExecuteTemplate(&text, "mermaid", newDiagram([]*splitter.Plan{plan})); err != nil {
-				return err
+	for _, plan := range kept.Shown {
+		var diagram bytes.Buffer
+		if len(plan.Stages) > 1 && !level.isBrief {
+			if err := writeDiagram(&diagram, plan); err != nil {
+				return nil, err
 			}
-			r.Diagram = text.String()
 		}
-		c.Reviews.Shown = append(c.Reviews.Shown, r)
+
+		shown := markdownReview{review: newReview(plan, level.limits), Diagram: diagram.String()}
+		result.Reviews.Shown = append(result.Reviews.Shown, shown)
 	}
-	for _, plan := range plans[len(shown.Shown):] {
-		r := newReview(plan, d.room)
-		c.UnseenDestroyed += r.Harm.Destroyed
-		c.UnseenCautions += len(r.Cautions.Shown) + r.Cautions.More
+
+	for _, plan := range plans[len(kept.Shown):] {
+		result.OmittedDestroys += countChanges(distinctChanges(plan)).Destroy
+		for _, warning := range plan.Warnings {
+			if warning.Kind == splitter.WarnHarm {
+				result.OmittedCautions++
+			}
+		}
 	}
-	clipped := func(text string) string {
-		short := clip(text, d.width)
-		c.Clipped = c.Clipped || short != text
+
+	return result, nil
+}
+
+func writeComment(out *bytes.Buffer, plans []*splitter.Plan, level detailLevel) error {
+	content, err := newComment(plans, level)
+	if err != nil {
+		return err
+	}
+
+	fit := func(text string) string {
+		short := cutMiddle(text, level.textWidth)
+		if short != text {
+			content.HasCutText = true
+		}
 		return short
 	}
-	return parseTemplates(template.FuncMap{
+
+	templates := parseTemplates(template.FuncMap{
 		"counted": counted,
-		"code":    func(text string) string { return codeSpan(clipped(oneLine(text))) },
-		"cell":    func(text string) string { return codeCell(clipped(oneLine(text))) },
-		"prose":   func(text string) string { return prose(clipped(oneLine(text))) },
-		"fenced":  func(language, text string) string { return codeBlock(language, clipped(printable(text))) },
 		"trim":    trimLineEnds,
-	}, "markdown").ExecuteTemplate(out, "markdown", c)
+		"code":    func(text string) string { return codeSpan(fit(oneLine(text))) },
+		"cell":    func(text string) string { return codeInTable(fit(oneLine(text))) },
+		"prose":   func(text string) string { return prose(fit(oneLine(text))) },
+		"fenced":  func(language, text string) string { return codeBlock(language, fit(printable(text))) },
+	}, "markdown")
+
+	return templates.ExecuteTemplate(out, "markdown", content)
 }
 
-// fence is a run of backticks that the text does not hold.
-func fence(text string, least int) string {
-	ticks := strings.Repeat("`", least)
-	for strings.Contains(text, ticks) {
-		ticks += "`"
+// cutMiddle shortens a text to limit characters. It keeps both ends, because an address starts with
+// its module and ends with its key.
+func cutMiddle(text string, limit int) string {
+	chars := []rune(text)
+	if len(chars) <= limit {
+		return text
 	}
-	return ticks
+
+	start := chars[:limit/2]
+	end := chars[len(chars)-(limit-1)/2:]
+
+	return string(start) + "…" + string(end)
+}
+
+// fenceFor returns the shortest run of at least minimum backticks that is not in the text.
+func fenceFor(text string, minimum int) string {
+	fence := strings.Repeat("`", minimum)
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+
+	return fence
 }
 
 func codeSpan(text string) string {
-	ticks := fence(text, 1)
-	if len(ticks) > 1 {
+	fence := fenceFor(text, 1)
+
+	// The spaces keep a backtick at either end of the text apart from the fence. Markdown drops them.
+	if len(fence) > 1 {
 		text = " " + text + " "
 	}
-	return ticks + text + ticks
+
+	return fence + text + fence
 }
 
 func codeBlock(language, text string) string {
-	ticks := fence(text, 3)
-	return ticks + language + "\n" + text + "\n" + ticks
+	fence := fenceFor(text, 3)
+
+	return fence + language + "\n" + text + "\n" + fence
 }
 
-// codeCell is code in a table, where even a code span cannot hold every bar.
-func codeCell(text string) string {
+// codeInTable writes code in a cell. There a bar ends the cell even inside a code span, and no escape
+// works for every text, so text with a bar is written as HTML.
+func codeInTable(text string) string {
 	if !strings.Contains(text, "|") {
 		return codeSpan(text)
 	}
-	var b strings.Builder
-	for _, r := range text {
-		if r > 0x7f || r == ' ' || r != '_' && isASCIIWord(r) {
-			b.WriteRune(r)
+
+	var escaped strings.Builder
+	for _, char := range text {
+		if char > unicode.MaxASCII || char == ' ' || isASCIILetterOrDigit(char) {
+			escaped.WriteRune(char)
 		} else {
-			fmt.Fprintf(&b, "&#%d;", r)
+			fmt.Fprintf(&escaped, "&#%d;", char)
 		}
 	}
-	return "<code>" + b.String() + "</code>"
+
+	return "<code>" + escaped.String() + "</code>"
+}
+
+func isASCIILetterOrDigit(char rune) bool {
+	return char != '_' && isASCIIWord(char)
 }
 
 var (
-	// A word goes on through the spaces of a quoted key.
+	// proseWord matches a word, which goes on through the spaces of a quoted key.
 	proseWord = regexp.MustCompile(`(?:\["(?:[^"\\]|\\.)*"\]|\S)+`)
+	// plainWord matches a word that Markdown gives no meaning.
 	plainWord = regexp.MustCompile(`^["'(]*[\pL\pN]+(?:['-][\pL\pN]+)*["')]*$`)
 )
 
-// prose sets as code each word that is not plain, so that nothing in a message
-// becomes markup, a link or a mention.
+// prose writes each word that is not plain as code, so that nothing in a message becomes markup, a
+// link or a mention.
 func prose(text string) string {
-	return proseWord.ReplaceAllStringFunc(text, func(word string) string {
-		core := strings.TrimRight(word, ".,;:")
-		if core == "" || plainWord.MatchString(core) {
-			return word
+	return proseWord.ReplaceAllStringFunc(text, func(match string) string {
+		word := strings.TrimRight(match, ".,;:")
+		if word == "" || plainWord.MatchString(word) {
+			return match
 		}
-		return codeSpan(core) + word[len(core):]
+
+		punctuation := match[len(word):]
+
+		return codeSpan(word) + punctuation
 	})
 }

@@ -116,7 +116,7 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 		plans []*splitter.Plan
 		says  []string
 	}{
-		"many changes": {[]*splitter.Plan{hugePlan(10_000)}, []string{"Destroys or replaces 2000 objects", "Long lists are cut"}},
+		"many changes": {[]*splitter.Plan{hugePlan(10_000)}, []string{"Destroys or replaces 2000 objects", "Long lists are shortened"}},
 		"long texts":   {[]*splitter.Plan{wordy}, []string{"Destroys or replaces 600 objects", "more cautions", "Long texts are cut"}},
 		"many plans":   {many, []string{"225 more stage plans, which destroy or replace 450 objects and have 225 cautions", "are cut"}},
 	} {

@@ -1,7 +1,7 @@
 package render
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,83 +10,290 @@ import (
 	"tfsplit/splitter"
 )
 
-// changeLine is one change, or several under the name of what holds them.
+// totals counts changes as Terraform does: a replacement both adds and destroys.
+type totals struct {
+	Import, Add, Change, Destroy, Move, Forget, Read, Undecided int
+	// IsEstimate is set if a change stands for instances that cannot be counted yet.
+	IsEstimate bool
+}
+
+func countChanges(changes []splitter.Change) totals {
+	counts := map[splitter.Action]int{}
+	isEstimate := false
+	for _, change := range changes {
+		counts[change.Action]++
+		if hasUnknownKey(change.Address) {
+			isEstimate = true
+		}
+	}
+
+	return totals{
+		Import:     counts[splitter.Import],
+		Add:        counts[splitter.Create] + counts[splitter.Replace],
+		Change:     counts[splitter.Update],
+		Destroy:    counts[splitter.Delete] + counts[splitter.Replace],
+		Move:       counts[splitter.Move],
+		Forget:     counts[splitter.Forget],
+		Read:       counts[splitter.Read],
+		Undecided:  counts[splitter.Undecided],
+		IsEstimate: isEstimate,
+	}
+}
+
+func hasUnknownKey(address string) bool {
+	if !strings.Contains(address, "[*]") {
+		return false
+	}
+
+	// The text "[*]" may also be inside a key that is known.
+	target, err := addrs.ParseTarget(address)
+
+	return err == nil && (target.Key.IsUnknown() || !target.Module.IsKnown())
+}
+
+func (t totals) isEmpty() bool {
+	return t == totals{}
+}
+
+// String returns a text such as "2 to add, 1 to destroy".
+func (t totals) String() string {
+	if t.isEmpty() {
+		return "no changes"
+	}
+
+	var parts []string
+	add := func(count int, words string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, words))
+		}
+	}
+	add(t.Import, "to import")
+	add(t.Add, "to add")
+	add(t.Change, "to change")
+	add(t.Destroy, "to destroy")
+	add(t.Move, "to move")
+	add(t.Forget, "to forget")
+	add(t.Read, "to read")
+	add(t.Undecided, "undecided")
+
+	text := strings.Join(parts, ", ")
+	if t.IsEstimate {
+		text += " (estimated)"
+	}
+
+	return text
+}
+
+// changeLine is one change, or several under the name of the block or module that has them.
 type changeLine struct {
-	// Action is empty where they have different ones.
+	// Action is empty if the changes have different actions.
 	Action splitter.Action
 	Name   string
-	// Count says how many the name stands for, and Remark what the action does not say.
-	Count, Remark, Certainty string
+	// Count is a text such as "3 instances". It is empty for one change.
+	Count string
+	// Remark says what the action does not, such as the attributes that change.
+	Remark string
+	// Mark says how certain the changes are and, in the list of harm, in which stage they happen.
+	Mark string
 }
 
 var actionSymbols = map[splitter.Action]string{
-	splitter.Create: "+", splitter.Update: "~", splitter.Replace: "-/+", splitter.Delete: "-", splitter.Read: "<=",
-	splitter.Import: "<-", splitter.Move: "->", splitter.Forget: ".", splitter.Undecided: "?",
+	splitter.NoOp:      "*",
+	splitter.Create:    "+",
+	splitter.Update:    "~",
+	splitter.Replace:   "-/+",
+	splitter.Delete:    "-",
+	splitter.Read:      "<=",
+	splitter.Import:    "<-",
+	splitter.Move:      "->",
+	splitter.Forget:    ".",
+	splitter.Undecided: "?",
 }
 
-// Symbol is the engine's for the action.
-func (l changeLine) Symbol() string { return cmp.Or(actionSymbols[l.Action], "*") }
-
 var actionRemarks = map[splitter.Action]string{
-	splitter.Import: "imported", splitter.Forget: "forgotten, not destroyed", splitter.Read: "read at apply",
+	splitter.Import:    "imported",
+	splitter.Forget:    "removed from the state, but not destroyed",
+	splitter.Read:      "read during apply",
 	splitter.Undecided: "may be kept, changed, replaced or deleted",
 }
 
 var reasonRemarks = map[splitter.ActionReason]string{
-	splitter.Tainted: "tainted", splitter.Triggered: "forced by replace_triggered_by", splitter.Deposed: "a deposed object",
-	splitter.BlockRemoved: "no longer in the configuration", splitter.KeyRemoved: "its count or for_each no longer holds it",
+	splitter.Tainted:      "tainted",
+	splitter.Triggered:    "forced by replace_triggered_by",
+	splitter.Deposed:      "a deposed object",
+	splitter.BlockRemoved: "no longer in the configuration",
+	splitter.KeyRemoved:   "no longer in its count or for_each",
 }
 
-func (r *reviewer) changeLine(group []splitter.Change) changeLine {
-	first := group[0]
-	line := changeLine{Action: first.Action, Name: first.Address, Certainty: certainty(group)}
-	if slices.ContainsFunc(group, func(c splitter.Change) bool { return c.Action != first.Action }) {
-		line.Action = splitter.NoOp
+func (b *reviewBuilder) changeLine(changes []splitter.Change) changeLine {
+	first := changes[0]
+
+	action := first.Action
+	if slices.ContainsFunc(changes, func(change splitter.Change) bool { return change.Action != first.Action }) {
+		action = splitter.NoOp
 	}
-	line.Remark = remark(group, line.Action)
-	if len(group) == 1 {
+
+	line := changeLine{
+		Action: action,
+		Name:   first.Address,
+		Remark: changeRemark(changes, action),
+		Mark:   b.certaintyMark(changes),
+	}
+	if len(changes) == 1 {
 		return line
 	}
-	r.shortened = true
-	// The finest name that holds them all says the most.
-	g := perBlock
-	for g < perTopModule && slices.ContainsFunc(group, func(c splitter.Change) bool { return g.holder(c.Address) != g.holder(first.Address) }) {
-		g++
-	}
-	switch line.Name = g.holder(first.Address); {
-	case line.Action == splitter.NoOp:
-		line.Count = tally(group).String()
-	case g == perBlock:
-		line.Count = counted(len(group), "instance")
-	case line.Action == splitter.Read:
-		line.Count = counted(len(group), "data source")
+	b.isShortened = true
+
+	level := finestSharedLevel(changes)
+	line.Name = level.groupName(first.Address)
+
+	switch {
+	case action == splitter.NoOp:
+		line.Count = countChanges(changes).String()
+	case level == byBlock:
+		line.Count = counted(len(changes), "instance")
+	case action == splitter.Read:
+		line.Count = counted(len(changes), "data source")
 	default:
-		line.Count = counted(len(group), "resource")
+		line.Count = counted(len(changes), "resource")
 	}
+
 	return line
 }
 
-// manyAttributes is the most that a line of several changes names.
-const manyAttributes = 5
+func changeRemark(changes []splitter.Change, action splitter.Action) string {
+	first := changes[0]
 
-func remark(group []splitter.Change, action splitter.Action) string {
-	first := group[0]
-	names := slices.Concat(each(group, func(c splitter.Change) []string { return c.Attributes.Names() })...)
-	attributes := strings.Join(lists.Distinct(names), ", ")
-	if len(lists.Distinct(each(group, func(c splitter.Change) splitter.Attributes { return c.Attributes }))) > 1 {
-		attributes = some(names, manyAttributes)
-	}
+	attributes := nameAttributes(changes)
 	if action == splitter.Replace && attributes != "" {
 		attributes = "forced by " + attributes
 	}
-	remarks := []string{attributes, actionRemarks[action], reasonRemarks[first.Because]}
+
+	order := ""
 	if first.CreatesFirst {
-		remarks = append(remarks, "the new one is created first")
+		order = "the new one is created first"
 	}
-	if moved := only(group, func(c splitter.Change) bool { return c.MovedFrom != "" }); len(group) == 1 && len(moved) == 1 {
-		remarks = append(remarks, "moved from "+first.MovedFrom)
-	} else if len(moved) > 0 {
-		remarks = append(remarks, counted(len(moved), "move")+" from "+some(each(moved, func(c splitter.Change) string { return addrs.BlockOf(c.MovedFrom) }), 1))
+
+	return joinNonEmpty("; ", attributes, actionRemarks[action], reasonRemarks[first.Because], order, nameMoves(changes))
+}
+
+// nameAttributes names all the attributes if each change has the same ones, and otherwise a few.
+func nameAttributes(changes []splitter.Change) string {
+	const maxAttributes = 5
+
+	var names []string
+	limit := unlimited
+	for _, change := range changes {
+		names = append(names, change.Attributes.Names()...)
+		if change.Attributes != changes[0].Attributes {
+			limit = maxAttributes
+		}
 	}
-	return strings.Join(only(remarks, func(remark string) bool { return remark != "" }), "; ")
+
+	return nameSome(names, limit)
+}
+
+func nameMoves(changes []splitter.Change) string {
+	var oldBlocks []string
+	for _, change := range changes {
+		if change.MovedFrom != "" {
+			oldBlocks = append(oldBlocks, addrs.BlockOf(change.MovedFrom))
+		}
+	}
+
+	switch {
+	case len(oldBlocks) == 0:
+		return ""
+	case len(changes) == 1:
+		return "moved from " + changes[0].MovedFrom
+	default:
+		return counted(len(oldBlocks), "move") + " from " + nameSome(oldBlocks, 1)
+	}
+}
+
+func joinNonEmpty(separator string, texts ...string) string {
+	return strings.Join(lists.Filter(texts, func(text string) bool { return text != "" }), separator)
+}
+
+// harm is what a stage plan destroys, or may destroy.
+type harm struct {
+	// Lines counts objects, and not lines, in Omitted.
+	Lines     shortList[changeLine]
+	Destroyed int
+	Undecided int
+}
+
+// destruction is a delete or a replacement, with what the rest of the stage plan says about it.
+type destruction struct {
+	change splitter.Change
+	// stages is a text such as "stages 1 and 2". What every plan replaces is in more than one.
+	stages string
+	remark string
+}
+
+// harm lists each object that is destroyed by its address. Only if they exceed the limit do the
+// instances of a block share a line.
+func (b *reviewBuilder) harm(sum totals) harm {
+	destructions := destructionsOf(b.plan)
+
+	groups := slices.Collect(slices.Chunk(destructions, 1))
+	if len(groups) > b.limits.harm {
+		groups = lists.GroupBy(destructions, func(each destruction) destruction {
+			block := addrs.BlockOf(each.change.Address)
+			each.change = withoutAddress(each.change)
+			each.change.Address = block
+			return each
+		})
+	}
+
+	lines := shortList[changeLine]{Omitted: sum.Destroy}
+	for _, group := range shorten(b, groups, b.limits.harm).Shown {
+		line := b.changeLine(collect(group, func(each destruction) splitter.Change { return each.change }))
+		line.Remark = joinNonEmpty("; ", line.Remark, group[0].remark)
+		line.Mark = joinNonEmpty(", ", group[0].stages, line.Mark)
+
+		lines.Shown = append(lines.Shown, line)
+		lines.Omitted -= len(group)
+	}
+
+	return harm{Lines: lines, Destroyed: sum.Destroy, Undecided: sum.Undecided}
+}
+
+func destructionsOf(plan *splitter.Plan) []destruction {
+	var changes []splitter.Change
+	destroyedIn := map[splitter.Change][]int{}
+	createdIn := map[string]int{}
+
+	for i, stage := range plan.Stages {
+		for _, change := range stage.Changes {
+			if change.Action == splitter.Create {
+				createdIn[change.Address] = i + 1
+			}
+			if change.Action.Destroys() {
+				changes = append(changes, change)
+				destroyedIn[change] = append(destroyedIn[change], i+1)
+			}
+		}
+	}
+
+	var destructions []destruction
+	for _, change := range lists.Distinct(changes) {
+		stages := destroyedIn[change]
+
+		var remarks []string
+		if slices.Contains(plan.Run.Replace, change.Address) {
+			remarks = append(remarks, "requested with --replace")
+		}
+		if createdIn[change.Address] > stages[0] {
+			remarks = append(remarks, fmt.Sprintf("created again in stage %d", createdIn[change.Address]))
+		}
+
+		destructions = append(destructions, destruction{
+			change: change,
+			stages: nameStages(stages),
+			remark: strings.Join(remarks, "; "),
+		})
+	}
+
+	return destructions
 }

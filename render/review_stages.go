@@ -1,111 +1,245 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 
 	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
+// stageReview is one stage, and the steps that follow it.
 type stageReview struct {
-	Number           int
-	Last, Incomplete bool
-	Totals           totals
-	// Certainty is that of all its changes. A line has its own only where that says more.
+	Number int
+	// Kind is empty for an ordinary stage.
+	Kind   string
+	Totals totals
+	// Certainty is that of all the changes. A line of Changes has a mark only if its own differs.
 	Certainty string
-	// Targets are listed where they are few, and else summed up.
-	Targets       []string
-	TargetCount   int
-	TargetSummary string
-	Changes       []changeLine
-	Additions     []additionLine
-	// Steps follow the stage.
-	Steps []stepReview
+	// Remarks continue a sentence that starts with the stage, such as "This stage".
+	Remarks []string
+	// Targets counts targets, and not lines, in Omitted.
+	Targets shortList[targetLine]
+	// WithoutTargets says what a stage that has no targets covers.
+	WithoutTargets string
+	Changes        []changeLine
+	Additions      []additionLine
+	Steps          []stepReview
 }
 
+// targetLine is a target, or the block of several.
+type targetLine struct {
+	Name string
+	// Count is a text such as "80 instances". It is empty for one target.
+	Count string
+}
+
+// additionLine says why a stage applies some instances that no barrier requires.
 type additionLine struct {
-	Names, At, Why string
+	// Why continues the words "Also applied now,".
+	Why   string
+	Names string
+	// At is set if the line is for one instance.
+	At string
 }
 
 type stepReview struct {
 	splitter.Step
-	// Does introduces the text.
-	Does string
+	// Verb introduces the step's text.
+	Verb string
+}
+
+var stageKindNames = map[splitter.StageKind]string{
+	splitter.DestroyStage:     "destroy",
+	splitter.RefreshOnlyStage: "refresh only",
 }
 
 var stepVerbs = map[splitter.StepKind]string{
-	splitter.StepRun: "runs", splitter.StepUntil: "waits until this succeeds", splitter.StepPause: "pauses, and says",
+	splitter.StepRun:   "runs",
+	splitter.StepUntil: "waits until this succeeds",
+	splitter.StepPause: "pauses with this message",
 }
 
-// linesPerStage is the least room for changes that each stage adds.
-const linesPerStage = 5
+func (b *reviewBuilder) stages() shortList[stageReview] {
+	// A plan with many stages gets this many lines of changes for each, if that exceeds the limit.
+	const linesPerStage = 5
 
-func (r *reviewer) stageReviews() (firstSteps []stepReview, stages list[stageReview]) {
-	shown := shorten(r, r.plan.Stages, r.stages)
-	// What destroys has been listed as harm.
-	parts := each(shown.Shown, func(s splitter.Stage) []*part {
-		return r.partsOf(only(s.Changes, func(c splitter.Change) bool { return !c.Action.Destroys() }))
-	})
-	fit(slices.Concat(parts...), max(r.changes, linesPerStage*len(parts)))
-	for i, stage := range shown.Shown {
-		stages.Shown = append(stages.Shown, r.stageReview(i, stage, parts[i]))
-	}
-	stages.More = shown.More
-	for _, step := range r.plan.Steps {
-		gap := &firstSteps
-		if step.AfterStage > 0 && len(stages.Shown) > 0 {
-			gap = &stages.Shown[min(step.AfterStage, len(stages.Shown))-1].Steps
+	kept := shorten(b, b.plan.Stages, b.limits.stages)
+
+	changeLists := collect(kept.Shown, b.changeListsOf)
+	foldToFit(slices.Concat(changeLists...), max(b.limits.changes, linesPerStage*len(kept.Shown)))
+
+	reviews := shortList[stageReview]{Omitted: kept.Omitted}
+	for i, stage := range kept.Shown {
+		number := i + 1
+		review := b.stageReview(number, stage, changeLists[i])
+
+		// A step runs a command, so it is shown even if its stage is not.
+		if number == len(kept.Shown) {
+			review.Steps = b.stepsBetween(number, len(b.plan.Stages))
+		} else {
+			review.Steps = b.stepsBetween(number, number)
 		}
-		*gap = append(*gap, stepReview{step, stepVerbs[step.Kind]})
+
+		reviews.Shown = append(reviews.Shown, review)
 	}
-	return firstSteps, stages
+
+	return reviews
 }
 
-func (r *reviewer) stageReview(i int, stage splitter.Stage, parts []*part) stageReview {
-	s := stageReview{
-		Number: i + 1, Last: i == len(r.plan.Stages)-1, Incomplete: stage.Incomplete,
-		Totals: tally(stage.Changes), Certainty: certainty(stage.Changes),
-		TargetCount: len(stage.Targets), Additions: r.additionLines(stage.Additions),
+// stepsBetween returns the steps that follow the stages from first to last. Stage 0 is the start.
+func (b *reviewBuilder) stepsBetween(first, last int) []stepReview {
+	var steps []stepReview
+	for _, step := range b.plan.Steps {
+		if first <= step.AfterStage && step.AfterStage <= last {
+			steps = append(steps, stepReview{Step: step, Verb: stepVerbs[step.Kind]})
+		}
 	}
-	if s.Targets = stage.Targets; len(s.Targets) > r.targets {
-		s.Targets, s.TargetSummary, r.shortened = nil, byModule(stage.Targets, fewInstances), true
+
+	return steps
+}
+
+func (b *reviewBuilder) stageReview(number int, stage splitter.Stage, changeLists []*changeList) stageReview {
+	result := stageReview{
+		Number:         number,
+		Kind:           stageKindNames[stage.Kind],
+		Totals:         countChanges(stage.Changes),
+		Certainty:      b.certaintyMark(stage.Changes),
+		Remarks:        b.stageRemarks(number, stage),
+		Targets:        b.targetLines(stage.Targets),
+		WithoutTargets: b.withoutTargets(stage),
+		Additions:      b.additionLines(stage.Additions),
 	}
-	for _, p := range parts {
-		for _, group := range p.groups {
-			line := r.changeLine(group)
-			if line.Certainty == s.Certainty {
-				line.Certainty = ""
+
+	for _, list := range changeLists {
+		for _, changes := range list.lines {
+			line := b.changeLine(changes)
+			if line.Mark == result.Certainty {
+				line.Mark = ""
 			}
-			s.Changes = append(s.Changes, line)
+			result.Changes = append(result.Changes, line)
 		}
 	}
-	// What may still destroy comes first.
-	s.Changes = slices.Concat(
-		only(s.Changes, func(l changeLine) bool { return l.Action == splitter.Undecided }),
-		only(s.Changes, func(l changeLine) bool { return l.Action != splitter.Undecided }))
-	return s
+
+	return result
 }
 
-// additionLines joins the additions that have one reason or, where they are many, one kind.
-func (r *reviewer) additionLines(additions []splitter.Addition) []additionLine {
-	groups := lists.GroupBy(additions, func(a splitter.Addition) splitter.Addition {
-		switch {
-		case r.targets == unlimited:
-			return a
-		case len(additions) > r.targets:
-			return splitter.Addition{Kind: a.Kind}
-		default:
-			return splitter.Addition{Kind: a.Kind, With: a.With}
+func (b *reviewBuilder) stageRemarks(number int, stage splitter.Stage) []string {
+	var remarks []string
+
+	switch {
+	case stage.Kind == splitter.RefreshOnlyStage:
+		remarks = append(remarks, "only records moves in the state, with -refresh-only. It changes no infrastructure.")
+	case stage.Kind == splitter.DestroyStage && len(stage.Precedes) == 0:
+		remarks = append(remarks, fmt.Sprintf("destroys its targets, so that they are gone before stage %d.", number+1))
+	case stage.Kind == splitter.DestroyStage:
+		remarks = append(remarks, fmt.Sprintf("destroys its targets, because they use %s, which stage %d deletes or "+
+			"replaces. It is skipped if that has already happened.", b.nameAddresses(stage.Precedes), number+1))
+	}
+
+	if stage.Incomplete {
+		remarks = append(remarks, "cannot run yet: [*] stands for keys that are known only after an earlier stage.")
+	}
+
+	return remarks
+}
+
+func (b *reviewBuilder) nameAddresses(addresses []string) string {
+	if b.limits.verbose {
+		return b.nameSome(addresses, unlimited)
+	}
+
+	return b.nameSome(addresses, maxNamesInLine)
+}
+
+func (b *reviewBuilder) withoutTargets(stage splitter.Stage) string {
+	switch {
+	case len(stage.Targets) > 0:
+		return ""
+	case len(b.plan.Stages) == 1:
+		return "a plain " + verb(b.plan)
+	default:
+		return "everything that is left"
+	}
+}
+
+// targetLines names each target. Only in a stage with very many do the instances of a block share a
+// line, and even then every block is named.
+func (b *reviewBuilder) targetLines(targets []string) shortList[targetLine] {
+	const manyTargets = 100
+
+	groups := slices.Collect(slices.Chunk(targets, 1))
+	if !b.limits.verbose && len(targets) > min(manyTargets, b.limits.targets) {
+		groups = lists.GroupBy(targets, addrs.BlockOf)
+	}
+
+	lines := shortList[targetLine]{Omitted: len(targets)}
+	for _, group := range shorten(b, groups, b.limits.targets).Shown {
+		line := targetLine{Name: group[0]}
+		if len(group) > 1 {
+			line = targetLine{Name: addrs.BlockOf(group[0]), Count: counted(len(group), "instance")}
+			b.isShortened = true
 		}
-	})
-	return each(groups, func(group []splitter.Addition) additionLine {
-		with := byModule(each(group, func(a splitter.Addition) string { return a.With }), 1)
-		line := additionLine{Names: byModule(each(group, func(a splitter.Addition) string { return a.Address }), fewInstances), Why: group[0].Kind.Describe(with)}
+
+		lines.Shown = append(lines.Shown, line)
+		lines.Omitted -= len(group)
+	}
+
+	return lines
+}
+
+// additionLines gives one line to the additions that have the same reason. If a stage has more than a
+// few, the same kind of reason is enough.
+func (b *reviewBuilder) additionLines(additions []splitter.Addition) []additionLine {
+	const fewAdditions = 4
+
+	reasonOf := func(addition splitter.Addition) splitter.Addition {
+		switch {
+		case b.limits.verbose:
+			return addition
+		case len(additions) > fewAdditions:
+			return splitter.Addition{Kind: addition.Kind}
+		default:
+			return splitter.Addition{Kind: addition.Kind, With: addition.With}
+		}
+	}
+
+	var lines []additionLine
+	for _, group := range lists.GroupBy(additions, reasonOf) {
+		with := collect(group, func(addition splitter.Addition) string { return addition.With })
+		addresses := collect(group, func(addition splitter.Addition) string { return addition.Address })
+
+		line := additionLine{Why: group[0].Kind.Describe(b.nameSome(with, 1)), Names: b.nameOrCountByModule(addresses)}
 		if len(group) == 1 {
 			line.At = group[0].At.String()
-		} else {
-			r.shortened = true
 		}
-		return line
-	})
+		lines = append(lines, line)
+	}
+
+	return lines
+}
+
+// nameOrCountByModule names a few addresses. For more, it returns a text such as
+// "module.cluster (2), module.network (7)".
+func (b *reviewBuilder) nameOrCountByModule(addresses []string) string {
+	const maxModules = 5
+
+	addresses = lists.Distinct(addresses)
+	if len(addresses) <= maxNamesInLine {
+		return b.nameSome(addresses, maxNamesInLine)
+	}
+
+	var names []string
+	for _, group := range lists.GroupBy(addresses, topModule) {
+		if len(group) == 1 {
+			names = append(names, group[0])
+			continue
+		}
+
+		names = append(names, fmt.Sprintf("%s (%d)", topModule(group[0]), len(group)))
+		b.isShortened = true
+	}
+
+	return b.nameSome(names, maxModules)
 }
