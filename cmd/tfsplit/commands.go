@@ -259,6 +259,8 @@ func configureRun(cmd *cobra.Command, opts *command.ApplyOptions) {
 		"run the saved stage plan in `FILE`, and refuse what it does not list")
 	flags.BoolVar(&opts.DryRun, "dry-run", false,
 		"with --stages, only show the plan of the stage that --through names, or of the first")
+	flags.StringVar(&opts.ExpectedPlan, "expect-plan", "",
+		"refuse a plan other than the one whose `FINGERPRINT` --dry-run printed")
 	flags.BoolVar(&opts.Verbose, "verbose", false,
 		"list everything in the review")
 
@@ -270,6 +272,9 @@ func configureRun(cmd *cobra.Command, opts *command.ApplyOptions) {
 		// `--stages "$UNSET"` must not turn into a run that no review binds.
 		if cmd.Flags().Changed("stages") && opts.StagesFile == "" {
 			return command.UsageErrorf("--stages takes the name of a file")
+		}
+		if cmd.Flags().Changed("expect-plan") && opts.ExpectedPlan == "" {
+			return command.UsageErrorf("--expect-plan takes the fingerprint that --dry-run printed")
 		}
 
 		opts.Inputs, err = input.parse(cmd, args)

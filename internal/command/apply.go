@@ -22,6 +22,8 @@ type ApplyOptions struct {
 	From, Through int
 	// DryRun only shows the plan of one saved stage.
 	DryRun bool
+	// ExpectedPlan is the fingerprint that a dry run printed for the one saved stage to run.
+	ExpectedPlan string
 
 	AutoApprove bool
 	// DoneSteps names the steps to skip.
@@ -47,6 +49,8 @@ func (opts ApplyOptions) validate() error {
 		return UsageErrorf("--from goes with --stages FILE; without one, the stages that are done are not planned again")
 	case opts.Through > 0 && opts.From > opts.Through:
 		return UsageErrorf("--from %d is after --through %d", opts.From, opts.Through)
+	case opts.ExpectedPlan != "" && (opts.From == 0 || opts.From != opts.Through || opts.DryRun):
+		return UsageErrorf("--expect-plan is for applying one saved stage, with --stages FILE --from N --through N")
 	case opts.Inputs.All && (saved || opts.Through > 0):
 		return UsageErrorf("--stages and --through are for one unit, and do not go with --all")
 	}
@@ -104,15 +108,16 @@ func (a *App) runnerOptions(opts ApplyOptions) runner.Options {
 		WriteReview: func(w io.Writer, plan *splitter.Plan) error {
 			return render.Write(w, render.Text, render.Options{Verbose: opts.Verbose, Color: a.Color}, plan)
 		},
-		Prompter:    a.Prompter,
-		AutoApprove: opts.AutoApprove,
-		DoneSteps:   opts.DoneSteps,
-		From:        opts.From,
-		Through:     opts.Through,
-		DryRun:      opts.DryRun,
-		Out:         a.Stdout,
-		Color:       a.Color,
-		Progress:    a.progress(),
+		Prompter:     a.Prompter,
+		AutoApprove:  opts.AutoApprove,
+		DoneSteps:    opts.DoneSteps,
+		From:         opts.From,
+		Through:      opts.Through,
+		DryRun:       opts.DryRun,
+		ExpectedPlan: opts.ExpectedPlan,
+		Out:          a.Stdout,
+		Color:        a.Color,
+		Progress:     a.progress(),
 	}
 }
 

@@ -160,6 +160,7 @@ func TestApplyRefusesOptionsThatDoNotFit(t *testing.T) {
 	const saved = "stages.json"
 	for message, opts := range map[string]ApplyOptions{
 		"--dry-run goes with --stages": {DryRun: true},
+		"one saved stage":              {StagesFile: "stages.json", From: 1, ExpectedPlan: "abc"},
 		"--from goes with --stages":    {From: 2},
 		"is after --through":           {StagesFile: saved, From: 2, Through: 1},
 		"do not go with --all":         {Through: 1, Inputs: Inputs{All: true}},

@@ -84,6 +84,8 @@ type Options struct {
 	Through int
 	// DryRun only shows the plan of the saved stage that From or Through names.
 	DryRun bool
+	// ExpectedPlan is the fingerprint that a dry run printed for the stage From. Any other plan is refused.
+	ExpectedPlan string
 	// DoneSteps names the steps to skip.
 	DoneSteps []string
 

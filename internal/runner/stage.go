@@ -110,6 +110,9 @@ func (r *runner) approve(ctx context.Context, stage splitter.Stage, plan, failed
 		if err != nil {
 			return nil, err
 		}
+		if err := r.checkFingerprint(text, plan, failed); err != nil {
+			return nil, err
+		}
 		if err := r.out.failure(); err != nil {
 			return nil, err
 		}
@@ -208,7 +211,7 @@ func (r *runner) dryRun(ctx context.Context) error {
 		return r.dryRunFailed(plan.Run.Errors())
 	}
 
-	if err := r.show(ctx, plan); err != nil {
+	if err := r.showWithFingerprint(ctx, stage, plan); err != nil {
 		return err
 	}
 

@@ -39,6 +39,9 @@ func (r *runner) runDueSteps(ctx context.Context) error {
 			continue
 		}
 
+		if err := r.checkFingerprintBeforeSteps(ctx); err != nil {
+			return err
+		}
 		if err := r.records.markPending(step); err != nil {
 			return err
 		}
