@@ -22,6 +22,8 @@ type review struct {
 	// Headline says how many stages are needed. It holds none of the user's text.
 	Headline  string
 	IsDestroy bool
+	// IsForecast is set if the stages come from "tfsplit check", which has seen no state.
+	IsForecast bool
 	// Caveats are sentences that limit the headline, such as that the run is partial.
 	Caveats []string
 
@@ -103,6 +105,7 @@ func newReview(plan *splitter.Plan, limits limits) review {
 		Product:    strings.TrimSpace(productName(plan.Run.Engine) + " " + plan.Run.EngineVersion),
 		Headline:   headline(plan, sum),
 		IsDestroy:  plan.Destroy,
+		IsForecast: plan.Basis == splitter.FromConfiguration,
 		Caveats:    caveats(plan),
 		Harm:       b.harm(sum),
 		Cautions:   b.cautions(),
@@ -178,7 +181,8 @@ func caveats(plan *splitter.Plan) []string {
 			"so other changes may be left.", strings.Join(plan.Run.Targets, ", ")))
 	}
 	if plan.Basis == splitter.FromConfiguration {
-		sentences = append(sentences, "This is a forecast for a new, empty environment, from the configuration alone.")
+		sentences = append(sentences, "This is a forecast for a new, empty environment, from the configuration alone. "+
+			"It does not show what would change in an existing one.")
 	}
 	if plan.Run.SkipRefresh {
 		sentences = append(sentences, "The refresh failed, so each stage is planned with -refresh=false.")

@@ -146,6 +146,9 @@ func (b *reviewBuilder) changeLine(changes []splitter.Change) changeLine {
 
 	level := finestSharedLevel(changes)
 	line.Name = level.groupName(first.Address)
+	if level == byType {
+		line.Name = narrowPattern(line.Name, changes)
+	}
 
 	switch {
 	case action == splitter.NoOp:

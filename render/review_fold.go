@@ -76,6 +76,31 @@ func finestSharedLevel(changes []splitter.Change) foldLevel {
 	return byTopModule
 }
 
+// narrowPattern turns a name such as "aws_subnet.*" into "aws_subnet.private_*", if the names of all
+// the blocks start with the same few letters.
+func narrowPattern(pattern string, changes []splitter.Change) string {
+	const minPrefix = 3
+
+	var prefix []rune
+	for i, change := range changes {
+		target, _ := addrs.ParseTarget(change.Address)
+		name := addrs.Instance(target).Resource.Name
+		if i == 0 {
+			prefix = []rune(name)
+		}
+
+		for !strings.HasPrefix(name, string(prefix)) {
+			prefix = prefix[:len(prefix)-1]
+		}
+	}
+
+	if len(prefix) < minPrefix {
+		return pattern
+	}
+
+	return strings.TrimSuffix(pattern, "*") + string(prefix) + "*"
+}
+
 // rootModule is written where the address of a module would be.
 const rootModule = "root module"
 

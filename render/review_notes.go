@@ -17,6 +17,8 @@ type note struct {
 	Label    string
 	Findings []noteFinding
 	Advice   string
+	// Commands are the indented lines at the end of the message, which are never wrapped.
+	Commands string
 	// Hint is text to paste into .tfsplit.yaml.
 	Hint string
 }
@@ -74,15 +76,30 @@ func warningNote(warning splitter.Warning) note {
 }
 
 func newNote(message string, at splitter.Location) note {
-	finding, advice := cutFirstSentence(message)
+	const commandIndent = "  "
 
-	return note{Findings: []noteFinding{{Text: finding, At: at.String()}}, Advice: advice}
+	lines := strings.Split(trimLineEnds(message), "\n")
+	firstCommand := len(lines)
+	for firstCommand > 1 && strings.HasPrefix(lines[firstCommand-1], commandIndent) {
+		firstCommand--
+		lines[firstCommand] = strings.TrimPrefix(lines[firstCommand], commandIndent)
+	}
+
+	finding, advice := cutFirstSentence(trimLineEnds(strings.Join(lines[:firstCommand], "\n")))
+
+	return note{
+		Findings: []noteFinding{{Text: finding, At: at.String()}},
+		Advice:   advice,
+		Commands: strings.Join(lines[firstCommand:], "\n"),
+	}
 }
 
 // joinNotes keeps the first limit notes, and makes one of those that differ only in their finding.
 func (b *reviewBuilder) joinNotes(notes []note, limit int) shortList[note] {
-	type sharedPart struct{ label, advice, hint string }
-	sharedPartOf := func(n note) sharedPart { return sharedPart{label: n.Label, advice: n.Advice, hint: n.Hint} }
+	type sharedPart struct{ label, advice, commands, hint string }
+	sharedPartOf := func(n note) sharedPart {
+		return sharedPart{label: n.Label, advice: n.Advice, commands: n.Commands, hint: n.Hint}
+	}
 
 	kept := shorten(b, notes, limit)
 
@@ -119,11 +136,11 @@ func cutFirstSentence(message string) (first, rest string) {
 const wrapWidth = 110
 
 // wrap breaks each line of a text that is too long. It breaks between sentences first, and then
-// between words.
+// between words. An indented line may be a command, and stays as it is.
 func wrap(text string) []string {
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
-		if utf8.RuneCountInString(line) <= wrapWidth {
+		if utf8.RuneCountInString(line) <= wrapWidth || strings.HasPrefix(line, " ") {
 			lines = append(lines, line)
 			continue
 		}

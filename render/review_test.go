@@ -193,6 +193,7 @@ func TestTargetsAreNamedAndTheirCauseIsGivenOnce(t *testing.T) {
 		wantTimes(t, text, "is not known until it is created", 1)
 		wantTimes(t, text, "and 26 more", 2)
 	}
+	wantAll(t, written(t, render.Text, plan), "+ terraform_data.zone*: 30 resources")
 }
 
 func TestVeryManyTargetsAreCountedByBlock(t *testing.T) {
@@ -345,6 +346,20 @@ func TestLongWarningIsWrappedAroundWhatIsCopied(t *testing.T) {
 	for _, part := range copied {
 		wantTimes(t, text, part, 20)
 	}
+}
+
+func TestCommandsInAWarningStayWhole(t *testing.T) {
+	first := "terraform state rm a.b"
+	second := "terraform import a.b " + strings.Repeat("long/id ", 20) + "end"
+
+	plan := planOf()
+	plan.Warnings = []splitter.Warning{{
+		Kind:    splitter.WarnHarm,
+		Message: "a.b cannot be read. Import it again:\n\n  " + first + "\n  " + second,
+	}}
+
+	wantAll(t, written(t, render.Text, plan), "Import it again:\n      "+first+"\n      "+second+"\n")
+	wantAll(t, written(t, render.Markdown, plan), "```sh\n"+first+"\n"+second+"\n```\n")
 }
 
 func TestHeadlinePromisesOneApplyOnlyWithoutDoubt(t *testing.T) {
