@@ -34,6 +34,9 @@ type Graph struct {
 	ties      []Tie
 	providers []provider
 	outputs   []Output
+
+	// narrowing is set by Narrow.
+	narrowing *narrowing
 }
 
 // edge is a reference from one block or value to another.

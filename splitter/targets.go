@@ -105,7 +105,7 @@ func (s *selection) cannotPlan(n Node) bool {
 func (s *selection) tooWideTargets(addresses []Address) map[addrs.Target]bool {
 	g := s.graph
 
-	tooWide := map[addrs.Target]bool{}
+	tooWide := g.targetsBeyondNarrowing(addresses)
 	markedModules := map[addrs.ModuleInstance]bool{}
 
 	for block := range s.blocksNear(addresses) {

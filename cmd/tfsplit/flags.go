@@ -43,6 +43,12 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		"use the environment with this `NAME` in .tfsplit.yaml")
 	flags.StringArrayVar(&f.inputs.Workspaces, "workspace", nil,
 		"use the workspace with this `NAME`, without selecting it")
+	flags.StringArrayVar(&f.inputs.Targets, "target", nil,
+		"limit the run to this `ADDRESS` and what it depends on, as in Terraform; repeatable")
+	flags.StringArrayVar(&f.inputs.Replace, "replace", nil,
+		"replace the instance at this `ADDRESS`, once; repeatable")
+	flags.StringArrayVar(&f.inputs.Policy, "policy", nil,
+		"give each stage's plan as JSON to this `COMMAND`, and stop if it fails; repeatable")
 	flags.StringVar(&f.scope, "scope", string(splitter.Safe),
 		"the `SCOPE` of an early stage: "+command.OneOf(scopes))
 	flags.StringSliceVar(&f.allow, "allow", nil,
@@ -123,6 +129,11 @@ func (f *inputFlags) validate(cmd *cobra.Command) error {
 		if timeout, err := time.ParseDuration(text); err != nil || timeout < 0 {
 			return command.UsageErrorf("--lock-timeout takes a duration such as 30s or 5m, not %q", text)
 		}
+	}
+
+	// `--policy "$UNSET"` must not accept every plan.
+	if slices.ContainsFunc(f.inputs.Policy, func(text string) bool { return strings.TrimSpace(text) == "" }) {
+		return command.UsageErrorf("--policy takes a command, and was given an empty one")
 	}
 
 	if f.wait < 0 {

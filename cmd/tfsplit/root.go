@@ -94,9 +94,7 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 
 // terraformFlags says what to do instead of each Terraform flag that users may expect of tfsplit.
 var terraformFlags = map[string]string{
-	"target":  "tfsplit works the targets out; to ask for an order, declare it in .tfsplit.yaml",
-	"exclude": "tfsplit always applies the whole configuration in the end",
-	"replace": "it would replace the object again in each stage; taint it first",
+	"exclude": "use --target for what to include",
 	"out":     "use -o FILE for a script or a stage plan; each stage is planned only when its turn comes",
 	"json":    "use --format json",
 	"lock":    "put it in TF_CLI_ARGS_plan and TF_CLI_ARGS_apply",

@@ -49,9 +49,13 @@ type Request struct {
 	Destroy bool
 	// Replace are the instances that the user wants replaced, as with Terraform's -replace.
 	Replace []addrs.Instance
+	// Targets narrow the run, as Terraform's -target does. A live plan must have been made with them.
+	Targets []addrs.Target
 	// Allow names the safety checks that the user has overridden.
 	Allow []splitter.CheckName
 
+	// Policy are the commands that must accept each stage: those of Settings, and then those of flags.
+	Policy []string
 	// Wait and Pipeline do not change the stages. The stage plan records them for whoever runs it.
 	Wait     time.Duration
 	Pipeline splitter.Pipeline
@@ -103,6 +107,10 @@ func (a *Analysis) computeStages(ctx context.Context) error {
 		if err := a.checkSkippedChanges(ctx); err != nil {
 			return err
 		}
+	}
+
+	if err := a.narrowToTargets(); err != nil {
+		return err
 	}
 
 	err := a.split(ctx)
@@ -250,6 +258,7 @@ func (a *Analysis) complete(plan *splitter.Plan, checkWarnings []splitter.Warnin
 	plan.Basis = a.source.basis()
 	plan.Destroy = a.request.Destroy
 	plan.Run = a.describeRun()
+	giveLastStageTargets(plan)
 	plan.Gaps = a.graph.Gaps
 	plan.Warnings = slices.Concat(
 		checkWarnings,

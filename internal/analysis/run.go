@@ -32,6 +32,8 @@ func (a *Analysis) describeRun() splitter.Run {
 		Variables:     variableInputs(request.Variables, a.config.Root),
 		Ephemeral:     ephemeralVariables(a.config.Root),
 		StaleTokens:   slices.ContainsFunc(a.config.Nodes, takesCredentialFromDataSource),
+		Targets:       request.TargetAddresses(),
+		Policy:        request.Policy,
 		Parallelism:   request.Parallelism,
 		LockTimeout:   request.LockTimeout,
 		WaitSeconds:   int(math.Ceil(request.Wait.Seconds())),

@@ -15,6 +15,8 @@ func (r Request) markSettings(run *splitter.Run) {
 		return
 	}
 
+	run.PolicyFromSettings = min(len(r.Settings.Policy), len(run.Policy))
+
 	defaults := r.Settings.Defaults
 	var environment settings.Environment
 	for _, candidate := range r.Settings.Environments {

@@ -53,6 +53,13 @@ func (opts ApplyOptions) validate() error {
 		return UsageErrorf("--expect-plan is for applying one saved stage, with --stages FILE --from N --through N")
 	case opts.Inputs.All && (saved || opts.Through > 0):
 		return UsageErrorf("--stages and --through are for one unit, and do not go with --all")
+	case saved && opts.Inputs.hasAddresses():
+		return UsageErrorf("--target and --replace change the stages, so they do not go with --stages; " +
+			"give them to `tfsplit plan`")
+	}
+
+	if err := opts.Inputs.requireOneUnitForAddresses(); err != nil {
+		return err
 	}
 
 	return opts.Inputs.requireSingleState(opts.purpose().command)
@@ -129,5 +136,8 @@ func (a *App) run(ctx context.Context, request analysis.Request, opts runner.Opt
 		return a.runStages(ctx, request, opts)
 	}
 
-	return runner.Run(ctx, request, opts)
+	err := runner.Run(ctx, request, opts)
+	a.printRefusedStages(err)
+
+	return err
 }

@@ -40,7 +40,12 @@ func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *split
 
 	options := a.runnerOptions(opts)
 	options.Saved = plan
-	options.RewriteCommand = render.WrittenBy(plan) + " -o " + opts.StagesFile
+	options.SavedAt = modifiedAt(opts.StagesFile)
+
+	// The runner adds the replacements that are still owed.
+	withoutReplace := *plan
+	withoutReplace.Run.Replace = nil
+	options.RewriteCommand = render.WrittenBy(&withoutReplace) + " -o " + opts.StagesFile
 
 	userNamedEngine := opts.Inputs.Engine != "" && !opts.Inputs.engineFromTerragrunt
 	if requiresOwnEngine(plan) && !userNamedEngine {
@@ -48,6 +53,16 @@ func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *split
 	}
 
 	return a.run(ctx, module.Request, options)
+}
+
+// modifiedAt returns when a file was written. Standard input counts as new.
+func modifiedAt(name string) time.Time {
+	info, err := os.Stat(name)
+	if err != nil {
+		return time.Now()
+	}
+
+	return info.ModTime()
 }
 
 // requiresOwnEngine reports whether a stage plan must not be run by the other engine, unless --terraform names that.

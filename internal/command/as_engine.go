@@ -220,7 +220,13 @@ func (a *App) stageCall(ctx context.Context, role *EngineRole, call *project.Ter
 	}
 
 	return a.Apply(ctx, ApplyOptions{
-		Inputs:      Inputs{Dirs: []string{dir}, Engine: engine, call: call},
+		Inputs: Inputs{
+			Dirs:    []string{dir},
+			Engine:  engine,
+			Targets: call.Targets,
+			Replace: call.Replace,
+			call:    call,
+		},
 		Destroy:     call.Destroy,
 		AutoApprove: call.AutoApprove,
 	})
@@ -252,6 +258,8 @@ func (a *App) stageHandedOffRun(
 	opts.Inputs.engineFromTerragrunt = opts.Inputs.Engine == ""
 	opts.Inputs.Engine = engine
 	opts.Inputs.call = call
+	opts.Inputs.Targets = slices.Concat(call.Targets, opts.Inputs.Targets)
+	opts.Inputs.Replace = slices.Concat(call.Replace, opts.Inputs.Replace)
 
 	if opts.Inputs.All {
 		opts.Inputs.All = false

@@ -111,6 +111,8 @@ func (a *App) stagePlans(
 		}
 
 		plan, err := compute(module)
+		a.printRefusedStages(err)
+
 		switch {
 		case errors.Is(err, errSkipped):
 			continue
@@ -124,6 +126,19 @@ func (a *App) stagePlans(
 	}
 
 	return plans, nil
+}
+
+// printRefusedStages prints the review of the stages that err refuses, if it does, so that the user can decide how
+// to go on. The review goes to standard error, where no program takes it for a result.
+func (a *App) printRefusedStages(err error) {
+	refused, ok := errors.AsType[*analysis.RefusedError](err)
+	if !ok || refused.Plan == nil {
+		return
+	}
+
+	// The refusal is what matters, whether or not its review can be written.
+	_ = render.Write(a.Stderr, render.Text, render.Options{Color: a.Color && a.StderrIsTerminal}, refused.Plan)
+	fmt.Fprintln(a.Stderr)
 }
 
 func (a *App) analyze(ctx context.Context, request analysis.Request, source Source) (*analysis.Analysis, error) {

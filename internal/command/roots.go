@@ -13,8 +13,10 @@ import (
 
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/kubernetes/helm/download"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/project"
 	"tfsplit/internal/project/settings"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
@@ -34,6 +36,11 @@ type Inputs struct {
 	Engine        string
 	Parallelism   int
 	LockTimeout   string
+
+	// Targets and Replace are addresses, as for Terraform's -target and -replace.
+	Targets, Replace []string
+	// Policy are commands that must accept each stage, besides those of .tfsplit.yaml.
+	Policy []string
 
 	Scope splitter.Scope
 	// Allow names the safety checks to override. An empty list that is not nil replaces that of .tfsplit.yaml.
@@ -55,6 +62,18 @@ type Inputs struct {
 func (in Inputs) requireSingleState(command string) error {
 	if len(in.Dirs) > 1 || len(in.Environments) > 1 || len(in.Workspaces) > 1 {
 		return UsageErrorf("%s takes one folder, environment and workspace at a time", command)
+	}
+
+	return nil
+}
+
+func (in Inputs) hasAddresses() bool {
+	return len(in.Targets) > 0 || len(in.Replace) > 0
+}
+
+func (in Inputs) requireOneUnitForAddresses() error {
+	if in.All && in.hasAddresses() {
+		return UsageErrorf("--target and --replace are for one unit, and do not go with --all")
 	}
 
 	return nil
@@ -106,6 +125,10 @@ func (p purpose) terraformCommand() string {
 
 // rootModules returns one root module for each combination of directory, environment and workspace.
 func (a *App) rootModules(ctx context.Context, in Inputs, use purpose) ([]rootModule, error) {
+	if err := in.requireOneUnitForAddresses(); err != nil {
+		return nil, err
+	}
+
 	dirs, err := a.directories(ctx, in, use)
 	if err != nil {
 		return nil, err
@@ -207,6 +230,10 @@ func (a *App) rootModulesIn(dir string, in Inputs, use purpose) ([]rootModule, e
 
 			request := analysisRequest(root, in, file)
 			request.Destroy = use.destroy
+			if err := addAddresses(&request, in); err != nil {
+				return nil, err
+			}
+
 			modules = append(modules, rootModule{Request: request, maxStages: file.Defaults.MaxStages})
 		}
 	}
@@ -292,6 +319,50 @@ func resolveEngine(dir, name string) string {
 	return dir + string(filepath.Separator) + name
 }
 
+// addAddresses parses the addresses of --target and --replace into a request.
+func addAddresses(request *analysis.Request, in Inputs) error {
+	if request.Destroy && len(in.Replace) > 0 {
+		return UsageErrorf("a destroy replaces nothing, so it takes no --replace")
+	}
+
+	for _, text := range in.Targets {
+		target, err := parseAddressFlag("--target", text)
+		if err != nil {
+			return err
+		}
+		request.Targets = append(request.Targets, target)
+	}
+
+	for _, text := range in.Replace {
+		target, err := parseAddressFlag("--replace", text)
+		if err != nil {
+			return err
+		}
+		if target.IsModule() {
+			return UsageErrorf("--replace %s: give the address of a resource instance, not of a module", target)
+		}
+		request.Replace = append(request.Replace, addrs.Instance(target))
+	}
+
+	request.Targets = lists.Distinct(request.Targets)
+	request.Replace = lists.Distinct(request.Replace)
+
+	return nil
+}
+
+func parseAddressFlag(flag, text string) (addrs.Target, error) {
+	target, err := addrs.ParseTarget(text)
+	if err != nil {
+		return addrs.Target{}, UsageErrorf("%s: %v", flag, err)
+	}
+
+	if target.Key.IsUnknown() || !target.Module.IsKnown() {
+		return addrs.Target{}, UsageErrorf("%s %s: Terraform does not take [*], so write the key", flag, target)
+	}
+
+	return target, nil
+}
+
 func analysisRequest(root *project.Root, in Inputs, file *settings.File) analysis.Request {
 	request := analysis.Request{
 		Root:     root,
@@ -300,6 +371,7 @@ func analysisRequest(root *project.Root, in Inputs, file *settings.File) analysi
 		Pipeline: file.GitLab,
 		Scope:    cmp.Or(in.Scope, file.Defaults.Scope, splitter.Safe),
 		Allow:    file.Defaults.Allow,
+		Policy:   slices.Concat(file.Policy, in.Policy),
 		Wait:     splitter.DefaultWait,
 	}
 

@@ -18,7 +18,7 @@ var (
 	// ValueFlags may have their value in the next word.
 	ValueFlags = []string{
 		"var", "var-file", "backend-config", "parallelism", "lock-timeout", "out", "backup", "plugin-dir", "lockfile",
-		"from-module",
+		"from-module", "target", "replace",
 	}
 	// RefusedFlags change what is planned, whereas stages are for the whole configuration and its state. Most of them
 	// have a value.

@@ -21,6 +21,9 @@ type TerraformCall struct {
 	NoInput     bool
 	NoColor     bool
 
+	// Targets and Replace are the arguments of -target and -replace.
+	Targets, Replace []string
+
 	// Unit is set by the caller if Dir is where Terragrunt runs the engine for a unit.
 	Unit *terragrunt.Layout
 
@@ -84,6 +87,12 @@ func (c *TerraformCall) add(f flag) error {
 	switch f.name {
 	case "auto-approve", "input", "no-color", "destroy":
 		return c.setSwitch(f)
+	case "target":
+		c.Targets = append(c.Targets, f.value)
+		return nil
+	case "replace":
+		c.Replace = append(c.Replace, f.value)
+		return nil
 	case "var", "var-file", "parallelism", "lock", "lock-timeout", "refresh":
 		// One apply both plans and applies with these.
 		return c.arguments.add(allSubcommands, f)

@@ -34,6 +34,7 @@ type call struct {
 	stages  *splitter.Plan
 	state   []planjson.Object
 	exports string
+	stdout  string
 	err     error
 }
 
@@ -126,6 +127,8 @@ type world struct {
 	requests []cli.Request
 	exported map[string]string
 	refusal  error
+
+	policyInputs []string
 
 	now    time.Time
 	pauses []time.Duration
@@ -253,6 +256,10 @@ func (w *world) Plan(_ context.Context, request cli.Request) (*cli.Plan, error) 
 	w.requests = append(w.requests, request)
 	next := w.nextCall(strings.Join(append([]string{"plan"}, request.Targets...), " "))
 
+	if request.KeepJSON && next.plan != nil {
+		next.plan.JSON = "JSON of " + next.name
+	}
+
 	return next.plan, next.err
 }
 
@@ -265,25 +272,35 @@ func (w *world) Show(_ context.Context, plan *cli.Plan) (string, error) {
 	return text, nil
 }
 
-func (w *world) Apply(context.Context, *cli.Plan, bool, io.Writer) error {
-	return w.nextCall("apply").err
+func (w *world) Apply(_ context.Context, _ *cli.Plan, _ bool, out io.Writer) error {
+	next := w.nextCall("apply")
+	fmt.Fprint(out, next.stdout)
+
+	return next.err
 }
 
 func (w *world) State(context.Context) ([]planjson.Object, error) {
 	return w.nextCall("state").state, nil
 }
 
-func (w *world) Shell(_ context.Context, command string, env map[string]string, _, _ io.Writer) error {
-	next := w.nextCall("sh " + command)
+func (w *world) Shell(_ context.Context, command cli.ShellCommand) error {
+	next := w.nextCall("sh " + command.Text)
 
-	return errors.Join(next.err, os.WriteFile(env["TFSPLIT_ENV"], []byte(next.exports), 0o600))
+	if command.Stdin != nil {
+		input, err := io.ReadAll(command.Stdin)
+		w.policyInputs = append(w.policyInputs, string(input))
+
+		return errors.Join(next.err, err)
+	}
+
+	return errors.Join(next.err, os.WriteFile(command.Env["TFSPLIT_ENV"], []byte(next.exports), 0o600))
 }
 
 func (w *world) Setenv(name, value string) {
 	w.exported[name] = value
 }
 
-func (w *world) Stages(context.Context, *planjson.Run) (*splitter.Plan, error) {
+func (w *world) Stages(context.Context, *planjson.Run, []string) (*splitter.Plan, error) {
 	next := w.nextCall("analyze")
 
 	return next.stages, next.err

@@ -19,7 +19,7 @@ type deviation struct {
 	stage   int
 	errors  []planjson.Diagnostic
 	changes []splitter.PlannedChange
-	// unsafe is set if the stage is targeted, and one of the changes may need another change in the same stage.
+	// unsafe is set if the stage is not the last, and one of the changes may need another change in the same stage.
 	unsafe bool
 }
 
@@ -69,7 +69,7 @@ func (r *runner) deviation(stage splitter.Stage, plan *cli.Plan) *deviation {
 	}
 
 	// In a destroy, Terraform takes a target's dependents along by itself.
-	unsafe := invalidatesStage && isTargeted(stage) && !r.destroy
+	unsafe := invalidatesStage && !r.isAtLastStage() && !r.destroy
 
 	return &deviation{stage: r.stageNumber(), changes: changes, unsafe: unsafe}
 }
@@ -152,30 +152,28 @@ func (r *runner) replan(ctx context.Context, why string, stagePlan *cli.Plan) er
 	return nil
 }
 
-// planForAnalysis returns an untargeted plan, and all that it and the next stage's own plan have shown.
+// planForAnalysis returns a whole plan, and all that it and the next stage's own plan have shown.
 func (r *runner) planForAnalysis(ctx context.Context, stagePlan *cli.Plan) (*cli.Plan, *planjson.Run, error) {
-	if stagePlan != nil && !stagePlan.Failed() && !isTargeted(r.remaining[0]) {
+	if stagePlan != nil && !stagePlan.Failed() && r.isAtLastStage() {
 		return stagePlan, stagePlan.Run, nil
 	}
 	stagePlan.Discard()
 
-	// The analysis needs the exact place of each error, which only the JSON form has.
-	request := r.planRequest(splitter.Stage{})
-	request.Text = false
-
-	whole, err := r.planWithRetries(ctx, request, r.isTooEarlyToAnalyze)
+	whole, err := r.planWithRetries(ctx, r.analysisRequest(), r.isTooEarlyToAnalyze)
 	if err != nil {
 		return nil, nil, err
 	}
 
-	if stagePlan == nil || !whole.Failed() || !isTargeted(r.remaining[0]) {
+	// The plan of a destroy stage or a refresh-only stage says nothing of what an apply would do.
+	isPartOfWhole := !r.isAtLastStage() && r.remaining[0].Kind == splitter.ApplyStage
+	if stagePlan == nil || !whole.Failed() || !isPartOfWhole {
 		return whole, whole.Run, nil
 	}
 
 	return whole, withChangesOf(whole.Run, stagePlan.Run), nil
 }
 
-// isTooEarlyToAnalyze reports whether an untargeted plan has an error that waiting may remove. The analysis would
+// isTooEarlyToAnalyze reports whether a whole plan has an error that waiting may remove. The analysis would
 // find no pending supplier for a kind that is merely late. But if a remaining stage supplies the same kind, perhaps
 // on another cluster, then waiting would not help.
 func (r *runner) isTooEarlyToAnalyze(errs []planjson.Diagnostic) bool {
@@ -221,8 +219,13 @@ func (r *runner) mergeRepeatedStages(whole *planjson.Run) error {
 			return r.survivingBarrierError(repeated, whole.Errors())
 		}
 
+		if repeated.Kind != splitter.ApplyStage || r.remaining[1].Kind != splitter.ApplyStage {
+			return nil
+		}
+
 		r.remaining = slices.Clone(r.remaining[1:])
 		r.remaining[0].Changes = slices.Concat(repeated.Changes, r.remaining[0].Changes)
+		r.remaining[0].Replace = slices.Concat(repeated.Replace, r.remaining[0].Replace)
 	}
 
 	return nil
@@ -230,7 +233,7 @@ func (r *runner) mergeRepeatedStages(whole *planjson.Run) error {
 
 // computeStages replaces the stage plan with one computed from evidence, which is based on the plan whole.
 func (r *runner) computeStages(ctx context.Context, whole *cli.Plan, evidence *planjson.Run) error {
-	plan, err := r.analyzer.Stages(ctx, evidence)
+	plan, err := r.analyzer.Stages(ctx, evidence, r.replacements.allOwed())
 	if err != nil {
 		whole.Discard()
 		return r.continuePastUnexplainedError(err, whole.Run)
@@ -260,6 +263,8 @@ func (r *runner) continuePastUnexplainedError(err error, run *planjson.Run) erro
 	if !isTargeted(first) {
 		return fmt.Errorf("%w\n\nNothing that plans is left to apply, so --allow %s gets no further", err, check)
 	}
+
+	rest.Targets = r.targets
 
 	plan := *unexplained.Plan
 	plan.Stages = []splitter.Stage{first, rest}
@@ -306,7 +311,7 @@ func (r *runner) takeWhatPlanned(
 	}
 
 	for _, stage := range unexplained.Plan.Stages {
-		isEarliest := !isTargeted(first)
+		isEarliest := !isTargeted(first) && stage.Kind == splitter.ApplyStage
 
 		for _, change := range stage.Changes {
 			if !isEarliest || !isReady(change) {
@@ -318,6 +323,9 @@ func (r *runner) takeWhatPlanned(
 			first.Changes = append(first.Changes, change)
 			first.Targets = append(first.Targets, change.Address)
 
+			if slices.Contains(r.replacements.requested, change.Address) {
+				first.Replace = append(first.Replace, change.Address)
+			}
 			if change.MovedFrom != "" {
 				first.Targets = append(first.Targets, change.MovedFrom)
 			}

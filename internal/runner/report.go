@@ -119,7 +119,7 @@ func (r *runner) stageName() string {
 }
 
 func (r *runner) heading(stage splitter.Stage) string {
-	if r.stageCount() == 1 {
+	if r.stageCount() == 1 && !isTargeted(stage) {
 		return r.paint(bold, "==> The only stage: everything")
 	}
 
@@ -131,7 +131,16 @@ func describeTargets(stage splitter.Stage) string {
 		return "everything else"
 	}
 
-	return lists.Summarize(stage.Targets, maxNamed)
+	targets := lists.Summarize(stage.Targets, maxNamed)
+
+	switch stage.Kind {
+	case splitter.DestroyStage:
+		return "destroy " + targets
+	case splitter.RefreshOnlyStage:
+		return "record the moves of " + targets
+	default:
+		return targets
+	}
 }
 
 // destination names what the run changes, for a question: the environment, and the workspace if that tells more.
@@ -149,7 +158,7 @@ func (r *runner) destination() string {
 }
 
 func (r *runner) stageQuestion() string {
-	if r.destroy {
+	if r.destroy || r.remaining[0].Kind == splitter.DestroyStage {
 		return fmt.Sprintf("Destroy what stage %d of %d holds, in %s? There is no undo.",
 			r.stageNumber(), r.stageCount(), r.destination())
 	}
@@ -161,6 +170,9 @@ func (r *runner) summary() string {
 	applies := r.history.applies
 
 	switch {
+	case len(r.targets) > 0:
+		return fmt.Sprintf("Done, after %s. This run was partial, because of --target: a plan may show more to do.",
+			count(applies, "stage"))
 	case applies == 0 && r.history.touched:
 		return "Nothing is left to do."
 	case applies == 0 && r.destroy:
@@ -251,7 +263,7 @@ func (r *runner) explainStop(err error) error {
 	}
 
 	if len(r.remaining) == 0 {
-		return fmt.Errorf("%w\n\nEvery stage has been applied", err)
+		return fmt.Errorf("%w\n\nEvery stage has been applied%s", err, r.replaceAdvice())
 	}
 
 	stopped := fmt.Sprintf("Stopped in stage %d of %d.", r.stageNumber(), r.stageCount())
@@ -260,10 +272,11 @@ func (r *runner) explainStop(err error) error {
 		return d.Address.Resource.Type == planjson.NeverRetriedType
 	})
 	if failedOnRelease && !r.destroy {
-		return fmt.Errorf("%w\n\n%s\n%s", err, stopped, splitter.AfterFailedRelease)
+		return fmt.Errorf("%w\n\n%s\n%s%s", err, stopped, splitter.AfterFailedRelease, r.replaceAdvice())
 	}
 
-	return fmt.Errorf("%w\n\n%s It is safe to run the command again: it goes on from what is in the state", err, stopped)
+	return fmt.Errorf("%w\n\n%s It is safe to run the command again: it goes on from what is in the state%s",
+		err, stopped, r.replaceAdvice())
 }
 
 // failedPlanError is the error for a stage whose plan fails, when computing the stages again cannot help.
@@ -284,7 +297,7 @@ func (r *runner) failedPlanError(errs []planjson.Diagnostic) error {
 
 	return fmt.Errorf("%s cannot be planned\n\n%s\n\n"+
 		"Staging removes such an error, so the stage plan may be out of date. Write it again with:\n  %s",
-		r.stageName(), diagnostics, r.opts.RewriteCommand)
+		r.stageName(), diagnostics, r.rewriteCommand())
 }
 
 // survivingBarrierError is the error for barriers that a plan still fails on after their suppliers were applied.
@@ -310,7 +323,7 @@ func (r *runner) survivingBarrierError(stage splitter.Stage, errs []planjson.Dia
 func (r *runner) unknownKeysError(stage splitter.Stage) error {
 	if r.opts.Saved != nil {
 		return fmt.Errorf("%s lies in module instances whose keys were not known when the stage plan was written\n"+
-			"Now that the stages before it are done, write it again:\n  %s", r.stageName(), r.opts.RewriteCommand)
+			"Now that the stages before it are done, write it again:\n  %s", r.stageName(), r.rewriteCommand())
 	}
 
 	return r.unfixableError(nil, fmt.Sprintf("Stage %d lies in module instances whose keys are still not known: %s.\n"+

@@ -101,7 +101,7 @@ func (r *runner) planWithRetries(
 
 // planAgain plans a stage that has been planned successfully before, so that a failure is an error.
 func (r *runner) planAgain(ctx context.Context, stage splitter.Stage) (*cli.Plan, error) {
-	plan, err := r.planWithRetries(ctx, r.planRequest(stage), func(errs []planjson.Diagnostic) bool {
+	plan, err := r.planWithRetries(ctx, r.stageRequest(stage), func(errs []planjson.Diagnostic) bool {
 		// What is still starting may come from this very stage, if its apply failed halfway.
 		return planjson.Only(errs, func(d planjson.Diagnostic) bool {
 			return planjson.Starting.Include(d) || r.isTemporaryInPlan(d)
@@ -181,7 +181,7 @@ func (a *applyRetries) next(
 	}
 
 	// Saved stages are checked against the review instead, and a destroy takes dependents along by itself.
-	if r.opts.Saved == nil && !r.destroy && isTargeted(stage) && destroysMore(plan.Run, failed.Run) {
+	if r.opts.Saved == nil && !r.destroy && !r.isAtLastStage() && destroysMore(plan.Run, failed.Run) {
 		plan.Discard()
 		return nil, fmt.Errorf("%s now deletes or replaces what it did not before its apply failed", r.stageName())
 	}

@@ -24,7 +24,7 @@ type review struct {
 
 	mode      splitter.ReviewMode
 	lastStage int
-	// checkedWhole is set once an untargeted plan has been checked against the review.
+	// checkedWhole is set once a whole plan has been checked against the review.
 	checkedWhole bool
 }
 
@@ -62,13 +62,13 @@ func (r *runner) checkStage(ctx context.Context, stage splitter.Stage, plan *cli
 		}
 	}
 
-	if r.opts.Saved != nil && isTargeted(stage) && destroysAnything(plan.Run) {
+	if r.opts.Saved != nil && !r.isAtLastStage() && destroysAnything(plan.Run) {
 		if err := r.checkWholePlan(ctx); err != nil {
 			return nil, err
 		}
 	}
 
-	return unlisted, nil
+	return unlisted, r.checkPolicies(ctx, plan)
 }
 
 // compareWithReview describes the changes that must stop the run, and those that are only to be pointed out.
@@ -126,7 +126,7 @@ func (r *runner) stepsWithBothSidesIn(run *planjson.Run) []string {
 	return descriptions
 }
 
-// checkWholePlan checks an untargeted plan against the review, once, before the first saved stage that destroys.
+// checkWholePlan checks a whole plan against the review, once, before the first saved stage that destroys.
 //
 // Suppose stage 1 replaces a network, and stage 2 puts the servers back on it. If stage 2 is refused for a change
 // that was merged after the review, the servers stay down. It is better to refuse before stage 1.
@@ -162,7 +162,7 @@ func (r *runner) checkWholePlan(ctx context.Context) error {
 	return errors.Join(r.show(ctx, whole), refusal)
 }
 
-// reliableChanges returns the changes of an untargeted plan, without the creates of objects that its refresh did not
+// reliableChanges returns the changes of a whole plan, without the creates of objects that its refresh did not
 // find. A provider that is not configured yet may report every object as missing. If one really is missing, the
 // plan of its own stage shows that.
 func reliableChanges(run *planjson.Run) []planjson.Change {
@@ -181,13 +181,13 @@ func reliableChanges(run *planjson.Run) []planjson.Change {
 	return changes
 }
 
-// currentWholePlan returns an untargeted plan of the current state. It may have failed on a barrier.
+// currentWholePlan returns a whole plan of the current state. It may have failed on a barrier.
 func (r *runner) currentWholePlan(ctx context.Context) (*cli.Plan, error) {
 	if r.wholePlan != nil {
 		return r.wholePlan, nil
 	}
 
-	plan, err := r.planWithRetries(ctx, r.planRequest(splitter.Stage{}), func(errs []planjson.Diagnostic) bool {
+	plan, err := r.planWithRetries(ctx, r.wholeRequest(), func(errs []planjson.Diagnostic) bool {
 		return planjson.Only(errs, isLock) && r.canRetryPlan(errs)
 	})
 	r.wholePlan = plan
@@ -202,7 +202,7 @@ func (r *runner) refuseChanges(subject string, changes []string) error {
 		return r.refuseUnreviewed(harm, "Run `tfsplit plan` to review what is left to do, and then apply again.")
 	}
 
-	return r.refuseUnreviewed(harm, "Write the stage plan again, and review it:\n  "+r.opts.RewriteCommand)
+	return r.refuseUnreviewed(harm, "Write the stage plan again, and review it:\n  "+r.rewriteCommand())
 }
 
 // refuseUnreviewed returns a refusal. If the user allows unreviewed changes, it only prints the harm.

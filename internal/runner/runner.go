@@ -1,10 +1,13 @@
 // Package runner runs stages, for `tfsplit apply` and `tfsplit destroy`.
 //
-// A run starts from a stage plan, which is either saved or computed from an untargeted plan. It prints that as the
+// A run starts from a stage plan, which is either saved or computed from a whole plan. It prints that as the
 // review, and then loops in runner.go: the steps that are due (steps.go), and the next stage (stage.go). Each stage
-// is planned, shown, checked against the review (review.go), approved and applied. Some failures are retried
-// (retry.go). If a stage's real plan differs from the forecast, the remaining stages are computed again (replan.go),
+// is planned, shown, checked against the review (review.go) and the policies (policy.go), approved and applied. Some
+// failures are retried (retry.go).
+// If a stage's real plan differs from the forecast, the remaining stages are computed again (replan.go),
 // unless they were saved.
+//
+// A whole plan has no targets, or only those that the user gave with --target.
 //
 // The runner sees the world through [Terraform], [Analyzer], [Clock] and [Prompter], so its tests run none of them.
 package runner
@@ -18,6 +21,7 @@ import (
 
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/diag"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/runner/session"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
@@ -37,16 +41,16 @@ type Terraform interface {
 	// State returns the objects in the state.
 	State(ctx context.Context) ([]planjson.Object, error)
 
-	// Shell runs a step's command, with these further environment variables.
-	Shell(ctx context.Context, command string, env map[string]string, stdout, stderr io.Writer) error
+	// Shell runs the command of a step or a policy.
+	Shell(ctx context.Context, command cli.ShellCommand) error
 	// Setenv exports a secret to every later command.
 	Setenv(name, value string)
 }
 
 // Analyzer answers the questions that need the configuration.
 type Analyzer interface {
-	// Stages computes a stage plan from an untargeted plan.
-	Stages(ctx context.Context, run *planjson.Run) (*splitter.Plan, error)
+	// Stages computes a stage plan from a plan of the whole run, which was made with these -replace flags.
+	Stages(ctx context.Context, run *planjson.Run, replace []string) (*splitter.Plan, error)
 	// CheckStage runs the safety checks on the real plan of a stage.
 	CheckStage(ctx context.Context, run *planjson.Run) error
 	// UpdatedAttributes names the attributes that an update changes, in the way that a stage plan names them.
@@ -73,7 +77,9 @@ type Prompter interface {
 type Options struct {
 	// Saved is a stage plan to run as it was reviewed. If it is nil, the stages are computed.
 	Saved *splitter.Plan
-	// RewriteCommand is the command that writes the saved stage plan again.
+	// SavedAt is when that stage plan was written.
+	SavedAt time.Time
+	// RewriteCommand is the command that writes the saved stage plan again, without any --replace.
 	RewriteCommand string
 	// RequiredEngine is "terraform" or "tofu" if the other one must not run the stages.
 	RequiredEngine string
@@ -114,6 +120,8 @@ func Run(ctx context.Context, request analysis.Request, opts Options) (err error
 	r := &runner{
 		opts:      opts,
 		destroy:   request.Destroy,
+		targets:   request.TargetAddresses(),
+		policies:  request.Policy,
 		allow:     request.Allow,
 		waitLimit: request.Wait,
 		workspace: request.CurrentWorkspace(),
@@ -124,6 +132,7 @@ func Run(ctx context.Context, request analysis.Request, opts Options) (err error
 		out:       &output{writer: opts.Out},
 		history:   newHistory(),
 	}
+	r.replacements.requested = session.ReplaceAddresses(request)
 
 	return r.run(ctx)
 }
@@ -132,6 +141,8 @@ func Run(ctx context.Context, request analysis.Request, opts Options) (err error
 type runner struct {
 	opts      Options
 	destroy   bool
+	targets   []string
+	policies  []string
 	allow     []splitter.CheckName
 	waitLimit time.Duration
 	workspace string
@@ -143,8 +154,9 @@ type runner struct {
 	out       *output
 
 	// review is the stage plan that the user was shown. It binds the run, even after the stages are computed again.
-	review  review
-	history *history
+	review       review
+	history      *history
+	replacements replacements
 
 	// plan is the latest stage plan, and remaining holds those of its stages that have not been applied.
 	plan      *splitter.Plan
@@ -156,7 +168,7 @@ type runner struct {
 	// justReplanned is set if nothing has changed since it was computed again, so that doing so once more is useless.
 	justReplanned bool
 
-	// wholePlan is an untargeted plan of the current state, or nil if the state may have changed since the last one.
+	// wholePlan is a whole plan of the current state, or nil if the state may have changed since the last one.
 	wholePlan *cli.Plan
 }
 
@@ -184,8 +196,11 @@ func (r *runner) run(ctx context.Context) error {
 func (r *runner) start(ctx context.Context) error {
 	if r.opts.Saved != nil {
 		r.setPlan(r.opts.Saved)
+		r.targets = r.plan.Run.Targets
+		r.policies = lists.Distinct(slices.Concat(r.plan.Run.Policy, r.policies))
+		r.loadReplacements()
 	} else {
-		plan, err := r.planWithRetries(ctx, cli.Request{Destroy: r.destroy}, r.canRetryPlan)
+		plan, err := r.planWithRetries(ctx, r.analysisRequest(), r.canRetryPlan)
 		if err != nil {
 			return err
 		}
@@ -213,8 +228,8 @@ func (r *runner) runStages(ctx context.Context) error {
 
 	for len(r.remaining) > 0 {
 		if r.opts.Through > 0 && r.stageNumber() > r.opts.Through {
-			r.out.printf("\nStopped after stage %d of %d, as asked. Run the command again for the rest.\n",
-				r.history.stages, r.stageCount())
+			r.out.printf("\nStopped after stage %d of %d, as asked. Run the command again for the rest.%s\n",
+				r.history.stages, r.stageCount(), r.replaceAdvice())
 
 			return errors.Join(r.keepExportingStepsDue(), r.out.failure())
 		}
@@ -239,6 +254,7 @@ func (r *runner) runStages(ctx context.Context) error {
 func (r *runner) skipTo(stage int) {
 	for r.stageNumber() < stage {
 		r.history.touchedElsewhere = true
+		r.replacements.done = append(r.replacements.done, r.remaining[0].Replace...)
 		r.finishStage()
 	}
 }
@@ -249,7 +265,7 @@ func (r *runner) advance(ctx context.Context) error {
 		return err
 	}
 
-	if r.provisional && len(r.remaining) == 1 {
+	if r.provisional && r.isAtLastStage() {
 		return r.replan(ctx, "What did plan has been applied", nil)
 	}
 
@@ -264,6 +280,17 @@ func (r *runner) advance(ctx context.Context) error {
 		}
 
 		return r.replan(ctx, "The keys that "+r.stageName()+" needs can be known now", nil)
+	}
+
+	unnecessary, err := r.skipIfUnnecessary(ctx, stage)
+	if err != nil {
+		return err
+	}
+	if unnecessary {
+		r.stateChanged()
+		r.finishStage()
+
+		return nil
 	}
 
 	plan, err := r.planStage(ctx, stage)
@@ -281,7 +308,12 @@ func (r *runner) advance(ctx context.Context) error {
 	}
 	r.finishStage()
 
-	return nil
+	return r.replacements.markDone(stage.Replace)
+}
+
+// isAtLastStage reports whether the next stage is the last, which plans all that is left of the run.
+func (r *runner) isAtLastStage() bool {
+	return len(r.remaining) == 1
 }
 
 func (r *runner) finishStage() {

@@ -4,35 +4,111 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"strings"
 
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
-// planRequest returns the request that plans a stage. The zero stage stands for the whole configuration.
+// wholeRequest returns the request for a whole plan, which holds all that is left of the run.
 //
 // The plan is made in the form for people, so that a stage costs three calls: plan, show -json and apply.
-func (r *runner) planRequest(stage splitter.Stage) cli.Request {
+func (r *runner) wholeRequest() cli.Request {
 	return cli.Request{
-		Targets:   stage.Targets,
+		Targets:   r.targets,
+		Replace:   r.replacements.allOwed(),
 		Destroy:   r.destroy,
-		NoRefresh: r.plan.Run.SkipRefresh,
+		NoRefresh: r.plan != nil && r.plan.Run.SkipRefresh,
 		Text:      true,
+		KeepJSON:  len(r.policies) > 0,
 	}
+}
+
+// analysisRequest returns the request for a whole plan to compute stages from. The analysis needs the exact place of
+// each error, which only the JSON form has.
+func (r *runner) analysisRequest() cli.Request {
+	request := r.wholeRequest()
+	request.Text = false
+
+	return request
+}
+
+func (r *runner) stageRequest(stage splitter.Stage) cli.Request {
+	request := r.wholeRequest()
+	request.Targets = stage.Targets
+	request.Replace = nil
+
+	switch stage.Kind {
+	case splitter.ApplyStage:
+		request.Replace = r.replacements.owed(stage.Replace)
+	case splitter.DestroyStage:
+		// A refresh would plan the very blocks that cannot be planned yet.
+		request.Destroy = true
+		request.NoRefresh = true
+	case splitter.RefreshOnlyStage:
+		request.RefreshOnly = true
+	}
+
+	return request
+}
+
+// skipIfUnnecessary tells the user, and returns true, if the next stage is a destroy stage whose purpose is gone.
+//
+// Such a stage deletes the dependents of what the stage after it replaces. Once that replacement has been made, by an
+// earlier run for example, the same targets would select the new dependents.
+func (r *runner) skipIfUnnecessary(ctx context.Context, stage splitter.Stage) (bool, error) {
+	if stage.Kind != splitter.DestroyStage {
+		return false, nil
+	}
+
+	needed, err := r.isDestroyStageNeeded(ctx, stage)
+	if needed || err != nil {
+		return false, err
+	}
+
+	r.out.printf("\n%s\nSkipped, because the replacement that it prepares for is no longer pending.\n", r.heading(stage))
+
+	return true, nil
+}
+
+func (r *runner) isDestroyStageNeeded(ctx context.Context, stage splitter.Stage) (bool, error) {
+	if len(stage.Precedes) == 0 {
+		return len(stage.Replace) == 0 || len(r.replacements.owed(stage.Replace)) > 0, nil
+	}
+
+	next, err := r.planWithRetries(ctx, r.stageRequest(r.remaining[1]), r.canRetryPlan)
+	if err != nil {
+		return false, err
+	}
+	next.Discard()
+
+	if next.Failed() {
+		return false, fmt.Errorf("%s destroys, and the stage after it cannot be planned\n\n%s",
+			r.stageName(), r.analyzer.Describe(next.Run.Errors()))
+	}
+
+	for address, action := range actionsByAddress(next.Run) {
+		if action.Destroys() && splitter.AnyMatches(stage.Precedes, address) {
+			return true, nil
+		}
+	}
+
+	return false, nil
 }
 
 func isTargeted(stage splitter.Stage) bool {
 	return len(stage.Targets) > 0
 }
 
-// planStage plans a stage, unless the untargeted plan at hand already is that plan.
+// planStage plans a stage, unless the whole plan at hand already is that plan.
 func (r *runner) planStage(ctx context.Context, stage splitter.Stage) (*cli.Plan, error) {
-	if !isTargeted(stage) && r.wholePlan != nil && !r.wholePlan.Failed() {
+	if r.isAtLastStage() && r.wholePlan != nil && !r.wholePlan.Failed() {
 		return r.wholePlan, nil
 	}
 
-	return r.planWithRetries(ctx, r.planRequest(stage), r.canRetryPlan)
+	return r.planWithRetries(ctx, r.stageRequest(stage), r.canRetryPlan)
 }
 
 // runStage gets the plan of a stage approved and applies it. deviation is how the plan differs from the forecast,
@@ -53,7 +129,7 @@ func (r *runner) runStage(ctx context.Context, stage splitter.Stage, plan *cli.P
 	}
 
 	retries := r.newApplyRetries()
-	for hasWork(stage, plan) {
+	for r.hasWork(stage, plan) {
 		approved, err := r.approve(ctx, stage, plan, retries.failedPlan)
 		if err != nil {
 			return err
@@ -78,8 +154,13 @@ func (r *runner) runStage(ctx context.Context, stage splitter.Stage, plan *cli.P
 }
 
 // hasWork reports whether a plan needs an apply. Changes to outputs alone wait for the last stage.
-func hasWork(stage splitter.Stage, plan *cli.Plan) bool {
-	if !isTargeted(stage) && plan.HasChanges {
+func (r *runner) hasWork(stage splitter.Stage, plan *cli.Plan) bool {
+	// The moves in a refresh-only plan are not among its changes.
+	if stage.Kind == splitter.RefreshOnlyStage {
+		return true
+	}
+
+	if r.isAtLastStage() && plan.HasChanges {
 		return true
 	}
 
@@ -177,12 +258,13 @@ func (r *runner) apply(ctx context.Context, plan *cli.Plan) error {
 	}
 	r.history.recordCreates(changes)
 
-	err := r.terraform.Apply(ctx, plan, len(r.plan.Run.Ephemeral) > 0, r.out)
+	var transcript strings.Builder
+	err := r.terraform.Apply(ctx, plan, len(r.plan.Run.Ephemeral) > 0, io.MultiWriter(r.out, &transcript))
 	if !planjson.Only(errorsIn(err), isLock) {
 		r.history.touched = true
 	}
 	if err != nil {
-		return err
+		return errors.Join(err, r.replacements.markDone(r.replacements.replacedIn(transcript.String())))
 	}
 
 	r.history.applies++
@@ -197,6 +279,10 @@ func (r *runner) dryRun(ctx context.Context) error {
 	stage := r.remaining[0]
 	if stage.Incomplete {
 		return r.unknownKeysError(stage)
+	}
+
+	if unnecessary, err := r.skipIfUnnecessary(ctx, stage); unnecessary || err != nil {
+		return err
 	}
 
 	plan, err := r.planStage(ctx, stage)

@@ -79,7 +79,7 @@ func (r *runner) isDue(step splitter.Step, upcoming func() ([]splitter.PlannedCh
 }
 
 // upcomingChanges returns the changes that are still to be applied. Saved stages may be old or partly applied, so
-// for them an untargeted plan decides.
+// for them a whole plan decides.
 func (r *runner) upcomingChanges(ctx context.Context) ([]splitter.PlannedChange, error) {
 	if r.opts.Saved == nil {
 		return splitter.ListedChanges(r.remaining), nil
@@ -266,8 +266,13 @@ func (r *runner) runCommand(ctx context.Context, step splitter.Step) (string, er
 		return "", err
 	}
 
-	env := map[string]string{"TFSPLIT_ENV": path}
-	if err := r.terraform.Shell(ctx, step.Text, env, r.out, r.opts.Progress.Out); err != nil {
+	err = r.terraform.Shell(ctx, cli.ShellCommand{
+		Text:   step.Text,
+		Env:    map[string]string{"TFSPLIT_ENV": path},
+		Stdout: r.out,
+		Stderr: r.opts.Progress.Out,
+	})
+	if err != nil {
 		return "", err
 	}
 

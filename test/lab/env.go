@@ -27,7 +27,7 @@ type Env struct {
 }
 
 // onPath are the pinned programs that an Env's PATH holds, where they are installed.
-var onPath = []string{"kubectl", "helm", "dash", "busybox", "shellcheck", "node", "rsync", "gitlab-ci-local", "vault", "terragrunt", "act", "actionlint", "jq", "curl"}
+var onPath = []string{"kubectl", "helm", "dash", "busybox", "shellcheck", "node", "rsync", "gitlab-ci-local", "vault", "terragrunt", "act", "actionlint", "jq", "curl", "conftest"}
 
 // NewEnv sets an environment up in an empty folder. Close it to stop what is started in it.
 func NewEnv(root string, versions Versions) (*Env, error) {

@@ -105,6 +105,7 @@ type fileYAML struct {
 	Together     togetherYAML                         `yaml:"together"`
 	Installed    mapping[installedYAML]               `yaml:"installed"`
 	Steps        list[mapping[stepYAML]]              `yaml:"steps"`
+	Policy       list[policyCommand]                  `yaml:"policy"`
 	Defaults     mapping[defaultsYAML]                `yaml:"defaults"`
 	GitLab       mapping[gitLabYAML]                  `yaml:"gitlab"`
 	Environments orderedMap[mapping[environmentYAML]] `yaml:"environments"`
@@ -117,6 +118,7 @@ func (f fileYAML) convert() (*File, error) {
 	}
 
 	file := &File{Hints: hints, Defaults: f.Defaults.fields.convert(), GitLab: f.GitLab.fields.convert()}
+	file.Policy = convertStrings[string](f.Policy)
 
 	for _, name := range f.Environments.keys {
 		environment, err := f.Environments.values[name.Value].fields.convert(name)

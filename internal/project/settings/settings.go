@@ -36,6 +36,9 @@ type File struct {
 	Hints    Hints
 	Defaults Defaults
 
+	// Policy holds the commands that must accept the real plan of each stage.
+	Policy []string
+
 	// GitLab never has AutoApprove set. Only a flag removes the manual approvals.
 	GitLab splitter.Pipeline
 

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
@@ -173,6 +174,22 @@ func (t *text) UnmarshalYAML(node *yaml.Node) error {
 	*t = text(value)
 
 	return err
+}
+
+// policyCommand is a command for sh. An empty one would accept every plan.
+type policyCommand string
+
+func (c *policyCommand) UnmarshalYAML(node *yaml.Node) error {
+	value, err := scalarText(node)
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(value) == "" {
+		return errorAtLine(node.Line, "a policy is a command, and this one is empty")
+	}
+	*c = policyCommand(value)
+
+	return nil
 }
 
 // convertStrings converts a list of one string type to another. It keeps nil as nil.

@@ -19,6 +19,7 @@ import (
 	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -31,7 +32,7 @@ type Session struct {
 
 	// initialized is set once init has been run because a plan asked for it.
 	initialized bool
-	// skippedRefresh is set if the last untargeted plan was a destroy without a refresh.
+	// skippedRefresh is set if the last plan of the whole run was a destroy without a refresh.
 	skippedRefresh bool
 	// stopPreload ends the wait for charts, which the plan may show to be unnecessary.
 	stopPreload context.CancelFunc
@@ -47,13 +48,27 @@ func Analyze(ctx context.Context, request analysis.Request, progress cli.Progres
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 
-	plan, err := s.Plan(ctx, cli.Request{Destroy: request.Destroy})
+	plan, err := s.Plan(ctx, cli.Request{
+		Destroy: request.Destroy,
+		Targets: request.TargetAddresses(),
+		Replace: ReplaceAddresses(request),
+	})
 	if err != nil {
 		return nil, err
 	}
 	plan.Discard()
 
 	return s.analyze(ctx, plan.Run)
+}
+
+// ReplaceAddresses returns the addresses given to --replace, as Terraform takes them.
+func ReplaceAddresses(request analysis.Request) []string {
+	var addresses []string
+	for _, address := range request.Replace {
+		addresses = append(addresses, address.String())
+	}
+
+	return addresses
 }
 
 // Open finds Terraform and runs init if that is needed. The caller must close the session.
@@ -188,12 +203,14 @@ func (s *Session) Setenv(name, value string) {
 }
 
 // Shell runs one of the user's commands in the root module. Known secrets are masked in its output.
-func (s *Session) Shell(ctx context.Context, command string, env map[string]string, stdout, stderr io.Writer) error {
+func (s *Session) Shell(ctx context.Context, command cli.ShellCommand) error {
 	secrets := s.request.Mask.SecretsOnly()
-	maskedStdout := secrets.Writer(stdout)
-	maskedStderr := secrets.Writer(stderr)
+	maskedStdout := secrets.Writer(command.Stdout)
+	maskedStderr := secrets.Writer(command.Stderr)
+	command.Stdout = maskedStdout
+	command.Stderr = maskedStderr
 
-	err := s.engine.Shell(ctx, command, env, maskedStdout, maskedStderr)
+	err := s.engine.Shell(ctx, command)
 
 	return errors.Join(err, maskedStdout.Close(), maskedStderr.Close())
 }
@@ -220,7 +237,7 @@ func (s *Session) Plan(ctx context.Context, request cli.Request) (*cli.Plan, err
 
 		again, err := s.prepareAnotherPlan(ctx, plan.Run, &request)
 		if err == nil && !again {
-			if len(request.Targets) == 0 {
+			if slices.Equal(request.Targets, s.request.TargetAddresses()) {
 				s.skippedRefresh = request.NoRefresh
 			}
 
@@ -256,8 +273,13 @@ func (s *Session) prepareAnotherPlan(ctx context.Context, run *planjson.Run, req
 	return skipRefresh, err
 }
 
-// Stages computes the stage plan from the last untargeted plan.
-func (s *Session) Stages(ctx context.Context, run *planjson.Run) (*splitter.Plan, error) {
+// Stages computes the stage plan from the last plan of the whole run. replace are those of the request's
+// replacements that this plan was made with.
+func (s *Session) Stages(ctx context.Context, run *planjson.Run, replace []string) (*splitter.Plan, error) {
+	s.request.Replace = lists.Filter(s.request.Replace, func(address addrs.Instance) bool {
+		return slices.Contains(replace, address.String())
+	})
+
 	result, err := s.analyze(ctx, run)
 	if err != nil {
 		return nil, err

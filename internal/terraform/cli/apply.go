@@ -56,11 +56,20 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan, hasEphemeralVariables bo
 	})
 }
 
-// Shell runs one of the user's commands with `sh -c`, with no input and with env added to its environment. In the
-// command, $TERRAFORM is the engine, set up for the same state as this Engine.
+// ShellCommand is one of the user's commands: a step or a policy.
+type ShellCommand struct {
+	Text string
+	// Env is added to its environment.
+	Env map[string]string
+	// Stdin is nil for a command that gets no input.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Shell runs a command with `sh -c`. In it, $TERRAFORM is the engine, set up for the same state as this Engine.
 //
 // Once ctx is cancelled the command gets one interrupt, and all the time that it needs.
-func (e *Engine) Shell(ctx context.Context, command string, env map[string]string, stdout, stderr io.Writer) error {
+func (e *Engine) Shell(ctx context.Context, command ShellCommand) error {
 	if ctx.Err() != nil {
 		return ErrInterrupted
 	}
@@ -74,13 +83,14 @@ func (e *Engine) Shell(ctx context.Context, command string, env map[string]strin
 	if err != nil {
 		return err
 	}
-	maps.Copy(environment, env)
+	maps.Copy(environment, command.Env)
 
-	cmd := exec.Command("sh", "-c", command) //nolint:noctx // runInterruptibly handles ctx.
+	cmd := exec.Command("sh", "-c", command.Text) //nolint:noctx // runInterruptibly handles ctx.
 	cmd.Dir = e.options.ShellDir
 	cmd.Env = environList(environment)
-	cmd.Stdout = stdout
-	cmd.Stderr = stderr
+	cmd.Stdin = command.Stdin
+	cmd.Stdout = command.Stdout
+	cmd.Stderr = command.Stderr
 	// A process that the command leaves running, such as a tunnel, holds its output open. It is not waited for.
 	cmd.WaitDelay = time.Second
 

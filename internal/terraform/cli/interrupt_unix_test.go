@@ -42,7 +42,7 @@ func TestShell(t *testing.T) {
 	if want := "main.tf\n" + e.options.Program + " staging later too\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
-	if err := e.Shell(t.Context(), "exit 3", nil, &out, &out); err == nil {
+	if err := e.Shell(t.Context(), ShellCommand{Text: "exit 3", Stdout: &out, Stderr: &out}); err == nil {
 		t.Error("a command that failed is no error")
 	}
 }

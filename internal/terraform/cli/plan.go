@@ -36,6 +36,8 @@ type Request struct {
 	// Text runs the plan without -json and keeps what it prints, so that Show needs no further call. If such a plan
 	// fails, its diagnostics have a file and a line, but no column.
 	Text bool
+	// KeepJSON keeps the output of `show -json` in the Plan.
+	KeepJSON bool
 	// Title names the plan while it runs, where "Planning" would not do.
 	Title string
 
@@ -64,6 +66,8 @@ type Plan struct {
 	Run *planjson.Run
 	// HasChanges reports whether an apply would do anything, if only to outputs.
 	HasChanges bool
+	// JSON is the output of `show -json`, if the request asked for it. It holds secrets.
+	JSON string
 
 	// path is the saved plan, and text is the result of Show if that is known already.
 	path string
@@ -101,7 +105,7 @@ func (e *Engine) Plan(ctx context.Context, request Request) (*Plan, error) {
 	err = e.runPlan(ctx, request, plan, status)
 	if err == nil {
 		status.rename("Reading the plan")
-		err = e.readSavedPlan(ctx, plan)
+		err = e.readSavedPlan(ctx, plan, request.KeepJSON)
 	}
 	if err != nil {
 		plan.Discard()
@@ -225,7 +229,7 @@ func (e *Engine) planParallelism() int {
 }
 
 // readSavedPlan adds the result of `show -json` to a plan.
-func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan) error {
+func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan, keepJSON bool) error {
 	if len(firstBytes(plan.path)) == 0 {
 		if plan.Failed() {
 			return nil
@@ -243,6 +247,10 @@ func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan) error {
 	}
 
 	document := e.jsonDocument(stdout)
+	if keepJSON {
+		plan.JSON = document
+	}
+
 	if err := plan.Run.AddPlanJSON(strings.NewReader(document)); err != nil {
 		return fmt.Errorf("cannot read the output of %s show: %w", e.name, e.options.Mask.Error(err))
 	}

@@ -1,0 +1,38 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"tfsplit/internal/analysis"
+	"tfsplit/internal/diag"
+	"tfsplit/internal/terraform/cli"
+)
+
+// checkPolicies gives the JSON of a stage's real plan to each of the user's policy commands, and returns a refusal if
+// one fails. No --allow overrides that. The JSON holds secrets, so it only ever goes through a pipe.
+func (r *runner) checkPolicies(ctx context.Context, plan *cli.Plan) error {
+	for _, policy := range r.policies {
+		r.out.printf("%s\n", r.paint(bold, "==> Policy: "+policy))
+
+		err := r.terraform.Shell(ctx, cli.ShellCommand{
+			Text:   policy,
+			Stdin:  strings.NewReader(plan.JSON),
+			Stdout: r.out,
+			Stderr: r.opts.Progress.Out,
+		})
+		if ctx.Err() != nil {
+			return cli.ErrInterrupted
+		}
+
+		if err != nil {
+			return &analysis.RefusedError{Diagnostics: diag.List{{
+				Summary: fmt.Sprintf("The policy `%s` refused the plan of %s (%v).", policy, r.stageName(), err),
+				Detail:  "Its output is above. Change the configuration, or the policy: no --allow overrides one.",
+			}}}
+		}
+	}
+
+	return nil
+}
