@@ -18,10 +18,15 @@ import (
 // .tfsplit.yaml, so that it uses that file as it is by then. A value that the
 // stage plan does not hold is written as the environment variable that holds it.
 func WrittenBy(plan *splitter.Plan) string {
-	return strings.Join(commandWords(plan, moduleDir(plan.Run)), " ")
+	words := commandWords(plan, moduleDir(plan.Run))
+	for _, address := range plan.Run.Replace {
+		words = append(words, "--replace", shellWord(address))
+	}
+	return strings.Join(words, " ")
 }
 
 // commandWords returns the shell words of WrittenBy, for the root module in dir.
+// It leaves out --replace, which a file repeats only for what it has not replaced yet.
 func commandWords(plan *splitter.Plan, dir string) []string {
 	run := plan.Run
 
@@ -46,6 +51,9 @@ func commandWords(plan *splitter.Plan, dir string) []string {
 		words = append(words, inputWords(in, "--backend-config", "--backend-config", backendName(run, in.Name))...)
 	}
 
+	if run.Pipeline.AllowLocalState {
+		words = append(words, "--allow", string(splitter.CheckLocalState))
+	}
 	if run.Pipeline.AutoApprove {
 		words = append(words, "--auto-approve")
 	}

@@ -18,13 +18,12 @@ const maxPipelineBytes = 2_000_000
 // pipeline is the data of the template "gitlab".
 type pipeline struct {
 	Includes []splitter.Include
-	// Stages names GitLab's stages, of which there is one for each of tfsplit's.
+	// Stages names GitLab's stages.
 	Stages []string
 	Chains []chain
 }
 
-// chain holds the jobs of one stage plan. Each job needs the one before it, and
-// none needs a job of another chain.
+// chain holds the jobs of one stage plan. Each job needs the one before it.
 type chain struct {
 	program
 	// name starts the name of each job. It is empty for the current directory in the default workspace.
@@ -37,6 +36,8 @@ type chain struct {
 	AutoApprove bool
 	// Again is the sentence that says how to write the pipeline again.
 	Again string
+	// Jobs are in order.
+	Jobs []job
 	// Script holds the lines of the script that every job runs.
 	Script []string
 }
@@ -66,8 +67,13 @@ func writeGitLab(out *bytes.Buffer, _ Options, plans []*splitter.Plan) error {
 		}
 		file.Chains = append(file.Chains, jobs)
 		file.Includes = lists.Distinct(append(file.Includes, plan.Run.Pipeline.Include...))
+	}
 
-		for len(file.Stages) < len(plan.Stages) {
+	if err := orderEnvironments(file.Chains); err != nil {
+		return err
+	}
+	for _, jobs := range file.Chains {
+		for len(file.Stages) < jobs.lastJob().Stage {
 			file.Stages = append(file.Stages, fmt.Sprint("stage-", len(file.Stages)+1))
 		}
 	}
@@ -82,6 +88,59 @@ func writeGitLab(out *bytes.Buffer, _ Options, plans []*splitter.Plan) error {
 	}
 	return nil
 }
+
+// orderEnvironments makes the first job of each chain need the last jobs of the
+// environments that it comes after. A destroy is not ordered.
+func orderEnvironments(chains []chain) error {
+	done := make([]bool, len(chains))
+
+	// A chain is placed once all that it waits for are. Each round places at least one.
+	for range chains {
+		for i := range chains {
+			awaited := chains[i].awaited(chains)
+			if done[i] || slices.ContainsFunc(awaited, func(other int) bool { return !done[other] }) {
+				continue
+			}
+
+			for _, other := range awaited {
+				chains[i].startAfter(chains[other].lastJob())
+			}
+			done[i] = true
+		}
+	}
+
+	if i := slices.Index(done, false); i >= 0 {
+		return fmt.Errorf("%s waits for environments that wait for each other", subject(chains[i].plan.Run))
+	}
+	return nil
+}
+
+// awaited returns the indexes of the chains that must end before this one starts.
+func (c chain) awaited(chains []chain) []int {
+	var indexes []int
+	for i, other := range chains {
+		isAwaited := slices.Contains(c.plan.Run.Pipeline.After, other.Environment)
+		if isAwaited && other.Dir == c.Dir && !c.Destroy {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// startAfter makes the chain wait for a job of another chain.
+func (c chain) startAfter(awaited job) {
+	// A merge request has only the first plan job of each chain, so the need is optional.
+	need := fmt.Sprintf("{job: %q, optional: true, artifacts: false}", awaited.Name)
+	c.Jobs[0].Needs = strings.TrimPrefix(c.Jobs[0].Needs+", "+need, ", ")
+
+	// GitLab lets a job need only jobs of its own stage or an earlier one.
+	shift := max(0, awaited.Stage+1-c.Jobs[0].Stage)
+	for i := range c.Jobs {
+		c.Jobs[i].Stage += shift
+	}
+}
+
+func (c chain) lastJob() job { return c.Jobs[len(c.Jobs)-1] }
 
 // chainNames returns a different name for each stage plan.
 func chainNames(plans []*splitter.Plan) ([]string, error) {
@@ -139,6 +198,10 @@ func newChain(plan *splitter.Plan, name string, isOnlyChain bool) (chain, error)
 		c.AutoApprove = true
 	}
 
+	c.Jobs, err = c.newJobs()
+	if err != nil {
+		return chain{}, err
+	}
 	c.Script, err = templateLines("job-script", c)
 	return c, err
 }
@@ -148,12 +211,14 @@ func (c chain) Image() string      { return c.plan.Run.Pipeline.Image }
 func (c chain) Extends() []string  { return c.plan.Run.Pipeline.Extends }
 func (c chain) Warnings() []string { return PipelineWarnings(c.plan) }
 
-// PlansAgain reports whether an apply job makes its own plan, because a saved
-// one would hold a credential that may expire: a provider's token, or a backend
-// argument from a flag, such as the token of the plan job.
+// PlansAgain reports whether an apply job makes its own plan. It must if planning
+// writes a file that the apply reads, or if a saved plan would hold a credential
+// that may expire: a provider's token, or a backend argument from a flag, such
+// as the token of the plan job.
 func (c chain) PlansAgain() bool {
+	run := c.plan.Run
 	fromFlag := func(in splitter.Input) bool { return !in.FromSettings }
-	return c.StaleTokens || slices.ContainsFunc(c.plan.Run.BackendConfig, fromFlag)
+	return run.PlanWritesFiles || run.StaleTokens || slices.ContainsFunc(run.BackendConfig, fromFlag)
 }
 
 // JobVariables returns the variables that every job of the chain has, as YAML.
@@ -175,8 +240,8 @@ func (c chain) JobVariables() (string, error) {
 	return strings.Join(variables, ", "), nil
 }
 
-// Jobs returns the chain's jobs in order.
-func (c chain) Jobs() ([]job, error) {
+// newJobs returns the chain's jobs in order.
+func (c chain) newJobs() ([]job, error) {
 	var jobs []job
 	for _, stage := range c.Stages {
 		steps, err := c.stepJobs(stage.Previous)
@@ -274,33 +339,38 @@ func stepSuffix(name string) string {
 	return strings.TrimSuffix("-"+name[:min(len(name), maxSlug)], "-")
 }
 
-// PipelineWarnings says what would keep a stage plan's GitLab pipeline from
-// working, since each job starts from a fresh checkout. Each warning is one line.
-func PipelineWarnings(plan *splitter.Plan) []string {
-	var warnings []string
-	warn := func(format string, args ...any) {
-		warnings = append(warnings, oneLine(fmt.Sprintf(format, args...)))
-	}
-
+// LostBetweenJobs says what a job of a stage plan's pipeline would need from the
+// disk of an earlier job, and what to do about it. Each item is one line.
+func LostBetweenJobs(plan *splitter.Plan) []string {
+	var losses []string
 	if plan.Run.Backend == "local" {
-		warn("the state of %s is local, so each job starts without it and what it applies is lost. "+
-			"Configure a backend, such as GitLab's own http backend.", subject(plan.Run))
-	}
-
-	for _, name := range inputPaths(plan.Run) {
-		if isAbsolute(name) || strings.HasPrefix(path.Clean(name)+"/", "../") {
-			warn("%s may not be there on a runner. "+
-				"Run tfsplit from the top of the repository, with relative paths.", name)
-		}
+		losses = append(losses, fmt.Sprintf(
+			"the state of %s is local, so each job starts without it and what it applies is lost. "+
+				"Configure a backend, such as GitLab's own http backend.", subject(plan.Run)))
 	}
 
 	for i, stage := range plan.Stages {
 		for _, reason := range stage.Reasons {
-			if reason.NeedsFile && !plan.Destroy {
-				warn("%s reads a file that %s writes in stage %d, and a later job will not have it. "+
-					"Pass the value instead of the file, or run the script in one job.",
-					addrs.BlockOf(reason.Consumer), addrs.BlockOf(reason.Supplier), i+1)
+			if !reason.NeedsFile || plan.Destroy {
+				continue
 			}
+			losses = append(losses, oneLine(fmt.Sprintf(
+				"%s reads a file that %s writes in stage %d, and a later job will not have it. "+
+					"Pass the value instead of the file, or run the script in one job.",
+				addrs.BlockOf(reason.Consumer), addrs.BlockOf(reason.Supplier), i+1)))
+		}
+	}
+	return lists.Distinct(losses)
+}
+
+// PipelineWarnings says what may keep a stage plan's GitLab pipeline from
+// working, since each job starts from a fresh checkout. Each warning is one line.
+func PipelineWarnings(plan *splitter.Plan) []string {
+	warnings := LostBetweenJobs(plan)
+	for _, name := range inputPaths(plan.Run) {
+		if isAbsolute(name) || strings.HasPrefix(path.Clean(name)+"/", "../") {
+			warnings = append(warnings, name+" may not be there on a runner. "+
+				"Run tfsplit from the top of the repository, with relative paths.")
 		}
 	}
 	return lists.Distinct(warnings)

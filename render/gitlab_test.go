@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"bytes"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -62,7 +63,10 @@ func TestPipelineWarnings(t *testing.T) {
 	plan.Run.Backend = "local"
 	plan.Run.Variables = []splitter.Input{{File: "../../common.tfvars"}, {File: "../../../outside.tfvars"}, {File: "C:/prod.tfvars"}}
 	got := render.PipelineWarnings(plan)
-	want := []string{"is local", "../outside.tfvars may not", "C:/prod.tfvars may not", "a file that local_file.kubeconfig writes in stage 1"}
+	want := []string{
+		"is local", "a file that local_file.kubeconfig writes in stage 1",
+		"../outside.tfvars may not", "C:/prod.tfvars may not",
+	}
 	if !slices.EqualFunc(got, want, strings.Contains) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -84,5 +88,33 @@ func TestPipelinePastTheSizeLimitIsRefused(t *testing.T) {
 	err := render.Write(&out, render.GitLab, render.Options{}, hugePlan(20_000))
 	if err == nil || !strings.Contains(err.Error(), "GitLab accepts 2000000") || out.Len() > 0 {
 		t.Errorf("%v after %d bytes", err, out.Len())
+	}
+}
+
+func TestEnvironmentWaitsForAnother(t *testing.T) {
+	environment := func(dir, name string, after ...string) *splitter.Plan {
+		plan := operatorPlan()
+		plan.Run.Dir = dir
+		plan.Run.Environment = name
+		plan.Run.Pipeline.After = after
+		return plan
+	}
+
+	text := written(t, render.GitLab,
+		environment("app", "live", "test", "absent"), environment("app", "test"), environment("dns", "live", "test"))
+	for _, want := range []string{
+		`"app-live:plan-1": {extends: ".tfsplit-app-live:plan", stage: stage-3, ` +
+			`needs: [{job: "app-test:apply-2", optional: true, artifacts: false}]`,
+		`"dns-live:plan-1": {extends: ".tfsplit-dns-live:plan", stage: stage-1, needs: []`,
+		"stages: [stage-1, stage-2, stage-3, stage-4]",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the pipeline lacks %s:\n%.2000s", want, text)
+		}
+	}
+
+	err := render.Write(io.Discard, render.GitLab, render.Options{}, environment(".", "a", "b"), environment(".", "b", "a"))
+	if err == nil || !strings.Contains(err.Error(), "wait for each other") {
+		t.Errorf("a cycle gave %v", err)
 	}
 }

@@ -66,8 +66,20 @@ type programStage struct {
 	Flags      []string
 	Targets    []string
 	Incomplete bool
+	// DestroysFirst is set for a destroy stage within an apply.
+	DestroysFirst *destroyCondition
 	// Awaited matches the errors that later plans wait for, because this stage supplies what they lack.
 	Awaited string
+}
+
+// destroyCondition says when a destroy stage within an apply is still needed.
+type destroyCondition struct {
+	// Precedes matches the instances of which the next stage must be about to
+	// delete or replace one. NextFlags are the arguments of that stage's plan.
+	Precedes  string
+	NextFlags []string
+	// Replaces counts where Precedes is empty: one of these must not have been created again yet.
+	Replaces []string
 }
 
 func newProgram(plan *splitter.Plan) (program, error) {
@@ -121,15 +133,44 @@ func newProgramStage(plan *splitter.Plan, number int) (programStage, error) {
 		Incomplete: listed.Incomplete,
 	}
 
-	if plan.Destroy {
-		stage.Flags = append(stage.Flags, "-destroy")
-	} else {
+	stage.Flags = stageFlags(plan, listed)
+	if !plan.Destroy {
 		stage.Awaited = awaitedPattern(listed.Reasons)
 	}
-	if plan.Run.SkipRefresh {
-		stage.Flags = append(stage.Flags, "-refresh=false")
+
+	if listed.Kind == splitter.DestroyStage {
+		next, err := newProgramStage(plan, number+1)
+		if err != nil {
+			return programStage{}, err
+		}
+
+		condition := destroyCondition{Precedes: instancesPattern(listed.Precedes), Replaces: listed.Replace}
+		condition.NextFlags = next.Flags
+		for _, target := range next.Targets {
+			condition.NextFlags = append(condition.NextFlags, "-target="+target)
+		}
+		stage.DestroysFirst = &condition
 	}
 	return stage, nil
+}
+
+// stageFlags returns the arguments of a stage's plan, apart from its targets.
+// The flag that sets the mode of the plan comes first.
+func stageFlags(plan *splitter.Plan, stage splitter.Stage) []string {
+	switch {
+	case stage.Kind == splitter.RefreshOnlyStage:
+		return []string{"-refresh-only"}
+	case stage.Kind == splitter.DestroyStage, plan.Destroy && plan.Run.SkipRefresh:
+		return []string{"-destroy", "-refresh=false"}
+	case plan.Destroy:
+		return []string{"-destroy"}
+	}
+
+	var flags []string
+	for _, address := range stage.Replace {
+		flags = append(flags, "-replace="+address)
+	}
+	return flags
 }
 
 // cautions returns what a file prints before it runs any stage.
@@ -176,15 +217,8 @@ func backendCommand(run splitter.Run, in splitter.Input) string {
 	case in.NeedsValue():
 		value := demandedValue(backendName(run, in.Name), "--backend-config "+in.Name)
 		return "argument " + shellLiteral(flag+in.Name+"=") + value
-	case strings.Contains(in.Value, "\n"):
-		// A literal line break would have to be indented in a pipeline, and commented in a Makefile.
-		lines := strings.Split(flag+in.Name+"="+in.Value, "\n")
-		for i, line := range lines {
-			lines[i] = shellLiteral(line)
-		}
-		return `argument "$(printf '%s\n' ` + strings.Join(lines, " ") + `)"`
 	default:
-		return "argument " + shellLiteral(flag+in.Name+"="+in.Value)
+		return "argument " + shellLines(flag+in.Name+"="+in.Value)
 	}
 }
 
@@ -322,6 +356,27 @@ func (p program) SelectsWorkspace() bool {
 func (p program) WorkspaceBeforeInit() bool {
 	return p.plan.Run.Backend == "cloud" || p.plan.Run.Backend == "remote"
 }
+
+// HasStageKinds reports whether an apply has a destroy stage or a refresh-only stage.
+func (p program) HasStageKinds() bool {
+	return slices.ContainsFunc(p.plan.Stages, func(stage splitter.Stage) bool { return stage.Kind != splitter.ApplyStage })
+}
+
+// HasDestroyStages reports whether an apply has a destroy stage.
+func (p program) HasDestroyStages() bool {
+	return slices.ContainsFunc(p.Stages, func(stage programStage) bool { return stage.DestroysFirst != nil })
+}
+
+// Replace returns the addresses that were given to --replace.
+func (p program) Replace() []string { return p.plan.Run.Replace }
+
+// ReplaceID names the record of which of those addresses have been replaced.
+func (p program) ReplaceID() string {
+	return splitter.StepID(p.Environment, strings.Join(p.Replace(), "\n"))
+}
+
+// Policies returns the commands that must accept the plan of each stage.
+func (p program) Policies() []string { return nil }
 
 // HasIncomplete reports whether a stage cannot be run.
 func (p program) HasIncomplete() bool { return !p.plan.Complete }

@@ -58,10 +58,11 @@ var allEffects = []splitter.Effect{
 
 func newReviewRules(plan *splitter.Plan) reviewRules {
 	unattended := plan.Basis.UnattendedMode()
+	lastIsTargeted := len(plan.Stages[len(plan.Stages)-1].Targets) > 0
 	rules := reviewRules{Harmless: harmlessEffects{
 		Attended: harmlessPattern(splitter.Attended, true),
 		Targeted: harmlessPattern(unattended, true),
-		Last:     harmlessPattern(unattended, false),
+		Last:     harmlessPattern(unattended, lastIsTargeted),
 	}}
 
 	var actions []splitter.Action
@@ -166,6 +167,16 @@ func hintPattern(addresses []string) string {
 	for _, address := range addresses {
 		target, _ := addrs.ParseTarget(address) // The stage plan has been validated.
 		patterns = append(patterns, addressPattern(target, true))
+	}
+	return alternatives(patterns)
+}
+
+// instancesPattern returns the pattern of exactly these instances.
+func instancesPattern(addresses []string) string {
+	var patterns []string
+	for _, address := range addresses {
+		target, _ := addrs.ParseTarget(address) // The stage plan has been validated.
+		patterns = append(patterns, addressPattern(target, false))
 	}
 	return alternatives(patterns)
 }

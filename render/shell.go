@@ -89,6 +89,7 @@ var runTemplates = sync.OnceValue(func() *template.Template {
 	funcs := template.FuncMap{
 		"marker": func() string { return marker },
 		"word":   shellLiteral,
+		"lines":  shellLines,
 		"since":  sinceCondition,
 		"json":   jsonText,
 	}
@@ -126,6 +127,21 @@ func shellLiteral(text string) string {
 		}
 		word.WriteString(`')"`)
 	}
+}
+
+// shellLines writes text that may have several lines as one shell word on one
+// line. A literal line break would have to be indented in a pipeline, and
+// commented out in a Makefile. Line breaks at the end of the text are lost.
+func shellLines(text string) string {
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	if len(lines) == 1 {
+		return shellLiteral(lines[0])
+	}
+
+	for i, line := range lines {
+		lines[i] = shellLiteral(line)
+	}
+	return `"$(printf '%s\n' ` + strings.Join(lines, " ") + `)"`
 }
 
 func isInvisible(char rune) bool { return !unicode.IsGraphic(char) }

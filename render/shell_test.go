@@ -22,8 +22,11 @@ func TestScriptPassesShellcheck(t *testing.T) {
 	unit.Run.Terragrunt = true
 	unit.Run.Variables = []splitter.Input{{File: "a.tfvars"}, {Name: "text"}, {Name: "list", Expression: true}}
 
+	replacing := destroyFirstPlan()
+	replacing.Run.Replace = []string{"terraform_data.a"}
+
 	files := []string{"apply.sh"}
-	for i, plan := range []*splitter.Plan{planOf(), versionOne(t), savedPlan(t, 2), savedPlan(t, 3), unit} {
+	for i, plan := range []*splitter.Plan{versionOne(t), savedPlan(t, 2), savedPlan(t, 3), unit, replacing} {
 		name := fmt.Sprint(i, ".sh")
 		m.write(name, written(t, render.Shell, plan))
 		files = append(files, name)

@@ -18,6 +18,8 @@ const (
 	CheckLostTrigger CheckName = "lost-trigger"
 	// CheckOutputCrash refuses a stage on which Terraform is known to crash.
 	CheckOutputCrash CheckName = "output-crash"
+	// CheckLocalState refuses to write a pipeline whose jobs would need each other's local files.
+	CheckLocalState CheckName = "local-state"
 	// CheckTerragrunt refuses to generate a file that would differ from Terragrunt's own apply or destroy.
 	CheckTerragrunt CheckName = "terragrunt"
 )
@@ -39,6 +41,7 @@ func CheckNames() []CheckName {
 		CheckSharedValue,
 		CheckLostTrigger,
 		CheckOutputCrash,
+		CheckLocalState,
 		CheckTerragrunt,
 		CheckUnreviewed,
 		CheckUnexplainedError,

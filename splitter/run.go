@@ -33,6 +33,9 @@ type Run struct {
 	// The credential in a saved plan may expire while a person reads the plan,
 	// so a stage is planned again after its approval.
 	StaleTokens bool `json:"stale_tokens,omitempty"`
+	// PlanWritesFiles is set if planning may write a local file that the apply
+	// reads, as archive_file does. Both must then run on the same machine.
+	PlanWritesFiles bool `json:"plan_writes_files,omitempty"`
 	// SkipRefresh is set if a destroy could be planned only with -refresh=false.
 	// Each of its stages is then planned in that way too.
 	SkipRefresh bool `json:"skip_refresh,omitempty"`
@@ -109,6 +112,10 @@ type Pipeline struct {
 	Include     []Include `json:"include,omitempty"`
 	// Extends names the hidden jobs that every job extends.
 	Extends []string `json:"extends,omitempty"`
+	// After names the environments whose jobs must succeed before those of this one start.
+	After []string `json:"after,omitempty"`
+	// AllowLocalState is set if the user has overridden the check CheckLocalState.
+	AllowLocalState bool `json:"allow_local_state,omitempty"`
 }
 
 // Include is an entry of GitLab's include keyword. One of Local, Project (with

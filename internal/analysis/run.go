@@ -39,6 +39,8 @@ func (a *Analysis) describeRun() splitter.Run {
 		WaitSeconds:   int(math.Ceil(request.Wait.Seconds())),
 		Pipeline:      request.Pipeline,
 	}
+	run.PlanWritesFiles = slices.ContainsFunc(a.config.Nodes, writesFileWhilePlanning)
+	run.Pipeline.AllowLocalState = slices.Contains(request.Allow, splitter.CheckLocalState)
 	request.markSettings(&run)
 
 	return run
@@ -92,6 +94,10 @@ func ephemeralVariables(root *config.Module) []string {
 	slices.Sort(names)
 
 	return names
+}
+
+func writesFileWhilePlanning(node *config.Node) bool {
+	return node.Kind == config.Resource && providers.WritesWhilePlanning(node.Resource, node.Arguments())
 }
 
 // takesCredentialFromDataSource reports whether a node is a provider that gets a credential from a

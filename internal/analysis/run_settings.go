@@ -25,6 +25,8 @@ func (r Request) markSettings(run *splitter.Run) {
 		}
 	}
 
+	run.Pipeline.After = environment.After
+
 	// The inputs from the file come first, so that those from flags win.
 	varFiles := len(defaults.VarFiles) + len(environment.VarFiles)
 	for i := range min(varFiles, len(run.Variables)) {

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"syscall"
 
+	"tfsplit/internal/analysis"
 	"tfsplit/internal/command/outfile"
+	"tfsplit/internal/diag"
 	"tfsplit/render"
 	"tfsplit/splitter"
 )
@@ -154,7 +156,11 @@ func (a *App) write(output Output, plans []*splitter.Plan) error {
 		output.Pipeline.applyTo(&plan.Run)
 	}
 
-	if refusal := refuseTerragruntDifferences(output.formats(), plans); refusal != nil {
+	refusal := refuseTerragruntDifferences(output.formats(), plans)
+	if refusal == nil && output.includes(render.GitLab) {
+		refusal = refuseLocalState(plans)
+	}
+	if refusal != nil {
 		review := render.Write(a.Stderr, render.Text, render.Options{Verbose: output.Verbose}, plans...)
 		return errors.Join(refusal, review)
 	}
@@ -191,6 +197,31 @@ func (a *App) write(output Output, plans []*splitter.Plan) error {
 	}
 
 	return nil
+}
+
+// refuseLocalState is the safety check "local-state". Each job of a pipeline starts from a fresh checkout, so it
+// has neither the state nor the files that an earlier job wrote.
+func refuseLocalState(plans []*splitter.Plan) error {
+	var refusals diag.List
+	for _, plan := range plans {
+		if plan.Run.Pipeline.AllowLocalState {
+			continue
+		}
+
+		for _, loss := range render.LostBetweenJobs(plan) {
+			refusals = append(refusals, diag.Diagnostic{
+				Summary: "The pipeline would not work: " + loss,
+				Detail: fmt.Sprintf("If all jobs share one disk, compute the stages with --allow %s.",
+					splitter.CheckLocalState),
+			})
+		}
+	}
+
+	if len(refusals) == 0 {
+		return nil
+	}
+
+	return &analysis.RefusedError{Diagnostics: refusals}
 }
 
 // warnings returns what the user should know about running the output.

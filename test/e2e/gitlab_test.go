@@ -184,6 +184,38 @@ func TestGitLabAppliesOnlyWhatWasReviewed(t *testing.T) {
 	}
 }
 
+func TestGitLabAppliesEnvironmentsInOrder(t *testing.T) {
+	p := newGitLabProject(t)
+	p.writeAll(map[string]string{
+		"main.tf": `
+terraform {
+  backend "http" {}
+}
+data "archive_file" "code" {
+  type        = "zip"
+  source_file = "main.tf"
+  output_path = "build/code.zip"
+}
+resource "terraform_data" "function" {
+  provisioner "local-exec" { command = "test -f ${data.archive_file.code.output_path}" }
+}`,
+		".tfsplit.yaml": `
+environments:
+  test: {backend_config: ["address=$BACKEND/test"]}
+  live: {backend_config: ["address=$BACKEND/live"], after: test}`,
+	})
+	labtest.Must(t, p.Env, "tfsplit", "check", "--environment", "live", "--environment", "test",
+		"--auto-approve", "-o", "child.gitlab-ci.yml")
+
+	// Each apply job also needs the archive, which only a plan writes.
+	result := p.child()
+	p.wantObjects(result, "test", 1)
+	p.wantObjects(result, "live", 1)
+	if output := result.Stdout; strings.Index(output, "live:plan-1") < strings.Index(output, "Apply complete") {
+		t.Errorf("live did not wait for test:\n%s", result)
+	}
+}
+
 func TestGitLabDoesNotApplyAnOlderCommit(t *testing.T) {
 	p := newGitLabProject(t)
 	p.write("main.tf", pipelineModule+p.backend.Block("main"))

@@ -121,7 +121,7 @@ func (f fileYAML) convert() (*File, error) {
 	file.Policy = convertStrings[string](f.Policy)
 
 	for _, name := range f.Environments.keys {
-		environment, err := f.Environments.values[name.Value].fields.convert(name)
+		environment, err := f.Environments.values[name.Value].fields.convert(name, file.Environments)
 		if err != nil {
 			return nil, err
 		}
@@ -208,19 +208,30 @@ type environmentYAML struct {
 	Workspace     text                   `yaml:"workspace"`
 	VarFiles      list[text]             `yaml:"var_files"`
 	BackendConfig list[backendArguments] `yaml:"backend_config"`
+	After         list[text]             `yaml:"after"`
 }
 
 // environmentName matches names that are safe in a job's name, in a file's name and in a shell.
 var environmentName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 
-func (e environmentYAML) convert(name *yaml.Node) (Environment, error) {
+func (e environmentYAML) convert(name *yaml.Node, earlier []Environment) (Environment, error) {
 	if !environmentName.MatchString(name.Value) {
 		return Environment{}, errorAtLine(name.Line, `%q cannot name an environment: `+
 			`use up to 63 letters, digits, ".", "_" and "-", and start with a letter or digit`, name.Value)
 	}
 
+	// An environment can wait only for earlier ones, so there is never a cycle.
+	after := convertStrings[string](e.After)
+	for _, awaited := range after {
+		if !slices.ContainsFunc(earlier, func(other Environment) bool { return other.Name == awaited }) {
+			return Environment{}, errorAtLine(name.Line,
+				"%s comes after %q, which must be an environment that is declared above it", name.Value, awaited)
+		}
+	}
+
 	return Environment{
 		Name:          name.Value,
+		After:         after,
 		Workspace:     string(e.Workspace),
 		VarFiles:      convertStrings[string](e.VarFiles),
 		BackendConfig: slices.Concat(e.BackendConfig...),

@@ -74,6 +74,8 @@ type Environment struct {
 	Workspace     string
 	VarFiles      []string
 	BackendConfig []string
+	// After names the environments that a pipeline applies first. Each is declared earlier in the file.
+	After []string
 }
 
 // Error is a mistake in the file.

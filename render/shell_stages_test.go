@@ -1,0 +1,99 @@
+//go:build e2e
+
+package render_test
+
+import (
+	"strings"
+	"testing"
+
+	"tfsplit/splitter"
+	"tfsplit/test/lab/labtest"
+)
+
+const replacedUnderDependents = `
+resource "terraform_data" "a" { triggers_replace = file("revision") }
+resource "terraform_data" "b" {
+  for_each = toset([terraform_data.a.id])
+}`
+
+// destroyFirstPlan deletes the dependents, replaces terraform_data.a, and creates the dependents again.
+func destroyFirstPlan() *splitter.Plan {
+	plan := planOf([]string{"terraform_data.b"}, []string{"terraform_data.a"})
+	plan.Stages[0].Kind = splitter.DestroyStage
+	plan.Stages[0].Precedes = []string{"terraform_data.a"}
+	plan.Stages[0].Changes = changes(splitter.Delete, "terraform_data.b[*]")
+	plan.Stages[1].Changes = changes(splitter.Replace, "terraform_data.a")
+	plan.Stages[2].Changes = changes(splitter.Create, "terraform_data.b[*]")
+	return plan
+}
+
+func newModuleWithDependents(t *testing.T, plan *splitter.Plan) module {
+	t.Helper()
+	m := newModule(t, replacedUnderDependents, plan)
+	m.write("revision", "1")
+	labtest.Check(t, m.Apply([]string{"terraform_data.a"}))
+	labtest.Check(t, m.Apply(nil))
+	return m
+}
+
+func TestScriptRunsADestroyStageOnce(t *testing.T) {
+	m := newModuleWithDependents(t, destroyFirstPlan())
+	m.write("revision", "2")
+	m.useBusybox()
+
+	for range 2 {
+		m.must("sh", "apply.sh", "--auto-approve")
+		m.wantCalls("apply", 3)
+	}
+	labtest.Check(t, m.Converged())
+}
+
+func TestFilesReplaceOnRequestOnce(t *testing.T) {
+	plan := destroyFirstPlan()
+	plan.Run.Replace = []string{"terraform_data.a"}
+	plan.Stages[1].Replace = plan.Run.Replace
+	m := newModuleWithDependents(t, plan)
+
+	// The printed command asks for the replacement only while that is owed.
+	m.write("new.tf", `resource "terraform_data" "new" {}`)
+	result := m.approved()
+	m.fails(result, "create terraform_data.new", "Write it again")
+	if strings.Contains(result.Stderr, "--replace") {
+		t.Errorf("the command would replace it again:\n%s", result)
+	}
+	m.must("rm", "new.tf")
+
+	for range 2 {
+		m.succeeds(m.approved())
+		m.wantCalls("apply", 3)
+	}
+
+	// To write the file again is to ask for another replacement.
+	m.generate(plan)
+	m.write("typo.tf", "typo")
+	m.fails(m.approved(), "--replace 'terraform_data.a'")
+	m.must("rm", "typo.tf")
+	m.must("make", "-f", "stages.mk", "AUTO_APPROVE=1")
+	m.wantCalls("apply", 6)
+}
+
+func TestScriptRecordsAMoveInARefreshOnlyStage(t *testing.T) {
+	plan := planOf([]string{"terraform_data.old", "terraform_data.new"})
+	plan.Stages[0].Kind = splitter.RefreshOnlyStage
+	plan.Stages[0].Changes = changes(splitter.Move, "terraform_data.new")
+	m := newModule(t, `resource "terraform_data" "old" {}`, plan)
+	labtest.Check(t, m.Apply(nil))
+	m.write("main.tf", `
+resource "terraform_data" "new" {}
+moved {
+  from = terraform_data.old
+  to   = terraform_data.new
+}`)
+
+	m.succeeds(m.approved("--through", "1"))
+	if _, moved := m.state()["terraform_data.new"]; !moved {
+		t.Errorf("the state holds %v", m.state().Addresses())
+	}
+	m.succeeds(m.approved())
+	m.wantCalls("apply", 1)
+}
