@@ -64,7 +64,7 @@ func Outline(format Format, content []byte) ([]string, error) {
 }
 
 // notOutlined matches comments, punctuation, and what follows from the listed changes.
-var notOutlined = regexp.MustCompile(`^\s*(#.*|\w+\(\) \{|\}|"\$1"|say .*|_awaited=.*|_due=.*|)$`)
+var notOutlined = regexp.MustCompile(`^\s*(#.*|\w+\(\) \{|\}|"\$1"|say .*|retry_on .*|_due=.*|)$`)
 
 // targetWord matches the last word of a line of stages(), if that is a target.
 var targetWord = regexp.MustCompile(`^(.*?) *'-target=(.*)'$`)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project"
@@ -62,14 +63,16 @@ type usage struct {
 type programStage struct {
 	Number   int
 	Previous int
+	// Purpose is a sentence that says why the stage exists.
+	Purpose string
 	// Flags are the arguments of the stage's plan, apart from its targets.
 	Flags      []string
 	Targets    []string
 	Incomplete bool
 	// DestroysFirst is set for a destroy stage within an apply.
 	DestroysFirst *destroyCondition
-	// Awaited matches the errors that later plans wait for, because this stage supplies what they lack.
-	Awaited string
+	// Awaited matches the errors that later stages wait for, such as one about a kind that this stage supplies.
+	Awaited []string
 }
 
 // destroyCondition says when a destroy stage within an apply is still needed.
@@ -99,7 +102,7 @@ func newProgram(plan *splitter.Plan) (program, error) {
 		Cautions:    cautions(plan),
 		Steps:       programSteps(plan),
 		reviewRules: newReviewRules(plan),
-		Retry:       newRetryPatterns(),
+		Retry:       newRetryPatterns(plan),
 	}
 
 	for _, variable := range run.Variables {
@@ -116,6 +119,9 @@ func newProgram(plan *splitter.Plan) (program, error) {
 		}
 		p.Stages = append(p.Stages, stage)
 	}
+	if len(p.Stages) > 1 {
+		p.Stages[0].Awaited = append(p.Stages[0].Awaited, p.Retry.OnceApplied...)
+	}
 	return p, nil
 }
 
@@ -129,13 +135,14 @@ func newProgramStage(plan *splitter.Plan, number int) (programStage, error) {
 	stage := programStage{
 		Number:     number,
 		Previous:   number - 1,
+		Purpose:    stagePurpose(plan, number),
 		Targets:    targets,
 		Incomplete: listed.Incomplete,
 	}
 
 	stage.Flags = stageFlags(plan, listed)
 	if !plan.Destroy {
-		stage.Awaited = awaitedPattern(listed.Reasons)
+		stage.Awaited = awaitedPatterns(listed.Reasons)
 	}
 
 	if listed.Kind == splitter.DestroyStage {
@@ -152,6 +159,33 @@ func newProgramStage(plan *splitter.Plan, number int) (programStage, error) {
 		stage.DestroysFirst = &condition
 	}
 	return stage, nil
+}
+
+func stagePurpose(plan *splitter.Plan, number int) string {
+	stage := plan.Stages[number-1]
+
+	var consumers []string
+	for _, reason := range stage.Reasons {
+		consumers = append(consumers, oneLine(reason.Consumer))
+	}
+	waiting := lists.Summarize(lists.Distinct(consumers), 3)
+
+	switch {
+	case stage.Kind == splitter.RefreshOnlyStage:
+		return "Records moved resources in the state."
+	case stage.Kind == splitter.DestroyStage:
+		return "Deletes the dependents of what the next stage replaces."
+	case len(plan.Stages) == 1:
+		return "One stage is enough."
+	case number == len(plan.Stages):
+		return "All that is left."
+	case waiting == "":
+		return "Must come before the later stages."
+	case plan.Destroy:
+		return "Must be deleted before " + waiting + "."
+	default:
+		return "Needed by " + waiting + "."
+	}
 }
 
 // stageFlags returns the arguments of a stage's plan, apart from its targets.
@@ -239,16 +273,8 @@ func moduleDir(run splitter.Run) string {
 // Engine returns "Terraform" or "OpenTofu".
 func (p program) Engine() string { return productName(p.plan.Run.Engine) }
 
-// Command returns the name under which the file looks for its program first.
+// Command returns the program that the file runs, unless TERRAFORM names another.
 func (p program) Command() string { return p.plan.Run.Engine }
-
-// OtherCommand returns the name that it tries next. Some people install OpenTofu as terraform.
-func (p program) OtherCommand() string {
-	if p.Command() == "tofu" {
-		return "terraform"
-	}
-	return "tofu"
-}
 
 // AnyEngine reports whether nothing showed which of the two programs the stages are for.
 func (p program) AnyEngine() bool {
@@ -388,11 +414,27 @@ func (p program) HasLongTargets() bool {
 	})
 }
 
-// ChecksVersion reports whether the file passes variables to other commands than
-// plan, which takes knowing the release. OpenTofu may need them to decrypt the
-// state, even if they are only in a TF_CLI_ARGS variable.
-func (p program) ChecksVersion() bool {
-	return len(p.Variables) > 0 || p.Ephemeral || p.Command() == "tofu"
+// HasArguments reports whether Terraform gets more than the arguments on its command line.
+func (p program) HasArguments() bool {
+	return len(p.Variables) > 0 || len(p.Backend) > 0 || p.Options() != "" || p.Terragrunt
+}
+
+// ChecksVersion reports whether some arguments depend on the release of Terraform.
+func (p program) ChecksVersion() bool { return len(p.Variables) > 0 || p.HasLongTargets() }
+
+// QuotesUserText reports whether the file quotes text in which shellcheck may see a mistake, such as a $.
+func (p program) QuotesUserText() bool {
+	texts := slices.Concat(p.Cautions, p.Policies(), p.Replace(), []string{p.Dir, p.Workspace})
+	for _, in := range slices.Concat(p.plan.Run.Variables, p.plan.Run.BackendConfig) {
+		texts = append(texts, in.File, in.Value)
+	}
+	for _, stage := range p.Stages {
+		texts = append(texts, stage.Targets...)
+	}
+
+	return len(p.Steps) > 0 || strings.ContainsFunc(strings.Join(texts, ""), func(char rune) bool {
+		return strings.ContainsRune("$`\\", char) || char > unicode.MaxASCII
+	})
 }
 
 // MayInstallCharts reports whether the stages list a Helm release.
@@ -404,7 +446,6 @@ func (p program) MayInstallCharts() bool {
 
 // The methods below give the templates the constants that tfsplit apply uses too.
 
-func (program) AfterFailedRelease() string  { return oneLine(splitter.AfterFailedRelease) }
 func (program) FirstPause() int             { return int(splitter.FirstPause.Seconds()) }
 func (program) LongestPause() int           { return int(splitter.LongestPause.Seconds()) }
 func (program) LongTargets() int            { return cli.LongTargets }
@@ -431,21 +472,17 @@ func (program) Since() firstReleases {
 	}
 }
 
-// flagPatterns match the names of flags in a TF_CLI_ARGS variable.
-type flagPatterns struct {
-	WithValue string
-	Refused   string
-	Dropped   string
+// RefusedFlags returns the pattern for the start of a flag that no TF_CLI_ARGS
+// variable may hold: one that changes what is planned, or lets init upgrade a
+// provider or move a state.
+func (program) RefusedFlags() string {
+	flags := slices.Concat(project.RefusedFlags, []string{"upgrade", "migrate-state", "force-copy"})
+
+	// The pattern for -target matches -target-file too.
+	return alternatives(lists.Filter(flags, func(flag string) bool {
+		return !slices.ContainsFunc(flags, func(other string) bool { return strings.HasPrefix(flag, other+"-") })
+	}))
 }
 
-func (program) Flags() flagPatterns {
-	// Other flags are passed on as they are, so it does not matter whether the next word is their value.
-	sorted := slices.Concat(project.DroppedFlags, []string{"var", "var-file", "backend-config"})
-	withValue := lists.Filter(project.ValueFlags, func(flag string) bool { return slices.Contains(sorted, flag) })
-
-	return flagPatterns{
-		WithValue: alternatives(withValue),
-		Refused:   alternatives(project.RefusedFlags),
-		Dropped:   alternatives(project.DroppedFlags),
-	}
-}
+// AfterFailedRelease returns the lines that say what to do after a failed apply of a Helm release.
+func (program) AfterFailedRelease() []string { return strings.Split(splitter.AfterFailedRelease, "\n") }

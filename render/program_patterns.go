@@ -17,30 +17,25 @@ import (
 // which a generated file compares the lines of `plan -json`. The expressions
 // are POSIX extended ones, for grep -E.
 
-// anyKey stands for any instance key, or none, in an address pattern. The shell
-// function patterns() replaces it with an expression that is too long to repeat.
-const anyKey = "[*]"
+// Patterns for an instance key that may be anything, or absent. At the end of an
+// address a simple one will do. Elsewhere it must stop at the end of its own key.
+const (
+	anyLastKey = `(\[.*\])?`
+	anyKey     = `(\[([0-9]+|"([^"\\]|\\.)*")\])?`
+)
+
+// maxPatterns is the number of listed changes up to which all are written as
+// regular expressions. grep takes too long to compile many thousands.
+const maxPatterns = 200
 
 // reviewRules says which changes a file may apply.
 type reviewRules struct {
-	// Reviewed has a line "STAGE ACTION ADDRESS" for each listed change.
+	// Reviewed holds patterns for the lines "EFFECT ADDRESS" of a real plan. It
+	// has a section for each stage, with what is allowed from that stage on.
 	Reviewed []string
-	// HasPatterns is set if one of those addresses is a pattern.
-	HasPatterns bool
-	// Allowances has an entry for each action in Reviewed.
-	Allowances []allowance
-	Harmless   harmlessEffects
-}
-
-// allowance gives the effects that a listed action covers, with spaces between them.
-type allowance struct {
-	Action splitter.Action
-	// Always is covered in any stage.
-	Always string
-	// FromItsStage is covered in the stage that lists the action, and in later ones.
-	FromItsStage string
-	// OnceApplied is covered once an apply of that stage has been started.
-	OnceApplied string
+	// ReviewedAsText is a list of the same form with plain lines. Only a large stage plan has one.
+	ReviewedAsText []string
+	Harmless       harmlessEffects
 }
 
 // harmlessEffects match the effects that do not stop a run, although they are not listed.
@@ -65,69 +60,74 @@ func newReviewRules(plan *splitter.Plan) reviewRules {
 		Last:     harmlessPattern(unattended, lastIsTargeted),
 	}}
 
-	var actions []splitter.Action
-	for _, entry := range splitter.ReviewEntries(plan.Stages) {
-		address := entry.Address.String()
-		if entry.HasUnknownKey() {
-			address = addressPattern(addrs.Target(entry.Address), false) + "$"
-			rules.HasPatterns = true
+	entries := splitter.ReviewEntries(plan.Stages)
+	patterns := map[int][]string{}
+	texts := map[int][]string{}
+	for _, entry := range entries {
+		for stage, effects := range effectsByFirstStage(entry) {
+			if len(entries) <= maxPatterns || entry.HasUnknownKey() {
+				pattern := group(effects) + " " + addressPattern(addrs.Target(entry.Address), false)
+				patterns[stage] = append(patterns[stage], pattern)
+				continue
+			}
+			for _, effect := range effects {
+				texts[stage] = append(texts[stage], string(effect)+" "+entry.Address.String())
+			}
 		}
-		rules.Reviewed = append(rules.Reviewed, fmt.Sprintf("%d %s %s", entry.Stage, entry.Action, address))
-		actions = append(actions, entry.Action)
 	}
 
-	for _, action := range lists.Distinct(actions) {
-		rules.Allowances = append(rules.Allowances, newAllowance(action))
+	rules.Reviewed = inSections(patterns, len(plan.Stages))
+	if len(texts) > 0 {
+		rules.ReviewedAsText = inSections(texts, len(plan.Stages))
 	}
 	return rules
 }
 
-func newAllowance(action splitter.Action) allowance {
-	// Any stage after the first tells the three cases apart.
-	entry := splitter.ReviewEntry{Stage: 2, Action: action}
-
-	byFirstStage := map[int][]string{}
+// effectsByFirstStage returns the effects that an entry covers, by the first stage in which it does.
+func effectsByFirstStage(entry splitter.ReviewEntry) map[int][]splitter.Effect {
+	effects := map[int][]splitter.Effect{}
 	for _, effect := range allEffects {
 		if first, covers := entry.FirstStage(effect); covers {
-			byFirstStage[first] = append(byFirstStage[first], string(effect))
+			effects[first] = append(effects[first], effect)
 		}
 	}
-
-	return allowance{
-		Action:       action,
-		Always:       strings.Join(byFirstStage[1], " "),
-		FromItsStage: strings.Join(byFirstStage[entry.Stage], " "),
-		OnceApplied:  strings.Join(byFirstStage[entry.Stage+1], " "),
-	}
+	return effects
 }
 
-func harmlessPattern(mode splitter.ReviewMode, targeted bool) string {
-	harmless := lists.Filter(allEffects, func(effect splitter.Effect) bool {
-		return mode.Unlisted(effect, targeted) != splitter.Refuse
-	})
-	if len(harmless) == 0 {
-		return "none"
+// inSections lists the lines of each stage under a heading, at which the shell cuts the list off.
+func inSections(byStage map[int][]string, stages int) []string {
+	var lines []string
+	for stage := 1; stage <= stages; stage++ {
+		lines = append(lines, fmt.Sprintf("# From stage %d on", stage))
+		lines = append(lines, lists.Distinct(byStage[stage])...)
 	}
-	return alternatives(harmless)
+	return lines
+}
+
+// harmlessPattern matches the effects that may go unlisted. It is empty if there are none.
+func harmlessPattern(mode splitter.ReviewMode, targeted bool) string {
+	return alternatives(lists.Filter(allEffects, func(effect splitter.Effect) bool {
+		return mode.Unlisted(effect, targeted) != splitter.Refuse
+	}))
 }
 
 // addressPattern returns the pattern of the instances that an address stands for.
 // If loose is set, the address is read as in .tfsplit.yaml, where a key that is
 // left out stands for every key.
 func addressPattern(target addrs.Target, loose bool) string {
-	keyPattern := func(key addrs.Key) string {
+	keyPattern := func(key addrs.Key, wildcard string) string {
 		if key.IsUnknown() || loose && key.IsZero() {
-			return anyKey
+			return wildcard
 		}
 		return regexp.QuoteMeta(key.String())
 	}
 
 	pattern := ".*"
 	if !target.IsModule() {
-		pattern = regexp.QuoteMeta(target.Resource.String()) + keyPattern(target.Key)
+		pattern = regexp.QuoteMeta(target.Resource.String()) + keyPattern(target.Key, anyLastKey)
 	}
 	for module := target.Module; !module.IsRoot(); module = module.Parent() {
-		pattern = `module\.` + module.Name() + keyPattern(module.Key()) + `\.` + pattern
+		pattern = `module\.` + module.Name() + keyPattern(module.Key(), anyKey) + `\.` + pattern
 	}
 	return pattern
 }
@@ -181,72 +181,94 @@ func instancesPattern(addresses []string) string {
 	return alternatives(patterns)
 }
 
-// retryPatterns match the errors after which a stage is planned again. Each
-// alternative starts with |, so that the shell can append one list to another.
+// retryPatterns holds planjson.Retries as patterns of the errors after which a stage is planned again.
 type retryPatterns struct {
-	// Companion matches the errors that say nothing of their own. Every list is appended to it.
-	Companion string
-	// Plan and Apply are shell code, for use in double quotes.
-	Plan  string
-	Apply string
+	// Always is where the shell's list for plans and applies starts. Each stage may add to that list.
+	Always string
+	// OnceApplied is added after the first stage.
+	OnceApplied []string
+	// Starting counts only for an apply. It is empty if the stages do not touch a cluster.
+	Starting string
+	// AfterProgress counts only for an apply that made progress. It is escaped for double quotes.
+	AfterProgress string
 	// NeverForType is the resource type whose failed apply is never retried.
 	NeverForType string
 
 	// Gone matches the errors after which a destroy is planned without a refresh.
-	// So does NoCluster, if the state has no resource of one of the ClusterProviderTypes.
-	Gone         string
-	NoCluster    string
+	// So does NoCluster, if the state has no resource of one of the ClusterTypes.
+	Gone         []string
+	NoCluster    []string
 	ClusterTypes string
 }
 
-func newRetryPatterns() retryPatterns {
-	patterns := retryPatterns{
-		Companion:    inDoubleQuotes(errorPattern(planjson.ErrorTexts(planjson.Companion))[1:]),
-		Plan:         conditionalPattern(planjson.OperationPlan),
-		Apply:        conditionalPattern(planjson.OperationApply),
-		NeverForType: planjson.NeverRetriedType,
-		NoCluster:    errorPattern(planjson.ErrorTexts(planjson.ProviderUnconfigured)),
-		ClusterTypes: alternatives(providers.ClusterProviderTypes()),
+func newRetryPatterns(plan *splitter.Plan) retryPatterns {
+	onCluster := touchesCluster(plan)
+
+	var always, starting, onceApplied, afterProgress []string
+	for _, retry := range planjson.Retries {
+		patterns := errorPatterns(retry.Texts())
+		isAboutCluster := slices.ContainsFunc(retry.Causes, func(cause planjson.Cause) bool {
+			return slices.Contains(planjson.Starting, cause)
+		})
+
+		switch {
+		case isAboutCluster && !onCluster:
+			continue
+		case retry.If == planjson.SupplierApplied:
+			continue // These differ from stage to stage. See awaitedPatterns.
+		case retry.If == planjson.AnythingApplied:
+			onceApplied = append(onceApplied, alternatives(patterns))
+		case retry.If == planjson.MadeProgress:
+			afterProgress = append(afterProgress, patterns...)
+		case isAboutCluster:
+			starting = append(starting, patterns...)
+		default:
+			always = append(always, patterns...)
+		}
+	}
+	if onCluster {
+		// These errors say nothing of their own, and come beside those of a webhook.
+		always = append(always, errorPatterns(planjson.ErrorTexts(planjson.Companion))...)
 	}
 
-	var gone []string
+	gone := []string{`"snippet":\{"context":"data `}
 	for _, cause := range planjson.Gone {
-		gone = append(gone, planjson.ErrorTexts(cause)...)
+		gone = append(gone, errorPatterns(planjson.ErrorTexts(cause))...)
 	}
-	const inDataSource = `|"snippet":\{"context":"data `
-	patterns.Gone = errorPattern(lists.Distinct(gone)) + inDataSource
-	return patterns
+
+	return retryPatterns{
+		Always:        alternatives(always),
+		OnceApplied:   lists.Distinct(onceApplied),
+		Starting:      alternatives(starting),
+		AfterProgress: inDoubleQuotes(alternatives(afterProgress)),
+		NeverForType:  planjson.NeverRetriedType,
+		Gone:          lists.Distinct(gone),
+		NoCluster:     errorPatterns(planjson.ErrorTexts(planjson.ProviderUnconfigured)),
+		ClusterTypes:  alternatives(providers.ClusterProviderTypes()),
+	}
 }
 
-// conditionalPattern returns the shell code for the entries of planjson.Retries
-// that concern an operation. An entry with a condition counts only if the shell
-// variable of that condition is set.
-func conditionalPattern(operation planjson.Operation) string {
-	texts := map[planjson.Condition][]string{}
-	for _, retry := range planjson.Retries {
-		if retry.Failed == operation {
-			texts[retry.If] = append(texts[retry.If], retry.Texts()...)
+// touchesCluster reports whether the stages change an object on a Kubernetes cluster, or wait for one.
+func touchesCluster(plan *splitter.Plan) bool {
+	for _, stage := range plan.Stages {
+		if len(awaitedPatterns(stage.Reasons)) > 0 {
+			return true
 		}
 	}
 
-	// The entries for planjson.SupplierApplied differ from stage to stage. See awaitedPattern.
-	code := inDoubleQuotes(errorPattern(texts[planjson.Always]))
-	if found := texts[planjson.AnythingApplied]; len(found) > 0 {
-		code += "${_changed:+" + inDoubleQuotes(errorPattern(found)) + "}"
-	}
-	if found := texts[planjson.MadeProgress]; len(found) > 0 {
-		code += "${_progress:+" + inDoubleQuotes(errorPattern(found)) + "}"
-	}
-	return code
+	return slices.ContainsFunc(splitter.ListedChanges(plan.Stages), func(change splitter.PlannedChange) bool {
+		providerType, _, _ := strings.Cut(change.Address.Resource.Type, "_")
+		return slices.Contains(providers.ClusterProviderTypes(), providerType)
+	})
 }
 
-// awaitedPattern matches the errors about a kind or a namespace that one of the reasons supplies.
-func awaitedPattern(reasons []splitter.Reason) string {
+// awaitedPatterns match the errors about a kind or a namespace that one of the reasons supplies.
+func awaitedPatterns(reasons []splitter.Reason) []string {
 	var patterns []string
 	for _, reason := range reasons {
 		awaited := reason.Awaits
 		if awaited.Namespace {
-			patterns = append(patterns, errorPattern(planjson.ErrorTexts(planjson.MissingNamespace)))
+			patterns = append(patterns, errorPatterns(planjson.ErrorTexts(planjson.MissingNamespace))...)
 		}
 		if awaited.Kind == "" && awaited.Group == "" {
 			continue
@@ -256,29 +278,38 @@ func awaitedPattern(reasons []splitter.Reason) string {
 			switch {
 			case !strings.HasSuffix(text, " kind"):
 				// This message does not go on to name the kind.
-				patterns = append(patterns, errorPattern([]string{text}))
+				patterns = append(patterns, errorPattern(text))
 			case awaited.Kind != "" && awaited.Kind != "*":
-				patterns = append(patterns, errorPattern([]string{text + ` "` + awaited.Kind + `"`}))
+				patterns = append(patterns, errorPattern(text+` "`+awaited.Kind+`"`))
 			default:
-				patterns = append(patterns, errorPattern([]string{text})+` .*"`+regexp.QuoteMeta(awaited.Group))
+				patterns = append(patterns, errorPattern(text)+` .*"`+regexp.QuoteMeta(awaited.Group))
 			}
 		}
 	}
 
 	slices.Sort(patterns)
-	return strings.Join(slices.Compact(patterns), "")
+	return slices.Compact(patterns)
 }
 
-// errorPattern matches any of these texts in an error, whether that is plain
-// text or JSON. It starts with |.
-func errorPattern(texts []string) string {
-	escapeQuotes := strings.NewReplacer(`"`, `\\?"`, `'`, ".")
+// errorPattern matches a text in an error, whether that is plain text or JSON.
+func errorPattern(text string) string {
+	return strings.NewReplacer(`"`, `\\?"`, `'`, ".").Replace(regexp.QuoteMeta(text))
+}
 
-	var pattern strings.Builder
+func errorPatterns(texts []string) []string {
+	var patterns []string
 	for _, text := range texts {
-		pattern.WriteString("|" + escapeQuotes.Replace(regexp.QuoteMeta(text)))
+		patterns = append(patterns, errorPattern(text))
 	}
-	return pattern.String()
+	return patterns
+}
+
+// group returns the pattern that matches any of these effects, as a part of a longer one.
+func group(effects []splitter.Effect) string {
+	if len(effects) == 1 {
+		return string(effects[0])
+	}
+	return "(" + alternatives(effects) + ")"
 }
 
 // alternatives returns the pattern that matches any of these patterns.

@@ -100,12 +100,13 @@ func TestScriptStopsWhereItMust(t *testing.T) {
 	plan.Stages[1].Incomplete = true
 	m := newModule(t, twoStages, plan)
 	m.fails(m.approved("--through", "4"), "from 1 to 3")
-	m.fails(m.approved("--thru", "1"), "unknown argument")
+	m.fails(m.approved("--thru", "1"), "usage: ")
 	for name, value := range map[string]string{
 		"TF_CLI_ARGS": "-no-color '-target=terraform_data.b'", "TF_CLI_ARGS_plan": "--destroy", "TF_CLI_ARGS_apply": "-exclude a.b", "TERRAFORM": "absent",
+		"TF_CLI_ARGS_init": "-force-copy",
 	} {
 		m.Setenv(name, value)
-		m.fails(m.approved(), strings.TrimSuffix(strings.TrimSuffix(name, "_plan"), "_apply"))
+		m.fails(m.approved(), strings.TrimRight(name, "_abcdefghijklmnopqrstuvwxyz"))
 		m.Unsetenv(name)
 	}
 	m.Setenv("TF_WORKSPACE", "other")
@@ -114,7 +115,7 @@ func TestScriptStopsWhereItMust(t *testing.T) {
 	m.wantCalls("plan", 0)
 
 	m.Setenv("TF_CLI_ARGS_plan", "-lock-timeout=5s")
-	m.succeeds(m.approved("-through=1"))
+	m.succeeds(m.approved("--through", "1"))
 	m.fails(m.approved(), "tfsplit apply", "Write it again")
 	m.wantCalls("apply", 1)
 }
@@ -305,7 +306,7 @@ func TestScriptPointsOutWhatIsHarmlessToAPerson(t *testing.T) {
 
 	result := m.converse(m.Command("dash", "apply.sh"), yes)
 	m.succeeds(result)
-	if !strings.Contains(result.Stderr, "not reviewed:\n  create terraform_data.a") {
+	if !strings.Contains(result.Stderr, "not reviewed:\ncreate terraform_data.a") {
 		t.Errorf("the create was not pointed out:\n%s", result)
 	}
 
@@ -343,15 +344,14 @@ func TestScriptDoesNotFailOpen(t *testing.T) {
 		"no apply":              `[ "$1" = apply ] || exec "$real" "$@"`,
 		"changes of a new type": `"$real" "$@" | sed s/planned_change/change_planned/`,
 		"changes of a new form": `"$real" "$@" | sed s/addr/address/`,
-		"no exit code":          `echo typo >typo.tf; "$real" "$@"; exit 0`,
+		"no exit code":          `[ "$1" != plan ] || echo typo >typo.tf; "$real" "$@"; exit 0`,
 	}
 	for name, wrapper := range wrappers {
 		t.Run(name, func(t *testing.T) {
 			m := newModule(t, `resource "terraform_data" "a" {}`, oneStagePlan("terraform_data.a"))
-			m.write(".terraform/initialized", "")
 			labtest.Check(t, m.Script("terraform", fmt.Sprintf("real='%s'; %s", m.EnginePath, wrapper)))
 
-			m.fails(m.approved(), "stage 1")
+			m.fails(m.approved(), "==> Stage 1")
 			if state := m.state(); len(state) > 0 {
 				t.Errorf("it applied %v", state.Addresses())
 			}
@@ -401,4 +401,20 @@ func TestScriptRunsAStepThatAFreshCheckoutHasNoRecordOf(t *testing.T) {
 			t.Fatalf("release %d: the step wrote %q", number, ran)
 		}
 	}
+}
+
+func TestScriptChecksALargeReviewAsText(t *testing.T) {
+	plan := twoStagePlan()
+	for i := range 300 {
+		plan.Stages[1].Changes = append(plan.Stages[1].Changes, changes(splitter.Create, fmt.Sprintf("terraform_data.c[%d]", i))...)
+	}
+	m := newModule(t, twoStages, plan)
+	m.useBusybox()
+
+	m.write("more.tf", `resource "terraform_data" "c" { count = 301 }`)
+	m.fails(m.Run("sh", "apply.sh", "--auto-approve"), "not reviewed:\ncreate terraform_data.c[300]\nError")
+
+	m.write("more.tf", `resource "terraform_data" "c" { count = 2 }`)
+	m.must("sh", "apply.sh", "--auto-approve")
+	labtest.Check(t, m.Converged())
 }

@@ -71,15 +71,20 @@ resource "terraform_data" "a" {
   }
 }`
 
+// behindWebhookPlan lists an object on a cluster too, since only such a script waits for a webhook.
+func behindWebhookPlan() *splitter.Plan {
+	return oneStagePlan("terraform_data.a", "kubernetes_manifest.app")
+}
+
 func TestScriptWaitsForAWebhook(t *testing.T) {
-	m := newModule(t, behindWebhook, oneStagePlan("terraform_data.a"))
+	m := newModule(t, behindWebhook, behindWebhookPlan())
 	m.write("refusal", "an ordinary failure")
 	m.fails(m.approved(), "an ordinary failure", "the apply of stage 1 failed")
 	m.wantCalls("apply", 1)
 
 	m.write("refusal", `Internal error occurred: failed calling webhook "check.example.com"`)
 	m.Setenv("TFSPLIT_WAIT_SECONDS", "1")
-	m.fails(m.approved(), "Gave up after waiting 1 s", "check.example.com")
+	m.fails(m.approved(), "the apply of stage 1 failed", "check.example.com")
 	m.wantCalls("apply", 3)
 
 	// To replace the tainted resource once more is nothing new.
@@ -90,7 +95,7 @@ func TestScriptWaitsForAWebhook(t *testing.T) {
 }
 
 func TestScriptAsksAgainForNewChanges(t *testing.T) {
-	m := newModule(t, behindWebhook, oneStagePlan("terraform_data.a"))
+	m := newModule(t, behindWebhook, behindWebhookPlan())
 	m.write("refusal", "failed calling webhook")
 	labtest.Check(t, m.Script("sleep", ": >up"))
 	m.fails(m.converse(m.Command("dash", "apply.sh"), yes, no), "stage 1 was not approved")

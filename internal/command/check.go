@@ -133,6 +133,10 @@ func (o Output) checkVerifiable() error {
 
 // verify prints how each file differs from what would be written now. It returns ErrGateFailed if any does.
 func (a *App) verify(output Output, plans []*splitter.Plan) error {
+	for _, plan := range plans {
+		output.Pipeline.applyTo(&plan.Run)
+	}
+
 	outOfDate := false
 
 	for _, file := range output.Files {

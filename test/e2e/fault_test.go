@@ -41,7 +41,8 @@ func TestFaultSecondRunHoldsTheLock(t *testing.T) {
 		first.wantSuccess()
 		s.wantStoppedAfter(2)
 
-		// Now the lock is taken between a plan and its apply.
+		// Now the lock is taken between a plan and its apply. After its first stage, a script would wait for it.
+		s.Setenv("TFSPLIT_WAIT_SECONDS", "0")
 		p := launchAtTerminal(t, r.asking(s.Env))
 		p.untilAsked(1)
 		unlock := s.backend.Lock("state")

@@ -191,13 +191,11 @@ func TestGitLabAppliesEnvironmentsInOrder(t *testing.T) {
 terraform {
   backend "http" {}
 }
-data "archive_file" "code" {
-  type        = "zip"
-  source_file = "main.tf"
-  output_path = "build/code.zip"
+data "external" "code" {
+  program = ["sh", "-c", "touch code.zip && echo {}"]
 }
 resource "terraform_data" "function" {
-  provisioner "local-exec" { command = "test -f ${data.archive_file.code.output_path}" }
+  provisioner "local-exec" { command = "test -f code.zip" }
 }`,
 		".tfsplit.yaml": `
 environments:

@@ -265,11 +265,11 @@ var policyCases = map[string]policyCase{
 		},
 		planFlags: []string{"--var-file", "prod.tfvars"},
 		env: map[string]string{
-			"TF_CLI_ARGS": "-compact-warnings -json", "TF_CLI_ARGS_init": "-force-copy -upgrade", "TF_CLI_ARGS_plan": `-lock=false -var "note=it's two"`,
+			"TF_CLI_ARGS": "-compact-warnings", "TF_CLI_ARGS_plan": `-lock=false -var "note=it's two"`,
 			"TF_DATA_DIR": "fresh",
 		},
 		calls: []string{
-			"init prod.tfvars", "!init -force-copy=true", "!init -force-copy", "plan -lock=false", "plan s two", "!apply -lock=false", "apply -compact-warnings",
+			"init prod.tfvars", "plan -lock=false", "plan s two", "!apply -lock=false", "apply -compact-warnings",
 		},
 	},
 	"variables reach an encrypted state": {
@@ -485,6 +485,7 @@ func TestScriptKnowsAnEngineByItsVersion(t *testing.T) {
 		t.Fatalf("Terraform stood in for OpenTofu:\n%s", result)
 	}
 	labtest.Check(t, env.Link("terraform", env.EnginePath))
+	env.Setenv("TERRAFORM", "terraform")
 	result := byScript.run(env)
 	labtest.Check(t, result.Err())
 	wantSaid(t, result.Stdout, "OpenTofu will perform")
