@@ -51,6 +51,13 @@ func commandWords(plan *splitter.Plan, dir string) []string {
 		words = append(words, inputWords(in, "--backend-config", "--backend-config", backendName(run, in.Name))...)
 	}
 
+	for _, target := range run.Targets {
+		words = append(words, "--target", shellWord(target))
+	}
+	for _, command := range run.Policy[min(run.PolicyFromSettings, len(run.Policy)):] {
+		words = append(words, "--policy", shellLines(command))
+	}
+
 	if run.Pipeline.AllowLocalState {
 		words = append(words, "--allow", string(splitter.CheckLocalState))
 	}

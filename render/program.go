@@ -175,6 +175,8 @@ func stagePurpose(plan *splitter.Plan, number int) string {
 		return "Records moved resources in the state."
 	case stage.Kind == splitter.DestroyStage:
 		return "Deletes the dependents of what the next stage replaces."
+	case number == len(plan.Stages) && len(stage.Targets) > 0:
+		return "What --target asked for. The rest of the configuration is not applied."
 	case len(plan.Stages) == 1:
 		return "One stage is enough."
 	case number == len(plan.Stages):
@@ -402,7 +404,7 @@ func (p program) ReplaceID() string {
 }
 
 // Policies returns the commands that must accept the plan of each stage.
-func (p program) Policies() []string { return nil }
+func (p program) Policies() []string { return p.plan.Run.Policy }
 
 // HasIncomplete reports whether a stage cannot be run.
 func (p program) HasIncomplete() bool { return !p.plan.Complete }

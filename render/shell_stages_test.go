@@ -97,3 +97,15 @@ moved {
 	m.succeeds(m.approved())
 	m.wantCalls("apply", 1)
 }
+
+func TestScriptAppliesOnlyWhatItsPoliciesAccept(t *testing.T) {
+	plan := twoStagePlan()
+	plan.Run.Policy = []string{"true", "cat >seen\n! grep -q '\"terraform_data.b\\[' seen"}
+	m := newModule(t, twoStages, plan)
+
+	m.fails(m.approved("--allow", "unreviewed"), "a policy refused the plan of stage 2")
+	m.wantCalls("apply", 1)
+	if seen, _ := m.Read("seen"); !strings.HasPrefix(seen, `{"format_version"`) {
+		t.Errorf("the policy got %.100q", seen)
+	}
+}

@@ -23,6 +23,7 @@ func TestScriptPassesShellcheck(t *testing.T) {
 	unit.Run.Variables = []splitter.Input{{File: "a.tfvars"}, {Name: "text"}, {Name: "list", Expression: true}}
 
 	replacing := destroyFirstPlan()
+	replacing.Run.Policy = []string{"conftest test -"}
 	replacing.Run.Replace = []string{"terraform_data.a"}
 
 	files := []string{"apply.sh"}

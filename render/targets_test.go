@@ -68,3 +68,16 @@ func TestWrittenByLeavesOutWhatCameFromTheSettings(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestWrittenByRepeatsWhatNarrowsOrGatesARun(t *testing.T) {
+	plan := planOf()
+	plan.Run.Targets = []string{"module.dns"}
+	plan.Run.Replace = []string{`a.b["c"]`}
+	plan.Run.Policy = []string{"from the file", "conftest test -"}
+	plan.Run.PolicyFromSettings = 1
+
+	const want = `tfsplit plan --target module.dns --policy 'conftest test -' --wait-timeout 60s --replace 'a.b["c"]'`
+	if got := render.WrittenBy(plan); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -11,7 +11,7 @@ tfsplit-stage-2: tfsplit-stage-1
 $(tfsplit-apply-stages): export TFSPLIT_FILES := $(MAKEFILE_LIST)
 $(tfsplit-apply-stages): tfsplit-stage-%:
 	@f=$$TFSPLIT_FILES; until [ -f "$$f" ] || [ "$$f" = "$${f#* }" ]; do f=$${f#* }; done; \
-	exec sh -c 'eval "$$(sed -n "s/^#|//p" <"$$0")"; exit 1' "$$f" $* \
+	exec sh -c '_script=$$(sed -n "s/^#|//p" <"$$0") && eval "$${_script:?}"' "$$f" $* \
 	$(foreach v,AUTO_APPROVE THROUGH ALLOW TFSPLIT_DIR TERRAFORM,'$(subst ','\'',$($v))')
 
 ifeq ($(wildcard $(subst $() ,\ ,$(strip $(MAKEFILE_LIST)))),) # Included.
@@ -23,147 +23,156 @@ stage-1 stage-2: stage-%: tfsplit-stage-%
 endif
 
 #|set -u
-#|_engine=Terraform _module='.' _workspace='default' _last=2 _wait=60
+#|_engine=Terraform _module='.' _last=2 _workspace=${TFSPLIT_WORKSPACE:-'default'} _wait=${TFSPLIT_WAIT_SECONDS:-60}
 #|
 #|stages() {
+#|  # Needed by kubernetes_manifest.pool.
 #|  stage 1 '-target=helm_release.balancer'
-#|  _awaited=$_awaited'|cannot select exact GV from REST mapper|isn.t valid for cluster|no matches for kind \\?"Pool\\?"'
+#|  retry_on 'cannot select exact GV from REST mapper'
+#|  retry_on 'isn.t valid for cluster'
+#|  retry_on 'no matches for kind \\?"Pool\\?"'
+#|  retry_on 'failed calling webhook'
+#|  retry_on 'Error acquiring the state lock|Error locking state'
+#|  # All that is left.
 #|  stage 2
 #|}
 #|
-#|reviewed() { cat <<'END' # STAGE ACTION ADDRESS
-#|1 create helm_release.balancer
-#|1 create kubernetes_namespace_v1.balancer
-#|2 create kubernetes_manifest.pool
+#|# The changes that were reviewed, as regular expressions.
+#|reviewed() {
+#|  cat <<'END'
+#|# From stage 1 on
+#|(create|import|tainted|deposed) helm_release\.balancer
+#|(create|import|tainted|deposed) kubernetes_namespace_v1\.balancer
+#|(create|import|tainted|deposed) kubernetes_manifest\.pool
+#|# From stage 2 on
+#|update helm_release\.balancer
+#|update kubernetes_namespace_v1\.balancer
 #|END
 #|}
 #|
+#|# Runs stage $1. The arguments of its plan follow.
 #|stage() {
-#|  [ "$1" -le "$_through" ] && [ "$1" = "$_goal" ] || return 0
-#|  _stage=$1 _applied=$(($1 - 1)) _deadline='' && shift
+#|  _stage=$1 _waited=0 && shift
+#|  if [ "$_stage" -gt "$_through" ] || [ "$_stage" != "$_goal" ]; then return; fi
 #|  say "==> Stage $_stage of $_last"
-#|  while plan "$@"; do approve && apply && return; done
+#|  while plan "$@"; do
+#|    review
+#|    if approve && apply; then return; fi
+#|  done
 #|  say "Stage $_stage of $_last has nothing to do."
 #|}
 #|
-#|approve() { # After a failed apply, only a new action is asked about.
-#|  [ -n "$_auto_approve" ] || { [ "$_applied" = "$_stage" ] && ! grep -Fvxq -e none -f "$_tmp/tried" "$_changes"; } && return
+#|# Asks about the plan. After a failed apply, it asks only if there is a new change.
+#|approve() {
+#|  if [ -n "$_auto_approve" ]; then return; fi
+#|  if [ -f "$_tmp/approved-$_stage" ] && ! grep -Fvxqf "$_tmp/approved-$_stage" "$_tmp/changes"; then return; fi
 #|  [ -t 0 ] || fail "there is no terminal to ask on. Use AUTO_APPROVE=1."
-#|  ask "Apply stage $_stage of $_last?" || fail "stage $_stage was not approved."
+#|  printf "%s Only 'yes' approves: " "Apply stage $_stage of $_last?" >&2
+#|  if ! read -r _answer || [ "$_answer" != yes ]; then fail "stage $_stage was not approved."; fi
+#|  cp "$_tmp/changes" "$_tmp/approved-$_stage"
 #|}
-#|ask() { printf "%s Only 'yes' approves: " "$1" >&2; read -r _answer && [ "$_answer" = yes ]; }
 #|
-#|plan() { # Returns 1 if there is nothing to do.
-#|  tf workspace show | grep -Fqx -e "$_workspace" ||
-#|    fail "select the workspace $_workspace, or name another in TFSPLIT_WORKSPACE."
-#|  _now=$(cksum "${TF_DATA_DIR:-.terraform}/terraform.tfstate" 2>&1)
-#|  [ "${_backend:=$_now}" = "$_now" ] || fail "the backend has changed during the run."
-#|  until tf plan -input=false -json -out="$_plan" "$@" >"$_log" && ! grep -q '^{"@level":"error"' "$_log"; do
-#|    grep '^{"@level":"error"' "$_log" >"$_errors"
-#|    [ -z "$_initialized" ] && grep -Eq '(terraform|tofu) init' "$_errors" && init && continue
-#|    only_errors "$_awaited${_changed:+|failed calling webhook|Error acquiring the state lock|Error locking state}" && diagnostics && back_off && continue
-#|    tf plan -input=false "$@" >/dev/null # For the errors as text.
+#|# Saves a plan, and lists its changes. Returns 1 if there is nothing to do.
+#|plan() {
+#|  tf workspace show | grep -Fqx -e "$_workspace" || fail "select the workspace $_workspace, or set TFSPLIT_WORKSPACE."
+#|  [ "$(backend_checksum)" = "$_backend" ] || fail "the backend has changed during the run."
+#|  until tf plan -input=false -json -out="$_plan" "$@" >"$_tmp/log"; do
+#|    grep '"@level":"error"' "$_tmp/log" | tee "$_tmp/errors" | grep -o 'Error: [^"]*' >&2
+#|    if back_off "$_retry"; then continue; fi
+#|    tf plan -input=false "$@" >/dev/null # Once more, for the errors as text.
 #|    fail "the plan of stage $_stage failed. This file may be out of date. $_again"
 #|  done
-#|  diagnostics
-#|  LC_ALL=C sed -En '/^\{.*"type":"planned_change"/!d; /"resource":"(data|ephemeral)\./d
-#|    s/"replace","reason":"tainted"/"tainted"/; s/:"remove"/:"forget"/; s/:"delete"\}/:"deposed"}/
+#|  grep -v '[ "]-target' "$_tmp/log" | grep -Eo 'Warning: [^"]*|"detail":"([^"\\]|\\.)*"' >&2
+#|  LC_ALL=C sed -E '/^\{("@level":"error"|.*"type":"planned_change")/!d
+#|    /"resource":"(data|ephemeral)\./d
+#|    s/"replace","reason":"tainted"/"tainted"/
+#|    s/"action":"remove"/"action":"forget"/; s/"action":"delete"\}/"action":"deposed"}/
 #|    s/.*"change":\{"resource":\{"addr":"(([^"\\]|\\.)*)".*\},"action":"([a-z]+)".*/\3 \1/
-#|    s/\\u003c/</g; s/\\u003e/>/g; s/\\u0026/\&/g; s/\\(.)/\1/g; p' "$_log" | sort >"$_changes"
-#|  if [ ! -s "$_changes" ]; then # Outputs alone are left to the last stage.
-#|    grep -q '"add":0,"change":0,.*"remove":0,' "$_log" || fail "cannot read the plan of stage $_stage."
-#|    [ "$_stage" = "$_last" ] && grep -Eq '"action":"(create|update|delete)".*"type":"outputs"' "$_log" || return 1
+#|    s/\\u003c/</g; s/\\u003e/>/g; s/\\u0026/\&/g; s/\\(.)/\1/g' "$_tmp/log" | sort >"$_tmp/changes"
+#|  if [ -s "$_tmp/changes" ]; then return; fi
+#|  grep -q '"add":0,"change":0,.*"remove":0,' "$_tmp/log" || fail "cannot read the plan of stage $_stage."
+#|  # Outputs alone are left to the last stage.
+#|  [ "$_stage" = "$_last" ] && grep -Eq '"action":"(create|update|delete)".*"type":"outputs"' "$_tmp/log"
+#|}
+#|
+#|# Shows the plan, and stops the run at a change that was not reviewed.
+#|review() {
+#|  tf show "$_plan" || exit 1
+#|  reviewed | sed "/^# From stage $((_stage + 1)) /,\$d" >"$_tmp/reviewed"
+#|  grep -Evxf "$_tmp/reviewed" "$_tmp/changes" >"$_tmp/unlisted" || [ $? = 1 ] || exit 1
+#|  if [ ! -s "$_tmp/unlisted" ]; then return; fi
+#|  say "These changes were not reviewed:" "$(cat "$_tmp/unlisted")"
+#|  if [ -z "$_auto_approve" ] && ! grep -Evq '^(create|update|import|move) ' "$_tmp/unlisted"; then return; fi
+#|  [ "$_allow" = unreviewed ] || fail "stage $_stage needs ALLOW=unreviewed, or a new review. $_again"
+#|}
+#|
+#|# Applies the saved plan. Returns 1 if the stage must be planned again.
+#|apply() {
+#|  # tee outlives every signal, because a broken pipe could lose the state.
+#|  { tf apply -input=false -no-color "$_plan" 2>&1 || echo "Exit status $?"; } |
+#|    (trap '' HUP INT QUIT TERM && tee "$_tmp/log")
+#|  if grep -q 'complete! Resources:' "$_tmp/log" && ! grep -q '^Exit status' "$_tmp/log"; then return; fi
+#|  sed "s/^Error:/$(printf '\f')/" "$_tmp/log" | tr -s '\n \f' '  \n' | sed 1d >"$_tmp/errors" # One on each line.
+#|  if grep -q ' in resource "helm_release" ' "$_tmp/errors"; then
+#|    say \
+#|      'A Helm release that fails to install stays on the cluster, and may not be in the state. Another run then fails, because the release'\''s name is in use.' \
+#|      'Find it with "helm list --all-namespaces --failed --pending". Remove it with "helm uninstall", or import it as NAMESPACE/NAME.' \
+#|      'If it timed out on something that a later stage creates, list both under together in .tfsplit.yaml, or it will time out again.'
+#|    fail "the apply of stage $_stage failed."
 #|  fi
-#|  tf show "$_plan" >"$_tmp/shown" && { cat "$_tmp/shown"; check_review; } || exit 1
-#|}
-#|
-#|check_review() {
-#|  reviewed | while read -r _listed _action _address; do
-#|    case $_action in
-#|    create) allow create import tainted deposed; [ "$_applied" -lt "$_listed" ] || allow update ;;
-#|    esac
-#|  done >"$_tmp/allowed"
-#|  grep -Fvx -e none -f "$_tmp/allowed" "$_changes" >"$_tmp/unlisted" || [ $? = 1 ] || exit 1
-#|  [ -s "$_tmp/unlisted" ] || return 0
-#|  say "The plan of stage $_stage holds what was not reviewed:" "$(sed 's/^/  /' "$_tmp/unlisted")"
-#|  [ "$_allow" = unreviewed ] || { [ -z "$_auto_approve" ] && ! grep -Evq '^(create|update|import|move) ' "$_tmp/unlisted"; } ||
-#|    fail "stage $_stage was not applied. To apply it anyway, use ALLOW=unreviewed. $_again"
-#|}
-#|allow() { for _effect; do printf '%s %s\n' "$_effect" "$_address"; done; }
-#|
-#|apply() { # Returns 1 if the stage must be planned again.
-#|  [ "$_applied" = "$_stage" ] || _applied=$_stage _deadline=''
-#|  cp "$_changes" "$_tmp/tried"
-#|  { tf apply -input=false -no-color "$_plan" 2>&1; echo $? >"$_tmp/status"; } |
-#|    (trap '' HUP INT QUIT TERM && tee "$_log") # A broken pipe could lose the state.
-#|  grep -Eq '(Creation|Modifications) complete' "$_log" && _progress=yes _changed=yes || _progress=''
-#|  grep -qx 0 "$_tmp/status" && grep -q 'complete! Resources:' "$_log" && _changed=yes && return
-#|  sed "s/^Error:/$(printf '\f')/" "$_log" | tr -s '\n \f' '  \n' | sed 1d >"$_errors"
-#|  ! grep -q ' in resource "helm_release" ' "$_errors" ||
-#|    fail 'A Helm release that fails to install stays on the cluster, and may not be in the state. Another run then fails, because the release'\''s name is in use. Find it with "helm list --all-namespaces --failed --pending". Remove it with "helm uninstall", or import it as NAMESPACE/NAME. If it timed out on something that a later stage creates, list both under together in .tfsplit.yaml, or it will time out again.'
-#|  only_errors "|failed calling webhook|no matches for kind|isn.t valid for cluster|cannot select exact GV from REST mapper|Saved plan is stale${_changed:+|Error acquiring the state lock|Error locking state}${_progress:+|Provider produced inconsistent final plan}" &&
-#|    back_off && return 1
+#|  _progress=$(grep -E '(Creation|Modifications) complete' "$_tmp/log")
+#|  _starting='failed calling webhook|no matches for kind|isn.t valid for cluster|cannot select exact GV from REST mapper'
+#|  if back_off "$_retry|$_starting${_progress:+|Provider produced inconsistent final plan}"; then return 1; fi
 #|  fail "the apply of stage $_stage failed. Fix the error, and run this again."
 #|}
 #|
+#|# Waits before another try, if every error matches $1 and time is left.
 #|back_off() {
-#|  [ -n "$_deadline" ] || _deadline=$(($(date +%s) + _wait)) _pause=1
-#|  [ "$(date +%s)" -lt "$_deadline" ] || { say "Gave up after waiting $_wait s."; return 1; }
+#|  if [ ! -s "$_tmp/errors" ] || grep -Evq "$1" "$_tmp/errors" || ! [ "$_waited" -lt "$_wait" ]; then return 1; fi
+#|  _pause=$((_waited < 15 ? _waited + 1 : 15))
 #|  say "Something is not ready yet. Trying again in $_pause s."
-#|  sleep "$_pause" && _pause=$((_pause * 2 < 15 ? _pause * 2 : 15))
+#|  sleep "$_pause" && _waited=$((_waited + _pause))
 #|}
 #|
-#|tf() ( # Flags may hold secrets, so they stay off the command line.
-#|  case $1 in
-#|  init) _flags="$(others "${TF_CLI_ARGS_init-}") $_backend_flags $_variables" ;;
-#|  plan) _flags="$(others "${TF_CLI_ARGS_plan-} ${TF_CLI_ARGS-}") $(flags -e refresh "$_all") $_variables" ;;
-#|  apply) _flags="$(others "${TF_CLI_ARGS_apply-} ${TF_CLI_ARGS-}")" ;;
-#|  esac
-#|  export "TF_CLI_ARGS_$1=${_flags-} $_no_color" TF_CLI_ARGS='' TF_IN_AUTOMATION=1 CHECKPOINT_DISABLE=1
-#|  say "+ ${_program##*/} $*"
-#|  exec "$_program" "$@" </dev/null
-#|)
-#|flags() { # Prints the flags in $3 that have (-e) or lack (-ve) a name in $2.
-#|  printf '%s\n' "$3" | grep -Eo "(--?(var|var-file|backend-config|out|from-module) +)?([^[:space:]\"'\\]|\\\\.|\"([^\"\\]|\\\\.)*\"|'[^']*')+|[\"']" |
-#|    grep -E "$1" "^[\"']?--?($2)([ =\"']|\$)"
-#|}
-#|others() { flags -ve 'no-color|input|json|detailed-exitcode|out|auto-approve|upgrade|migrate-state|force-copy|from-module|backend|get|refresh|var|var-file|backend-config' "$1"; }
-#|init() { _initialized=yes _backend=''; tf init -input=false >&2 || fail "init failed."; }
-#|only_errors() { [ -s "$_errors" ] && ! grep -Evq "Kubernetes API Error: InternalError$1" "$_errors"; }
-#|diagnostics() { sed -En '/^[^{]/p; /-target/d; s/.*"severity":"([a-z]+)","summary":"(([^"\\]|\\.)*)","detail":("([^"\\]|\\.)*").*/\1: \2: \4/p' "$_log" >&2 || :; }
+#|tf() { say "+ ${_program##*/} $*"; "$_program" "$@" </dev/null; }
+#|retry_on() { _retry="$_retry|$1"; }
+#|backend_checksum() { cksum "${TF_DATA_DIR:-.terraform}/terraform.tfstate" 2>&1; }
 #|quote() { printf '%s\n' "$1" | sed -e "s/'/'\\\\''/g" -e "1s/^/'/" -e "\$s/\$/'/"; }
-#|say() { printf '%s\n' "$@" >&2; }
+#|say() { printf '%s\n' "$@" >&2 || :; }
 #|fail() { say "Error: $*"; exit 1; }
+#|stop() { say 'Interrupted. It is safe to run this again.'; exit "$1"; }
 #|
-#|_goal=$1 _through=${3:-$_last} _allow=${4:-${TFSPLIT_ALLOW-}} _dir=$5
+#|_goal=$1 _through=${3:-$_last} _allow=${4:-${TFSPLIT_ALLOW-}} _dir=$5 TERRAFORM=$6
 #|case $2 in 1 | true | yes) _auto_approve=yes ;; *) _auto_approve='' ;; esac
-#|[ -z "$6" ] || export TERRAFORM="$6"
-#|case $_through in 1 | 2) ;; *) fail "the stage to stop after must be from 1 to $_last." ;; esac
+#|case $_through in 1 | 2) ;; *) fail "the stages go from 1 to $_last." ;; esac
+#|
+#|# The root module is named from the current directory, or from this file's.
 #|is_module() { for _file in "$1"/*.tf "$1"/*.tofu "$1"/*.t*.json; do [ -f "$_file" ] && return; done; false; }
-#|[ -n "$_dir" ] || for _found in "$_module" "$(dirname -- "$0")"; do
-#|  is_module "$_found" || continue
-#|  [ "${_dir:=$_found}" -ef "$_found" ] || fail "both $_dir and $_found are root modules. Choose with TFSPLIT_DIR."
+#|[ -n "$_dir" ] || for _place in "$_module" "$(dirname -- "$0")"; do
+#|  if is_module "$_place" && ! [ "${_dir:=$_place}" -ef "$_place" ]; then fail "both $_dir and $_place are root modules. Use TFSPLIT_DIR."; fi
 #|done
-#|[ -n "$_dir" ] && is_module "$_dir" || fail "cannot find the root module. Name it with TFSPLIT_DIR."
+#|is_module "${_dir:=$_module}" || fail "cannot find the root module. Use TFSPLIT_DIR."
 #|_again="Write it again: tfsplit plan --wait-timeout 60s -o make=$(quote "$0") $(quote "$_dir")"
 #|
+#|_retry='Saved plan is stale|Kubernetes API Error: InternalError'
 #|_tmp=$(cd "${TMPDIR:-/tmp}" && mktemp -d "$PWD/tfsplit.XXXXXX") || exit 1
-#|_plan=$_tmp/stage.tfplan _log=$_tmp/log _errors=$_tmp/errors _changes=$_tmp/changes
-#|_awaited='' _changed='' _initialized='' _wait=${TFSPLIT_WAIT_SECONDS:-$_wait} _workspace=${TFSPLIT_WORKSPACE:-$_workspace}
-#|trap 'rm -rf "$_tmp"' EXIT && trap '' PIPE && (umask 077 && : >"$_plan")
-#|for _n in 1 2 3 15; do trap "say 'Interrupted. It is safe to run this again.'; exit $((128 + _n))" "$_n"; done
-#|case $_wait in *[!0-9]* | 0?*) fail "TFSPLIT_WAIT_SECONDS must be a whole number." ;; esac
-#|[ -z "${NO_COLOR-}" ] && [ -t 1 ] && _no_color='' || _no_color=-no-color
-#|_all="${TF_CLI_ARGS_plan-} ${TF_CLI_ARGS_apply-} ${TF_CLI_ARGS-}"
-#|_variables=$(flags -e 'var|var-file' "$_all") _backend_flags=$(flags -e backend-config "${TF_CLI_ARGS_init-} $_all")
-#|flags -e 'target|target-file|exclude|exclude-file|replace|destroy|refresh-only|invoke|state|state-out|generate-config-out' "$_all" >&2 &&
-#|  fail "that flag in TF_CLI_ARGS changes what is planned."
-#|for _name in "${TERRAFORM:-terraform}" "${TERRAFORM:-tofu}" ''; do
-#|  [ -n "$_name" ] || fail "these stages are for $_engine. Install it, or set TERRAFORM."
-#|  _program=$(command -v "$_name") && { [ -n "${TERRAFORM-}" ] || tf version | grep -q "^$_engine v"; } && break
-#|done
+#|_plan=$_tmp/stage.tfplan && (umask 077 && : >"$_plan") # It holds secrets.
+#|trap 'rm -rf "$_tmp"' EXIT; trap '' PIPE
+#|trap 'stop 129' HUP; trap 'stop 130' INT; trap 'stop 131' QUIT; trap 'stop 143' TERM
+#|
+#|# Only plan and apply get TF_CLI_ARGS, which other commands would reject.
+#|export TF_CLI_ARGS_plan="${TF_CLI_ARGS_plan-} ${TF_CLI_ARGS-}" TF_CLI_ARGS_apply="${TF_CLI_ARGS_apply-} ${TF_CLI_ARGS-}"
+#|if [ ! -t 1 ]; then NO_COLOR=1; fi
+#|export TF_CLI_ARGS="${NO_COLOR:+-no-color}" TF_IN_AUTOMATION=1
+#|if printf ' %s\n' "${TF_CLI_ARGS_init-} $TF_CLI_ARGS_plan $TF_CLI_ARGS_apply" |
+#|  grep -Eo "[[:space:]][\"']?--?(target|exclude|replace|destroy|refresh-only|invoke|state|generate-config-out|upgrade|migrate-state|force-copy)" >&2; then
+#|  fail "that flag in a TF_CLI_ARGS variable changes what is planned, or the state."
+#|fi
+#|
+#|_program=$(command -v "${TERRAFORM:-terraform}") || fail "install terraform, or name a program in TERRAFORM."
 #|case $_program in /*) ;; *) _program=$PWD/$_program ;; esac
 #|CDPATH='' cd -- "$_dir" || exit 1
-#|[ -d "${TF_DATA_DIR:-.terraform}" ] && [ -z "$_backend_flags" ] || init
-#|[ "$_goal" = 1 ] || _changed=yes
-#|stages; exit 0
+#|[ -n "${TERRAFORM-}" ] || tf version | grep -q "^$_engine v" || fail "these stages are for $_engine."
+#|tf init -input=false >&2 || fail "init failed."
+#|_backend=$(backend_checksum)
+#|stages
