@@ -141,10 +141,10 @@ func shellWord(text string) string {
 	return shell.Quote(text)
 }
 
-// StandIns returns the names of the environment variables that hold the values
+// ValueVariables returns the names of the environment variables that hold the values
 // which a stage plan leaves out: by the name of a variable, and by the key of a
 // backend argument.
-func StandIns(run splitter.Run) (variables, backend map[string]string) {
+func ValueVariables(run splitter.Run) (variables, backend map[string]string) {
 	variables = map[string]string{}
 	for _, in := range run.Variables {
 		variables[in.Name] = variableName(in.Name)

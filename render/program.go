@@ -454,7 +454,7 @@ func (program) LongTargets() int            { return cli.LongTargets }
 func (program) TerragruntArguments() string { return strings.Join(cli.TerragruntArguments, " ") }
 func (program) RecordsDir() string          { return splitter.StepRecordDir }
 func (program) StepEffects() string         { return alternatives(splitter.StepEffects) }
-func (program) ExportLine() string          { return splitter.HandedOnLine.String() }
+func (program) ExportLine() string          { return splitter.ExportLine.String() }
 func (program) ReservedNames() string       { return splitter.ReservedNames.String() }
 
 // firstReleases holds the releases since which a command takes certain arguments.

@@ -70,7 +70,7 @@ func TestFilesReplaceOnRequestOnce(t *testing.T) {
 
 	// To write the file again is to ask for another replacement.
 	m.generate(plan)
-	m.write("typo.tf", "typo")
+	m.write("typo.tf", `variable "unset" {}`)
 	m.fails(m.approved(), "--replace 'terraform_data.a'")
 	m.must("rm", "typo.tf")
 	m.must("make", "-f", "stages.mk", "AUTO_APPROVE=1")
@@ -107,5 +107,25 @@ func TestScriptAppliesOnlyWhatItsPoliciesAccept(t *testing.T) {
 	m.wantCalls("apply", 1)
 	if seen, _ := m.Read("seen"); !strings.HasPrefix(seen, `{"format_version"`) {
 		t.Errorf("the policy got %.100q", seen)
+	}
+}
+
+func TestScriptDestroysAfterADataSourceIsGone(t *testing.T) {
+	plan := planOf()
+	plan.Destroy = true
+	plan.Stages[0].Changes = changes(splitter.Delete, "terraform_data.a")
+	m := newModule(t, `
+data "terraform_remote_state" "base" {
+  backend = "local"
+  config  = { path = "base.tfstate" }
+}
+resource "terraform_data" "a" { input = data.terraform_remote_state.base.backend }`, plan)
+	m.write("base.tfstate", `{"version": 4}`)
+	labtest.Check(t, m.Apply(nil))
+
+	m.must("rm", "base.tfstate")
+	m.succeeds(m.approved())
+	if state := m.state(); len(state) > 0 {
+		t.Errorf("left: %v", state.Addresses())
 	}
 }

@@ -13,8 +13,8 @@ var (
 	// StepEffects are the effects that count as a change to a step's "after" or "before".
 	StepEffects = []Effect{EffectCreate, EffectUpdate, EffectReplace, EffectTainted, EffectDelete}
 
-	// HandedOnLine matches a line that a step may write to $TFSPLIT_ENV, to export a variable.
-	HandedOnLine = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
+	// ExportLine matches a line that a step may write to $TFSPLIT_ENV, to export a variable.
+	ExportLine = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
 
 	// ReservedNames matches the variables that decide how the stages run. A step cannot export them.
 	ReservedNames = regexp.MustCompile(`^(_.*|IFS|TERRAFORM|TFSPLIT_.*|TF_CLI_ARGS.*|TF_WORKSPACE|TF_DATA_DIR)$`)

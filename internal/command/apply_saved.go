@@ -183,7 +183,7 @@ func (a *App) savedInputs(flags Inputs, run splitter.Run) (Inputs, error) {
 // savedVariables returns the variables of a stage plan, other than those that a flag gives again. A stage plan holds
 // no variable's value, so each comes from the environment variable that a generated file would read.
 func (a *App) savedVariables(run splitter.Run, flags []project.Variable) ([]project.Variable, error) {
-	environmentNames, _ := render.StandIns(run)
+	environmentNames, _ := render.ValueVariables(run)
 
 	var variables []project.Variable
 	for _, input := range run.Variables {
@@ -208,7 +208,7 @@ func (a *App) savedVariables(run splitter.Run, flags []project.Variable) ([]proj
 
 // savedBackendConfig is savedVariables for backend arguments. A stage plan holds those of .tfsplit.yaml in full.
 func (a *App) savedBackendConfig(run splitter.Run, flags []string) ([]string, error) {
-	_, environmentNames := render.StandIns(run)
+	_, environmentNames := render.ValueVariables(run)
 
 	givenAgain := map[string]bool{}
 	for _, argument := range flags {

@@ -289,7 +289,7 @@ func (r *runner) export(step splitter.Step, lines string) error {
 			continue
 		}
 
-		if !splitter.HandedOnLine.MatchString(line) {
+		if !splitter.ExportLine.MatchString(line) {
 			return fmt.Errorf("the step %s: line %d of $TFSPLIT_ENV is not NAME=value", step.Name, i+1)
 		}
 
