@@ -37,14 +37,19 @@ func (t *singleApply) compareActions() ([]difference, error) {
 			}
 			lesser := staged < once && !t.events.has(address, opCreate) || staged == 1 && (d == opUpdate || d == opInvoke)
 			if excused[address] && lesser && d != opImport {
-				t.likeness = spared
+				t.comparison = sameButLess
 				continue
 			}
-			unlike := difference{kind: otherActions, text: fmt.Sprintf("%s: %d times in stages, %d in one apply", e, staged, once)}
-			if staged > once {
-				unlike.warning = `^Every plan \w+ ` + among(address) + ` so the stages do that`
+
+			kind := otherActions
+			if _, resource := splitAddress(address); staged > once && t.shape.changesInEveryPlan(resource) {
+				kind = repeatedChange
 			}
-			found = append(found, unlike)
+			found = append(found, difference{
+				kind:      kind,
+				text:      fmt.Sprintf("%s: %d times in stages, %d in one apply", e, staged, once),
+				addresses: []string{address},
+			})
 		}
 	}
 	return found, nil

@@ -12,7 +12,11 @@ import (
 )
 
 // overtaking is two events that the stages had the other way round.
-type overtaking struct{ first, then event }
+type overtaking struct {
+	first, then event
+	// firstUsedThen is set where the instance of the first event used that of the second.
+	firstUsedThen bool
+}
 
 // compareOrder reports each overtaking that is not a mere consequence of another.
 func (t *singleApply) compareOrder() ([]difference, error) {
@@ -22,19 +26,20 @@ func (t *singleApply) compareOrder() ([]difference, error) {
 	var found []difference
 	for _, o := range all {
 		d := difference{
-			otherOrder, fmt.Sprintf("%s overtook %s", o.then, o.first),
-			`^Stage \d+ ` + among(o.then.address) + ` which cannot be planned until later: ` + among(o.first.address),
+			kind:      otherOrder,
+			text:      fmt.Sprintf("%s overtook %s", o.then, o.first),
+			addresses: []string{o.first.address, o.then.address},
 		}
-		// An undecided source is warned of as a delete, whatever it turns out to be.
-		d.warning += `|^Stage \d+ ` + among(o.then.address) + ` under dependents that cannot be planned until later: ` + among(o.first.address)
 		switch {
 		case o.first.address == o.then.address:
-			d.kind, d.warning = deletedFirst, `^Stage \d+ `+among(o.then.address)+` before its successor exists`
+			d.kind = deletedFirst
 		case o.first.operation == opDelete && turned(o.first), o.then.operation == opDelete && turned(o.then):
 			continue
 		// Within one apply the order is Terraform's, and is lost only with something in between that a later stage has.
 		case !parted(o) && slices.ContainsFunc(all, func(other overtaking) bool { return other.then == o.then && parted(other) }):
 			continue
+		case o.firstUsedThen && o.first.operation == opDelete && o.then.operation == opUpdate:
+			d.kind = updateBeforeDelete
 		}
 		found = append(found, d)
 	}
@@ -65,7 +70,7 @@ func (t *singleApply) overtakings() ([]overtaking, error) {
 				return nil, err
 			}
 			if g.waits(then, first, map[event]bool{}) {
-				found = append(found, overtaking{first, then})
+				found = append(found, overtaking{first: first, then: then, firstUsedThen: used(first.address, then.address)})
 			}
 		}
 	}

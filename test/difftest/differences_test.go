@@ -11,51 +11,82 @@ import (
 	"tfsplit/splitter"
 )
 
-// difference is something that only the staged run did.
+// difference is something that the stages did, and a single apply did not.
 type difference struct {
 	kind differenceKind
 	text string
-	// warning is a pattern for the warning that excuses it, whose keys are left out. None does where it is empty.
-	warning string
+	// addresses are the instances that a note of the review must name.
+	addresses []string
 }
 
 type differenceKind string
 
 const (
+	// The first two are allowed if the review notes them, because no staging
+	// avoids them and the end state is the same.
+	repeatedChange     differenceKind = "runs in each stage"
+	updateBeforeDelete differenceKind = "update before delete"
+
 	otherOrder   differenceKind = "order"
 	deletedFirst differenceKind = "lost create_before_destroy"
 	otherActions differenceKind = "actions"
 	lateRefusal  differenceKind = "late refusal"
 )
 
-var differenceKinds = []differenceKind{otherOrder, deletedFirst, otherActions, lateRefusal}
+var differenceKinds = []differenceKind{
+	repeatedChange, updateBeforeDelete, otherOrder, deletedFirst, otherActions, lateRefusal,
+}
 
-// among is a pattern for a list that names an instance's block, with its modules.
-func among(address string) string { return `(.* )?` + regexp.QuoteMeta(blockOf(address)) + `\b.*` }
+// isNotedIn reports whether the difference is of an allowed kind, and one
+// warning of the review names the block of each of its addresses.
+func (d difference) isNotedIn(review *splitter.Plan) bool {
+	if d.kind != repeatedChange && d.kind != updateBeforeDelete {
+		return false
+	}
 
-// judge fails on a difference that the review did not warn of.
-func (tr *trial) judge(differences []difference) error {
+	return slices.ContainsFunc(review.Warnings, func(warning splitter.Warning) bool {
+		return namesAll(warning.Message, d.addresses)
+	})
+}
+
+func namesAll(message string, addresses []string) bool {
+	for _, address := range addresses {
+		name := regexp.MustCompile(`(^|\s)` + regexp.QuoteMeta(blockOf(address)) + `\b`)
+		if !name.MatchString(blockOf(message)) {
+			return false
+		}
+	}
+
+	return true
+}
+
+// checkDifferences fails on every difference but those that the review notes.
+func (tr *trial) checkDifferences(differences []difference) error {
 	if len(differences) == 0 {
 		return nil
 	}
+
 	review, err := tr.review()
 	if err != nil {
 		return err
 	}
-	var unwarned []string
+
+	var harmful []string
 	for _, d := range differences {
 		tr.note("log.txt", "differs: "+d.text+"\n")
 		if !slices.Contains(tr.differences, d.kind) {
 			tr.differences = append(tr.differences, d.kind)
 		}
-		told := func(w splitter.Warning) bool { return regexp.MustCompile(d.warning).MatchString(blockOf(w.Message)) }
-		if d.warning == "" || !slices.ContainsFunc(review.Warnings, told) {
-			unwarned = append(unwarned, d.text)
+		if !d.isNotedIn(review) {
+			harmful = append(harmful, d.text)
 		}
 	}
-	if tr.likeness = warned; len(unwarned) == 0 {
-		return nil
+
+	if len(harmful) > 0 {
+		tr.comparison = differs
+		return fmt.Errorf("the stages differ from a single apply\n%s", strings.Join(harmful, "\n"))
 	}
-	tr.likeness = differs
-	return fmt.Errorf("the twin differs\n%s", strings.Join(unwarned, "\n"))
+
+	tr.comparison = differsByNote
+	return nil
 }

@@ -23,7 +23,7 @@ var (
 	modeFlag   = flag.String("mode", "both", "script, apply, both, twin, spares or greedy: docs/figures.md describes each")
 	scopeFlag  = flag.String("scope", "", "one scope for all seeds, in place of their own")
 	engineFlag = flag.String("engine", lab.Terraform, "terraform or tofu")
-	keepFlag   = flag.String("keep", "", "a folder in which to keep each seed that fails, stops or has a droppable target")
+	keepFlag   = flag.String("keep", "", "a directory for each seed that does not converge, or has an unnecessary target")
 )
 
 // mode is a way to apply a revision.
@@ -160,7 +160,7 @@ func runAll(t *testing.T, subjects []subject) []*summary {
 					sum.add(tr)
 					report(t, tr)
 					if sum.total%50 == 0 {
-						t.Logf("%s: %d of %d done, %d converged, twins: %s", sum.mode, sum.total, len(subjects), len(sum.names[converged]), sum.twins())
+						t.Logf("%s: %d of %d done, %d converged", sum.mode, sum.total, len(subjects), len(sum.names[converged]))
 					}
 					lock.Unlock()
 				}
@@ -189,10 +189,13 @@ func newEnv(t *testing.T, withTfsplit bool) *lab.Env {
 
 func report(t *testing.T, tr *trial) {
 	t.Helper()
-	if (tr.outcome == converged || tr.outcome == guarded) && len(tr.unnecessary) == 0 {
+	if tr.outcome == converged && len(tr.unnecessary) == 0 {
 		return
 	}
-	t.Log(tr.account())
+	// A refusal is no fault. It is kept, so that a person can see whether it was needed.
+	if tr.outcome != refused {
+		t.Log(tr.account())
+	}
 	if *keepFlag != "" {
 		if err := tr.keep(*keepFlag); err != nil {
 			t.Error(err)

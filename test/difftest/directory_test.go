@@ -47,6 +47,23 @@ func (tr *trial) environment() (Files, error) {
 	return files, nil
 }
 
+// checkSharedValue demands that all users of the shared value got the same one.
+func (tr *trial) checkSharedValue() error {
+	log, err := tr.env.Read(sharedLog)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+
+	if values := sortedSet(strings.Fields(log)); len(values) > 1 {
+		return fmt.Errorf("the users of one shared value got %d different ones", len(values))
+	}
+
+	return nil
+}
+
 // takePins reads the pins of the revision that has just been applied. It fails if anything is left to do.
 func (tr *trial) takePins(files Files) (string, error) {
 	applied, err := tr.environment()
@@ -74,7 +91,7 @@ func (tr *trial) checkSettled() error {
 	}
 	var left []string
 	for _, m := range messagesOf(result.Stdout, "planned_change") {
-		if _, resource := splitAddress(m.Change.Resource.Addr); !slices.Contains(tr.shape.neverSettle, resource) {
+		if _, resource := splitAddress(m.Change.Resource.Addr); !tr.shape.changesInEveryPlan(resource) {
 			left = append(left, m.Text)
 		}
 	}

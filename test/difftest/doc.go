@@ -1,6 +1,6 @@
 // Package difftest generates random root modules, each in two revisions, for the
 // differential test: real Terraform applies the stages that tfsplit gives. They
-// must converge, and do what their twin does: one apply with the keys pinned.
+// must converge, and do what a single apply does when its keys are pinned.
 // docs/figures.md has the method. The test needs real tools:
 //
 //	go test -tags e2e -v -timeout 0 ./test/difftest -seeds=1000 -keep=/tmp/failed
@@ -22,7 +22,8 @@
 //     removed arguments, added and deleted blocks, removed blocks, imports, renamed
 //     resources and module calls, and single resources that gain a count or a for_each.
 //   - In some second revisions: a new dependent with create_before_destroy, a
-//     resource that every plan replaces, and what one apply refuses, which is
+//     resource that every plan replaces, two resources that share an ephemeral
+//     value or one uuid(), and what one apply refuses, which is
 //     prevent_destroy, a failing precondition or a sensitive key.
 //
 // A block refers only to blocks generated before it, in both revisions, so
@@ -32,7 +33,7 @@
 //
 //   - What tfsplit refuses: a move in or behind a block whose keys may be unknown,
 //     and keys that never settle. One seed in eight may have a replace_triggered_by
-//     there, which the guard lost-trigger can refuse.
+//     there, which the check lost-trigger can refuse.
 //   - A failing condition on a value that hangs on unknown keys, which no plan can foresee.
 //   - A count or for_each that may be unknown inside a module whose own keys may
 //     be. The exception is every 333rd seed, which only tfsplit apply can finish.

@@ -32,6 +32,8 @@ func callsFile(env *lab.Env) string { return filepath.Join(env.Root, "calls") }
 // engineCall is one run of Terraform by tfsplit or its script.
 type engineCall struct{ exit, verb string }
 
+func (c engineCall) isApply() bool { return c.verb == "apply" }
+
 // takeCalls returns the calls since it was last asked.
 func (tr *trial) takeCalls() ([]engineCall, error) {
 	text, err := os.ReadFile(callsFile(tr.env))
@@ -53,19 +55,28 @@ var errSecretShown = errors.New("tfsplit shows the secret")
 
 // tfsplit runs a command that must succeed, and returns its calls of Terraform.
 func (tr *trial) tfsplit(command string, args ...string) (lab.Result, []engineCall, error) {
-	result := tr.run("tfsplit", append([]string{command, "--scope", string(tr.scope)}, args...)...)
+	flags := slices.Concat([]string{command, "--scope", string(tr.scope)}, tr.replaceFlags(), args)
+	result := tr.run("tfsplit", flags...)
+
 	calls, err := tr.takeCalls()
+	if err != nil {
+		return result, nil, err
+	}
+
 	failure := fmt.Errorf("tfsplit %s exits %d\n%s", command, result.Exit, result)
 	switch {
 	case strings.Contains(result.Output(), secret):
 		err = fmt.Errorf("%w\n%s", errSecretShown, result)
-	case result.Exit == 4 && strings.Contains(result.Stderr, string(guarded)):
-		err = outcomeError{guarded, failure}
-	case result.Exit == 3 || result.Exit == 4:
-		err = outcomeError{refused, failure}
+	case result.Exit != 0 && slices.ContainsFunc(calls, engineCall.isApply):
+		err = failure
+	case result.Exit == 4:
+		err = readRefusal(result.Stderr, failure)
+	case result.Exit == 3:
+		err = outcomeError{outcome: unfixable, error: failure}
 	case result.Exit != 0:
 		err = failure
 	}
+
 	return result, calls, err
 }
 
@@ -73,7 +84,7 @@ func (tr *trial) tfsplit(command string, args ...string) (lab.Result, []engineCa
 func (tr *trial) runApply() error {
 	result, calls, err := tr.tfsplit("apply", "--auto-approve")
 	if tr.events = readEvents(result.Stdout); err == nil {
-		applies := filter(calls, func(c engineCall) bool { return c.verb == "apply" })
+		applies := filter(calls, engineCall.isApply)
 		tr.stages[tr.revision-1] = max(1, len(applies))
 	}
 	return err
@@ -125,6 +136,8 @@ func (tr *trial) runScript() error {
 		return fmt.Errorf("an apply fails\n%s", result)
 	case lockErr == nil:
 		return fmt.Errorf("the script fails and leaves the state locked\n%s", result)
+	case strings.Contains(result.Stderr, "not reviewed"):
+		return outcomeError{unlisted, fmt.Errorf("a stage holds a change that the review does not list\n%s", result)}
 	case failedPlan:
 		return outcomeError{stopped, fmt.Errorf("a stage's plan fails\n%s", result)}
 	case !tr.plan.Complete:

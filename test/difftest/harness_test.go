@@ -21,6 +21,7 @@ func TestWrongStagingIsNoticed(t *testing.T) {
 	blocked := func(attribute, lifecycle string) string {
 		return block(`resource "terraform_data" "blocked"`, `count = terraform_data.source.`+attribute+` == "a" ? 0 : 1`, lifecycle)
 	}
+	sharedUser := &node{settings: settings{sharedValue: sharedValues[0].reference}}
 	env := newEnv(t, false)
 	for want, c := range map[string]struct{ both, first, second string }{
 		"terraform_data.blocked[0] was not replaced": {
@@ -35,6 +36,12 @@ func TestWrongStagingIsNoticed(t *testing.T) {
 		"the provisioner of terraform_data.job: 2 times in stages, 1 in one apply": {
 			both:   updated + blocked("output", ""),
 			second: block(`resource "terraform_data" "job"`, "triggers_replace = uuid()", `provisioner "local-exec" { command = "true" }`),
+		},
+		"the users of one shared value got 2 different ones": {
+			both: updated + blocked("output", ""),
+			second: sharedValues[0].declaration +
+				block(`resource "terraform_data" "early"`, sharedUser.printSharedValue()) +
+				block(`resource "terraform_data" "late"`, "depends_on = [terraform_data.blocked]", sharedUser.printSharedValue()),
 		},
 		"one apply is refused (Instance cannot be destroyed": {
 			both: replaced + blocked("id", "triggers_replace = %[1]d\nlifecycle { prevent_destroy = true }"),

@@ -79,6 +79,8 @@ type settings struct {
 
 	provisions, acts bool
 	actionInput      expr
+	// sharedValue refers to the value that a provisioner appends to sharedLog.
+	sharedValue string
 }
 
 // repetition is a count or a for_each.
@@ -111,6 +113,8 @@ type module struct {
 	// height is 1 for a module that calls none.
 	height int
 	moves  []move
+	// preamble is text that comes before its nodes.
+	preamble string
 	// removals are the text of its removed blocks.
 	removals []string
 	// renames are applied to the printed text, so that references follow a move.

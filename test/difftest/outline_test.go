@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -35,6 +36,10 @@ type trigger struct{ source, attribute string }
 func readOutline(files Files) (*outline, error) {
 	o := &outline{dirs: map[string]string{}, triggers: map[string]map[string][]trigger{}}
 	return o, o.read(files, moduleRecord{Dir: "."})
+}
+
+func (o *outline) changesInEveryPlan(resource string) bool {
+	return slices.Contains(o.neverSettle, resource)
 }
 
 // manifest is what init would write for local modules.

@@ -33,6 +33,9 @@ func (g *generator) print() Files {
 		if m == g.root {
 			blocks = append(blocks, block(`variable "secret"`, fmt.Sprintf("default = %q", secret), "sensitive = true"))
 		}
+		if m.preamble != "" {
+			blocks = append(blocks, m.preamble)
+		}
 		for _, n := range m.nodes {
 			blocks = append(blocks, n.print())
 			if n.overridden {

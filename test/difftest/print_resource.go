@@ -20,6 +20,9 @@ func (n *node) printResource(keys, dependsOn string) string {
 	if n.provisions {
 		lines = append(lines, nested(`provisioner "local-exec"`, `command = "true"`))
 	}
+	if n.sharedValue != "" {
+		lines = append(lines, n.printSharedValue())
+	}
 	var text string
 	if n.acts {
 		text = block(fmt.Sprintf(`action "local_command" %q`, n.firstName()),

@@ -15,7 +15,11 @@ func (g *generator) revise() {
 	if g.chance(90) {
 		g.changeSupplier()
 	}
-	for _, add := range []func(){g.addImport, g.addCreatesFirst, g.addReplacedByEveryPlan, func() { g.addRefusal(existing) }} {
+	hazards := []func(){
+		g.addImport, g.addCreatesFirst, g.addReplacedByEveryPlan, g.addSharedValue,
+		func() { g.addRefusal(existing) },
+	}
+	for _, add := range hazards {
 		if g.chance(12) {
 			add()
 		}

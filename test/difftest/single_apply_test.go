@@ -9,82 +9,102 @@ import (
 	"slices"
 )
 
-// likeness is how a staged run compares with a single apply, the one apply that it stands in for.
-type likeness string
+// comparison is how a staged run compares with the single apply that it stands in for.
+type comparison string
 
 const (
-	same likeness = "the same"
-	// spared is the same, but for changes that the single apply made only because a value was not known yet.
-	spared     likeness = "the same, or spared"
-	warned     likeness = "differs, as warned"
-	differs    likeness = "differs, unwarned"
-	bothRefuse likeness = "both refuse"
-	noTwin     likeness = "one apply cannot"
+	same comparison = "the same"
+	// sameButLess leaves out changes that the single apply made only because a
+	// value was not known yet.
+	sameButLess   comparison = "the same, with fewer empty changes"
+	bothRefuse    comparison = "both refuse"
+	differsByNote comparison = "differs by a note"
+	differs       comparison = "differs"
+	notCompared   comparison = "one apply cannot"
 )
 
-var likenesses = []likeness{same, spared, bothRefuse, warned, differs, noTwin}
+var comparisons = []comparison{same, sameButLess, bothRefuse, differsByNote, differs, notCompared}
 
-const singlePlan = "twin.tfplan"
+const singlePlan = "single.tfplan"
 
-// twin is the one apply of a pinned revision.
+// singleApply is the one apply of a revision whose keys are pinned.
 type singleApply struct {
 	*trial
-	planned []message
-	applied events
-	// planErrors are those of its plan, and applyErrors is what a failed apply printed.
-	planErrors  []message
+	planned    []message
+	planErrors []message
+	applied    events
+	// applyErrors is what a failed apply printed.
 	applyErrors string
 }
 
+// runSingleApply starts from the environment before the revision. It gets the
+// same -replace flags as the stages did.
 func (tr *trial) runSingleApply(pins string) (*singleApply, error) {
-	tr.note("log.txt", "--- the twin\n")
+	tr.note("log.txt", "--- the single apply\n")
 	if err := tr.writeRevision(pinned(tr.files, tr.shape, pins)); err != nil {
 		return nil, err
 	}
-	plan := tr.engine("plan", "-json", "-out="+singlePlan)
-	t := &singleApply{trial: tr, planned: messagesOf(plan.Stdout, "planned_change"), planErrors: errorsOf(plan.Stdout)}
-	if plan.Exit == 0 {
-		// Only the output for people tells of an import.
-		apply := tr.engine("apply", singlePlan)
-		t.applied, t.applyErrors = readEvents(apply.Stdout), apply.Stderr
+
+	plan := tr.engine("plan", append(tr.replaceFlags(), "-json", "-out="+singlePlan)...)
+	single := &singleApply{
+		trial:      tr,
+		planned:    messagesOf(plan.Stdout, "planned_change"),
+		planErrors: errorsOf(plan.Stdout),
 	}
-	return t, nil
+	if plan.Exit != 0 {
+		return single, nil
+	}
+
+	// This apply has no -json, because only the output for people tells of an import.
+	apply := tr.engine("apply", singlePlan)
+	single.applied = readEvents(apply.Stdout)
+	single.applyErrors = apply.Stderr
+
+	return single, nil
 }
 
 // compareWithSingleApply follows a staged run that converged.
 func (tr *trial) compareWithSingleApply(pins, stateAfter string) error {
-	t, err := tr.runSingleApply(pins)
+	single, err := tr.runSingleApply(pins)
 	if err != nil {
 		return err
 	}
-	if len(t.planErrors) > 0 || t.applyErrors != "" {
-		tr.likeness = noTwin
-		if refusal.MatchString(t.applyErrors) {
-			return fmt.Errorf("one apply fails on a condition, and the stages do not\n%s", t.applyErrors)
+
+	if len(single.planErrors) > 0 || single.applyErrors != "" {
+		tr.comparison = notCompared
+		if refusalMessage.MatchString(single.applyErrors) {
+			return fmt.Errorf("one apply fails on a condition, and the stages do not\n%s", single.applyErrors)
 		}
-		return tr.judge(t.refusals("converged"))
+
+		return tr.checkDifferences(single.refusals("converged"))
 	}
-	tr.likeness = same
-	byAction, actionErr := t.compareActions()
-	byState, stateErr := t.compareInstances(stateAfter)
-	byOrder, orderErr := t.compareOrder()
+
+	tr.comparison = same
+	byAction, actionErr := single.compareActions()
+	byState, stateErr := single.compareInstances(stateAfter)
+	byOrder, orderErr := single.compareOrder()
 	if err := errors.Join(actionErr, orderErr, stateErr); err != nil {
 		return err
 	}
-	return tr.judge(slices.Concat(byAction, byOrder, byState))
+
+	return tr.checkDifferences(slices.Concat(byAction, byOrder, byState))
 }
 
-var refusal = regexp.MustCompile(`cannot be destroyed|condition failed|Sensitive values`)
+// refusalMessage matches the errors that the generator provokes on purpose.
+var refusalMessage = regexp.MustCompile(`cannot be destroyed|condition failed|Sensitive values`)
 
 func isRefusal(m message) bool {
-	return refusal.MatchString(m.Diagnostic.Summary + m.Diagnostic.Detail)
+	return refusalMessage.MatchString(m.Diagnostic.Summary + m.Diagnostic.Detail)
 }
 
-// compareRefusal follows a staged run that failed. That is right where the single apply
-// is refused too, and no earlier. The pins come from a run without all that can refuse.
-func (tr *trial) compareRefusal(failure error) error {
-	tr.likeness = noTwin
-	staged, lenient := tr.events, without(without(tr.files, refusingArguments...), actionBlocks...)
+// compareFailure follows a staged run that failed. That is right only where the
+// single apply fails too, and no earlier than the stages did. The pins come from
+// a run of the revision without all that can make it fail.
+func (tr *trial) compareFailure(failure error) error {
+	tr.comparison = notCompared
+	staged := tr.events
+
+	lenient := without(without(tr.files, refusingArguments...), actionBlocks...)
 	if err := tr.writeRevision(lenient); err != nil {
 		return err
 	}
@@ -95,37 +115,32 @@ func (tr *trial) compareRefusal(failure error) error {
 	if err != nil {
 		return failure
 	}
-	t, err := tr.runSingleApply(pins)
+
+	single, err := tr.runSingleApply(pins)
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(t.planErrors, isRefusal) && !refusal.MatchString(t.applyErrors) {
+	if !slices.ContainsFunc(single.planErrors, isRefusal) && !refusalMessage.MatchString(single.applyErrors) {
 		return failure
 	}
-	if tr.likeness = bothRefuse; len(staged) == 0 {
+
+	tr.comparison = bothRefuse
+	if len(staged) == 0 {
 		return nil
 	}
-	return tr.judge(t.refusals("began with " + staged[0].String()))
+
+	return tr.checkDifferences(single.refusals("began with " + staged[0].String()))
 }
 
-// refusals has a difference for each refusal in the single apply's plan, given what the stages did instead.
+// refusals returns a difference for each refusal in the plan of the single
+// apply. instead says what the stages did.
 func (t *singleApply) refusals(instead string) []difference {
 	var found []difference
 	for _, m := range filter(t.planErrors, isRefusal) {
 		d := m.Diagnostic
-		found = append(found, difference{
-			lateRefusal, fmt.Sprintf("one apply is refused (%s, in %s), and the stages %s", d.Summary, d.Snippet.Context, instead),
-			`\b` + regexp.QuoteMeta(resourceIn(d.Snippet.Context+d.Snippet.Code)) + `\b.* may refuse its stage`,
-		})
+		text := fmt.Sprintf("one apply is refused (%s, in %s), and the stages %s", d.Summary, d.Snippet.Context, instead)
+		found = append(found, difference{kind: lateRefusal, text: text})
 	}
+
 	return found
-}
-
-var resourceHeader = regexp.MustCompile(`resource "([\w-]+)" "([\w-]+)"`)
-
-func resourceIn(snippet string) string {
-	if match := resourceHeader.FindStringSubmatch(snippet); match != nil {
-		return match[1] + "." + match[2]
-	}
-	return "no.resource"
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"tfsplit/splitter"
 )
 
 // summary adds up the trials of one mode.
@@ -22,23 +24,42 @@ type summary struct {
 	// unlike counts the seeds with each kind of difference, and uncompared names those that one apply cannot do.
 	unlike     map[differenceKind]int
 	uncompared []string
-	likenesses map[likeness]int
+	// atOnce counts the seeds that no check refused, and afterReplace those that
+	// went through with the --replace flags that a refusal offered.
+	atOnce, afterReplace map[comparison]int
+	// refusedBy counts the seeds that each check refused at the first try.
+	refusedBy map[splitter.CheckName]int
 	// stages counts trials by their number of stages, for each revision.
 	stages [2]map[int]int
 }
 
 func newSummary(m mode) *summary {
-	return &summary{mode: m, names: map[outcome][]string{}, likenesses: map[likeness]int{}, unlike: map[differenceKind]int{}, stages: [2]map[int]int{{}, {}}}
+	return &summary{
+		mode:         m,
+		names:        map[outcome][]string{},
+		unlike:       map[differenceKind]int{},
+		atOnce:       map[comparison]int{},
+		afterReplace: map[comparison]int{},
+		refusedBy:    map[splitter.CheckName]int{},
+		stages:       [2]map[int]int{{}, {}},
+	}
 }
 
 func (s *summary) add(tr *trial) {
 	s.total++
 	s.names[tr.outcome] = append(s.names[tr.outcome], tr.name)
-	s.likenesses[tr.likeness]++
+	if tr.refusedBy == nil {
+		s.atOnce[tr.comparison]++
+	} else {
+		s.afterReplace[tr.comparison]++
+	}
+	for _, check := range tr.refusedBy {
+		s.refusedBy[check]++
+	}
 	for _, kind := range tr.differences {
 		s.unlike[kind]++
 	}
-	if tr.likeness == noTwin {
+	if tr.comparison == notCompared {
 		s.uncompared = append(s.uncompared, tr.name)
 	}
 	s.triggered += tr.triggered
@@ -61,20 +82,24 @@ func (s *summary) String() string {
 	}
 	fmt.Fprintf(&text, "mode %s, %d run", s.mode, s.total)
 	row(string(converged), "%d", len(s.names[converged]))
-	for _, o := range []outcome{guarded, stopped, refused, broken} {
+	for _, o := range []outcome{refused, stopped, unlisted, unfixable, broken} {
 		row(string(o), "%d %s", len(s.names[o]), strings.Join(s.names[o], " "))
 	}
 	if s.mode == byLeavingOut {
-		row("droppable", "%d of %d under minimal (%d targets tried)", s.minimal-len(s.unnecessary[noneUnnecessary]), s.minimal, s.tried)
+		row("unnecessary", "%d of %d under minimal (%d targets tried)", s.minimal-len(s.unnecessary[noneUnnecessary]), s.minimal, s.tried)
 		for kind := unknownInstances; kind <= knownInstances; kind++ {
 			row("  "+kind.String(), "%d %s", len(s.unnecessary[kind]), strings.Join(s.unnecessary[kind], " "))
 		}
 	} else {
-		row("twins", "%s", s.twins())
+		row("compared at once", "%s", describeComparisons(s.atOnce))
+		for _, check := range slices.Sorted(maps.Keys(s.refusedBy)) {
+			row("check "+string(check), "%d", s.refusedBy[check])
+		}
+		row("after --replace", "%s", describeComparisons(s.afterReplace))
 		for _, kind := range differenceKinds {
 			row("  "+string(kind), "%d", s.unlike[kind])
 		}
-		row("  "+string(noTwin), "%s", strings.Join(s.uncompared, " "))
+		row("  "+string(notCompared), "%s", strings.Join(s.uncompared, " "))
 	}
 	row("triggers kept", "%d", s.triggered)
 	for revision, counts := range s.stages {
@@ -87,32 +112,33 @@ func (s *summary) String() string {
 	return text.String()
 }
 
-func (s *summary) twins() string {
-	var counts []string
-	for _, l := range likenesses {
-		counts = append(counts, fmt.Sprintf("%s: %d", l, s.likenesses[l]))
+func describeComparisons(counts map[comparison]int) string {
+	var parts []string
+	for _, c := range comparisons {
+		parts = append(parts, fmt.Sprintf("%s: %d", c, counts[c]))
 	}
-	return strings.Join(counts, "; ")
+
+	return strings.Join(parts, "; ")
 }
 
-// shortfalls holds a script to 99% of the seeds, of which the rest must stop
-// before any harm, and tfsplit apply to all of them.
+// shortfalls demands that tfsplit apply converges or is refused on every seed. A
+// script may also stop cleanly, on one seed in a hundred.
 func (s *summary) shortfalls() []string {
 	var found []string
 	allowed := 0
 	if s.mode != byApply {
 		allowed = s.total / 100
 	}
-	if missed := s.total - len(s.names[converged]) - len(s.names[guarded]); missed > allowed {
+	if missed := s.total - len(s.names[converged]) - len(s.names[refused]); missed > allowed {
 		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds did not converge, and at most %d may", s.mode, missed, s.total, allowed))
 	} else if len(s.names[broken]) > 0 {
 		found = append(found, fmt.Sprintf("mode %s: %s did not stop cleanly", s.mode, strings.Join(s.names[broken], " ")))
 	}
-	if n := len(s.uncompared) + len(s.names[guarded]); n*5 > s.total {
-		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were not compared with a twin, which is over a fifth", s.mode, n, s.total))
+	if n := len(s.uncompared) + len(s.names[refused]); n*5 > s.total {
+		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were not compared with a single apply, which is over a fifth", s.mode, n, s.total))
 	}
 	if n := len(s.unnecessary[knownInstances]); s.minimal >= 200 && n*100 >= s.minimal {
-		found = append(found, fmt.Sprintf("%d of %d seeds have a droppable target among known instances, which is not under 1%%", n, s.minimal))
+		found = append(found, fmt.Sprintf("%d of %d seeds have an unnecessary target among known instances, which is not under 1%%", n, s.minimal))
 	}
 	return found
 }
@@ -141,7 +167,7 @@ func TestThresholds(t *testing.T) {
 	}
 }
 
-func TestMostSeedsMustHaveATwin(t *testing.T) {
+func TestMostSeedsMustBeCompared(t *testing.T) {
 	s := summary{mode: bySecondRevision, total: 25, uncompared: make([]string, 6), names: map[outcome][]string{converged: make([]string, 25)}}
 	if len(s.shortfalls()) != 1 {
 		t.Errorf("got the shortfalls %q", s.shortfalls())

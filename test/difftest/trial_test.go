@@ -20,10 +20,13 @@ const (
 	converged outcome = "converged"
 	// stopped is a script that ended at a plan, with every apply before it done.
 	stopped outcome = "stopped cleanly"
-	// refused is exit 3 or 4 from tfsplit, although some staging applies the revision.
-	refused outcome = "refused"
-	// guarded is a refusal because a replace_triggered_by would be lost, which the generator provokes.
-	guarded outcome = "lost-trigger"
+	// unlisted is a script that ended at a change which the forecast had failed to list.
+	unlisted outcome = "stopped as unreviewed"
+	// unfixable is exit 3 from tfsplit, although some staging applies the revision.
+	unfixable outcome = "exit 3"
+	// refused is a safety check that refused before anything was applied, and
+	// offered no --replace that got past it.
+	refused outcome = "refused by a check"
 	broken  outcome = "broken"
 )
 
@@ -53,8 +56,12 @@ type trial struct {
 
 	outcome outcome
 	err     error
-	// likeness is empty unless the second revision was run.
-	likeness    likeness
+	// refusedBy names the checks that refused the first try, and replace holds the
+	// addresses that they offered for --replace.
+	refusedBy []splitter.CheckName
+	replace   []string
+	// comparison is empty unless the second revision was run.
+	comparison  comparison
 	differences []differenceKind
 	// stages has the number of stages of each revision, or 0 where that is not known.
 	stages [2]int
@@ -77,41 +84,64 @@ func runTrial(env *lab.Env, s subject, m mode) *trial {
 }
 
 func outcomeOf(err error) outcome {
-	if partial, ok := errors.AsType[outcomeError](err); ok {
-		return partial.outcome
-	} else if err != nil {
-		return broken
+	if err == nil {
+		return converged
 	}
-	return converged
+	if _, ok := errors.AsType[checkRefusal](err); ok {
+		return refused
+	}
+	if known, ok := errors.AsType[outcomeError](err); ok {
+		return known.outcome
+	}
+
+	return broken
 }
 
-func (tr *trial) applyRevision(files Files) (err error) {
-	if tr.shape, err = readOutline(files); err != nil {
+func (tr *trial) applyRevision(files Files) error {
+	shape, err := readOutline(files)
+	if err != nil {
 		return err
 	}
-	greedy := tr.mode == byGreed || tr.mode == byGreedCompared || tr.mode == bySecondRevision && tr.revision == 1
+
+	tr.shape = shape
+	tr.files = files
+	tr.plan = nil
+	tr.events = nil
+	tr.replace = nil
+
 	// OpenTofu has no actions, and a failed plan does not show which resources they block.
-	if tr.files, tr.plan, tr.events = files, nil, nil; greedy || tr.env.Engine != lab.Terraform {
+	onlySetsUp := tr.mode == bySecondRevision && tr.revision == 1
+	if onlySetsUp || tr.mode == byGreed || tr.mode == byGreedCompared || tr.env.Engine != lab.Terraform {
 		tr.files = without(files, actionBlocks...)
 	}
+
 	tr.note("before.tfstate", tr.before[stateFile])
 	if err := tr.writeRevision(tr.files); err != nil {
 		return err
 	}
-	switch {
-	case tr.mode == bySecondRevision && greedy:
+	if onlySetsUp {
 		return tr.setUp()
-	case tr.mode == byLeavingOut:
+	}
+	if tr.mode == byLeavingOut {
 		return tr.runWithoutEachTarget()
 	}
-	drivers := map[mode]func() error{byScript: tr.runScript, bySecondRevision: tr.runScript, byApply: tr.runApply, byGreed: tr.runGreedy, byGreedCompared: tr.runGreedyCompared}
-	switch err := drivers[tr.mode](); {
+
+	drivers := map[mode]func() error{
+		byScript:         tr.runScript,
+		bySecondRevision: tr.runScript,
+		byApply:          tr.runApply,
+		byGreed:          tr.runGreedy,
+		byGreedCompared:  tr.runGreedyCompared,
+	}
+
+	err = tr.runTakingOffers(drivers[tr.mode])
+	switch {
 	case err == nil:
 		return tr.checkApplied()
-	case tr.revision == 1, tr.mode == byGreed, outcomeOf(err) == guarded, errors.Is(err, errSecretShown):
+	case tr.revision == 1, tr.mode == byGreed, outcomeOf(err) == refused, errors.Is(err, errSecretShown):
 		return err
 	default:
-		return tr.compareRefusal(err)
+		return tr.compareFailure(err)
 	}
 }
 
@@ -121,9 +151,10 @@ func (tr *trial) checkApplied() error {
 	if err != nil {
 		return err
 	}
-	if err := tr.checkTriggers(tr.shape, after[stateFile]); err != nil {
+	if err := errors.Join(tr.checkTriggers(tr.shape, after[stateFile]), tr.checkSharedValue()); err != nil {
 		return err
 	}
+
 	pins, err := tr.takePins(tr.files)
 	if err != nil {
 		return err
@@ -132,6 +163,7 @@ func (tr *trial) checkApplied() error {
 		err = tr.compareWithSingleApply(pins, after[stateFile])
 	}
 	tr.before = after
+
 	return err
 }
 
@@ -165,7 +197,7 @@ func targetFlags(targets []string) []string {
 func (tr *trial) account() string {
 	head := fmt.Sprintf("%s (%s, scope %s)", tr.name, tr.mode, tr.scope)
 	if tr.err == nil {
-		return head + ": droppable: " + strings.Join(tr.unnecessary, "; ")
+		return head + ": unnecessary: " + strings.Join(tr.unnecessary, "; ")
 	}
 	cause, output, _ := strings.Cut(tr.err.Error(), "\n")
 	lines := filter(strings.Split(output, "\n"), func(line string) bool { return strings.Trim(line, " │╷╵") != "" })

@@ -1,0 +1,95 @@
+//go:build e2e
+
+package difftest
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tfsplit/splitter"
+)
+
+// checkRefusal is exit 4 from a safety check, before anything was applied.
+type checkRefusal struct {
+	error
+	checks []splitter.CheckName
+	// replace holds the addresses of the --replace flags that the refusal offers.
+	replace []string
+}
+
+var (
+	allowFlag   = regexp.MustCompile(`--allow ([a-z-]+)`)
+	replaceFlag = regexp.MustCompile(`--replace[ =](?:'([^']+)'|([\w.-]+\.[\w-]*\w))`)
+)
+
+// readRefusal takes the flags from the message, as a user would.
+func readRefusal(message string, failure error) checkRefusal {
+	refusal := checkRefusal{error: failure}
+	for _, match := range allowFlag.FindAllStringSubmatch(message, -1) {
+		refusal.checks = append(refusal.checks, splitter.CheckName(match[1]))
+	}
+	for _, match := range replaceFlag.FindAllStringSubmatch(message, -1) {
+		refusal.replace = append(refusal.replace, match[1]+match[2])
+	}
+
+	refusal.checks = sortedSet(refusal.checks)
+	refusal.replace = sortedSet(refusal.replace)
+
+	return refusal
+}
+
+func sortedSet[T ~string](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
+
+// runTakingOffers runs the stages. Where a safety check refuses them and offers
+// --replace flags, it runs them again with those, for as long as new ones come.
+func (tr *trial) runTakingOffers(run func() error) error {
+	for {
+		err := run()
+
+		refusal, isRefusal := errors.AsType[checkRefusal](err)
+		if !isRefusal {
+			return err
+		}
+		if tr.refusedBy == nil {
+			tr.refusedBy = refusal.checks
+		}
+
+		offered := sortedSet(slices.Concat(tr.replace, refusal.replace))
+		if len(offered) == len(tr.replace) {
+			return err
+		}
+
+		tr.replace = offered
+		if err := tr.writeRevision(tr.files); err != nil {
+			return err
+		}
+	}
+}
+
+// replaceFlags are written so that both tfsplit and Terraform take them.
+func (tr *trial) replaceFlags() []string {
+	var flags []string
+	for _, address := range tr.replace {
+		flags = append(flags, "-replace="+address)
+	}
+
+	return flags
+}
+
+func TestFlagsAreReadFromARefusal(t *testing.T) {
+	refusal := readRefusal(`Pass --replace 'module.a["x"].terraform_data.b[0]' --replace terraform_data.c.
+Or pass --allow in-use. The flag --replace takes an address. Or pass --allow in-use.`, nil)
+
+	if diff := cmp.Diff([]splitter.CheckName{"in-use"}, refusal.checks); diff != "" {
+		t.Errorf("checks (-want +got):\n%s", diff)
+	}
+	if diff := cmp.Diff([]string{`module.a["x"].terraform_data.b[0]`, "terraform_data.c"}, refusal.replace); diff != "" {
+		t.Errorf("addresses (-want +got):\n%s", diff)
+	}
+}
