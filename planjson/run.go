@@ -165,6 +165,9 @@ type Object struct {
 	// was last applied.
 	DependsOn []Block
 	Tainted   bool
+	// CreatesFirst is the create_before_destroy that a state file records, which decides
+	// the order of a plain delete. It is false if the object comes from a plan.
+	CreatesFirst bool
 	// Provider has its Module and Alias only if the object comes from a state file.
 	Provider Provider
 }

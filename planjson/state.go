@@ -133,8 +133,9 @@ func (r *StateResource) Address() (Address, error) {
 
 // storedObject is the part of a StateInstance that an Object is made from.
 type storedObject struct {
-	Status  string `json:"status"`
-	Deposed string `json:"deposed"`
+	Status       string `json:"status"`
+	Deposed      string `json:"deposed"`
+	CreatesFirst bool   `json:"create_before_destroy"`
 	// Provider is set by OpenTofu, for each instance, if the provider has for_each.
 	Provider       string       `json:"provider"`
 	Attributes     Values       `json:"attributes"`
@@ -181,12 +182,13 @@ func (r *StateResource) objects(dependencies dependencyCache) ([]Object, error) 
 		}
 
 		objects = append(objects, Object{
-			Address:   address,
-			Values:    stored.Attributes,
-			Sensitive: sensitiveAttributes(stored.SensitivePaths),
-			DependsOn: dependsOn,
-			Tainted:   stored.Status == "tainted",
-			Provider:  provider,
+			Address:      address,
+			Values:       stored.Attributes,
+			Sensitive:    sensitiveAttributes(stored.SensitivePaths),
+			DependsOn:    dependsOn,
+			Tainted:      stored.Status == "tainted",
+			Provider:     provider,
+			CreatesFirst: stored.CreatesFirst,
 		})
 	}
 

@@ -63,7 +63,7 @@ func validateStage(plan *splitter.Plan, number int) error {
 	if isLast && !slices.Equal(stage.Targets, plan.Run.Targets) {
 		return errors.New("it is the last, which applies all that is left, and yet has targets other than run.targets")
 	}
-	if !isLast && len(stage.Targets) == 0 && stage.Kind != splitter.RefreshOnlyStage {
+	if !isLast && len(stage.Targets) == 0 {
 		return errors.New("it has no targets, so it would apply everything, and yet is not the last")
 	}
 	if err := validateStageKind(plan, number); err != nil {
@@ -116,8 +116,8 @@ func validateStageKind(plan *splitter.Plan, number int) error {
 	if plan.Destroy || number == len(plan.Stages) {
 		return errors.New("it has a kind, which neither the last stage nor a stage of a destroy may have")
 	}
-	if stage.Kind == splitter.RefreshOnlyStage && len(stage.Targets)+len(stage.Replace) > 0 {
-		return errors.New("it is refresh-only, and yet has targets or replaces something")
+	if stage.Kind == splitter.RefreshOnlyStage && len(stage.Replace) > 0 {
+		return errors.New("it is refresh-only, and yet replaces something")
 	}
 	if stage.Kind == splitter.DestroyStage && plan.Stages[number].Kind != splitter.ApplyStage {
 		return errors.New("it is a destroy stage, and the next is not an ordinary stage")

@@ -47,7 +47,8 @@ func (s *Schedule) buildStages(stageOf func(supplier Node) int) {
 	s.changedAgainIn = map[Node][]int{}
 	s.inclusions = make([]inclusion, size)
 	s.targets = nil
-	s.brokenTies = nil
+	s.broken = nil
+	s.keptObjects = nil
 
 	suppliers := s.groupSuppliers(stageOf)
 	for number := 1; number < s.lastStage(); number++ {
@@ -57,8 +58,10 @@ func (s *Schedule) buildStages(stageOf func(supplier Node) int) {
 
 // recordStage adds a stage to the schedule, where the next stages can see it.
 func (s *Schedule) recordStage(stage *selection) {
-	s.targets = append(s.targets, stage.chooseTargets())
-	s.brokenTies = append(s.brokenTies, stage.broken...)
+	targets := stage.chooseTargets()
+	s.targets = append(s.targets, targets)
+	s.keptObjects = append(s.keptObjects, stage.reportDeletedTooSoon(targets)...)
+	s.broken = append(s.broken, stage.broken...)
 
 	for _, n := range stage.plannedOrder {
 		if s.firstPlannedIn[n] == 0 {
@@ -94,7 +97,7 @@ func (s *Schedule) groupSuppliers(stageOf func(supplier Node) int) [][]Node {
 // planned, and every stage but the last has a target.
 func (s *Schedule) stagesAreValid() bool {
 	for _, barrier := range s.barriers {
-		if s.appliedBy(barrier.Supplier) >= s.StageOf(barrier.Consumer) {
+		if s.appliedBy(barrier.Supplier) >= s.plannedBy(barrier.Consumer) {
 			return false
 		}
 	}
@@ -130,7 +133,7 @@ func (s *Schedule) postponeSuppliers() []int {
 	plannedIn := make([]int, len(s.graph.nodes))
 	appliedIn := make([]int, len(s.graph.nodes))
 	for i := range s.graph.nodes {
-		plannedIn[i] = s.StageOf(Node(i))
+		plannedIn[i] = s.plannedBy(Node(i))
 		appliedIn[i] = s.appliedBy(Node(i))
 	}
 
@@ -216,7 +219,7 @@ func (s *Schedule) postponeToWiderTargets(assigned []int) bool {
 	for supplier, barriers := range s.barriersBySupplier {
 		firstConsumerStage := s.lastStage()
 		for _, barrier := range barriers {
-			firstConsumerStage = min(firstConsumerStage, s.StageOf(barrier.Consumer))
+			firstConsumerStage = min(firstConsumerStage, s.plannedBy(barrier.Consumer))
 		}
 
 		address := s.graph.nodes[supplier].Address

@@ -47,6 +47,15 @@
 //	stage 1: -target=helm_release.operator
 //	stage 2: no targets
 //
+// # Where a tie cannot hold
+//
+// Three more means give the result of a single apply: keeping an old object
+// deposed until the last stage (deposed.go), a destroy stage (destroy_stage.go),
+// and a refresh-only stage for moves (moves.go). Only a tie that none of them
+// keeps is a [BrokenTie].
+//
+// # The result
+//
 // [Schedule.Plan] turns the result into the stage plan (result.go), and
 // [Schedule.WhyNotEarlier] and [Schedule.WhyNotLater] explain it (explain.go).
 // Start reading at [Split]. The tests check the number of stages, and that no

@@ -53,7 +53,8 @@ const (
 // tieModuleGone comes after the ties of other deletes, because Terraform plans that
 // delete with the block but seldom applies it.
 var tiesByImportance = []AdditionKind{
-	tieSibling, TieTrigger, TieDelete, TieCreatesFirst, TieTogether, tieModuleGone, TieUpdate, ScopeReadiness,
+	tieSibling, TieShared, TieTogether, TieCreatesFirst, TieTrigger, TieDelete, TieFormerUse,
+	tieModuleGone, TieUpdate, ScopeReadiness,
 }
 
 // earliestStages holds the system and its solution.

@@ -108,6 +108,9 @@ func (p *Plan) HasOpenQuestions() bool {
 var additionTexts = map[AdditionKind]string{
 	TieDelete:       "to change in the same plan that deletes or replaces %s",
 	TieUpdate:       "to keep the order of an update and a delete that involve %s",
+	TieFormerUse:    "to be deleted before %s stops using it",
+	TieShared:       "to get the same generated value as %s",
+	TieKeepsOld:     "as the target in place of %s, so that its old object stays until the last stage",
 	TieTogether:     "because .tfsplit.yaml asks for the same stage as %s",
 	TieTrigger:      "because a replace_triggered_by on %s works only within one plan",
 	TieCreatesFirst: "because %s inherits create_before_destroy only within one plan",

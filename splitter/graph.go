@@ -30,6 +30,12 @@ type Graph struct {
 	// literal keys, as in aws_subnet.this["a"].
 	literalKeys map[edge][]addrs.Key
 
+	// storedUsers lists, for each block, the instances that depend on it in the state.
+	storedUsers map[Node][]Node
+
+	// allowsRefreshOnly is set by AllowRefreshOnlyStage.
+	allowsRefreshOnly bool
+
 	barriers  []Barrier
 	ties      []Tie
 	providers []provider
@@ -84,8 +90,26 @@ type Instance struct {
 	// Forecast is set when Terraform has not planned the instance, so that Action
 	// is a prediction.
 	Forecast bool
-	// CreateBeforeDestroy is set when the instance may be replaced under create_before_destroy.
+	// CreatesFirst is set when the instance may be replaced or deleted under
+	// create_before_destroy. DeletesLast is set too if every delete of it surely is.
 	CreatesFirst bool
+	DeletesLast  bool
+	// KeyUndecided is set for an object whose key may be missing once the keys of its
+	// block are known.
+	KeyUndecided bool
+	// MustGo is set for an Undecided instance that one apply surely deletes or replaces.
+	MustGo bool
+	// MayExist is set for a Create that may in fact be any change, because the state is
+	// not known.
+	MayExist bool
+	// NoEarlyDelete is set for an instance that no destroy stage may delete, for example
+	// because it has prevent_destroy.
+	NoEarlyDelete bool
+	// ReplaceRequested is set for an instance that --replace names.
+	ReplaceRequested bool
+	// NeedsNoTrigger is set for an instance that is replaced or deleted even if its
+	// replace_triggered_by does not fire.
+	NeedsNoTrigger bool
 	// ModuleGone is set when the instance's module instance has been, or may have
 	// been, removed from the configuration. Terraform then plans the instance's
 	// delete under any target in its block.
@@ -131,6 +155,10 @@ type Tie struct {
 // may fire when the same stages are run again. No Addition has this kind.
 const TieRerun AdditionKind = "rerun"
 
+// TieOutputKeys joins a root output and a module call whose keys it needs. Only a
+// BrokenTie has this kind.
+const TieOutputKeys AdditionKind = "output_keys"
+
 // isRequired reports whether the stages must keep the tie in every scope.
 func (t Tie) isRequired() bool {
 	return t.Kind != ScopeReadiness && t.Kind != TieRerun
@@ -145,6 +173,9 @@ type Output struct {
 	Indexes bool
 	// Checks are nodes whose blocks must be in every plan that evaluates the output.
 	Checks []Node
+	// Calls are the module calls that the output reads, and whose keys are not known yet.
+	// It fails in a stage that cannot plan them.
+	Calls []Node
 }
 
 // provider is a provider configuration that depends on pending changes.
@@ -255,6 +286,26 @@ func (g *Graph) TakeKeysFrom(block Node) {
 	g.nodes[block].providesKeys = true
 }
 
+// AddStoredDependency records that the state lists a block among the dependencies of an
+// instance. A destroy that targets anything in the block deletes that instance too.
+func (g *Graph) AddStoredDependency(instance Node, dependency addrs.Block) {
+	block, ok := g.blocks[dependency]
+	if !ok {
+		return
+	}
+
+	if g.storedUsers == nil {
+		g.storedUsers = map[Node][]Node{}
+	}
+	g.storedUsers[block] = append(g.storedUsers[block], instance)
+}
+
+// AllowRefreshOnlyStage lets Split record the pending moves in a stage of their own, where
+// the first ordinary stage cannot do so, or not without harm.
+func (g *Graph) AllowRefreshOnlyStage() {
+	g.allowsRefreshOnly = true
+}
+
 // Action returns the action of an instance, and NoOp for any other node.
 func (g *Graph) Action(n Node) Action {
 	return g.nodes[n].Action
@@ -264,6 +315,30 @@ func (g *Graph) Action(n Node) Action {
 func (g *Graph) hasChange(n Node) bool {
 	action := g.nodes[n].Action
 	return action != NoOp && action != Read
+}
+
+// mayBeDeleted reports whether an apply may delete an object of an instance.
+func (g *Graph) mayBeDeleted(instance Node) bool {
+	node := &g.nodes[instance]
+	return node.Action.Destroys() || node.Action == Undecided || node.MayExist
+}
+
+// sortByAddress sorts instances in place, and returns them.
+func (g *Graph) sortByAddress(instances []Node) []Node {
+	slices.SortFunc(instances, func(a, b Node) int {
+		return g.nodes[a].Address.Compare(g.nodes[b].Address)
+	})
+
+	return instances
+}
+
+func (g *Graph) names(nodes []Node) []string {
+	var names []string
+	for _, n := range nodes {
+		names = append(names, g.name(n))
+	}
+
+	return names
 }
 
 func (g *Graph) isManagedBlock(n Node) bool {

@@ -57,25 +57,37 @@ func (s *selection) impliedInstances() (likely, certain map[Node]bool) {
 	var likelyStarts, certainStarts []expansion
 	for _, instance := range s.requiredOrder {
 		node := &g.nodes[instance]
-		own := expansion{node: node.block, module: node.Address.Module}
 
-		writesObject := node.Action == Create || node.Action == Update || node.Action == Replace
-		changesNow := writesObject && !s.wasApplied(instance)
-
-		if g.nodes[node.block].appliesDependencies {
-			likelyStarts = append(likelyStarts, expansion{node: node.block, allModules: true})
-		} else if changesNow {
-			likelyStarts = append(likelyStarts, own)
+		if start, ok := s.appliedFrom(instance); ok {
+			likelyStarts = append(likelyStarts, start)
 		}
 
 		// Of the forecast changes, only a create at a known address is certain.
 		isCertain := !node.Forecast || (node.Action == Create && !g.hasUnknownKey(instance))
-		if changesNow && isCertain && len(s.requiredByTie) > 0 {
-			certainStarts = append(certainStarts, own)
+		if s.writesObject(instance) && isCertain && len(s.requiredByTie) > 0 {
+			certainStarts = append(certainStarts, expansion{node: node.block, module: node.Address.Module})
 		}
 	}
 
 	return s.appliedDependencies(likelyStarts), s.appliedDependencies(certainStarts)
+}
+
+// appliedFrom returns the part of a block whose dependencies Terraform applies if it is given
+// a target for one of the block's instances. It returns false if there is none.
+func (s *selection) appliedFrom(instance Node) (expansion, bool) {
+	node := &s.graph.nodes[instance]
+	if s.graph.nodes[node.block].appliesDependencies {
+		return expansion{node: node.block, allModules: true}, true
+	}
+
+	return expansion{node: node.block, module: node.Address.Module}, s.writesObject(instance)
+}
+
+// writesObject reports whether applying an instance in this stage creates or updates an object.
+func (s *selection) writesObject(instance Node) bool {
+	action := s.graph.nodes[instance].Action
+
+	return (action == Create || action == Update || action == Replace) && !s.wasApplied(instance)
 }
 
 // needsTarget reports whether a required instance must be named by a target.
@@ -85,10 +97,16 @@ func (s *selection) needsTarget(instance Node, likely, certain map[Node]bool) bo
 	// If a supplier is wrongly left out, the next plan fails, which does no harm. If a
 	// tied instance is left out, that does harm, so it must not rely on a forecast.
 	_, isTied := s.requiredByTie[instance]
-	isImplied := likely[instance] && (certain[instance] || !isTied)
+	isImplied := likely[instance] && (certain[instance] || !(isTied || node.ReplaceRequested))
+
+	// A target would delete an old object that must be kept, so it is the last resort.
+	isKept := s.leavesDeleteForLater(instance)
+	if isKept && s.graph.nodes[node.block].appliesDependencies {
+		isImplied = likely[instance]
+	}
 
 	// An instance with nothing to apply only has to be in the plan.
-	if !isImplied && !s.isPending(instance) {
+	if !isImplied && (!s.isPending(instance) || (isKept && node.Action == Delete)) {
 		isImplied = s.pullsIn(node.block)
 	}
 
@@ -241,13 +259,13 @@ func (g *Graph) mayHaveKey(block Node, key addrs.Key) bool {
 
 // endsWithDelete reports whether the part of an instance's change that the stage needs
 // ends by removing an object. An apply does not do that for a mere dependency.
-func (s *Schedule) endsWithDelete(instance Node) bool {
+func (s *selection) endsWithDelete(instance Node) bool {
 	node := &s.graph.nodes[instance]
 	if node.Action == Delete || node.Action == Forget {
 		return true
 	}
 
-	return node.CreatesFirst && s.mustFinish[instance]
+	return node.CreatesFirst && s.mustFinish[instance] && !s.leavesDeleteForLater(instance)
 }
 
 // dropUnneededModuleInstances removes from a stage the new module instances that

@@ -46,7 +46,7 @@ const (
 // Stage is one plan and apply.
 type Stage struct {
 	Kind StageKind `json:"kind,omitempty"`
-	// Targets are the arguments of -target. The last stage has none, nor has a RefreshOnlyStage.
+	// Targets are the arguments of -target. The last stage has none.
 	Targets []string `json:"targets"`
 	// Replace are those of Run.Replace that this stage carries out. Each is in one stage only.
 	// An ApplyStage passes them as -replace. A DestroyStage deletes them, and passes nothing.
@@ -80,8 +80,8 @@ const (
 	// DestroyStage is "plan -destroy -refresh=false" with the stage's targets. It deletes
 	// dependents that cannot be planned yet, before the next stage replaces what they use.
 	DestroyStage StageKind = "destroy"
-	// RefreshOnlyStage is "plan -refresh-only" with no targets. It records the pending moves
-	// in the state, so that a targeted plan no longer has to include them.
+	// RefreshOnlyStage is "plan -refresh-only" with the stage's targets. It records the pending
+	// moves in the state, so that a targeted plan no longer has to include them.
 	RefreshOnlyStage StageKind = "refresh_only"
 )
 
@@ -163,9 +163,16 @@ type AdditionKind string
 const (
 	// TieDelete keeps a delete or replacement in one stage with its dependents that change.
 	TieDelete AdditionKind = "delete"
-	// TieUpdate keeps a delete and an update in one stage, if one of the two instances used
-	// the other.
+	// TieUpdate keeps an update in one stage with the deletes of what used it.
 	TieUpdate AdditionKind = "update"
+	// TieFormerUse keeps a change that drops a dependency in one stage with the delete of
+	// that dependency.
+	TieFormerUse AdditionKind = "former_use"
+	// TieShared keeps the users of a value that differs in each run in one stage.
+	TieShared AdditionKind = "shared"
+	// TieKeepsOld targets a dependent in place of a replacement under create_before_destroy,
+	// so that the old object stays until the last stage.
+	TieKeepsOld AdditionKind = "keeps_old"
 	// TieTogether keeps the instances that a together hint lists in one stage.
 	TieTogether AdditionKind = "together"
 	// TieTrigger keeps a change in one stage with the instances whose replace_triggered_by

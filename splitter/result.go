@@ -23,8 +23,41 @@ func (s *Schedule) Plan() *Plan {
 	s.listTargets(plan)
 	s.listChanges(plan)
 	s.listReasons(plan)
+	plan.Stages = s.withOtherKindsOfStage(plan.Stages)
 
 	return plan
+}
+
+// withOtherKindsOfStage puts the refresh-only stage and the destroy stages among the ordinary ones.
+func (s *Schedule) withOtherKindsOfStage(ordinary []Stage) []Stage {
+	var stages []Stage
+	if s.refreshOnlyStage != nil {
+		stages = append(stages, *s.refreshOnlyStage)
+	}
+
+	for i, stage := range ordinary {
+		if destroy := s.destroyStages[i+1]; destroy != nil {
+			stages = append(stages, s.describeDestroyStage(destroy))
+		}
+		stages = append(stages, stage)
+	}
+
+	return stages
+}
+
+// actionInOwnStage returns what the ordinary stage that first plans an instance does to it.
+// After a destroy stage, that is at most a create.
+func (s *Schedule) actionInOwnStage(instance Node) Action {
+	node := &s.graph.nodes[instance]
+
+	switch {
+	case !s.isSurelyDestroyed(instance):
+		return node.Action
+	case node.Action == Delete || node.KeyUndecided:
+		return NoOp
+	default:
+		return Create
+	}
 }
 
 func (s *Schedule) listTargets(plan *Plan) {
@@ -52,17 +85,18 @@ func (s *Schedule) listChanges(plan *Plan) {
 			instances = append(instances, Node(i))
 		}
 	}
-	slices.SortFunc(instances, func(a, b Node) int {
-		return g.nodes[a].Address.Compare(g.nodes[b].Address)
-	})
 
-	for _, instance := range instances {
+	for _, instance := range g.sortByAddress(instances) {
 		node := &g.nodes[instance]
 		address := g.name(instance)
-		stage := &plan.Stages[s.StageOf(instance)-1]
+		stage := &plan.Stages[s.plannedBy(instance)-1]
 
-		if node.Action != NoOp {
-			change := Change{Address: address, Action: node.Action, Forecast: node.Forecast}
+		if node.ReplaceRequested && !s.isSurelyDestroyed(instance) {
+			stage.Replace = append(stage.Replace, address)
+		}
+
+		if action := s.actionInOwnStage(instance); action != NoOp {
+			change := Change{Address: address, Action: action, Forecast: node.Forecast}
 			if !node.MovedFrom.IsZero() {
 				change.MovedFrom = node.MovedFrom.String()
 			}
@@ -157,11 +191,16 @@ func (s *Schedule) Repeats() []Repeat {
 			continue
 		}
 
+		stages := []int{s.StageOf(instance)}
+		for _, stage := range later {
+			stages = append(stages, s.numberInPlan(stage))
+		}
+
 		repeats = append(repeats, Repeat{
 			Address: g.name(instance),
 			At:      g.location(instance),
 			Action:  g.nodes[instance].EveryPlan,
-			Stages:  append([]int{s.firstPlannedIn[instance]}, later...),
+			Stages:  stages,
 		})
 	}
 

@@ -59,6 +59,8 @@ type widener struct {
 	// These count the elements of changes that each rule has seen.
 	changesWithModulesCompleted int
 	changesWithReadinessAdded   int
+	// keptWithDependentAdded counts the elements of kept in the same way.
+	keptWithDependentAdded int
 }
 
 func newWidener(stage *selection) *widener {

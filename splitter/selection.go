@@ -40,7 +40,17 @@ type selection struct {
 	// changesWithTiesFollowed counts the elements of changes that followTies has seen.
 	changesWithTiesFollowed int
 	followedTies            map[*Tie]bool
-	broken                  []BrokenTie
+	broken                  []brokenTie
+
+	// kept are the old objects that must outlast the stage, and isKept holds their
+	// instances. See deposed.go.
+	kept   []keptObject
+	isKept map[Node]bool
+	// awaitedDeletes holds the instances whose delete must come before another change of
+	// the stage.
+	awaitedDeletes map[Node]bool
+	// blockedTies is the cache of mustKeepOldObject.
+	blockedTies map[*Tie]bool
 
 	// targeted holds the instances that need a target, and applies those that the
 	// stage is sure to apply. chooseTargetedInstances sets both.
@@ -101,7 +111,11 @@ func (s *Schedule) selectStage(number int, suppliers []Node) *selection {
 		pulledIn:        map[Node]bool{},
 		settlingChecked: map[Node]bool{},
 		followedTies:    map[*Tie]bool{},
+		isKept:          map[Node]bool{},
+		awaitedDeletes:  map[Node]bool{},
+		blockedTies:     map[*Tie]bool{},
 	}
+	stage.inheritKeptObjects()
 
 	for _, supplier := range suppliers {
 		if !stage.wasApplied(supplier) {
@@ -120,6 +134,7 @@ func (s *Schedule) selectStage(number int, suppliers []Node) *selection {
 		scope.widen()
 		stage.followTies()
 		stage.requireOutputDependencies()
+		scope.addDependentsOfKeptObjects()
 
 		if len(stage.plannedOrder) == sizeBefore {
 			break

@@ -1,6 +1,7 @@
 package splitter
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -33,6 +34,8 @@ type Schedule struct {
 	// mustFinish holds the instances whose whole change is needed by a barrier or a
 	// tie, including the delete that ends a create_before_destroy replacement.
 	mustFinish map[Node]bool
+	// mustDelete holds those of them for whose delete a barrier may be waiting.
+	mustDelete map[Node]bool
 
 	// The fields of this group describe the targeted stages, and buildStages sets
 	// them. The slices of stage numbers are indexed by Node, and hold 0 for none.
@@ -50,8 +53,19 @@ type Schedule struct {
 	// inclusions says why the stage in firstPlannedIn plans each node.
 	inclusions []inclusion
 	// targets has an element for each stage but the last.
-	targets    [][]addrs.Target
-	brokenTies []BrokenTie
+	targets     [][]addrs.Target
+	broken      []brokenTie
+	keptObjects []keptObject
+
+	// The fields of this group describe the stages that are not ordinary applies. All
+	// stage numbers in this package leave those out, until numberInPlan counts them in.
+
+	// destroyStages is indexed by the number of the stage that each comes before, and
+	// destroyedBefore gives that number for each instance that they delete.
+	destroyStages   map[int]*destroyStage
+	destroyedBefore map[Node]int
+	// refreshOnlyStage comes first of all, if there is one.
+	refreshOnlyStage *Stage
 }
 
 // Split schedules a graph in the fewest stages. The same graph always gives the
@@ -62,13 +76,34 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 		return nil, fmt.Errorf("unknown scope %q: use minimal, safe or eager", scope)
 	}
 
+	schedule, err := split(g, scope)
+
+	_, movesAreBlocked := errors.AsType[*BlockedMoveError](err)
+	isHarmful := err == nil && schedule.harm() > 0
+	if (!movesAreBlocked && !isHarmful) || !g.canRecordMoves() {
+		return schedule, err
+	}
+
+	// The pending moves may be what stands in the way, so try with those recorded first.
+	other, otherErr := split(g.afterMoves(), scope)
+	if otherErr != nil || (isHarmful && other.harm() >= schedule.harm()) {
+		return schedule, err
+	}
+	other.refreshOnlyStage = g.describeRefreshOnlyStage()
+
+	return other, nil
+}
+
+func split(g *Graph, scope Scope) (*Schedule, error) {
 	s := &Schedule{
 		graph:             g,
 		scope:             scope,
 		barriers:          slices.Clone(g.barriers),
 		blocksByModule:    g.groupBlocksByModule(),
 		instancesByModule: map[Node]map[addrs.ModuleInstance][]Node{},
+		moves:             g.pendingMoves(),
 		mustFinish:        map[Node]bool{},
+		mustDelete:        map[Node]bool{},
 	}
 	if scope == Safe {
 		s.barriers = append(s.barriers, g.providerBarriers()...)
@@ -85,12 +120,34 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 	s.earliest = earliest
 
 	s.assignStages()
+	s.addDestroyStages()
 
 	return s, nil
 }
 
-// StageOf returns the stage, counted from 1, that first plans a node.
+// StageOf returns the ordinary stage of the stage plan, counted from 1, that first plans a node.
 func (s *Schedule) StageOf(n Node) int {
+	return s.numberInPlan(s.plannedBy(n))
+}
+
+// numberInPlan returns the number that an ordinary stage has among all kinds of stage.
+func (s *Schedule) numberInPlan(stage int) int {
+	number := stage
+	if s.refreshOnlyStage != nil {
+		number++
+	}
+
+	for before := range s.destroyStages {
+		if before <= stage {
+			number++
+		}
+	}
+
+	return number
+}
+
+// plannedBy returns the stage that first plans a node.
+func (s *Schedule) plannedBy(n Node) int {
 	if s.firstPlannedIn[n] == 0 {
 		return s.lastStage()
 	}
@@ -128,16 +185,15 @@ func (s *Schedule) indexBarriers() {
 		if !barrier.NeedsValue {
 			s.mustFinish[barrier.Supplier] = true
 		}
+		if !barrier.NeedsValue && (barrier.Reason.Kind == BarrierOrder || barrier.Reason.Kind == BarrierHandover) {
+			s.mustDelete[barrier.Supplier] = true
+		}
 	}
 }
 
 func (s *Schedule) indexInstances() {
 	for i := range s.graph.nodes {
-		instance := &s.graph.nodes[i].Instance
-		if !instance.MovedFrom.IsZero() {
-			s.moves = append(s.moves, Node(i))
-		}
-		if instance.EveryPlan == Replace {
+		if s.graph.nodes[i].EveryPlan == Replace {
 			s.alwaysReplaced = append(s.alwaysReplaced, Node(i))
 		}
 	}
@@ -188,56 +244,4 @@ func (s *Schedule) instancesIn(block Node, module addrs.ModuleInstance) []Node {
 	s.instancesByModule[block] = byModule
 
 	return byModule[module]
-}
-
-// pinnedToFirstStage returns both ends of each move. The first stage must plan
-// them, because Terraform refuses a targeted plan that leaves a pending move out.
-func (s *Schedule) pinnedToFirstStage() []Node {
-	pinned := slices.Clone(s.moves)
-	for _, moved := range s.moves {
-		if oldBlock, ok := s.graph.blockMovedFrom(moved); ok {
-			pinned = append(pinned, oldBlock)
-		}
-	}
-
-	return pinned
-}
-
-// BlockedMoveError reports pending moves that the first stage cannot plan. No
-// staging works then, because every targeted plan must include every pending move.
-type BlockedMoveError struct {
-	// Moves are the moved instances, each with its MovedFrom.
-	Moves []Instance
-	// At is the block of the first move whose location is known.
-	At Location
-}
-
-func (e *BlockedMoveError) Error() string {
-	return fmt.Sprintf("the move of %s to %s must be in the first stage, which cannot plan it",
-		e.Moves[0].MovedFrom, e.Moves[0].Address)
-}
-
-// diagnoseCycle returns the error for a graph whose constraints have no solution.
-// If the barriers have one by themselves, then the moves are the cause.
-func (s *Schedule) diagnoseCycle() error {
-	earliest, err := computeEarliestStages(s.graph, s.barriers, nil, nil)
-	if err != nil {
-		return err
-	}
-
-	var blocked BlockedMoveError
-	for _, moved := range s.moves {
-		oldBlock, hasOldBlock := s.graph.blockMovedFrom(moved)
-		oldBlockIsLate := hasOldBlock && earliest.of(oldBlock) > 1
-		if earliest.of(moved) == 1 && !oldBlockIsLate {
-			continue
-		}
-
-		blocked.Moves = append(blocked.Moves, s.graph.nodes[moved].Instance)
-		if blocked.At == (Location{}) {
-			blocked.At = s.graph.location(moved)
-		}
-	}
-
-	return &blocked
 }

@@ -108,9 +108,15 @@ func (s *selection) tooWideTargets(addresses []Address) map[addrs.Target]bool {
 	tooWide := g.targetsBeyondNarrowing(addresses)
 	markedModules := map[addrs.ModuleInstance]bool{}
 
+	// An unknown key can be selected only by a wider target, whatever else that selects.
+	hasUnknownKey := slices.ContainsFunc(addresses, func(address Address) bool {
+		return address.Key.IsUnknown() || !address.Module.IsKnown()
+	})
+
 	for block := range s.blocksNear(addresses) {
 		for _, instance := range g.nodes[block].instances {
-			if !s.mustLeaveOut(instance) {
+			keepsOldObject := s.isKept[instance] && !s.targeted[instance] && !hasUnknownKey
+			if !s.mustLeaveOut(instance) && !keepsOldObject {
 				continue
 			}
 

@@ -17,11 +17,76 @@ type BrokenTie struct {
 	CreatesFirst bool
 	// LeftOut is set if the stage could plan Follower, and the scope left it out.
 	LeftOut bool
+
+	// CanReplace is set if --replace can name Follower.
+	CanReplace bool
+
+	// These three say why no destroy stage deletes Follower first. It would have to delete
+	// Undecided, which one apply may keep, and Obstacles, which it must not delete. Or
+	// it would have to come before the stage that records the pending moves.
+	Undecided       []string
+	Obstacles       []string
+	MovesArePending bool
+}
+
+// brokenTie is the form of BrokenTie within this package.
+type brokenTie struct {
+	tie      *Tie
+	stage    int
+	source   Node
+	follower Node
+	leftOut  bool
+	// earlyDelete is set by addDestroyStages.
+	earlyDelete earlyDelete
 }
 
 // BrokenTies returns the ties that the stages do not keep.
 func (s *Schedule) BrokenTies() []BrokenTie {
-	return s.brokenTies
+	g := s.graph
+
+	var ties []BrokenTie
+	for _, broken := range s.broken {
+		source := &g.nodes[broken.source]
+		follower := &g.nodes[broken.follower]
+
+		ties = append(ties, BrokenTie{
+			Kind:            broken.tie.Kind,
+			Stage:           s.numberInPlan(broken.stage),
+			Source:          g.name(broken.source),
+			Action:          source.Action,
+			CreatesFirst:    source.CreatesFirst,
+			Follower:        g.name(broken.follower),
+			FollowerAt:      g.location(broken.follower),
+			FollowerAction:  follower.Action,
+			LeftOut:         broken.leftOut,
+			CanReplace:      follower.kind == instanceNode && !g.hasUnknownKey(broken.follower),
+			Undecided:       g.names(broken.earlyDelete.undecided),
+			Obstacles:       g.names(broken.earlyDelete.obstacles),
+			MovesArePending: broken.earlyDelete.movesArePending,
+		})
+	}
+
+	return ties
+}
+
+// harm rates the broken ties of a schedule, so that two schedules can be compared. It is 0 if
+// no safety check refuses them, 1 if --replace gets past the checks, and otherwise 2.
+func (s *Schedule) harm() int {
+	harm := 0
+	for _, broken := range s.broken {
+		switch {
+		case broken.tie.Kind == TieUpdate || !broken.tie.isRequired():
+			continue
+		case broken.tie.Kind == TieTrigger:
+			harm = 1
+		case s.needsEarlierDelete(broken) && broken.earlyDelete.isPossible():
+			harm = 1
+		default:
+			return 2
+		}
+	}
+
+	return harm
 }
 
 // followTies makes the stage apply what its changes are tied to, and what those are
@@ -30,6 +95,11 @@ func (s *selection) followTies() {
 	for s.changesWithTiesFollowed < len(s.changes) {
 		source := s.changes[s.changesWithTiesFollowed]
 		s.changesWithTiesFollowed++
+
+		// Only one stage passes -replace, so the first that plans the instance must apply it.
+		if s.graph.nodes[source].ReplaceRequested {
+			s.require(source, s.planned[source])
+		}
 
 		for _, tie := range s.requiredTies[source] {
 			s.followTie(tie, source)
@@ -44,6 +114,11 @@ func (s *selection) followTie(tie *Tie, source Node) {
 		s.require(source, s.planned[source])
 	}
 
+	if s.mustKeepOldObject(source, tie) {
+		s.keepOldObject(source, tie)
+		return
+	}
+
 	if s.followedTies[tie] {
 		return
 	}
@@ -53,15 +128,19 @@ func (s *selection) followTie(tie *Tie, source Node) {
 		// An instance whose change is already applied is no longer needed, except to
 		// pass on create_before_destroy, which it does only within one plan.
 		isDone := s.graph.hasChange(tied) && s.wasApplied(tied)
-		if isDone && tie.Kind != TieCreatesFirst {
+		hasOldObject := tie.Kind == TieDelete && s.isKept[tied]
+		if isDone && !hasOldObject && tie.Kind != TieCreatesFirst {
 			continue
 		}
 
 		if s.isBlocked(tied) {
-			s.reportBrokenTie(tie.Kind, source, tied)
+			s.reportBrokenTie(tie, source, tied)
 			continue
 		}
 
+		if tie.Kind == TieDelete || tie.Kind == TieFormerUse {
+			s.awaitedDeletes[tied] = true
+		}
 		s.requireForTie(tie.Kind, source, tied)
 	}
 }
@@ -103,27 +182,42 @@ func (s *selection) reportBrokenOptionalTies() {
 			for _, tied := range tie.Followers {
 				// A trigger that may fire in a later run concerns unchanged instances too.
 				if s.isLeftForLater(tied) || (tie.Kind == TieRerun && !s.plans(tied)) {
-					s.reportBrokenTie(tie.Kind, source, tied)
+					s.reportBrokenTie(tie, source, tied)
 				}
 			}
 		}
 	}
 }
 
-func (s *selection) reportBrokenTie(kind AdditionKind, source, tied Node) {
-	g := s.graph
+// reportBrokenTie records that the stage applies a source without an instance that is tied to
+// it, unless the result is still that of one apply.
+func (s *selection) reportBrokenTie(tie *Tie, source, tied Node) {
+	if !s.graph.mattersIfBroken(tie.Kind, source, tied) {
+		return
+	}
 
-	s.broken = append(s.broken, BrokenTie{
-		Kind:           kind,
-		Stage:          s.number,
-		Source:         g.name(source),
-		Action:         g.nodes[source].Action,
-		CreatesFirst:   g.nodes[source].CreatesFirst,
-		Follower:       g.name(tied),
-		FollowerAt:     g.location(tied),
-		FollowerAction: g.nodes[tied].Action,
-		LeftOut:        kind == ScopeReadiness && !s.isBlocked(tied),
+	s.broken = append(s.broken, brokenTie{
+		tie:      tie,
+		stage:    s.number,
+		source:   source,
+		follower: tied,
+		leftOut:  tie.Kind == ScopeReadiness && !s.isBlocked(tied),
 	})
+}
+
+func (g *Graph) mattersIfBroken(kind AdditionKind, source, tied Node) bool {
+	follower := &g.nodes[tied]
+
+	switch kind {
+	case TieDelete:
+		// One apply, too, updates a dependent after the delete, except under create_before_destroy.
+		isWritten := follower.Action == Create || follower.Action == Update || follower.Action == Import
+		return g.mayBeDeleted(tied) || (isWritten && g.nodes[source].CreatesFirst)
+	case TieTrigger:
+		return !follower.NeedsNoTrigger
+	default:
+		return true
+	}
 }
 
 // requireOutputDependencies makes the stage apply the instances without which a root
@@ -173,12 +267,18 @@ func (s *selection) requireMissingInstances(block Node, why inclusion) {
 }
 
 // reportIncompleteOutputs records the blocks that the checks of an evaluated output
-// need, and that the stage cannot plan.
+// need, and the module calls that it expands, where the stage cannot plan them.
 func (s *selection) reportIncompleteOutputs() {
 	for _, output := range s.evaluatedOutputs() {
+		for _, call := range output.Calls {
+			if s.isBlocked(call) {
+				s.reportBrokenTie(&Tie{Kind: TieOutputKeys}, output.Node, call)
+			}
+		}
+
 		for _, block := range s.graph.nearestBlocks(output.Checks, map[Node]bool{}) {
 			if !s.plans(block) && s.earliest.ofWhole(block) > s.number {
-				s.reportBrokenTie(TieOutput, output.Node, block)
+				s.reportBrokenTie(&Tie{Kind: TieOutput}, output.Node, block)
 			}
 		}
 	}

@@ -87,6 +87,9 @@ func analyze(ctx context.Context, request Request, from source) (*Analysis, erro
 	if a.Plan != nil {
 		request.presentPlan(a.Plan)
 	}
+	if refused, ok := errors.AsType[*RefusedError](err); ok && refused.Plan != nil {
+		request.presentPlan(refused.Plan)
+	}
 	if err != nil {
 		return nil, request.presentError(err)
 	}
@@ -105,6 +108,9 @@ func (a *Analysis) computeStages(ctx context.Context) error {
 
 	if !a.request.Destroy {
 		if err := a.checkSkippedChanges(ctx); err != nil {
+			return err
+		}
+		if err := a.checkReplaceAddresses(); err != nil {
 			return err
 		}
 	}
@@ -211,6 +217,7 @@ func (a *Analysis) preview(ctx context.Context) (preview.Result, error) {
 		Forecast:  a.graph.Forecast(),
 		Blocked:   a.graph.Blocked(),
 		MovedFrom: a.graph.MovedFrom(),
+		Replace:   a.request.replaceAddresses(),
 	})
 }
 
@@ -231,18 +238,21 @@ func (a *Analysis) split(ctx context.Context) error {
 	}
 
 	facts := checks.Facts{Accesses: accesses, BrokenTies: schedule.BrokenTies(), Repeats: schedule.Repeats()}
-	checked := checks.Run(facts, a.request.Allow)
-	if len(checked.Refusals) > 0 {
-		return a.refuse(checked.Refusals)
+	if err := unfixable(checks.BrokenHints(facts.BrokenTies)); err != nil {
+		return err
 	}
 
+	checked := checks.Run(facts, a.request.Allow)
 	a.complete(plan, checked.Warnings)
+	if len(checked.Refusals) > 0 {
+		return a.refuse(plan, checked.Refusals)
+	}
 	a.Plan = plan
 
 	return nil
 }
 
-func (a *Analysis) refuse(refusals diag.List) error {
+func (a *Analysis) refuse(plan *splitter.Plan, refusals diag.List) error {
 	if !a.source.plan().HasValues {
 		refusals = append(refusals, diag.Diagnostic{
 			Summary: "A log alone lacks the values and the state, so this assumes the worst. " +
@@ -250,7 +260,7 @@ func (a *Analysis) refuse(refusals diag.List) error {
 		})
 	}
 
-	return &RefusedError{Diagnostics: refusals}
+	return &RefusedError{Diagnostics: refusals, Plan: plan}
 }
 
 // complete adds to the bare stages all that a reviewer and a runner need.
@@ -315,6 +325,7 @@ func (r Request) graphInput(ctx context.Context, cfg *config.Config, from source
 func (r Request) evidence(from source) eval.Evidence {
 	return eval.Evidence{
 		Run:         from.run,
+		Replace:     r.Replace,
 		Assignments: r.Args.Variables,
 		Environment: r.EngineEnv().Variables(),
 		Home:        r.Home,

@@ -31,6 +31,7 @@ func (a *Analysis) describeRun() splitter.Run {
 		BackendConfig: backendInputs(request.BackendConfig),
 		Variables:     variableInputs(request.Variables, a.config.Root),
 		Ephemeral:     ephemeralVariables(a.config.Root),
+		Replace:       request.replaceAddresses(),
 		StaleTokens:   slices.ContainsFunc(a.config.Nodes, takesCredentialFromDataSource),
 		Targets:       request.TargetAddresses(),
 		Policy:        request.Policy,

@@ -32,6 +32,11 @@ func placeSteps(declared []settings.Step, stages []splitter.Stage) []splitter.St
 		latest := len(stages)
 		seen := map[addrs.Instance]bool{}
 		for _, entry := range entries {
+			// A step goes with the create that follows a destroy stage, and not with the delete.
+			if stages[entry.Stage-1].Kind != splitter.ApplyStage {
+				continue
+			}
+
 			// A change that every plan has is listed again by later stages. It counts in its first.
 			isFirstChange := entry.Action != splitter.Move && !seen[entry.Address]
 			if isFirstChange && splitter.AnyMatches(step.After, entry.Address) {

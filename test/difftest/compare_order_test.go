@@ -38,12 +38,20 @@ func (t *singleApply) compareOrder() ([]difference, error) {
 		// Within one apply the order is Terraform's, and is lost only with something in between that a later stage has.
 		case !parted(o) && slices.ContainsFunc(all, func(other overtaking) bool { return other.then == o.then && parted(other) }):
 			continue
-		case o.firstUsedThen && o.first.operation == opDelete && o.then.operation == opUpdate:
+		case o.firstUsedThen && o.first.operation == opDelete && t.keepsOldObject(o.then):
 			d.kind = updateBeforeDelete
 		}
 		found = append(found, d)
 	}
 	return found, err
+}
+
+// keepsOldObject reports whether an event is an update, or the create that starts a
+// replacement under create_before_destroy. Neither takes away what a user still has.
+func (t *singleApply) keepsOldObject(e event) bool {
+	createsFirst := t.applied.createsFirst(e.address) && t.events.createsFirst(e.address)
+
+	return e.operation == opUpdate || (e.operation == opCreate && createsFirst)
 }
 
 // overtakings looks where a delete is related to another change: both are of

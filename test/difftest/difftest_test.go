@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -46,13 +47,19 @@ type subject struct {
 	name      string
 	scope     splitter.Scope
 	revisions []Files
+	// mustBeRefusedBy is set for a fixture that no stages can apply exactly.
+	mustBeRefusedBy splitter.CheckName
 }
 
 func TestSeeds(t *testing.T) {
 	var subjects []subject
 	for seed := *firstFlag; seed < *firstFlag+*seedsFlag; seed++ {
 		revisions := Generate(seed)
-		subjects = append(subjects, subject{fmt.Sprintf("seed-%d", seed), scopeOf(seed), revisions[:]})
+		subjects = append(subjects, subject{
+			name:      fmt.Sprintf("seed-%d", seed),
+			scope:     scopeOf(seed),
+			revisions: revisions[:],
+		})
 	}
 	for _, s := range runAll(t, subjects) {
 		t.Log(s)
@@ -77,7 +84,8 @@ func scopeOf(seed uint64) splitter.Scope {
 }
 
 // A fixture is a directory with the revisions 1 and, if needed, 2, and a file that
-// names its scope. Each must converge.
+// names its scope. Each must converge, unless its file "refused" names the safety
+// check that must refuse it.
 func TestFixtures(t *testing.T) {
 	dirs, err := filepath.Glob("testdata/*/1")
 	if err != nil || len(dirs) == 0 {
@@ -90,8 +98,14 @@ func TestFixtures(t *testing.T) {
 		subjects = append(subjects, s)
 	}
 	for _, s := range runAll(t, subjects) {
-		if len(s.names[converged]) < s.total {
-			t.Error(s)
+		for _, fixture := range subjects {
+			want := converged
+			if fixture.mustBeRefusedBy != "" {
+				want = refused
+			}
+			if !slices.Contains(s.names[want], fixture.name) {
+				t.Errorf("%s must end as %q:\n%s", fixture.name, want, s)
+			}
 		}
 	}
 }
@@ -102,6 +116,13 @@ func readSubject(dir string) (subject, error) {
 		return subject{}, err
 	}
 	s := subject{name: filepath.Base(dir), scope: splitter.Scope(strings.TrimSpace(string(scope)))}
+
+	check, err := os.ReadFile(filepath.Join(dir, "refused"))
+	if err != nil && !os.IsNotExist(err) {
+		return s, err
+	}
+	s.mustBeRefusedBy = splitter.CheckName(strings.TrimSpace(string(check)))
+
 	revisions, err := filepath.Glob(filepath.Join(dir, "[12]"))
 	if err != nil {
 		return s, err

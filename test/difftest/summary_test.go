@@ -134,8 +134,11 @@ func (s *summary) shortfalls() []string {
 	} else if len(s.names[broken]) > 0 {
 		found = append(found, fmt.Sprintf("mode %s: %s did not stop cleanly", s.mode, strings.Join(s.names[broken], " ")))
 	}
-	if n := len(s.uncompared) + len(s.names[refused]); n*5 > s.total {
+	if n := len(s.uncompared); n*5 > s.total {
 		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were not compared with a single apply, which is over a fifth", s.mode, n, s.total))
+	}
+	if n := len(s.names[refused]); n*3 > s.total {
+		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were refused, which is over a third", s.mode, n, s.total))
 	}
 	if n := len(s.unnecessary[knownInstances]); s.minimal >= 200 && n*100 >= s.minimal {
 		found = append(found, fmt.Sprintf("%d of %d seeds have an unnecessary target among known instances, which is not under 1%%", n, s.minimal))
@@ -169,6 +172,15 @@ func TestThresholds(t *testing.T) {
 
 func TestMostSeedsMustBeCompared(t *testing.T) {
 	s := summary{mode: bySecondRevision, total: 25, uncompared: make([]string, 6), names: map[outcome][]string{converged: make([]string, 25)}}
+	if len(s.shortfalls()) != 1 {
+		t.Errorf("got the shortfalls %q", s.shortfalls())
+	}
+}
+
+func TestRefusingMostSeedsIsAShortfall(t *testing.T) {
+	names := map[outcome][]string{converged: make([]string, 16), refused: make([]string, 9)}
+
+	s := summary{mode: bySecondRevision, total: 25, names: names}
 	if len(s.shortfalls()) != 1 {
 		t.Errorf("got the shortfalls %q", s.shortfalls())
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tfsplit/splitter"
@@ -80,6 +81,11 @@ func runTrial(env *lab.Env, s subject, m mode) *trial {
 		tr.err = tr.applyRevision(s.revisions[i])
 	}
 	tr.outcome = outcomeOf(tr.err)
+
+	if tr.outcome == refused && s.mustBeRefusedBy != "" && !slices.Contains(tr.refusedBy, s.mustBeRefusedBy) {
+		tr.outcome = broken
+	}
+
 	return tr
 }
 

@@ -138,7 +138,7 @@ resource "terraform_data" "item" {
 		revision := func(n int, more string) Files {
 			return Files{"main.tf": fmt.Sprintf(source, n) + c.both + more, "remote.json": remoteState}
 		}
-		tr := runTrial(env, subject{name, splitter.Minimal, []Files{revision(1, ""), revision(2, c.second)}}, byLeavingOut)
+		tr := runTrial(env, subject{name: name, scope: splitter.Minimal, revisions: []Files{revision(1, ""), revision(2, c.second)}}, byLeavingOut)
 		if tr.err != nil || tr.worstKind != c.want {
 			t.Errorf("want the kind %q: %s", c.want, tr.account())
 		}

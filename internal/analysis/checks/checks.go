@@ -30,6 +30,9 @@ var safetyChecks = []struct {
 	find func(Facts) []finding
 }{
 	{name: splitter.CheckAmbientProvider, find: findAmbientProviders},
+	{name: splitter.CheckInUse, find: findDeletesInUse},
+	{name: splitter.CheckCreateBeforeDestroy, find: findEarlyDeletesOfOldObjects},
+	{name: splitter.CheckSharedValue, find: findSeparatedValues},
 	{name: splitter.CheckLostTrigger, find: findLostTriggers},
 	{name: splitter.CheckOutputCrash, find: findOutputCrashes},
 }
@@ -83,7 +86,7 @@ func Run(facts Facts, allowed []splitter.CheckName) Result {
 func (f finding) refusal(check splitter.CheckName) diag.Diagnostic {
 	return diag.Diagnostic{
 		Summary: f.harm,
-		Detail:  fmt.Sprintf("%s To go ahead all the same, pass --allow %s.", f.remedy, check),
+		Detail:  fmt.Sprintf("%s\nTo go ahead all the same, pass --allow %s.", f.remedy, check),
 		Range:   f.at,
 	}
 }

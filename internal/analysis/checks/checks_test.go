@@ -19,7 +19,16 @@ func accessFacts(access Access) Facts {
 }
 
 func tieFacts(kind splitter.AdditionKind) Facts {
-	tie := splitter.BrokenTie{Kind: kind, Stage: 1, Source: "t.a", Follower: "t.b", FollowerAt: line7}
+	return brokenTie(splitter.BrokenTie{Kind: kind})
+}
+
+// brokenTie completes a tie between t.a, which stage 1 replaces, and t.b.
+func brokenTie(tie splitter.BrokenTie) Facts {
+	tie.Stage = 1
+	tie.Source = "t.a"
+	tie.Action = splitter.Replace
+	tie.Follower = "t.b"
+	tie.FollowerAt = line7
 
 	return Facts{BrokenTies: []splitter.BrokenTie{tie}}
 }
@@ -54,6 +63,54 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			harm:   "Stage 1 changes t.a but cannot plan t.b",
 			remedy: "triggers_replace",
 		},
+		"a delete under a dependent": {
+			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieDelete, Undecided: []string{`t.b["it's"]`}}),
+			check:  splitter.CheckInUse,
+			harm:   "Stage 1 would replace t.a while still in use by t.b",
+			remedy: `--replace 't.b["it'\''s"]'`,
+		},
+		"a change before the delete of what it used": {
+			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieFormerUse, Obstacles: []string{"t.a"}}),
+			check:  splitter.CheckInUse,
+			harm:   "Stage 1 would change t.a before the delete of what it used",
+			remedy: "it would also have to delete t.a",
+		},
+		"an inherited create_before_destroy": {
+			facts:  tieFacts(splitter.TieCreatesFirst),
+			check:  splitter.CheckCreateBeforeDestroy,
+			harm:   "Stage 1 would replace t.a, and delete the old object before the new one exists",
+			remedy: "Set create_before_destroy on the replaced resource itself",
+		},
+		"an old object that goes too soon": {
+			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieDelete, CreatesFirst: true}),
+			check:  splitter.CheckCreateBeforeDestroy,
+			harm:   "Stage 1 would replace t.a, and delete the old object before a later stage changes t.b",
+			remedy: "target a dependent in its place",
+		},
+		"a shared value": {
+			facts:  tieFacts(splitter.TieShared),
+			check:  splitter.CheckSharedValue,
+			harm:   "Stage 1 would apply t.a without t.b",
+			remedy: "Keep the value in a resource",
+		},
+		"a lost trigger that --replace makes up for": {
+			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieTrigger, CanReplace: true}),
+			check:  splitter.CheckLostTrigger,
+			harm:   "Stage 1 changes t.a but cannot plan t.b",
+			remedy: "--replace 't.b'",
+		},
+		"a destroy stage before a move": {
+			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieDelete, MovesArePending: true}),
+			check:  splitter.CheckInUse,
+			harm:   "Stage 1 would replace t.a while still in use by t.b",
+			remedy: "Apply the moves in a change of their own",
+		},
+		"an output that needs unknown keys": {
+			facts:  tieFacts(splitter.TieOutputKeys),
+			check:  splitter.CheckOutputCrash,
+			harm:   "Stage 1 would fail on t.a, which reads t.b",
+			remedy: "Add depends_on = [t.b]",
+		},
 		"an output that crashes": {
 			facts:  tieFacts(splitter.TieOutput),
 			check:  splitter.CheckOutputCrash,
@@ -80,6 +137,19 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			wantText(t, allowed.Warnings[0].Message, test.harm, flag)
 		})
 	}
+}
+
+func TestNoReplaceIsOfferedThatWouldTakeABystander(t *testing.T) {
+	tie := splitter.BrokenTie{Kind: splitter.TieDelete, Undecided: []string{"t.b"}, Obstacles: []string{"t.database"}}
+
+	got := Run(brokenTie(tie), nil).Refusals.String()
+	if strings.Contains(got, "--replace") || !strings.Contains(got, "t.database") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestATogetherHintThatCannotHoldIsAnError(t *testing.T) {
+	wantText(t, BrokenHints(tieFacts(splitter.TieTogether).BrokenTies).String(), "joins t.a and t.b", "Remove the hint")
 }
 
 func TestSafeAccessesPass(t *testing.T) {

@@ -9,20 +9,29 @@ import (
 // findLostTriggers finds the replacements that the stages would skip.
 //
 // Suppose b has replace_triggered_by = [a]. If a stage updates a and cannot plan b, Terraform never
-// replaces b, because by the next plan a has no change.
+// replaces b, because by the next plan a has no change. With --replace for b, the stage that reaches
+// b replaces it, as one apply would.
 func findLostTriggers(facts Facts) []finding {
 	var findings []finding
-	for _, tie := range facts.BrokenTies {
-		if tie.Kind != splitter.TieTrigger {
-			continue
+	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieTrigger)) {
+		var replaceable []string
+		for _, tie := range ties {
+			if tie.CanReplace {
+				replaceable = append(replaceable, tie.Follower)
+			}
+		}
+
+		remedy := "Trigger it by a value, such as triggers_replace, which survives stages."
+		if len(replaceable) > 0 {
+			remedy += " Or, to replace it in the stage that reaches it, add:\n  " + replaceFlags(replaceable)
 		}
 
 		findings = append(findings, finding{
-			at: tie.FollowerAt,
+			at: ties[0].FollowerAt,
 			harm: fmt.Sprintf("Stage %d changes %s but cannot plan %s, so the replacement that its "+
-				"replace_triggered_by asks for would be lost for good.", tie.Stage, tie.Source, tie.Follower),
-			remedy: "Trigger it by a value, such as triggers_replace, which survives stages, " +
-				"or replace it afterwards with -replace.",
+				"replace_triggered_by asks for would be lost for good.",
+				ties[0].Stage, listSources(ties), listFollowers(ties)),
+			remedy: remedy,
 		})
 	}
 

@@ -16,23 +16,10 @@ func TestOrderWarnings(t *testing.T) {
 		tie  tie
 		kind splitter.WarningKind
 	}{
-		"Stage 2 replaces t.a under dependents": {
-			tie: tie{Kind: splitter.TieDelete, Action: splitter.Replace}, kind: harm,
+		"Stage 2 changes t.a before a later stage may delete or replace what uses it: t.b.": {
+			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Delete}, kind: unsure,
 		},
-		"Stage 2 changes t.a before the delete": {
-			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Delete}, kind: harm,
-		},
-		"t.a ahead of the update of what it used": {
-			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Update}, kind: harm,
-		},
-		"t.b. If any of those turns out": {
-			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Undecided}, kind: unsure,
-		},
-		"destroys t.a before its successor exists": {
-			tie: tie{Kind: splitter.TieCreatesFirst, Action: splitter.Replace}, kind: harm,
-		},
-		"t.a without t.b, although a together hint": {tie: tie{Kind: splitter.TieTogether}, kind: harm},
-		"t.b, whose replace_triggered_by names it":  {tie: tie{Kind: splitter.TieRerun}, kind: unsure},
+		"t.b, whose replace_triggered_by names it": {tie: tie{Kind: splitter.TieRerun}, kind: unsure},
 		"t.b. If it times out, use --scope safe": {
 			tie: tie{Kind: splitter.ScopeReadiness, LeftOut: true}, kind: harm,
 		},
@@ -57,12 +44,12 @@ func TestOneBlocksKeysDoNotHideAnother(t *testing.T) {
 
 	var broken []splitter.BrokenTie
 	for _, dependent := range dependents {
-		tie := splitter.BrokenTie{Kind: splitter.TieDelete, Stage: 1, Source: "t.subnet", Follower: dependent}
+		tie := splitter.BrokenTie{Kind: splitter.TieUpdate, Stage: 1, Source: "t.subnet", Follower: dependent}
 		broken = append(broken, tie)
 	}
 
 	got := orderWarnings(broken)
-	if len(got) != 1 || !strings.Contains(got[0].Message, "later: t.server (30 instances), t.volume.") {
+	if len(got) != 1 || !strings.Contains(got[0].Message, "uses it: t.server (30 instances), t.volume.") {
 		t.Errorf("got %v", got)
 	}
 }

@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 
+	"tfsplit/internal/lists"
 	"tfsplit/splitter"
 )
 
@@ -23,6 +24,25 @@ func findOutputCrashes(facts Facts) []finding {
 				"This engine crashes on that, and can lose a local state.", tie.Stage, tie.Source, tie.Follower),
 			remedy: "Move the precondition into a check block, " +
 				"or make the output's value refer to the same resource.",
+		})
+	}
+
+	return append(findings, findOutputsWithUnknownKeys(facts)...)
+}
+
+// findOutputsWithUnknownKeys finds the stages whose plan would fail on an output, perhaps after earlier
+// stages have destroyed something.
+//
+// Suppose that an output reads only the variables of a module whose keys are not known yet. The stage
+// that applies all that those come from evaluates the output too, and so needs the keys.
+func findOutputsWithUnknownKeys(facts Facts) []finding {
+	var findings []finding
+	for _, tie := range lists.Filter(facts.BrokenTies, hasKind(splitter.TieOutputKeys)) {
+		findings = append(findings, finding{
+			at: tie.FollowerAt,
+			harm: fmt.Sprintf("Stage %d would fail on %s, which reads %s, whose keys are not known yet, "+
+				"but none of its resources.", tie.Stage, tie.Source, tie.Follower),
+			remedy: fmt.Sprintf("Add depends_on = [%s] to the output.", tie.Follower),
 		})
 	}
 

@@ -10,6 +10,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -37,9 +38,13 @@ func Plan(plan *splitter.Plan, from Sources) {
 		}
 
 		for i, change := range stage.Changes {
-			if instance := from.instance(change.Address); instance != nil {
-				describeChange(&stage.Changes[i], instance)
+			// The create that follows a destroy stage needs no reason.
+			instance := from.instance(change.Address)
+			if instance == nil || (change.Action == splitter.Create && instance.Action() == planjson.Replace) {
+				continue
 			}
+
+			describeChange(&stage.Changes[i], instance)
 		}
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/analysis/resolve"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -42,6 +44,8 @@ func translateApply(m *model.Model, findings *resolve.Findings) *translation {
 	t.addProviders()
 	t.addTies()
 	t.addOutputs()
+	t.addUsesInState()
+	t.graph.AllowRefreshOnlyStage()
 	return t
 }
 
@@ -72,6 +76,13 @@ func (t *translation) addConfiguration() {
 			t.configNodes[node.ID] = t.graph.AddValue(node.String(), model.Location(node.Range))
 		}
 
+		if node.Kind == config.Resource || node.Kind == config.Call {
+			_, repetition := node.Repetition()
+			for _, source := range node.Module.References(repetition) {
+				t.graph.TakeKeysFrom(t.configNodes[source.ID])
+			}
+		}
+
 		for _, dependency := range node.Dependencies {
 			var onlyKeys []splitter.Address
 			for _, key := range node.ReferencedKeys[dependency] {
@@ -94,10 +105,6 @@ func (t *translation) addBlock(node *config.Node, appliesDependencies bool) {
 	t.configNodes[node.ID] = block
 	t.addInstances(block, t.model.InstancesOf(node))
 
-	_, repetition := node.Repetition()
-	for _, source := range node.Module.References(repetition) {
-		t.graph.TakeKeysFrom(t.configNodes[source.ID])
-	}
 	if appliesDependencies {
 		t.graph.ApplyDependenciesOf(block)
 	}
@@ -160,15 +167,62 @@ func (t *translation) addInstances(block splitter.Node, instances []*eval.Instan
 			action = splitter.Move
 		}
 
-		t.instanceNodes[instance] = t.graph.AddInstance(block, splitter.Instance{
-			Address:      instance.Address,
-			Action:       action,
-			MovedFrom:    movedFrom,
-			Forecast:     instance.Change == nil,
-			CreatesFirst: t.createsFirst(instance),
-			ModuleGone:   instance.IsInRemovedModule(),
-			EveryPlan:    t.actionInEveryPlan(instance),
-		})
+		translated := splitter.Instance{
+			Address:          instance.Address,
+			Action:           action,
+			MovedFrom:        movedFrom,
+			Forecast:         instance.Change == nil,
+			MayExist:         instance.MayExist() && !instance.Exists(),
+			ReplaceRequested: instance.ReplaceRequested() && instance.IsPending(),
+			ModuleGone:       instance.IsInRemovedModule(),
+			EveryPlan:        t.actionInEveryPlan(instance),
+		}
+		if t.isStaged() && model.MayDestroy(instance) {
+			t.describeDelete(instance, &translated)
+		}
+		if translated.ReplaceRequested {
+			translated.NeedsNoTrigger = true
+		}
+
+		t.instanceNodes[instance] = t.graph.AddInstance(block, translated)
+	}
+}
+
+// describeDelete fills in how sure the delete of an instance's object is, and when it may be made.
+func (t *translation) describeDelete(instance *eval.Instance, translated *splitter.Instance) {
+	order := t.model.DeleteOrder(instance)
+	translated.CreatesFirst = order != model.DeletedFirst || instance.HasDeposedObject
+	translated.DeletesLast = order == model.DeletedLast
+
+	translated.KeyUndecided = instance.IsKeyUndecided()
+	translated.MustGo = instance.MustGo()
+	translated.NeedsNoTrigger = instance.GoesWithoutTrigger()
+
+	// An import block applies again as soon as its object has left the state.
+	if block := instance.Node; block != nil {
+		translated.NoEarlyDelete = checks.HasPreventDestroy(block) || len(block.Imports) > 0
+	}
+}
+
+// addUsesInState adds the dependencies that the state records, which only a destroy stage needs. A refresh may drop
+// one, and a destroy stage has no refresh, so those from before the refresh count too.
+func (t *translation) addUsesInState() {
+	if !t.isStaged() || !slices.ContainsFunc(t.model.Instances(), model.MayDestroy) {
+		return
+	}
+
+	for _, instance := range t.model.Instances() {
+		if instance.Prior == nil || instance.Address.Resource.Mode != addrs.Managed {
+			continue
+		}
+
+		dependencies := instance.Prior.DependsOn
+		if stored := t.model.StoredState()[instance.Address]; stored != nil {
+			dependencies = lists.Distinct(slices.Concat(dependencies, stored.DependsOn))
+		}
+		for _, dependency := range dependencies {
+			t.graph.AddStoredDependency(t.instanceNodes[instance], dependency)
+		}
 	}
 }
 
@@ -186,20 +240,6 @@ func actionOf(instance *eval.Instance) splitter.Action {
 	default:
 		return splitter.Action(action)
 	}
-}
-
-// createsFirst reports whether applying an instance may end with a delete, under create_before_destroy.
-func (t *translation) createsFirst(instance *eval.Instance) bool {
-	if instance.Change != nil {
-		return instance.HasDeposedObject || instance.Change.CreatesFirst
-	}
-	if !t.isStaged() {
-		return instance.HasDeposedObject
-	}
-	if !model.MayReplace(instance) {
-		return false
-	}
-	return instance.Node.CreateBeforeDestroy() || len(model.CreateBeforeDestroyDependents(instance.Node)) > 0
 }
 
 // actionInEveryPlan returns what each later plan does to an instance again, as it does after timestamp().
@@ -364,8 +404,14 @@ func (t *translation) addTies() {
 
 func (t *translation) addOutputs() {
 	for _, output := range t.findings.Outputs {
-		if output.Indexes {
-			t.graph.AddOutput(splitter.Output{Node: t.configNodes[output.Node.ID], Indexes: true})
+		var calls []splitter.Node
+		for _, call := range output.Calls {
+			calls = append(calls, t.configNodes[call.ID])
+		}
+
+		if output.Indexes || len(calls) > 0 {
+			node := t.configNodes[output.Node.ID]
+			t.graph.AddOutput(splitter.Output{Node: node, Indexes: output.Indexes, Calls: calls})
 		}
 		if len(output.Checks) > 0 {
 			t.addCheckedOutput(output)

@@ -57,6 +57,71 @@ func CreateBeforeDestroyDependents(block *config.Node) []*config.Node {
 	return dependents
 }
 
+// DeleteOrder says whether one apply deletes an object before its dependents are created and updated, or after.
+type DeleteOrder uint8
+
+// The orders.
+const (
+	DeletedFirst DeleteOrder = iota
+	// DeletedLast is the order under create_before_destroy.
+	DeletedLast
+	// DeletedFirstOrLast is for an instance that may be replaced or deleted, where the two differ.
+	DeletedFirstOrLast
+)
+
+// DeleteOrder returns the order for an instance that MayDestroy. It may pull the state.
+//
+// A replacement follows the configuration, including what it inherits from dependents. A plain delete follows the
+// setting that the state recorded when the object was last applied.
+func (m *Model) DeleteOrder(instance *eval.Instance) DeleteOrder {
+	replacedLast := instance.Node != nil && m.createsFirst(instance.Node)
+	if instance.Change != nil && instance.Change.CreatesFirst {
+		replacedLast = true
+	}
+
+	isLast := replacedLast
+	switch {
+	case instance.Action() == planjson.Delete:
+		isLast = m.wasStoredAsCreatesFirst(instance, replacedLast)
+	case !MayReplace(instance):
+		// Only a deposed object is deleted.
+		isLast = true
+	case instance.IsKeyUndecided() && m.wasStoredAsCreatesFirst(instance, replacedLast) != replacedLast:
+		return DeletedFirstOrLast
+	}
+
+	if isLast {
+		return DeletedLast
+	}
+	return DeletedFirst
+}
+
+// createsFirst reports whether a block sets create_before_destroy, or inherits it.
+func (m *Model) createsFirst(block *config.Node) bool {
+	if m.createsFirstBlocks == nil {
+		m.createsFirstBlocks = map[*config.Node]bool{}
+		config.WalkDependencies(lists.Filter(m.ManagedBlocks(), (*config.Node).CreateBeforeDestroy), func(node *config.Node) bool {
+			m.createsFirstBlocks[node] = true
+			return true
+		})
+	}
+	return m.createsFirstBlocks[block]
+}
+
+// wasStoredAsCreatesFirst returns the create_before_destroy in the state, or assumed if that is not available.
+func (m *Model) wasStoredAsCreatesFirst(instance *eval.Instance, assumed bool) bool {
+	address := instance.Address
+	if instance.Change != nil && !instance.Change.MovedFrom.IsZero() {
+		address = instance.Change.MovedFrom
+	}
+
+	stored := m.StoredState()[address]
+	if stored == nil {
+		return assumed
+	}
+	return stored.CreatesFirst
+}
+
 // Trigger is the replace_triggered_by of one instance.
 type Trigger struct {
 	Dependent *eval.Instance

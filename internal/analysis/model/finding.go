@@ -135,6 +135,8 @@ type Output struct {
 	Indexes bool
 	// Checks lists what must be in every plan that evaluates the output.
 	Checks []*config.Node
+	// Calls lists the module calls with unknown keys that the output reads.
+	Calls []*config.Node
 }
 
 // Diagnosis tells the user why no barrier fixes some errors of the plan. It is shown below each of them.

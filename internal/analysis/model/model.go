@@ -77,6 +77,8 @@ type Model struct {
 	preloadCharts func()
 	providers     map[providerInstance]*Provider
 	dependents    map[*config.Node]map[*config.Node]bool
+
+	createsFirstBlocks map[*config.Node]bool
 }
 
 // New builds a model. It fails only on variables that cannot be read.

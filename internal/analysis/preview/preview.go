@@ -57,6 +57,8 @@ type Input struct {
 	Blocked []graph.Blocked
 	// MovedFrom gives the address in the state of each skipped instance that moves.
 	MovedFrom map[addrs.Instance]addrs.Instance
+	// Replace are the addresses given to --replace.
+	Replace []string
 }
 
 // Result is what a preview plan says about the original.

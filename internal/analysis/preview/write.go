@@ -60,6 +60,7 @@ func (p *preview) write(scratch string, root *project.Root, state []byte) (cli.C
 		Dir:        tree.pathOf(rootDir),
 		DataDir:    dataDir,
 		Targets:    rewritten.targets,
+		Replace:    p.Replace,
 		State:      state,
 		LocalState: tree.pathOf(localState),
 	}, nil

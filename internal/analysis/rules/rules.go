@@ -41,6 +41,7 @@ func Apply() []model.Rule {
 		terraform.AssumedUnchanged{},
 		kubernetes.UnreadableCharts{},
 		terraform.FailingExpressions{},
+		terraform.DeleteCycles{},
 	}
 }
 
@@ -53,6 +54,7 @@ func Ties() []model.Rule {
 		terraform.Updates{},
 		terraform.InheritedCreateBeforeDestroy{},
 		terraform.Triggers{},
+		terraform.SharedValues{},
 		terraform.RootOutputs{},
 		kubernetes.ReleaseReadiness{},
 		terraform.DeclaredTogether{},

@@ -16,6 +16,7 @@ type Copy struct {
 	Dir     string
 	DataDir string
 	Targets []string
+	Replace []string
 
 	// State is the state to plan against, in the clear.
 	State []byte
@@ -58,6 +59,7 @@ func (e *Engine) PlanCopy(ctx context.Context, write func(dir string) (Copy, err
 
 	plan, err := inCopy.Plan(ctx, Request{
 		Targets:   moduleCopy.Targets,
+		Replace:   moduleCopy.Replace,
 		Title:     "Confirming what the failed plan hides",
 		statePath: statePath,
 	})

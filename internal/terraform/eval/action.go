@@ -91,7 +91,7 @@ func (i *Instance) forecastNew() planjson.Action {
 		return planjson.NoOp
 	}
 
-	if i.isImported() && i.triggeredAction() == planjson.Replace {
+	if i.isImported() && (i.ReplaceRequested() || i.triggeredAction() == planjson.Replace) {
 		return planjson.Replace
 	}
 
@@ -103,7 +103,7 @@ func (i *Instance) forecastExisting() planjson.Action {
 	if i.forecast.Planned(i.Node) {
 		return planjson.NoOp
 	}
-	if i.Prior.Tainted {
+	if i.Prior.Tainted || i.ReplaceRequested() {
 		return planjson.Replace
 	}
 

@@ -279,6 +279,9 @@ func (e *expansion) repetitionFor(key addrs.Key) repetitionData {
 		// The map has this key.
 	case e.isSecret:
 		data.value = unknownValue(nil)
+	case !key.IsUnknown() && e.origins.isDeferred():
+		// Terraform has this key only once it knows the for_each, and may then know the value too.
+		data.value = unknownValue(nil)
 	case e.argument != nil && e.argument.kind == kindUnknown:
 		data.value = unknownChoice(nil, e.argument.elements()...)
 	default:

@@ -31,6 +31,9 @@ type Evidence struct {
 	// will be created again, although none of their arguments change.
 	LostWithCluster map[addrs.Instance]bool
 
+	// Replace holds the instances that the user wants replaced, as with -replace.
+	Replace []addrs.Instance
+
 	// Assignments are the -var and -var-file arguments, in order. They set the
 	// root variables that Run does not hold.
 	Assignments []Assignment

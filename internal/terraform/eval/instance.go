@@ -50,6 +50,7 @@ type instanceCache struct {
 	arguments       map[string]*value
 	object          *value
 	perpetualChange *perpetualChange
+	mustGo          *bool
 
 	// deferralOrigins can be nil as a result, so it has a flag.
 	deferralOrigins    *originSet

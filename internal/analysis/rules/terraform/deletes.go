@@ -21,7 +21,7 @@ func (Deletes) Name() string { return "deletes" }
 // Check implements model.Rule.
 func (Deletes) Check(m *model.Model) []model.Finding {
 	users := indexUsers(m)
-	deletedBlocks := groupByBlock(m.Instances(), model.MayDestroy)
+	deletedBlocks := groupDeletes(m, m.Instances())
 
 	var findings []model.Finding
 	if len(users.withoutState) > 0 && len(deletedBlocks) > 1 {
@@ -43,11 +43,11 @@ func (Deletes) Check(m *model.Model) []model.Finding {
 // createdBeforeDelete returns the new dependents of a block under create_before_destroy, which Terraform creates
 // before it deletes the old objects. Otherwise an old server could be deleted before anything points to the new one.
 func createdBeforeDelete(m *model.Model, deleted []*eval.Instance) []*eval.Instance {
-	if !areDeletedLast(deleted) {
+	if deleted[0].Node == nil || m.DeleteOrder(deleted[0]) == model.DeletedFirst {
 		return nil
 	}
 
 	return lists.Filter(m.DependentInstances(deleted[0].Node), func(dependent *eval.Instance) bool {
-		return dependent.Action() == planjson.Create
+		return dependent.Action() == planjson.Create || dependent.IsLost()
 	})
 }

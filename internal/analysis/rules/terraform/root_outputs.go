@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -9,7 +8,6 @@ import (
 
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/terraform/config"
-	"tfsplit/splitter"
 )
 
 // RootOutputs describes the root outputs that can make a stage fail. A targeted plan evaluates each output whose
@@ -32,49 +30,25 @@ func (RootOutputs) Check(m *model.Model) []model.Finding {
 			continue
 		}
 
-		output := model.Output{Node: node, Indexes: indexing.picksInstances(node)}
+		output := model.Output{Node: node, Indexes: indexing.picksInstances(node), Calls: unknownCallsRead(m, node)}
 		if preconditionsCrash {
 			output.Checks = node.Module.References(node.Conditions()...)
 		}
 		findings = append(findings, output)
-
-		call := callExpandedTooEarly(m, node)
-		if call != nil {
-			findings = append(findings, model.Warning{
-				Kind: splitter.WarnUnsure,
-				At:   model.Location(node.Range),
-				Cause: fmt.Sprintf("%s reads %s, whose keys are not known yet, but none of its resources. A stage "+
-					"that holds all that the keys come from evaluates the output too, and its plan fails.", node, call),
-				Remedy: fmt.Sprintf("Add depends_on = [%s] to the output.", call),
-			})
-		}
 	}
 	return findings
 }
 
-// callExpandedTooEarly returns a module call with unknown keys that an output pulls into the stage that supplies
-// those keys, or nil. That happens if the call depends on every block that the output reads.
-func callExpandedTooEarly(m *model.Model, output *config.Node) *config.Node {
-	var calls, blocks []*config.Node
+// unknownCallsRead returns the module calls with unknown keys that an output reads, other than through a resource.
+func unknownCallsRead(m *model.Model, output *config.Node) []*config.Node {
+	var calls []*config.Node
 	config.WalkDependencies(output.Dependencies, func(node *config.Node) bool {
-		if node.Kind == config.Resource {
-			blocks = append(blocks, node)
-			return false
-		}
-
 		if node.Kind == config.Call && m.HasUnknownExpansion(node) {
 			calls = append(calls, node)
 		}
-		return true
+		return node.Kind != config.Resource
 	})
-
-	for _, call := range calls {
-		isIndependent := func(block *config.Node) bool { return !m.DependsOn(call, block) }
-		if !slices.ContainsFunc(blocks, isIndependent) {
-			return call
-		}
-	}
-	return nil
+	return calls
 }
 
 // indexingCache remembers the answers of picksInstances.

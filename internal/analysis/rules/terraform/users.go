@@ -23,7 +23,7 @@ type userIndex struct {
 func indexUsers(m *model.Model) userIndex {
 	index := userIndex{model: m, byStoredDependency: map[addrs.Block][]*eval.Instance{}}
 	for _, instance := range m.Instances() {
-		if !instance.IsPending() {
+		if !instance.IsPending() || instance.IsLost() {
 			continue
 		}
 
@@ -65,7 +65,7 @@ func (index userIndex) storedUsersOf(used []*eval.Instance) []*eval.Instance {
 // configuration.
 func changingDependents(m *model.Model, block *config.Node) []*eval.Instance {
 	return lists.Filter(m.DependentInstances(block), func(instance *eval.Instance) bool {
-		return instance.MayExist() && instance.IsPending()
+		return instance.MayExist() && instance.IsPending() && !instance.IsLost()
 	})
 }
 
@@ -83,20 +83,22 @@ func groupByBlock(instances []*eval.Instance, keep func(*eval.Instance) bool) []
 	return groups
 }
 
-// isPlannedToDeleteLast reports whether the plan shows a replacement under create_before_destroy.
-func isPlannedToDeleteLast(instance *eval.Instance) bool {
-	return instance.Change != nil && instance.Change.CreatesFirst
-}
-
-// areDeletedLast reports whether the deletes in one block have create_before_destroy, their own or a dependent's.
-func areDeletedLast(deleted []*eval.Instance) bool {
-	block := deleted[0].Node
-	if block == nil {
-		return false
+// groupDeletes returns the instances that may be destroyed, with one list for all of a block that are destroyed
+// alike: as surely, and in the same order.
+func groupDeletes(m *model.Model, instances []*eval.Instance) [][]*eval.Instance {
+	type likeness struct {
+		block       addrs.Block
+		order       model.DeleteOrder
+		isUndecided bool
 	}
 
-	return block.CreateBeforeDestroy() || slices.ContainsFunc(deleted, isPlannedToDeleteLast) ||
-		len(model.CreateBeforeDestroyDependents(block)) > 0
+	return lists.GroupBy(lists.Filter(instances, model.MayDestroy), func(instance *eval.Instance) likeness {
+		return likeness{
+			block:       instance.Address.Block(),
+			order:       m.DeleteOrder(instance),
+			isUndecided: instance.Action() == eval.Undecided,
+		}
+	})
 }
 
 // tiesByModule ties some instances of one block to their dependents, separately for each module instance. A

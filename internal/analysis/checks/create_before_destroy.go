@@ -1,0 +1,48 @@
+package checks
+
+import (
+	"fmt"
+
+	"tfsplit/splitter"
+)
+
+// findEarlyDeletesOfOldObjects finds the stages that would delete an object sooner than
+// create_before_destroy allows.
+//
+// That happens in two ways. A replacement loses the setting if it inherits it from a dependent that the
+// stage cannot plan. And a stage that has to target the replacement itself, for lack of a dependent to
+// target in its place, deletes the old object before the later dependents have the new one.
+func findEarlyDeletesOfOldObjects(facts Facts) []finding {
+	var findings []finding
+
+	losesSetting := map[string]bool{}
+	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieCreatesFirst)) {
+		for _, tie := range ties {
+			losesSetting[tie.Source] = true
+		}
+
+		findings = append(findings, finding{
+			at: ties[0].FollowerAt,
+			harm: fmt.Sprintf("Stage %d %s %s, and delete the old object before the new one exists. One apply "+
+				"would create that first, because of the create_before_destroy of %s, which cannot be planned "+
+				"until later.", ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
+			remedy: "Set create_before_destroy on the replaced resource itself.",
+		})
+	}
+
+	isDeletedTooSoon := func(tie splitter.BrokenTie) bool {
+		return tie.Kind == splitter.TieDelete && tie.CreatesFirst && !losesSetting[tie.Source]
+	}
+	for _, ties := range groupByStage(facts.BrokenTies, isDeletedTooSoon) {
+		findings = append(findings, finding{
+			at: ties[0].FollowerAt,
+			harm: fmt.Sprintf("Stage %d %s %s, and delete the old object before a later stage changes %s. "+
+				"One apply would keep it until then, because of create_before_destroy.",
+				ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
+			remedy: "The old object stays if the stage can target a dependent in its place. If there is none, " +
+				"add a terraform_data resource whose input refers to the replaced resource.",
+		})
+	}
+
+	return findings
+}

@@ -1,0 +1,79 @@
+package terraform
+
+import (
+	"regexp"
+	"strings"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// DeleteCycles opens a cycle that only the changes of one plan have, and the configuration has not.
+//
+// Suppose that a server leaves the configuration while its group is replaced. Terraform wants to delete the server
+// before it creates the new group. With a new create_before_destroy among the server's users, it also wants to
+// delete the server last. Only the first of the two is a mere preference. So the creates and updates in the cycle go in
+// an earlier stage, and the deletes keep their order.
+type DeleteCycles struct{}
+
+// Name implements model.Rule.
+func (DeleteCycles) Name() string { return "delete-cycles" }
+
+// Check implements model.Rule.
+func (DeleteCycles) Check(m *model.Model) []model.Finding {
+	var findings []model.Finding
+	for _, planError := range m.Errors() {
+		written, deleted := changesInCycle(m, planError.Summary)
+
+		for _, user := range deleted {
+			if user.Action() != planjson.Delete {
+				continue
+			}
+
+			findings = append(findings, model.Barrier{
+				Consumer:   model.InstanceConsumer(user),
+				Suppliers:  model.Proven(written...),
+				Kind:       splitter.BarrierOrder,
+				Cause:      "is deleted, which makes a cycle in a plan that also creates or updates the resources around it",
+				Explains:   []*model.PlanError{planError},
+				NeedsValue: true,
+			})
+		}
+	}
+	return findings
+}
+
+// cycleNode matches one node of a cycle: an address, whose keys may hold commas, and perhaps a note in parentheses.
+var cycleNode = regexp.MustCompile(`((?:[^\s,"]|"(?:[^"\\]|\\.)*")+)(?: \(([^)]*)\))?`)
+
+// changesInCycle returns the instances that a "Cycle:" error names for their create or update, and those that it
+// names for their delete. Both are empty for any other error.
+func changesInCycle(m *model.Model, summary string) (written, deleted []*eval.Instance) {
+	nodes, isCycle := strings.CutPrefix(summary, "Cycle:")
+	if !isCycle {
+		return nil, nil
+	}
+
+	for _, match := range cycleNode.FindAllStringSubmatch(nodes, -1) {
+		address, err := addrs.ParseInstance(match[1])
+		if err != nil {
+			continue
+		}
+
+		instance := m.Forecast().Instance(address)
+		if instance == nil || instance.Change == nil || !instance.IsPending() {
+			continue
+		}
+
+		switch note := match[2]; {
+		case note == "":
+			written = append(written, instance)
+		case strings.HasPrefix(note, "destroy"):
+			deleted = append(deleted, instance)
+		}
+	}
+	return written, deleted
+}

@@ -1,0 +1,259 @@
+package terraform
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
+	"tfsplit/internal/providers"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// SharedValues keeps the changing users of a value that differs in each run of Terraform in one stage.
+//
+// Suppose that two secrets take their password from one ephemeral random_password. Terraform opens that again in
+// each apply, so two stages would store two passwords. The same goes for a local value that calls uuid().
+type SharedValues struct{}
+
+// Name implements model.Rule.
+func (SharedValues) Name() string { return "shared-values" }
+
+// Check implements model.Rule.
+func (SharedValues) Check(m *model.Model) []model.Finding {
+	var findings []model.Finding
+	var planTimeUsers []*eval.Instance
+
+	calls := map[hclsyntax.Node][]string{}
+	for _, node := range m.Config().Nodes {
+		syntax := syntaxOf(node)
+		if _, isCached := calls[syntax]; !isCached {
+			calls[syntax] = functionsCalledIn(syntax)
+		}
+
+		// Unlike the other functions, plantimestamp gives all its calls in one plan the same result.
+		if slices.Contains(calls[syntax], "plantimestamp") {
+			planTimeUsers = append(planTimeUsers, usersOfResult(m, node)...)
+		}
+
+		switch {
+		case node.Kind == config.Resource && node.Resource.Mode == addrs.Ephemeral:
+			if !providers.ReadsStoredSecret(node.Resource.Type) {
+				findings = append(findings, tiesWithin(node.Module.Path, usersOfEphemeral(m, node))...)
+			}
+		case !node.IsManaged() && slices.ContainsFunc(calls[syntax], differsInEachCall):
+			findings = append(findings, tiesWithin(node.Module.Path, usersOfResult(m, node))...)
+		}
+	}
+
+	return append(findings, tiesWithin(m.Config().Root.Path, lists.Distinct(planTimeUsers))...)
+}
+
+func differsInEachCall(function string) bool {
+	return function == "uuid" || function == "timestamp" || function == "bcrypt"
+}
+
+// syntaxOf returns the source text that gives a node its value, or nil if the node passes no value on.
+func syntaxOf(node *config.Node) hclsyntax.Node {
+	switch {
+	case node.Argument != nil:
+		return node.Argument.Expr
+	case node.Kind == config.Call:
+		_, repetition := node.Repetition()
+		return repetition
+	case node.Kind == config.Local, node.Kind == config.Output, node.Kind == config.Resource:
+		return node.Body
+	default:
+		return nil
+	}
+}
+
+func functionsCalledIn(syntax hclsyntax.Node) []string {
+	if syntax == nil {
+		return nil
+	}
+
+	var names []string
+	_ = hclsyntax.VisitAll(syntax, func(visited hclsyntax.Node) hcl.Diagnostics {
+		if call, isCall := visited.(*hclsyntax.FunctionCallExpr); isCall {
+			names = append(names, call.Name)
+		}
+		return nil
+	})
+	return names
+}
+
+// usersOfEphemeral returns the changes that may store the value of an ephemeral resource. One that every plan
+// replaces is left out, because it gets a new value each time anyway.
+func usersOfEphemeral(m *model.Model, ephemeral *config.Node) []*eval.Instance {
+	var users []*eval.Instance
+	for _, block := range blocksReading(ephemeral) {
+		for _, instance := range m.InstancesOf(block.node) {
+			// An update runs no provisioner.
+			isUpdated := instance.Action() == planjson.Update && block.inArguments
+			_, isAlwaysReplaced := instance.ChangesOnEveryPlan()
+
+			if (mayBeCreated(instance) || isUpdated) && !isAlwaysReplaced {
+				users = append(users, instance)
+			}
+		}
+	}
+	return users
+}
+
+// usersOfResult returns the new objects that keep the result of a function for good, because they have
+// ignore_changes or use it in a provisioner. Any other user changes again in the last stage, where all of them get
+// one value.
+func usersOfResult(m *model.Model, caller *config.Node) []*eval.Instance {
+	var users []*eval.Instance
+	for _, block := range blocksReading(caller) {
+		for _, instance := range lists.Filter(m.InstancesOf(block.node), mayBeCreated) {
+			_, isAlwaysReplaced := instance.ChangesOnEveryPlan()
+			if !isAlwaysReplaced && (block.inProvisioners || ignoresResult(instance)) {
+				users = append(users, instance)
+			}
+		}
+	}
+	return users
+}
+
+func mayBeCreated(instance *eval.Instance) bool {
+	return instance.Action() == planjson.Create || model.MayReplace(instance)
+}
+
+// ignoresResult reports whether an argument under ignore_changes may hold a result that differs in each run.
+func ignoresResult(instance *eval.Instance) bool {
+	ignored := lists.Filter(instance.Node.Arguments(), instance.Node.IgnoresPartOf)
+	if len(ignored) == 0 {
+		return false
+	}
+
+	sources := instance.ArgumentSources(ignored...)
+	return sources.ImpureFunction != "" || sources.PerPlanFunction != "" || len(sources.Doubts) > 0
+}
+
+// readingBlock is a resource block that reads a value, and where it does so.
+type readingBlock struct {
+	node           *config.Node
+	inArguments    bool
+	inProvisioners bool
+}
+
+// blocksReading returns the resource blocks that a node's value reaches. It does not follow depends_on or a provider,
+// which pass no value on, nor a resource, whose value is in the state.
+func blocksReading(origin *config.Node) []readingBlock {
+	if origin.IsManaged() {
+		return []readingBlock{{node: origin, inArguments: true}}
+	}
+
+	carriers := map[*config.Node]bool{origin: true}
+	isCarrier := func(node *config.Node) bool { return carriers[node] }
+
+	var downstream []*config.Node
+	config.WalkDependents(origin.Dependents, func(node *config.Node) bool {
+		downstream = append(downstream, node)
+		return !node.IsManaged() && node.Kind != config.Provider
+	})
+	slices.SortFunc(downstream, func(a, b *config.Node) int { return a.ID - b.ID })
+
+	var blocks []readingBlock
+	for _, node := range downstream {
+		arguments, provisioners := valueReferences(node)
+		block := readingBlock{
+			node:           node,
+			inArguments:    slices.ContainsFunc(arguments, isCarrier),
+			inProvisioners: slices.ContainsFunc(provisioners, isCarrier),
+		}
+
+		switch {
+		case !node.IsManaged():
+			carriers[node] = block.inArguments
+		case block.inArguments || block.inProvisioners:
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// valueReferences returns the nodes whose values a node reads in its arguments, and those in its provisioners.
+func valueReferences(node *config.Node) (arguments, provisioners []*config.Node) {
+	switch {
+	case node.Kind == config.Provider:
+		return nil, nil
+	case node.Kind == config.Completion:
+		// A reference to a whole module reads its outputs.
+		return lists.Filter(node.Dependencies, func(other *config.Node) bool { return other.Kind == config.Output }), nil
+	case node.Kind == config.Call:
+		_, repetition := node.Repetition()
+		return node.Module.References(repetition), nil
+	case node.Argument != nil:
+		// The argument of a module call may read each.value, which comes from the call.
+		return append(node.Module.Parent.References(node.Argument.Expr), node.Module.Call), nil
+	case node.Kind == config.Variable:
+		return nil, nil
+	}
+
+	for name, attribute := range node.Body.Attributes {
+		if name != "depends_on" {
+			arguments = append(arguments, node.Module.References(attribute.Expr)...)
+		}
+	}
+
+	for _, block := range node.Body.Blocks {
+		references := node.Module.References(expressionsIn(block.Body)...)
+		switch block.Type {
+		case "lifecycle", "precondition":
+			continue
+		case "provisioner", "connection":
+			provisioners = append(provisioners, references...)
+		default:
+			arguments = append(arguments, references...)
+		}
+	}
+	return arguments, provisioners
+}
+
+func expressionsIn(body *hclsyntax.Body) []hclsyntax.Expression {
+	var expressions []hclsyntax.Expression
+	for _, attribute := range body.Attributes {
+		expressions = append(expressions, attribute.Expr)
+	}
+	for _, block := range body.Blocks {
+		expressions = append(expressions, expressionsIn(block.Body)...)
+	}
+	return expressions
+}
+
+// tiesWithin ties the users of a value to each other. Each instance of the module that makes the value has a value
+// of its own, so users in different instances are not tied.
+func tiesWithin(module addrs.Module, users []*eval.Instance) []model.Finding {
+	instanceOfModule := func(user *eval.Instance) addrs.ModuleInstance {
+		return user.Address.Module.Ancestor(module.Depth())
+	}
+
+	isInside := func(user *eval.Instance) bool {
+		return module.Contains(user.Address.Module.Module()) && instanceOfModule(user).IsKnown()
+	}
+	inside := lists.Filter(users, isInside)
+	outside := lists.Filter(users, func(user *eval.Instance) bool { return !isInside(user) })
+
+	groups := lists.GroupBy(inside, instanceOfModule)
+	if len(groups) == 0 {
+		groups = append(groups, nil)
+	}
+
+	var findings []model.Finding
+	for _, group := range groups {
+		tied := slices.Concat(group, outside)
+		if len(tied) > 1 {
+			findings = append(findings, model.Tie{Kind: splitter.TieShared, Sources: tied, Dependents: tied})
+		}
+	}
+	return findings
+}

@@ -1,0 +1,59 @@
+package terraform
+
+import (
+	"testing"
+
+	"tfsplit/internal/analysis/rules/ruletest"
+)
+
+func TestSharedValues(t *testing.T) {
+	const tied = "terraform_data.a terraform_data.b takes terraform_data.a terraform_data.b (shared)"
+
+	// users returns two resources that have the same body.
+	users := func(body string) string {
+		return "\nresource \"terraform_data\" \"a\" {\n" + body + "\n}\nresource \"terraform_data\" \"b\" {\n" + body + "\n}"
+	}
+	keep := func(expr string) string { return "input = " + expr + "\nlifecycle { ignore_changes = [input] }" }
+
+	ruletest.Run(t, ruletest.Rules{Apply: SharedValues{}}, map[string]ruletest.Case{
+		"a uuid through two local values": {
+			Source: "locals {\n  id = uuid()\n  name = \"logs-${local.id}\"\n}" + users(keep("local.name")),
+			Apply:  []string{tied},
+		},
+		"a part of a local value that is the same in each run": {
+			Source: `locals { all = { id = uuid(), team = "a" } }` + users(keep("local.all.team")),
+		},
+		"users that the last stage updates again": {
+			Source: "locals { now = timestamp() }" + users("input = local.now"),
+		},
+		"separate calls": {
+			Source: users(keep("uuid()")),
+		},
+		"separate calls of plantimestamp": {
+			Source: users(keep("plantimestamp()")),
+			Apply:  []string{tied},
+		},
+		"an ephemeral value in provisioners": {
+			Source: `ephemeral "random_password" "p" { length = 9 }` +
+				users(`provisioner "local-exec" { command = ephemeral.random_password.p.result }`),
+			Apply: []string{tied},
+		},
+		"a secret that is only read": {
+			Source: `ephemeral "aws_ssm_parameter" "p" { arn = "a" }` +
+				users(`provisioner "local-exec" { command = ephemeral.aws_ssm_parameter.p.value }`),
+		},
+		"depends_on passes no value on": {
+			Source: `ephemeral "random_password" "p" { length = 9 }` + users("depends_on = [ephemeral.random_password.p]"),
+		},
+		"nor does a provider": {
+			Source: `ephemeral "random_password" "p" { length = 9 }
+provider "postgresql" { password = ephemeral.random_password.p.result }
+resource "postgresql_role" "a" {}
+resource "postgresql_role" "b" {}`,
+		},
+		"each instance of a module has its own value": {
+			Source: "module \"m\" {\n  source = \"./m\"\n  count = 2\n}\n-- m/main.tf --\nlocals { id = uuid() }\n" +
+				"resource \"terraform_data\" \"a\" {\n" + keep("local.id") + "\n}",
+		},
+	})
+}

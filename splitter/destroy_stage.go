@@ -1,0 +1,241 @@
+package splitter
+
+import (
+	"maps"
+	"slices"
+)
+
+// One apply deletes a dependent before what it uses. Suppose that a policy is replaced in
+// stage 1, and that the keys of its attachment come from the new policy. No ordinary plan
+// of stage 1 can hold the attachment, so the policy would be deleted while it is attached.
+//
+// A destroy plan without a refresh does not evaluate those keys. So a destroy stage can
+// delete the attachment first, and the last stage creates it again. That is what one apply
+// does only if the attachment goes in any case, and if the same is true of everything that
+// depends on it in the state, because Terraform destroys all of that too.
+
+// destroyStage comes directly before a targeted stage.
+type destroyStage struct {
+	deletes map[Node]bool
+	// precedes holds the instances of the next stage for whose sake it runs.
+	precedes map[Node]bool
+	// isCertain is set if one of those is sure to be deleted or replaced. Otherwise a
+	// runner may skip the stage.
+	isCertain bool
+}
+
+// earlyDelete is what a destroy stage would have to delete for the sake of one instance.
+type earlyDelete struct {
+	instances []Node
+	// undecided are those of them that one apply may keep, and obstacles those that it
+	// does keep, or that no destroy stage may delete.
+	undecided []Node
+	obstacles []Node
+	// movesArePending is set before the first stage, if there are moves. Terraform refuses
+	// a destroy plan that leaves one out.
+	movesArePending bool
+}
+
+func (d earlyDelete) isPossible() bool { return len(d.obstacles) == 0 && !d.movesArePending }
+func (d earlyDelete) isExact() bool    { return d.isPossible() && len(d.undecided) == 0 }
+
+// addDestroyStages keeps those broken ties that a destroy stage can keep.
+func (s *Schedule) addDestroyStages() {
+	s.destroyStages = map[int]*destroyStage{}
+	s.destroyedBefore = map[Node]int{}
+
+	type cacheKey struct {
+		dependent Node
+		stage     int
+	}
+	cache := map[cacheKey]earlyDelete{}
+
+	// The broken ties are in the order of their stages.
+	for i := range s.broken {
+		broken := &s.broken[i]
+		if !s.needsEarlierDelete(*broken) || s.isKeptByDestroyStage(*broken) {
+			continue
+		}
+
+		key := cacheKey{dependent: broken.follower, stage: broken.stage}
+		if _, ok := cache[key]; !ok {
+			cache[key] = s.findEarlyDelete(broken.follower, broken.stage)
+		}
+
+		broken.earlyDelete = cache[key]
+		if broken.earlyDelete.isExact() {
+			s.destroyBefore(*broken)
+		}
+	}
+
+	s.broken = slices.DeleteFunc(s.broken, s.isKeptByDestroyStage)
+}
+
+// needsEarlierDelete reports whether a tie would hold if its follower were deleted before
+// the source's stage.
+func (s *Schedule) needsEarlierDelete(broken brokenTie) bool {
+	switch broken.tie.Kind {
+	case TieDelete:
+		return !s.graph.nodes[broken.source].CreatesFirst
+	case TieFormerUse:
+		return true
+	default:
+		return false
+	}
+}
+
+// isKeptByDestroyStage reports whether a broken tie holds after all.
+func (s *Schedule) isKeptByDestroyStage(broken brokenTie) bool {
+	before, isDestroyed := s.destroyedBefore[broken.follower]
+	if !isDestroyed {
+		return false
+	}
+
+	// A stage that may be skipped serves only the changes that it waits for.
+	stage := s.destroyStages[before]
+	if !stage.isCertain && !stage.precedes[broken.source] && !stage.deletes[broken.source] {
+		return false
+	}
+
+	switch broken.tie.Kind {
+	case TieTrigger:
+		// The follower is created again after the change that would have replaced it.
+		return stage.isCertain
+	case TieUpdate:
+		return before <= broken.stage
+	default:
+		return before <= broken.stage && s.needsEarlierDelete(broken)
+	}
+}
+
+// findEarlyDelete collects all that must go if a dependent is deleted before a stage.
+func (s *Schedule) findEarlyDelete(dependent Node, stage int) earlyDelete {
+	result := earlyDelete{movesArePending: stage == 1 && len(s.moves) > 0}
+
+	seen := map[Node]bool{}
+	for queue := []Node{dependent}; len(queue) > 0; queue = queue[1:] {
+		instance := queue[0]
+		if seen[instance] || s.isOutOfTheWay(instance, stage) {
+			continue
+		}
+		seen[instance] = true
+		result.instances = append(result.instances, instance)
+
+		node := &s.graph.nodes[instance]
+		mayGo := node.Action.Destroys() || node.Action == Undecided
+
+		switch {
+		case !mayGo || node.CreatesFirst || node.NoEarlyDelete:
+			result.obstacles = append(result.obstacles, instance)
+			continue
+		case node.Action == Undecided && !node.MustGo:
+			result.undecided = append(result.undecided, instance)
+		}
+
+		queue = append(queue, s.deletedAlongWith(instance)...)
+	}
+
+	return result
+}
+
+// isOutOfTheWay reports whether an instance no longer uses anything that is blocked, by the
+// time that a stage starts, because an earlier stage has changed or deleted it.
+func (s *Schedule) isOutOfTheWay(instance Node, stage int) bool {
+	before, isDestroyed := s.destroyedBefore[instance]
+	if isDestroyed && before < stage && s.destroyStages[before].isCertain {
+		return true
+	}
+
+	action := s.graph.nodes[instance].Action
+	isRewritten := action == Update || action.Destroys()
+
+	return isRewritten && s.appliedBy(instance) < stage
+}
+
+// deletedAlongWith returns the instances that a destroy stage must delete if it deletes this
+// one. Those are its users in the state, the deletes that one apply would make first, and
+// what its replacement triggers, because a create fires no trigger.
+func (s *Schedule) deletedAlongWith(instance Node) []Node {
+	g := s.graph
+	home := g.nodes[instance].Address.Module
+
+	var others []Node
+	for _, user := range g.storedUsers[g.nodes[instance].block] {
+		// Terraform knows that the instances of one module do not use each other.
+		module := g.nodes[user].Address.Module
+		if module == home || module.Module() != home.Module() {
+			others = append(others, user)
+		}
+	}
+
+	for _, tie := range s.requiredTies[instance] {
+		for _, tied := range tie.Followers {
+			if tie.Kind == TieTrigger || (tie.Kind == TieDelete && g.mayBeDeleted(tied)) {
+				others = append(others, tied)
+			}
+		}
+	}
+
+	return others
+}
+
+// destroyBefore adds what a broken tie needs to the destroy stage before its source's stage.
+func (s *Schedule) destroyBefore(broken brokenTie) {
+	stage := s.destroyStages[broken.stage]
+	if stage == nil {
+		stage = &destroyStage{deletes: map[Node]bool{}, precedes: map[Node]bool{}}
+		s.destroyStages[broken.stage] = stage
+	}
+
+	for _, instance := range broken.earlyDelete.instances {
+		stage.deletes[instance] = true
+		s.destroyedBefore[instance] = broken.stage
+	}
+
+	if stage.precedes[broken.source] {
+		return
+	}
+
+	for _, source := range broken.tie.Sources {
+		if source == broken.source || s.plannedBy(source) == broken.stage {
+			stage.precedes[source] = true
+			stage.isCertain = stage.isCertain || s.graph.surelyGoesIn(source, broken.stage)
+		}
+	}
+}
+
+// surelyGoesIn reports whether the plan of a stage is sure to delete or replace an instance. After
+// the first stage, a replacement may vanish, because a value that was unknown turns out the same.
+func (g *Graph) surelyGoesIn(instance Node, stage int) bool {
+	node := &g.nodes[instance]
+
+	return node.NeedsNoTrigger || node.Action == Delete || (node.Action == Replace && stage == 1)
+}
+
+// isSurelyDestroyed reports whether a destroy stage that cannot be skipped deletes an instance.
+func (s *Schedule) isSurelyDestroyed(instance Node) bool {
+	before, isDestroyed := s.destroyedBefore[instance]
+
+	return isDestroyed && s.destroyStages[before].isCertain
+}
+
+// describeDestroyStage returns a destroy stage as the stage plan has it.
+func (s *Schedule) describeDestroyStage(destroy *destroyStage) Stage {
+	g := s.graph
+	stage := Stage{Kind: DestroyStage, Reasons: []Reason{}}
+
+	for _, instance := range g.sortByAddress(slices.Collect(maps.Keys(destroy.deletes))) {
+		node := &g.nodes[instance]
+		address := g.name(instance)
+
+		stage.Targets = append(stage.Targets, address)
+		stage.Changes = append(stage.Changes, Change{Address: address, Action: Delete, Forecast: node.Forecast})
+		if node.ReplaceRequested && destroy.isCertain {
+			stage.Replace = append(stage.Replace, address)
+		}
+	}
+
+	stage.Precedes = g.names(g.sortByAddress(slices.Collect(maps.Keys(destroy.precedes))))
+
+	return stage
+}

@@ -1,0 +1,188 @@
+package splitter_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tfsplit/splitter"
+)
+
+var (
+	replaced     = splitter.Instance{Action: splitter.Replace}
+	replacedLast = splitter.Instance{Action: splitter.Replace, CreatesFirst: true, DeletesLast: true}
+	updated      = splitter.Instance{Action: splitter.Update}
+	undecided    = splitter.Instance{Action: splitter.Undecided}
+)
+
+// uses makes one instance depend on another, in the configuration and in the state.
+func (b *graphBuilder) uses(dependent, dependency string) {
+	b.depends(dependent, dependency)
+	b.AddStoredDependency(b.nodes[dependent], b.address(dependency).Block())
+}
+
+func (b *graphBuilder) address(text string) splitter.Address {
+	b.t.Helper()
+
+	address, err := splitter.ParseAddress(text)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+
+	return address
+}
+
+// usedBehindBarrier adds t.used, and t.user, which cannot be planned until t.used is applied.
+func (b *graphBuilder) usedBehindBarrier(used, user splitter.Instance) {
+	b.add("t.used", used)
+	b.add("t.user", user)
+	b.uses("t.user", "t.used")
+	b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.used"], Consumer: b.block("t.user"), NeedsValue: true})
+
+	if used.Action != splitter.Update {
+		b.tie(splitter.TieDelete, "t.used", "t.user")
+	}
+}
+
+// describeStages has a line for each stage and each broken tie.
+func describeStages(schedule *splitter.Schedule) []string {
+	var lines []string
+	for _, stage := range schedule.Plan().Stages {
+		line := fmt.Sprint(stage.Kind, stage.Targets)
+		if len(stage.Precedes) > 0 {
+			line += fmt.Sprint(" precedes ", stage.Precedes)
+		}
+		if len(stage.Replace) > 0 {
+			line += fmt.Sprint(" -replace ", stage.Replace)
+		}
+
+		var changes []string
+		for _, change := range stage.Changes {
+			changes = append(changes, string(change.Action)+" "+change.Address)
+		}
+		lines = append(lines, line+": "+strings.Join(changes, ", "))
+	}
+
+	for _, tie := range schedule.BrokenTies() {
+		lines = append(lines, fmt.Sprintf("stage %d breaks %s: %s without %s, undecided %v, obstacles %v",
+			tie.Stage, tie.Kind, tie.Source, tie.Follower, tie.Undecided, tie.Obstacles))
+	}
+
+	return lines
+}
+
+func TestStagesDoWhatOneApplyDoes(t *testing.T) {
+	for name, test := range map[string]struct {
+		build func(*graphBuilder)
+		want  []string
+	}{
+		"a dependent that goes anyway is destroyed first": {
+			build: func(b *graphBuilder) { b.usedBehindBarrier(replaced, replaced) },
+			want: []string{
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: replace t.used",
+				"[]: create t.user",
+			},
+		},
+		"an update comes after the delete in one apply too": {
+			build: func(b *graphBuilder) { b.usedBehindBarrier(replaced, updated) },
+			want:  []string{"[t.used]: replace t.used", "[]: update t.user"},
+		},
+		"a dependent that may stay is not destroyed": {
+			build: func(b *graphBuilder) { b.usedBehindBarrier(replaced, undecided) },
+			want: []string{
+				"[t.used]: replace t.used",
+				"[]: undecided t.user",
+				"stage 1 breaks delete: t.used without t.user, undecided [t.user], obstacles []",
+			},
+		},
+		"--replace decides that it goes": {
+			build: func(b *graphBuilder) {
+				requested := splitter.Instance{Action: splitter.Undecided, MustGo: true, ReplaceRequested: true}
+				b.usedBehindBarrier(replaced, requested)
+			},
+			want: []string{
+				"destroy[t.user] precedes [t.used] -replace [t.user]: delete t.user",
+				"[t.used]: replace t.used",
+				"[]: create t.user",
+			},
+		},
+		"a stage that may be skipped leaves -replace to a later one": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(undecided, splitter.Instance{Action: splitter.Replace, ReplaceRequested: true})
+			},
+			want: []string{
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: undecided t.used",
+				"[] -replace [t.user]: replace t.user",
+			},
+		},
+		"a bystander is not destroyed": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.database", splitter.Instance{})
+				b.uses("t.database", "t.user")
+			},
+			want: []string{
+				"[t.used]: replace t.used",
+				"[]: replace t.user",
+				"stage 1 breaks delete: t.used without t.user, undecided [], obstacles [t.database]",
+			},
+		},
+		"a target for a dependent keeps the old object": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replacedLast, updated)
+				b.add("t.monitor", updated)
+				b.uses("t.monitor", "t.used")
+			},
+			want: []string{"[t.monitor]: update t.monitor, replace t.used", "[]: update t.user"},
+		},
+		"without a dependent the old object goes too soon": {
+			build: func(b *graphBuilder) { b.usedBehindBarrier(replacedLast, updated) },
+			want: []string{
+				"[t.used]: replace t.used",
+				"[]: update t.user",
+				"stage 1 breaks delete: t.used without t.user, undecided [], obstacles []",
+			},
+		},
+		"a move behind a barrier is recorded first": {
+			build: func(b *graphBuilder) {
+				b.AllowRefreshOnlyStage()
+				b.usedBehindBarrier(updated, splitter.Instance{Action: splitter.Move, MovedFrom: b.address("t.old")})
+			},
+			want: []string{"refresh_only[t.old t.user]: move t.user", "[t.used]: update t.used", "[]: "},
+		},
+		"so is any move before a destroy stage": {
+			build: func(b *graphBuilder) {
+				b.AllowRefreshOnlyStage()
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.new", splitter.Instance{Action: splitter.Move, MovedFrom: b.address("t.old")})
+			},
+			want: []string{
+				"refresh_only[t.new t.old]: move t.new",
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: replace t.used",
+				"[]: create t.user",
+			},
+		},
+		"--replace makes up for a trigger": {
+			build: func(b *graphBuilder) {
+				requested := splitter.Instance{Action: splitter.Replace, ReplaceRequested: true, NeedsNoTrigger: true}
+				b.usedBehindBarrier(updated, requested)
+				b.tie(splitter.TieTrigger, "t.used", "t.user")
+			},
+			want: []string{"[t.used]: update t.used", "[] -replace [t.user]: replace t.user"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newGraphBuilder(t)
+			test.build(b)
+
+			if diff := cmp.Diff(test.want, describeStages(b.split(splitter.Minimal))); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
