@@ -22,6 +22,11 @@ type daemon struct {
 
 // startDaemon starts a pinned program in dir, with its output in a log there.
 func startDaemon(dir, name string, args ...string) (*daemon, error) {
+	return startDaemonWithEnv(dir, nil, name, args...)
+}
+
+// startDaemonWithEnv also sets environment variables, each given as NAME=value.
+func startDaemonWithEnv(dir string, env []string, name string, args ...string) (*daemon, error) {
 	path, err := Tool(name)
 	if err != nil {
 		return nil, err
@@ -33,7 +38,7 @@ func startDaemon(dir, name string, args ...string) (*daemon, error) {
 	}
 	defer log.Close()
 	d.cmd.Dir, d.cmd.Stdout, d.cmd.Stderr = dir, log, log
-	d.cmd.Env = []string{"HOME=" + dir, "GOGC=400"}
+	d.cmd.Env = append([]string{"HOME=" + dir, "GOGC=400"}, env...)
 	dieWithParent(d.cmd)
 	if err := d.cmd.Start(); err != nil {
 		return nil, err
