@@ -27,7 +27,7 @@ func (r *runner) showWithFingerprint(ctx context.Context, stage splitter.Stage, 
 	}
 
 	r.printPlan(text, plan.Run)
-	if !hasWork(stage, plan) {
+	if !r.hasWork(stage, plan) {
 		r.out.printf("Nothing to do.\n")
 	}
 	r.out.printf("Fingerprint of this plan: %s\n", fingerprint(text))
