@@ -1,4 +1,4 @@
-# For https://pre-commit.com. docs/generated-files.md shows how to use them.
+# For https://pre-commit.com. docs/ci.md shows how to use them.
 - id: tfsplit-check
   name: tfsplit check
   description: Forecasts the stages of a new environment. Give it arguments such as --max-stages 1.

@@ -1,4 +1,4 @@
-# docs/development.md describes each target.
+# CONTRIBUTING.md describes each target.
 
 TOOLS := .tools/env/bin
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)

@@ -97,7 +97,7 @@ func (c Cause) BeforePlan() bool {
 // row is an entry of the table of known diagnostics. It matches a diagnostic if all of
 // its conditions hold.
 type row struct {
-	// name is what docs/errors.md calls the diagnostic.
+	// name is what fixtures/diagnostics/known-errors.md calls the diagnostic.
 	name  string
 	cause Cause
 	// The summary must start with one of summaries. If there are none, any summary matches.

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "write the list in docs/errors.md again")
+var update = flag.Bool("update", false, "write the list in fixtures/diagnostics/known-errors.md again")
 
 func recordedDiagnostics(t *testing.T) []Diagnostic {
 	var all []Diagnostic
@@ -109,7 +109,8 @@ var sections = []struct {
 }
 
 func TestManualListsTheTable(t *testing.T) {
-	const path, marker = "../docs/errors.md", "<!-- go test ./planjson -update writes the rest from planjson/table.go. -->\n"
+	const path = "../fixtures/diagnostics/known-errors.md"
+	const marker = "<!-- go test ./planjson -update writes the rest from planjson/table.go. -->\n"
 	seen := recordedDiagnostics(t)
 	var list strings.Builder
 	rows := 0

@@ -1,5 +1,5 @@
 # A parent pipeline: one job works the stages out, and a child pipeline runs them.
-# Copy this file to the top of your repository. docs/gitlab.md has the rest.
+# Copy this file to the top of your repository. docs/ci.md has the rest.
 
 workflow:
   rules:

@@ -21,7 +21,7 @@ import (
 var (
 	seedsFlag  = flag.Uint64("seeds", 25, "how many seeds to run")
 	firstFlag  = flag.Uint64("first", 1, "the first seed")
-	modeFlag   = flag.String("mode", "both", "script, apply, both, twin, spares or greedy: docs/figures.md describes each")
+	modeFlag   = flag.String("mode", "both", "script, apply, both, twin, spares or greedy: doc.go describes each")
 	scopeFlag  = flag.String("scope", "", "one scope for all seeds, in place of their own")
 	engineFlag = flag.String("engine", lab.Terraform, "terraform or tofu")
 	keepFlag   = flag.String("keep", "", "a directory for each seed that does not converge, or has an unnecessary target")

@@ -1,11 +1,46 @@
 // Package difftest generates random root modules, each in two revisions, for the
 // differential test: real Terraform applies the stages that tfsplit gives. They
 // must converge, and do what a single apply does when its keys are pinned.
-// docs/figures.md has the method. The test needs real tools:
+// docs/figures.md has the results. The test needs real tools:
 //
 //	go test -tags e2e -v -timeout 0 ./test/difftest -seeds=1000 -keep=/tmp/failed
 //
-// A kept directory runs as a fixture once it is copied to testdata.
+// -first and -seeds choose the seeds. -scope and -engine override a seed's own
+// scope and Terraform. -mode is one of:
+//
+//   - script, apply or both: applies both revisions that way, and compares the
+//     second with a single apply.
+//   - twin: checks only the second revision, by script.
+//   - spares: leaves out each target of --scope minimal in turn. A target that a
+//     tie added is not tried, because leaving it out does harm without an error.
+//   - greedy: checks the generator without tfsplit, by targeting what a failing
+//     plan reached until a plan succeeds.
+//
+// A kept directory has the revisions 1 and 2, and the states, stage plan and log in
+// evidence. It runs as a fixture once it is copied to testdata without those.
+//
+// # Method
+//
+// Half of the seeds use --scope minimal, four in ten safe and one in ten eager.
+//
+//  1. The stages are applied. A plain plan afterwards must hold only what every
+//     plan changes, no replace_triggered_by may be lost, and no output may hold the
+//     secret. A refused seed runs again with the --replace flags that it is offered.
+//  2. The value of each count and for_each is read from that environment.
+//  3. The single apply starts from the earlier state, with those keys pinned. Each
+//     expression stays in place, with its dependencies.
+//  4. The two are compared. Each instance must have the same actions and
+//     provisioners, as often, except that the stages may do less where the single
+//     apply planned for an unknown value. A delete must keep each order that the
+//     single apply's graph holds. A replacement must create first in both or in
+//     neither. What the single apply's plan refuses, the stages must refuse too.
+//
+// Only two differences are allowed, and only if the review notes them: a change
+// that runs in each stage, and an update before the delete of what used it.
+//
+// The test also fails if over a fifth of the seeds are not compared, if over a third
+// are refused, or if over 1% of the scripts stop. A script may stop only at a plan,
+// with no failed apply and no lock left.
 //
 // # What is generated
 //

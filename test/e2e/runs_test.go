@@ -117,7 +117,7 @@ func chooseByName[T any](t *testing.T, value string, all []T, nameOf func(T) str
 	for _, name := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' }) {
 		i := slices.IndexFunc(known, func(item T) bool { return nameOf(item) == name })
 		if i < 0 {
-			t.Fatalf("a flag names %q, which is no driver or pairing: see docs/development.md", name)
+			t.Fatalf("a flag names %q, which is no driver or pairing: see CONTRIBUTING.md", name)
 		}
 		chosen = append(chosen, known[i])
 	}

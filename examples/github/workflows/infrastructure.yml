@@ -1,5 +1,5 @@
 # Copy this folder's content to .github in your repository. Edit this file and
-# actions/tfsplit-setup/action.yml. docs/github.md has the rest.
+# actions/tfsplit-setup/action.yml. docs/ci.md has the rest.
 name: Infrastructure
 
 on:

@@ -1,4 +1,4 @@
-# Works the stages out, then gives each a plan job and an apply job. docs/github.md tells how to call it.
+# Works the stages out, then gives each a plan job and an apply job. docs/ci.md tells how to call it.
 name: tfsplit deploy
 
 on:

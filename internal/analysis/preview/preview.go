@@ -18,7 +18,32 @@
 //     down to what is planned (state.go).
 //  5. Plan the copy, and keep the changes (result.go) and errors (errors.go) that hold for the original.
 //
-// docs/confirming.md describes the same for users.
+// # What the copy changes
+//
+//   - A count, for_each or enabled that is not known gets the keys in the state, in just those module
+//     instances where it is not known. x["a"] is then that instance, and any other use of x is unknown.
+//   - A manifest with no CRD, a read that fails and the users of an unknown provider are left out, of
+//     the state too. So is a block that may write files while it is planned, such as archive_file.
+//     References to them are unknown.
+//   - A file that is still to be written, or a value that fails, is unknown. An import whose id is not
+//     known is dropped.
+//   - prevent_destroy is off, so that it hides nothing further. It is applied to the result instead.
+//   - abspath, path.cwd and the paths of file functions name the original directory.
+//   - The backend, check blocks, actions, and all that nothing hidden depends on are dropped.
+//   - The state has only the objects that are planned. It lies outside the copy, where only the user
+//     can read it, and OpenTofu encrypts it as it does the original.
+//
+// Edits keep the number of each line, so an error can be shown with the original's text.
+//
+// # What it cannot confirm
+//
+// Whatever both plans reach must come out the same. Where it does not, or where a value holds the
+// path of the copy, nothing that is made from it is confirmed. Nor is a change that comes only from a
+// placeholder, such as triggers = { n = length(x) }, because the value may turn out to be the old one.
+//
+// A block with no count or for_each is left out in every call of its module's source, even if it
+// fails in only one. A replacement that is forced by an unknown argument is confirmed, as one apply
+// would plan it, although its stage may later find the value unchanged.
 package preview
 
 import (

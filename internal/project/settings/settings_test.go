@@ -285,7 +285,7 @@ func TestSupplyHintLoads(t *testing.T) {
 }
 
 func TestManual(t *testing.T) {
-	page := read(t, "../../../docs/settings.md")
+	page := read(t, "../../../docs/configuration.md")
 	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(page)[1]
 	file, err := parse(FileName, []byte(example))
 	if err != nil {

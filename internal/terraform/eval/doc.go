@@ -43,6 +43,48 @@
 // The package knows the language and the built-in terraform_data, but no
 // provider. The caller describes resource types through [ResourceType].
 //
+// # What is unknown
+//
+//   - An attribute that a skipped resource does not set is unknown from that
+//     resource, unless its provider is known to compute it during the plan.
+//   - Only what feeds the keys of a for_each counts, not what feeds its values.
+//   - A block that cannot be expanded yet has one instance, with the key [*]. It
+//     may turn out to have none, so where try picks one, its fallback counts too.
+//   - coalesce waits for its arguments up to the first that cannot be empty.
+//   - A data source is read during the apply, and so is unknown, if an argument is
+//     unknown, if it refers directly to a resource that changes, or if its own or
+//     its module's depends_on names a pending change. From Terraform 1.8 on, a
+//     reference to a whole module with such a depends_on counts too. A known value
+//     that comes through a local, a variable or an output delays nothing.
+//   - OpenTofu delays an ephemeral resource in the same way. Terraform does so only
+//     for an unknown argument.
+//
+// # Changes to what exists
+//
+// For a skipped instance that no preview plan has confirmed, the arguments are
+// compared with the state. A difference is an update or a replacement if its
+// [ResourceType] says which, and is undecided otherwise. So is a replacement that
+// rests on an unknown value, a default, or a trigger that only may fire.
+//
+// A key that was removed from a map is a difference, and so is a list in another
+// order, unless it may be a set. What ignore_changes names is none. A removed
+// argument is noticed only if the type is known to have it, or if it is tags,
+// labels, triggers or keepers, because the state also holds what the provider
+// filled in. Drift, and a new version of a local chart, cannot be seen.
+//
+// A removed block with no lifecycle destroys in Terraform, and forgets in OpenTofu.
+// Both ignore replace_triggered_by in an override file.
+//
+// # Sensitive values
+//
+// A value is secret if it comes from a sensitive or ephemeral variable, output or
+// resource, from the function sensitive, from an attribute that the plan or the
+// state marks, or from one that its type is known to mark. It stays so through
+// functions, templates and modules, until nonsensitive. Terraform rejects secret
+// for_each keys and an ephemeral count. OpenTofu rejects secret keys, import ids,
+// enabled arguments and provider keys. The forecast reports these at once, because
+// behind a barrier they would fail only after earlier stages were applied.
+//
 // # Where to start reading
 //
 // Start with value.go, unknown.go and origins.go, which define the data that
