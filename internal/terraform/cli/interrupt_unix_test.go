@@ -37,8 +37,12 @@ func TestShell(t *testing.T) {
 	e, _ := open(t, Options{Workspace: "staging"})
 	e.options.Env["EXPORTED"] = "later"
 	var out strings.Builder
-	check(t, e.Shell(t.Context(), `ls main.tf; echo "$TERRAFORM $TF_WORKSPACE $EXPORTED $EXTRA"`,
-		map[string]string{"EXTRA": "too"}, &out, &out))
+	check(t, e.Shell(t.Context(), ShellCommand{
+		Text:   `ls main.tf; echo "$TERRAFORM $TF_WORKSPACE $EXPORTED $EXTRA"`,
+		Env:    map[string]string{"EXTRA": "too"},
+		Stdout: &out,
+		Stderr: &out,
+	}))
 	if want := "main.tf\n" + e.options.Program + " staging later too\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
