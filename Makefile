@@ -3,6 +3,12 @@
 TOOLS := .tools/env/bin
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
+# make install puts the program in $(DESTDIR)$(PREFIX)/bin. Not every shell expands the ~ in PREFIX=~/.local.
+PREFIX ?= /usr/local
+BINDIR = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin
+# What make release-check builds for: all, or this for the platform of this machine.
+PLATFORMS := all
+
 # More arguments for go test, such as TESTFLAGS='-v -run '^TestScenarios$$'/helm-crd'.
 TESTFLAGS :=
 # More arguments for make differential, such as DIFFFLAGS='-mode=twin -first=5001'.
@@ -12,11 +18,21 @@ PAIRINGS := sample
 # Most end-to-end tests wait part of the time, so more run than there are cores.
 E2E := go test -tags e2e -count=1 -parallel 4
 
-.PHONY: build tools demo quick test test-full lint record versions differential bench release-check clean
+.PHONY: build install uninstall tools demo quick test test-full lint record versions differential bench release-check clean
 
 # Helm's getters import a loader of Go plugins, which tfsplit never uses and which slows the link.
 build:
 	go build -tags kustomize_disable_go_plugin_support -ldflags '-X main.version=$(VERSION)' -o bin/tfsplit ./cmd/tfsplit
+
+# Under the names of the links, tfsplit stands where Terraform or OpenTofu does. See docs/terragrunt.md.
+install: build
+	mkdir -p "$(BINDIR)"
+	install -m 755 bin/tfsplit "$(BINDIR)/tfsplit"
+	ln -sf tfsplit "$(BINDIR)/tfsplit-terraform"
+	ln -sf tfsplit "$(BINDIR)/tfsplit-tofu"
+
+uninstall:
+	rm -f "$(BINDIR)/tfsplit" "$(BINDIR)/tfsplit-terraform" "$(BINDIR)/tfsplit-tofu"
 
 tools:
 	@scripts/install-tools test
@@ -41,7 +57,7 @@ lint:
 	@scripts/install-tools lint
 	go vet -tags e2e ./...
 	$(TOOLS)/golangci-lint run ./...
-	$(TOOLS)/shellcheck scripts/* .ci/run
+	$(TOOLS)/shellcheck scripts/* .ci/run examples/atlantis/tfsplit-atlantis
 
 record: tools
 	go run ./test/lab/cmd/record $(SCENARIOS)
@@ -53,11 +69,12 @@ differential: tools
 	go test -tags e2e -count=1 -timeout 0 -v ./test/difftest -args -seeds=1000 $(DIFFFLAGS)
 
 bench: tools
+	@scripts/install-tools aws
 	go test -tags e2e -timeout 0 -run '^$$' -bench . -benchtime 1x ./test/bench
 
 release-check:
 	@scripts/install-tools demo release
-	scripts/release-check
+	scripts/release-check $(PLATFORMS)
 
 clean:
 	rm -rf bin dist .tools
