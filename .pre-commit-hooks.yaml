@@ -1,10 +1,13 @@
 # For https://pre-commit.com. docs/ci.md shows how to use them.
+#
+# Both hooks run for every commit. pre-commit never matches a deleted file against a pattern, and a configuration can
+# read a file of any name, such as a template or a chart.
 - id: tfsplit-check
   name: tfsplit check
   description: Forecasts the stages of a new environment. Give it arguments such as --max-stages 1.
   entry: tfsplit check
   language: golang
-  files: &configuration (\.(tf|tofu|tfvars|hcl)(\.json)?|\.(ya?ml|sh|mk|json)|akefile)$
+  always_run: true
   pass_filenames: false
 
 - id: tfsplit-verify
@@ -13,5 +16,5 @@
   entry: tfsplit check --verify
   args: [-o, bootstrap.sh]
   language: golang
-  files: *configuration
+  always_run: true
   pass_filenames: false
