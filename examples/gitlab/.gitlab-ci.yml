@@ -1,4 +1,4 @@
-# A parent pipeline: one job works the stages out, and a child pipeline runs them.
+# A parent pipeline: one job computes the stages, and a child pipeline runs them.
 # Copy this file to the top of your repository. docs/ci.md has the rest.
 
 workflow:
@@ -13,11 +13,35 @@ variables:
   # The root modules, from the top of the repository. Spaces go between several.
   ROOT_MODULES: "."
 
-# This job needs tfsplit, the engine, and the credentials of a plan. Give it your
-# own image, and what .tfsplit.yaml has the child's jobs extend.
+# This job needs Terraform or OpenTofu, and the credentials of a plan. Give it the image and the hidden jobs that
+# .tfsplit.yaml gives to the child's jobs. Only this job needs tfsplit.
 split:
   stage: split
+  variables:
+    # The address of a release's archive for the runner's platform, and its SHA-256 from checksums.txt.
+    # Leave both empty if the image has tfsplit already.
+    TFSPLIT_ARCHIVE_URL: ""
+    TFSPLIT_ARCHIVE_SHA256: ""
   script:
+    - |
+      # Install tfsplit.
+      if [ -n "$TFSPLIT_ARCHIVE_URL" ]; then
+        directory=$(mktemp -d)
+        if command -v curl >/dev/null; then
+          curl --silent --show-error --fail --location --retry 3 --output "$directory/archive" "$TFSPLIT_ARCHIVE_URL"
+        else
+          wget -q -O "$directory/archive" "$TFSPLIT_ARCHIVE_URL"
+        fi
+        if ! echo "$TFSPLIT_ARCHIVE_SHA256  $directory/archive" | sha256sum -c >/dev/null; then
+          echo "The archive of tfsplit does not have the checksum TFSPLIT_ARCHIVE_SHA256." >&2
+          exit 1
+        fi
+        tar -xzf "$directory/archive" -C "$directory"
+        export PATH="$directory:$PATH"
+      elif ! command -v tfsplit >/dev/null; then
+        echo "Name a release of tfsplit in TFSPLIT_ARCHIVE_URL, in .gitlab-ci.yml." >&2
+        exit 1
+      fi
     - tfsplit plan $ROOT_MODULES -o stages.gitlab-ci.yml -o stages.md
   artifacts:
     # Neither file holds a value. Together they must stay under 5 MB.

@@ -26,15 +26,19 @@ deny contains message if {
 }
 `
 
-func TestConftestGatesEachStage(t *testing.T) {
-	t.Parallel()
-	env := newModule(t, lab.Versions{}, `
+// publicBucket breaks keptAndPrivate in its second stage.
+const publicBucket = `
 variable "acl" { default = "public" }
 resource "terraform_data" "account" {}
 resource "terraform_data" "bucket" {
   count = terraform_data.account.id == "x" ? 0 : 1
   input = var.acl
-}`)
+}
+`
+
+func TestConftestGatesEachStage(t *testing.T) {
+	t.Parallel()
+	env := newModule(t, lab.Versions{}, publicBucket)
 	labtest.Check(t, env.Write("policy/main.rego", keptAndPrivate))
 	labtest.Check(t, env.Write(".tfsplit.yaml", "policy: [conftest test --parser json --policy policy -]"))
 

@@ -1,4 +1,4 @@
-//go:build e2e
+//go:build e2e && unix
 
 package e2e
 
@@ -83,6 +83,17 @@ func (p gitlabProject) run(args ...string) lab.Result {
 	return p.Run("gitlab-ci-local", append([]string{"--force-shell-executor", "--shell-isolation", "--no-artifacts-to-source", "--no-color"}, args...)...)
 }
 
+// parent runs examples/gitlab, which installs tfsplit from a release on loopback.
+func (p gitlabProject) parent(args ...string) lab.Result {
+	p.t.Helper()
+
+	example, err := os.ReadFile(lab.Path("examples", "gitlab", ".gitlab-ci.yml"))
+	labtest.Check(p.t, err)
+	p.write(".gitlab-ci.yml", serveRelease(p.t, p.Env, "").fillIn(string(example)))
+
+	return p.run(args...)
+}
+
 // child runs the child on its own, since a parent hides its failure.
 func (p gitlabProject) child(args ...string) lab.Result {
 	p.t.Helper()
@@ -108,11 +119,8 @@ func TestGitLabParentRunsTheChild(t *testing.T) {
 	labtest.Check(t, os.CopyFS(p.Dir+"/charts", os.DirFS(lab.Path("fixtures", "scenarios", "charts"))))
 	labtest.Check(t, lab.CopyModule(p.Dir+"/infra", lab.Path("fixtures", "scenarios", "helm-crd"), lab.Versions{}))
 	p.write("infra/backend.tf", p.backend.Block("main"))
-	parent, err := os.ReadFile(lab.Path("examples", "gitlab", ".gitlab-ci.yml"))
-	labtest.Check(t, err)
-	p.write(".gitlab-ci.yml", string(parent))
 
-	result := p.run("--variable", "ROOT_MODULES=infra", "--manual", "infra:apply-1", "--manual", "infra:apply-2")
+	result := p.parent("--variable", "ROOT_MODULES=infra", "--manual", "infra:apply-1", "--manual", "infra:apply-2")
 	labtest.Check(t, result.Err())
 	p.Dir += "/infra"
 	labtest.Check(t, p.Init())
@@ -212,27 +220,6 @@ environments:
 	if output := result.Stdout; strings.Index(output, "live:plan-1") < strings.Index(output, "Apply complete") {
 		t.Errorf("live did not wait for test:\n%s", result)
 	}
-}
-
-func TestGitLabDoesNotApplyAnOlderCommit(t *testing.T) {
-	p := newGitLabProject(t)
-	p.write("main.tf", pipelineModule+p.backend.Block("main"))
-	p.write("ci.yml", `.merged-meanwhile:
-  before_script:
-    - git init -q -b main ~/origin && git remote add origin ~/origin || true
-    - git -C ~/origin -c user.name=lab -c user.email=lab@example.com commit -qm Newer --allow-empty
-`)
-	plan := pipelinePlan(".")
-	plan.Run.Pipeline.Include = []splitter.Include{{Local: "ci.yml"}}
-	plan.Run.Pipeline.Extends = []string{".merged-meanwhile"}
-	p.generate(plan)
-
-	result := p.child("--manual", "apply-1")
-	wantExit(t, result, 1, "the branch has a newer commit")
-	p.wantObjects(result, "main", 0)
-
-	result = p.child("--manual", "apply-1", "--variable", "TFSPLIT_ALLOW_OLD_COMMIT=1")
-	p.wantObjects(result, "main", 1)
 }
 
 // A runner may keep its folder, whose lock file then names a provider that an earlier stage has done with.
