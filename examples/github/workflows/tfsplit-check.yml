@@ -1,4 +1,4 @@
-# Reviews a pull request with no credentials: a job summary, an annotation on each barrier, and one comment.
+# Reviews a pull request: a job summary, an annotation on each barrier, and one comment.
 name: tfsplit check
 
 on:
@@ -12,18 +12,25 @@ on:
         description: An environment of .tfsplit.yaml.
         type: string
         default: ""
+      real-plan:
+        description: Reviews the real plan of the environment, in place of the forecast for an empty one.
+        type: boolean
+        default: false
       engine:
         description: The program that installs the modules, terraform or tofu. Empty installs none.
         type: string
         default: terraform
       max-stages:
-        description: Fails the check where more stages are needed. 0 leaves that to .tfsplit.yaml.
+        description: Fails a forecast in which more stages are needed. 0 leaves that to .tfsplit.yaml.
         type: number
         default: 0
+    secrets:
+      variables:
+        description: Lines NAME=value for the environment of tfsplit and Terraform.
 
 # Two runs at once could each add a comment.
 concurrency:
-  group: tfsplit-check-${{ github.ref }}-${{ inputs.directory }}-${{ inputs.tfsplit-environment }}
+  group: tfsplit-check-${{ github.ref }}-${{ inputs.directory }}-${{ inputs.tfsplit-environment }}-${{ inputs.real-plan }}
   cancel-in-progress: true
 
 defaults:
@@ -36,42 +43,67 @@ jobs:
     permissions:
       contents: read
     outputs:
-      review: ${{ steps.check.outputs.review }}
+      review: ${{ steps.report.outputs.review }}
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: ./.github/actions/tfsplit-setup
+        with:
+          variables: ${{ secrets.variables }}
       - name: Install the modules
-        if: inputs.engine != ''
+        if: inputs.engine != '' && !inputs.real-plan
         env:
           DIRECTORY: ${{ inputs.directory }}
           ENGINE: ${{ inputs.engine }}
         run: |
           "$ENGINE" -chdir="$DIRECTORY" get
-      - name: Forecast the stages
-        id: check
+      - name: Compute the stages
+        id: compute
         env:
           DIRECTORY: ${{ inputs.directory }}
           SETTINGS: ${{ inputs.tfsplit-environment }}
           MAX_STAGES: ${{ inputs.max-stages }}
+          REAL_PLAN: ${{ inputs.real-plan }}
         run: |
-          review=$RUNNER_TEMP/review.md stages=$RUNNER_TEMP/stages.json status=0
-          flags=(-o "$review" -o "$stages")
+          flags=(-o "$RUNNER_TEMP/review.md" -o "$RUNNER_TEMP/stages.json")
           [[ -z $SETTINGS ]] || flags+=(--environment "$SETTINGS")
-          [[ $MAX_STAGES == 0 ]] || flags+=(--max-stages "$MAX_STAGES")
-          tfsplit check "${flags[@]}" -- "$DIRECTORY" 2>"$RUNNER_TEMP/errors" || status=$?
+
+          if [[ $REAL_PLAN == true ]]; then
+            command=plan
+            # A review must not keep a deployment from locking the state.
+            export TF_CLI_ARGS_plan="${TF_CLI_ARGS_plan:-} -lock=false"
+          else
+            command=check
+            [[ $MAX_STAGES == 0 ]] || flags+=(--max-stages "$MAX_STAGES")
+          fi
+
+          # With exec, a cancel reaches tfsplit.
+          exec tfsplit "$command" "${flags[@]}" -- "$DIRECTORY" 2>"$RUNNER_TEMP/errors"
+      - name: Report
+        id: report
+        if: ${{ !cancelled() }}
+        env:
+          REAL_PLAN: ${{ inputs.real-plan }}
+        run: |
+          review=$RUNNER_TEMP/review.md
+          touch "$RUNNER_TEMP/errors"
           cat "$RUNNER_TEMP/errors" >&2
 
-          if [[ -f $stages ]]; then
-            jq -r -f .github/tfsplit/annotations.jq "$stages"
+          # After a failure, an earlier comment must not stand as if it still held.
+          if [[ -f $RUNNER_TEMP/stages.json ]]; then
+            jq -r -f .github/tfsplit/annotations.jq "$RUNNER_TEMP/stages.json"
+          elif [[ $REAL_PLAN == true ]]; then
+            # A provider's error may quote a secret, which GitHub hides in a log and not in a comment.
+            printf '## tfsplit plan failed\n\nThe log of the job says why.\n' >"$review"
           else
-            # Indented, the message stays text. An earlier review must not stand as if it still held.
+            # Indented, the message stays text.
             { printf '## tfsplit check failed\n\n'; head -c 12000 "$RUNNER_TEMP/errors" | sed 's/^/    /'; } >"$review"
           fi
           cat "$review" >>"$GITHUB_STEP_SUMMARY"
-          echo "review=$(gzip -9 <"$review" | base64 -w0)" >>"$GITHUB_OUTPUT"
-          exit "$status"
+
+          # GitHub drops a job output that contains any secret, even one as short as "2". So this one uses no ASCII.
+          gzip -9 <"$review" | base64 -w0 | jq -Rr '"review=" + (explode | map(. + 256) | implode)' >>"$GITHUB_OUTPUT"
 
   # The one job that can write checks nothing out. The token of a fork's pull request cannot write at all.
   comment:
@@ -84,7 +116,7 @@ jobs:
       - name: Write the comment, or update it
         env:
           REVIEW: ${{ needs.check.outputs.review }}
-          SUBJECT: ${{ inputs.directory }} ${{ inputs.tfsplit-environment }}
+          SUBJECT: ${{ inputs.directory }} ${{ inputs.tfsplit-environment }}${{ inputs.real-plan && ' plan' || '' }}
           NUMBER: ${{ github.event.pull_request.number }}
           TOKEN: ${{ github.token }}
         run: |
@@ -103,7 +135,8 @@ jobs:
             [[ -z $id && $(jq length <<<"$comments") == 100 ]] || break
           done
 
-          { echo "$marker"; base64 -d <<<"$REVIEW" | gunzip; } | jq -Rs '{body: .}' >"$RUNNER_TEMP/comment.json"
+          jq -nr 'env.REVIEW | explode | map(. - 256) | implode' | base64 -d | gunzip |
+            jq -Rs --arg marker "$marker" '{body: ($marker + "\n" + .)}' >"$RUNNER_TEMP/comment.json"
           request=(POST "$NUMBER/comments")
           [[ -z $id ]] || request=(PATCH "comments/$id")
           issues "${request[@]}" --header 'Content-Type: application/json' --data-binary "@$RUNNER_TEMP/comment.json" --output /dev/null

@@ -1,5 +1,5 @@
-# One stage of tfsplit-deploy.yml. No saved plan leaves a job: the apply job plans
-# again, and both jobs hold their plan to the stage plan that was reviewed.
+# One stage of tfsplit-deploy.yml. No saved plan leaves a job: the apply job plans again, and
+# applies only if the plan is the one that the plan job showed.
 name: tfsplit stage
 
 on:
@@ -9,25 +9,24 @@ on:
         description: The stage's number.
         type: number
         required: true
-      stages:
-        description: The stage plan, as gzip in base64.
+      handover:
+        description: The output of the previous job. tfsplit/deploy.sh says what it holds.
         type: string
         required: true
-      due:
-        description: The steps that earlier stages made due.
-        type: string
-        default: ""
       environment:
         description: The GitHub environment whose reviewers approve the apply job.
         type: string
         required: true
     secrets:
       variables:
-        description: Lines NAME=value for the environment of tfsplit and the engine.
+        description: Lines NAME=value for the environment of tfsplit and Terraform.
     outputs:
-      due:
-        description: The steps that are due after this stage.
-        value: ${{ jobs.apply.outputs.due }}
+      handover:
+        description: The input of the next stage.
+        value: ${{ jobs.apply.outputs.handover }}
+      finished:
+        description: Not empty if no stage is left.
+        value: ${{ jobs.plan.outputs.finished || jobs.apply.outputs.finished }}
 
 defaults:
   run:
@@ -37,6 +36,11 @@ jobs:
   plan:
     name: plan ${{ inputs.stage }}
     runs-on: ubuntu-latest
+    env:
+      STAGE: ${{ inputs.stage }}
+    outputs:
+      handover: ${{ steps.after.outputs.handover }}
+      finished: ${{ steps.after.outputs.finished }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -44,20 +48,30 @@ jobs:
       - uses: ./.github/actions/tfsplit-setup
         with:
           variables: ${{ secrets.variables }}
-      - name: Show the stage's plan
+      - name: Plan the stage
+        id: plan
         env:
-          STAGE: ${{ inputs.stage }}
-          STAGES: ${{ inputs.stages }}
-          DUE: ${{ inputs.due }}
-        run: bash .github/tfsplit/stage.sh plan
+          HANDOVER: ${{ inputs.handover }}
+        run: exec bash .github/tfsplit/deploy.sh plan
+      - name: Show the plan
+        if: ${{ !cancelled() && steps.plan.outcome != 'skipped' }}
+        run: cat "$RUNNER_TEMP/plan.txt"
+      - name: Pass its fingerprint to the apply job
+        id: after
+        run: exec bash .github/tfsplit/deploy.sh after-plan
 
   apply:
     name: apply ${{ inputs.stage }}
     needs: plan
+    # Nobody is asked to approve a run that has nothing left to do.
+    if: needs.plan.outputs.finished == ''
     runs-on: ubuntu-latest
     environment: ${{ inputs.environment }}
+    env:
+      STAGE: ${{ inputs.stage }}
     outputs:
-      due: ${{ steps.apply.outputs.due }}
+      handover: ${{ steps.after.outputs.handover }}
+      finished: ${{ steps.after.outputs.finished }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -66,9 +80,9 @@ jobs:
         with:
           variables: ${{ secrets.variables }}
       - name: Apply the stage
-        id: apply
         env:
-          STAGE: ${{ inputs.stage }}
-          STAGES: ${{ inputs.stages }}
-          DUE: ${{ inputs.due }}
-        run: bash .github/tfsplit/stage.sh apply
+          HANDOVER: ${{ needs.plan.outputs.handover }}
+        run: exec bash .github/tfsplit/deploy.sh apply
+      - name: Pass the due steps to the next stage
+        id: after
+        run: exec bash .github/tfsplit/deploy.sh after-apply

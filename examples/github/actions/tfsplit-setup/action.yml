@@ -1,5 +1,5 @@
 name: Set tfsplit up
-description: Gives a job tfsplit, the engine and, outside pull requests, its credentials.
+description: Gives a job tfsplit, Terraform or OpenTofu, and its credentials.
 
 inputs:
   variables:
@@ -9,16 +9,35 @@ inputs:
 runs:
   using: composite
   steps:
-    # Add your steps here: put tfsplit and the engine on PATH, and log in.
-    # A wrapper around the engine must be off, as with terraform_wrapper: false.
+    # Add your steps here: install Terraform or OpenTofu, and log in. For example:
+    #
+    # - uses: hashicorp/setup-terraform@v3
+    #   with: {terraform_version: 1.15.5, terraform_wrapper: false}
 
-    - name: Find tfsplit
+    - name: Install tfsplit
       shell: bash
+      env:
+        # The address of a release's archive for the runner's platform, and its SHA-256 from checksums.txt.
+        # Leave both empty if the runner has tfsplit already.
+        TFSPLIT_ARCHIVE_URL: ""
+        TFSPLIT_ARCHIVE_SHA256: ""
       run: |
-        if ! command -v tfsplit >/dev/null; then
-          echo '::error::tfsplit is not on PATH. Install it in .github/actions/tfsplit-setup/action.yml.'
+        if [[ -z $TFSPLIT_ARCHIVE_URL ]]; then
+          if ! command -v tfsplit >/dev/null; then
+            echo '::error::Name a release of tfsplit in .github/actions/tfsplit-setup/action.yml.'
+            exit 1
+          fi
+          exit 0
+        fi
+
+        directory=$(mktemp -d "$RUNNER_TEMP/tfsplit-release.XXXXXX")
+        curl --silent --show-error --fail --location --retry 3 --output "$directory/archive" "$TFSPLIT_ARCHIVE_URL"
+        if ! sha256sum --check --status <<<"$TFSPLIT_ARCHIVE_SHA256  $directory/archive"; then
+          echo '::error::The archive of tfsplit does not have the checksum TFSPLIT_ARCHIVE_SHA256.'
           exit 1
         fi
+        tar -xzf "$directory/archive" -C "$directory"
+        echo "$directory" >>"$GITHUB_PATH"
 
     - name: Set the variables
       shell: bash
