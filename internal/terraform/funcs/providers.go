@@ -28,6 +28,7 @@ func providerFunctions() map[string]function.Function {
 
 	return map[string]function.Function{
 		kubernetes + "manifest_decode":       checkFirst(define(decodeManifest, text), checkSeparators, checkYAML),
+		kubernetes + "manifest_decode_map":   checkFirst(defineVariadic(decodeManifestMap, text)),
 		kubernetes + "manifest_decode_multi": checkFirst(define(decodeManifests, text), checkSeparators, checkYAML),
 		kubernetes + "manifest_encode":       checkFirst(define(encodeManifests, value)),
 		terraform + "decode_tfvars":          checkFirst(define(decodeTfvars, text), checkSeparators, checkJSON),
@@ -38,18 +39,31 @@ func providerFunctions() map[string]function.Function {
 
 var documentSeparator = regexp.MustCompile(`(?:^|\s*\n)---\s*`)
 
-// decodeManifests decodes a stream of YAML documents, and skips the empty ones.
-func decodeManifests(args []cty.Value) (cty.Value, error) {
-	var manifests []cty.Value
-	for _, document := range documentSeparator.Split(args[0].AsString(), -1) {
+// decodeDocuments converts a stream of YAML documents to JSON, and skips the empty ones.
+func decodeDocuments(stream string) ([]json.RawMessage, error) {
+	var documents []json.RawMessage
+	for _, document := range documentSeparator.Split(stream, -1) {
 		encoded, err := yaml.YAMLToJSON([]byte(document))
 		if err != nil {
-			return cty.NilVal, err
-		}
-		if text := string(encoded); text == "null" || text == "{}" {
-			continue
+			return nil, err
 		}
 
+		if text := string(encoded); text != "null" && text != "{}" {
+			documents = append(documents, encoded)
+		}
+	}
+
+	return documents, nil
+}
+
+func decodeManifests(args []cty.Value) (cty.Value, error) {
+	documents, err := decodeDocuments(args[0].AsString())
+	if err != nil {
+		return cty.NilVal, err
+	}
+
+	var manifests []cty.Value
+	for _, encoded := range documents {
 		var manifest ctyjson.SimpleJSONValue
 		if err := json.Unmarshal(encoded, &manifest); err != nil {
 			return cty.NilVal, err
@@ -74,6 +88,93 @@ func decodeManifest(args []cty.Value) (cty.Value, error) {
 	}
 
 	return manifests.AsValueSlice()[0], nil
+}
+
+// decodeManifestMap decodes any number of YAML streams into one object, with keys such as
+// "Deployment.apps/default/web". The items of a List count as manifests of their own.
+func decodeManifestMap(args []cty.Value) (cty.Value, error) {
+	manifests := map[string]cty.Value{}
+	for _, text := range args {
+		stream := []cty.Value{text}
+		if err := checkSeparators(stream); err != nil {
+			return cty.NilVal, err
+		}
+		if err := checkYAML(stream); err != nil {
+			return cty.NilVal, err
+		}
+
+		documents, err := decodeDocuments(text.AsString())
+		if err != nil {
+			return cty.NilVal, err
+		}
+		if err := addManifests(manifests, documents, objectHeader{}); err != nil {
+			return cty.NilVal, err
+		}
+	}
+
+	return cty.ObjectVal(manifests), nil
+}
+
+// objectHeader holds the fields that identify a Kubernetes object, and the items of a List.
+type objectHeader struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"metadata"`
+	Items []json.RawMessage `json:"items"`
+}
+
+// addManifests adds documents under their keys. defaults has the apiVersion and the kind
+// for those that name none, which the items of a list such as a PodList need not.
+func addManifests(manifests map[string]cty.Value, documents []json.RawMessage, defaults objectHeader) error {
+	for _, document := range documents {
+		header := defaults
+		if err := json.Unmarshal(document, &header); err != nil {
+			return err
+		}
+
+		itemKind, isList := strings.CutSuffix(header.Kind, "List")
+		if isList && header.Items != nil && header.Metadata.Name == "" {
+			itemDefaults := objectHeader{APIVersion: header.APIVersion, Kind: itemKind}
+			if err := addManifests(manifests, header.Items, itemDefaults); err != nil {
+				return err
+			}
+			continue
+		}
+
+		if header.APIVersion == "" || header.Kind == "" || header.Metadata.Name == "" {
+			return errors.New("a manifest must have apiVersion, kind and metadata.name")
+		}
+		if _, isRepeated := manifests[header.key()]; isRepeated {
+			return errors.New("two manifests describe the same object")
+		}
+
+		var manifest ctyjson.SimpleJSONValue
+		if err := json.Unmarshal(document, &manifest); err != nil {
+			return err
+		}
+
+		fields := manifest.AsValueMap()
+		fields["apiVersion"] = cty.StringVal(header.APIVersion)
+		fields["kind"] = cty.StringVal(header.Kind)
+		manifests[header.key()] = cty.ObjectVal(fields)
+	}
+
+	return nil
+}
+
+func (h objectHeader) key() string {
+	key := h.Kind
+	if group, _, hasGroup := strings.Cut(h.APIVersion, "/"); hasGroup {
+		key += "." + group
+	}
+	if h.Metadata.Namespace != "" {
+		key += "/" + h.Metadata.Namespace
+	}
+
+	return key + "/" + h.Metadata.Name
 }
 
 func validateManifest(v cty.Value) error {

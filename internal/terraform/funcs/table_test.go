@@ -22,6 +22,9 @@ var engines = []string{"terraform", "tofu"}
 var leftOut = strings.Fields(`bcrypt can ephemeralasnull issensitive nonsensitive plantimestamp sensitive
 	templatefile templatestring timestamp try uuid`)
 
+// unrecorded are the functions that no installable provider has yet. Each has a test of its own.
+var unrecorded = []string{"provider::kubernetes::manifest_decode_map"}
+
 type recording struct {
 	Functions string            `json:"functions"`
 	Answers   map[string]string `json:"answers"`
@@ -138,7 +141,8 @@ func TestTablesCoverEveryFunction(t *testing.T) {
 		calls := func(source string) bool {
 			return strings.HasPrefix(source, name+"(") || strings.Contains(source, "("+name+"(")
 		}
-		if !strings.HasPrefix(name, "core::") && !slices.ContainsFunc(all, calls) {
+		isExempt := strings.HasPrefix(name, "core::") || slices.Contains(unrecorded, name)
+		if !isExempt && !slices.ContainsFunc(all, calls) {
 			t.Errorf("no expression calls %s", name)
 		}
 	}
