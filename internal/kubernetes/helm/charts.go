@@ -25,6 +25,8 @@ import (
 // Contents is what a release would install. Callers share its slices, and must
 // not change them.
 type Contents struct {
+	// Readable is set if the other fields show all that the release installs. Otherwise
+	// they may still show a part of it.
 	Readable bool
 
 	// UnreadableReason says why the chart is not readable. It never holds a value.
@@ -70,9 +72,11 @@ func (e chartError) Error() string {
 }
 
 const (
-	errChartUnknown      chartError = "the chart's name is not known yet"
-	errNoChartAtPath     chartError = "there is no chart at that path"
-	errNotCached         chartError = "the chart is not in Helm's repository cache"
+	errChartUnknown  chartError = "the chart's name is not known yet"
+	errNoChartAtPath chartError = "there is no chart at that path"
+	errNotCached     chartError = "the chart is not in Helm's repository cache"
+	errOriginUnknown chartError = "the release pins no version, and the chart of that name in Helm's cache " +
+		"may be from another repository"
 	errFetch             chartError = "the chart could not be downloaded: check its repository, name, version and login"
 	errLoad              chartError = "Helm cannot load the chart"
 	errMissingDependency chartError = "a dependency of the chart is missing from its charts directory"
@@ -99,14 +103,14 @@ func (c Contents) withError(err error) Contents {
 	}
 
 	c.UnreadableReason = string(reason)
-	c.Fetchable = reason == errNotCached
+	c.Fetchable = reason == errNotCached || reason == errOriginUnknown
 	c.LacksDependency = reason == errMissingDependency
 
 	return c
 }
 
-// Fetcher downloads the chart of a release into a cache.
-type Fetcher func(release kubernetes.Release, name, version, cache string) error
+// Fetcher downloads the chart of a release into a cache, and returns the path of the archive.
+type Fetcher func(release kubernetes.Release, name, version, cache string) (string, error)
 
 // Renderer returns what a release of the chart in a directory or an archive
 // would install.
@@ -115,8 +119,7 @@ type Renderer func(location string, release kubernetes.Release) Contents
 // Charts reads the charts of one root module, and remembers the results. It is
 // safe for concurrent use.
 type Charts struct {
-	// Fetch downloads a chart that is not in the cache. If it is nil, the
-	// network is never used.
+	// Fetch downloads a remote chart. If it is nil, the network is never used.
 	Fetch Fetcher
 
 	// Render should come from InChildProcess. If it is nil, charts are rendered
@@ -127,7 +130,7 @@ type Charts struct {
 	dir   string
 	cache string
 
-	downloads memo[downloadKey, error]
+	downloads memo[downloadKey, string]
 	releases  memo[[sha256.Size]byte, Contents]
 }
 
@@ -168,7 +171,7 @@ func (c *Charts) readUnlessCanceled(ctx context.Context, release kubernetes.Rele
 }
 
 func (c *Charts) read(release kubernetes.Release) Contents {
-	location, err := c.locate(release)
+	found, err := c.locate(release)
 	if err != nil {
 		return Contents{}.withError(err)
 	}
@@ -177,15 +180,23 @@ func (c *Charts) read(release kubernetes.Release) Contents {
 	// from the plan, in which the provider has filled in the version. Both must
 	// have the same key, and the location already implies the version.
 	release.Version = ""
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %#v", location, release))
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %d %#v", found.path, found.size, release))
 
-	return c.releases.get(key, func() Contents {
+	contents := c.releases.get(key, func() Contents {
 		if c.Render == nil {
-			return renderRelease(location, release, func(Contents) {})
+			return renderRelease(found.path, release, func(Contents) {})
 		}
 
-		return c.Render(location, release)
+		return c.Render(found.path, release)
 	})
+
+	// If such a chart holds a CRD that the configuration needs, it is surely the right
+	// one. That it lacks a CRD proves nothing.
+	if found.isOriginUnknown {
+		return contents.withError(errOriginUnknown)
+	}
+
+	return contents
 }
 
 // memo computes the value of each key once, however many goroutines ask for it.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"tfsplit/internal/kubernetes/helm/download"
@@ -42,6 +44,17 @@ func TestFetch(t *testing.T) {
 	}
 	wantSummary(t, newCharts(t.TempDir()), chart("right"), string(errNotCached))
 	wantSummary(t, fetching(), chart("wrong"), string(errFetch))
+
+	// Another repository's chart of the same name, in a higher version.
+	other := tree{"Chart.yaml": chartYAML("app"), "templates/a.yaml": objectYAML("v1", "Secret", "other")}.pack(t)
+	if err := os.WriteFile(filepath.Join(RepositoryCache(), "app-6.0.0.tgz"), []byte(other), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wantSummary(t, newCharts(t.TempDir()), chart("right"), "Secret/other "+string(errOriginUnknown))
+	wantSummary(t, fetching(), chart("wrong"), string(errFetch))
 	wantSummary(t, fetching(), chart("right"), "Secret/fetched")
-	wantSummary(t, newCharts(t.TempDir()), chart("right"), "Secret/fetched")
+
+	const pinned = `, "version": "1.0.0"`
+	wantSummary(t, newCharts(t.TempDir()), chart("right")+pinned, "Secret/fetched")
+	wantSummary(t, fetching(), chart("wrong")+pinned, "Secret/fetched")
 }

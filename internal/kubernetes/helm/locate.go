@@ -27,39 +27,63 @@ type downloadKey struct {
 	repository, name, version, cache string
 }
 
-// locate returns the directory or the archive of a release's chart. A remote
-// chart is in Helm's repository cache, where the provider puts it while it plans.
-func (c *Charts) locate(release kubernetes.Release) (string, error) {
+// chartLocation is the directory or the archive of a chart.
+type chartLocation struct {
+	path string
+
+	// size tells an archive from the one that the provider has since downloaded over it.
+	size int64
+
+	// isOriginUnknown is set if only its name says that a cached archive is the
+	// release's chart. The cache does not record repositories, and many of them
+	// have a chart called "metrics-server" or "redis".
+	isOriginUnknown bool
+}
+
+// locate finds a release's chart. A remote chart is in Helm's repository cache,
+// where the provider puts it while it plans.
+func (c *Charts) locate(release kubernetes.Release) (chartLocation, error) {
 	if release.Chart == "" {
-		return "", errChartUnknown
+		return chartLocation{}, errChartUnknown
 	}
 	name := chartReference(release)
 
 	// Helm prefers a local path of that name, even to a repository's URL.
 	local := c.resolve(name)
 	if _, err := os.Stat(local); err == nil {
-		return local, nil
+		return chartLocation{path: local}, nil
 	}
 	if filepath.IsAbs(name) || strings.HasPrefix(name, ".") {
-		return "", errNoChartAtPath
+		return chartLocation{}, errNoChartAtPath
 	}
 
 	cache := c.resolve(cmp.Or(release.CacheDir, c.cache))
 	version := versionConstraint(release)
-
-	archive, err := findInCache(cache, name, version)
-	if err == nil || c.Fetch == nil {
-		return archive, err
+	if c.Fetch == nil {
+		return findInCache(cache, name, version)
 	}
 
+	// Only the repository knows which chart and version the release gets, so it is asked first.
 	key := downloadKey{repository: release.Repository, name: name, version: version, cache: cache}
-	err = c.downloads.get(key, func() error { return c.Fetch(release, name, version, cache) })
-	if err != nil {
-		// Helm's own error may quote a login.
-		return "", errFetch
+	archive := c.downloads.get(key, func() string {
+		archive, err := c.Fetch(release, name, version, cache)
+		if err != nil {
+			// Helm's own error may quote a login.
+			return ""
+		}
+
+		return archive
+	})
+	if archive != "" {
+		return archiveAt(archive)
 	}
 
-	return findInCache(cache, name, version)
+	cached, err := findInCache(cache, name, version)
+	if err != nil || cached.isOriginUnknown {
+		return chartLocation{}, errFetch
+	}
+
+	return cached, nil
 }
 
 // chartReference returns the name that the provider passes to Helm. An OCI
@@ -96,21 +120,40 @@ func (c *Charts) resolve(location string) string {
 	return filepath.Join(c.dir, location)
 }
 
-func findInCache(cache, name, version string) (string, error) {
+func findInCache(cache, name, version string) (chartLocation, error) {
 	// Helm saves a chart that is given as a URL under the URL's own file name.
 	if address, err := url.Parse(name); err == nil && address.Host != "" && address.Scheme != "oci" {
-		archive := filepath.Join(cache, path.Base(address.Path))
-		if info, err := os.Stat(archive); err != nil || info.IsDir() {
-			return "", errNotCached
-		}
-
-		return archive, nil
+		return archiveAt(filepath.Join(cache, path.Base(address.Path)))
 	}
 
 	// An OCI reference may end in a tag, which is the version.
 	name, tag, _ := strings.Cut(path.Base(name), ":")
+	wanted := cmp.Or(tag, version)
 
-	return bestArchive(cache, name, cmp.Or(tag, version))
+	archive, err := bestArchive(cache, name, wanted)
+	if err != nil {
+		return chartLocation{}, err
+	}
+
+	found, err := archiveAt(archive)
+	found.isOriginUnknown = !isExactVersion(wanted)
+
+	return found, err
+}
+
+func archiveAt(archive string) (chartLocation, error) {
+	info, err := os.Stat(archive)
+	if err != nil || info.IsDir() {
+		return chartLocation{}, errNotCached
+	}
+
+	return chartLocation{path: archive, size: info.Size()}, nil
+}
+
+func isExactVersion(text string) bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
+
+	return err == nil
 }
 
 // bestArchive chooses among the files NAME-VERSION.tgz as Helm chooses in a

@@ -37,8 +37,8 @@ func TestLocate(t *testing.T) {
 		`"repository": "oci://example.com", "chart": "charts/local"`: "",
 	} {
 		got, err := newCharts(dir).locate(testRelease(t, attributes))
-		if want == "" && err == nil || want != "" && got != filepath.Join(dir, want) {
-			t.Errorf("{%s}: got %q, %v; want %q", attributes, got, err, want)
+		if want == "" && err == nil || want != "" && got.path != filepath.Join(dir, want) {
+			t.Errorf("{%s}: got %q, %v; want %q", attributes, got.path, err, want)
 		}
 	}
 }
@@ -59,7 +59,7 @@ func TestCachePrecedence(t *testing.T) {
 	dir := files.write(t)
 	t.Setenv("HELM_CACHE_HOME", "")
 	t.Setenv("HELM_REPOSITORY_CACHE", "")
-	const chart = `"chart": "stable/app"`
+	const chart = `"chart": "stable/app", "version": "1.0.0"`
 	for _, step := range [][2]string{
 		{"XDG_CACHE_HOME", "xdg"},
 		{"HELM_CACHE_HOME", "home"},

@@ -30,11 +30,12 @@ var getters = getter.Providers{
 	{Schemes: []string{registry.OCIScheme}, New: getter.NewOCIGetter},
 }
 
-// Chart downloads a chart into the cache, as the provider does while it plans.
-// It uses Helm's own settings, such as its repositories and registry logins.
-func Chart(release kubernetes.Release, name, version, cache string) error {
+// Chart downloads a chart into the cache, as the provider does while it plans,
+// and returns the path of the archive. It uses Helm's own settings, such as its
+// repositories and registry logins.
+func Chart(release kubernetes.Release, name, version, cache string) (string, error) {
 	if err := os.MkdirAll(cache, 0o755); err != nil {
-		return err
+		return "", err
 	}
 
 	settings := cli.New()
@@ -44,7 +45,7 @@ func Chart(release kubernetes.Release, name, version, cache string) error {
 		registry.ClientOptBasicAuth(release.Username, release.Password),
 	)
 	if err != nil {
-		return err
+		return "", err
 	}
 
 	// The index of an ordinary repository gives the URL of the chart.
@@ -54,7 +55,7 @@ func Chart(release kubernetes.Release, name, version, cache string) error {
 		name, err = repo.FindChartInAuthRepoURL(
 			release.Repository, release.Username, release.Password, name, version, certFile, keyFile, caFile, getters)
 		if err != nil {
-			return err
+			return "", err
 		}
 	}
 
@@ -73,9 +74,9 @@ func Chart(release kubernetes.Release, name, version, cache string) error {
 		RepositoryConfig: settings.RepositoryConfig,
 		RepositoryCache:  cache,
 	}
-	_, _, err = charts.DownloadTo(name, version, cache)
+	archive, _, err := charts.DownloadTo(name, version, cache)
 
-	return err
+	return archive, err
 }
 
 func sameOrigin(a, b string) bool {
