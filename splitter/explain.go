@@ -116,7 +116,7 @@ var additionTexts = map[AdditionKind]string{
 	TieCreatesFirst: "because %s inherits create_before_destroy only within one plan",
 	TieMove:         "because the first targeted plan must include every pending move",
 	TieOutput:       "because the stage evaluates %s",
-	ScopeConnected:  "so that the new cluster or server %s is usable",
+	ScopeConnected:  "so that %s is usable",
 	ScopeModule:     "to complete the modules that %s depends on",
 	ScopeReadiness:  "so that %s can become ready",
 }

@@ -182,6 +182,15 @@ type Output struct {
 type provider struct {
 	node         Node
 	configuredBy []Node
+	servers      []Server
+}
+
+// Server is a pending cluster or server that a provider connects to.
+type Server struct {
+	Instance Node
+	// Needs holds the blocks that the server needs in order to work, although it does
+	// not depend on them, such as a cluster's node groups.
+	Needs []Node
 }
 
 func (g *Graph) addNode(n node) Node {
@@ -262,10 +271,10 @@ func (g *Graph) AddTie(tie Tie) {
 
 // AddProvider marks a value as a provider whose configuration depends on the
 // pending changes of some instances, such as a new cluster. The Safe scope applies
-// the resources that are connected to those instances together with them.
-func (g *Graph) AddProvider(value Node, configuredBy []Node) {
+// what the provider's servers need together with them.
+func (g *Graph) AddProvider(value Node, configuredBy []Node, servers ...Server) {
 	if len(configuredBy) > 0 {
-		g.providers = append(g.providers, provider{node: value, configuredBy: configuredBy})
+		g.providers = append(g.providers, provider{node: value, configuredBy: configuredBy, servers: servers})
 	}
 }
 

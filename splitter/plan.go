@@ -185,7 +185,7 @@ const (
 	TieMove AdditionKind = "move"
 	// TieOutput puts the instances that a root output reads in a stage that evaluates it.
 	TieOutput AdditionKind = "output"
-	// ScopeConnected adds the resources that are connected to a new cluster or server.
+	// ScopeConnected adds what a new cluster or server needs in order to work.
 	ScopeConnected AdditionKind = "island"
 	// ScopeModule adds the rest of a module that a resource in the stage depends on.
 	ScopeModule AdditionKind = "module"

@@ -78,7 +78,7 @@ func (w *widener) widen() {
 	switch w.scope {
 	case Safe:
 		for _, provider := range w.graph.providers {
-			w.addConnectedResources(provider)
+			w.completeServers(provider)
 		}
 		w.completeModules()
 		w.addReadinessDependencies()
@@ -216,16 +216,10 @@ func (w *widener) addReadinessDependencies() {
 	}
 }
 
-// addConnectedResources completes the cluster or server that configures a provider,
-// once the stage applies that cluster as a supplier or uses the provider. A cluster
-// is of little use without its node groups, which it does not depend on.
-//
-// It adds every block with a pending change that is connected to the cluster, by
-// references in either direction, through other such blocks. It leaves out what runs
-// on the cluster.
-func (w *widener) addConnectedResources(provider provider) {
-	g := w.graph
-
+// completeServers adds what a provider's cluster or server needs in order to work,
+// once the stage applies it as a supplier or uses the provider. A cluster is of little
+// use without its node groups, which it does not depend on.
+func (w *widener) completeServers(provider provider) {
 	if w.completedProviders[provider.node] {
 		return
 	}
@@ -238,52 +232,11 @@ func (w *widener) addConnectedResources(provider provider) {
 	}
 	w.completedProviders[provider.node] = true
 
-	onCluster := g.usersOfSameCluster(provider)
-	isPlannableChange := func(instance Node) bool { return g.hasChange(instance) && !w.isBlocked(instance) }
-
-	// Each direction has its own set. Otherwise two blocks that only read the same
-	// value would be connected by that value.
-	seenDependents := map[Node]bool{}
-	seenDependencies := map[Node]bool{}
-
-	for _, cluster := range provider.configuredBy {
-		queue := []Node{g.nodes[cluster].block}
-
-		visit := func(n Node) bool {
-			if !g.isManagedBlock(n) {
-				return true
-			}
-
-			if !onCluster[n] && slices.ContainsFunc(g.nodes[n].instances, isPlannableChange) {
-				w.addBlock(n, addedBy(cluster, ScopeConnected))
-				queue = append(queue, n)
-			}
-			return false
-		}
-
-		for len(queue) > 0 {
-			block := queue[0]
-			queue = queue[1:]
-
-			walk(block, g.dependentsOf, seenDependents, visit)
-			walk(block, g.dependenciesOf, seenDependencies, visit)
+	for _, server := range provider.servers {
+		for _, block := range server.Needs {
+			w.addBlock(block, addedBy(server.Instance, ScopeConnected))
 		}
 	}
-}
-
-// usersOfSameCluster returns everything that depends on a provider, or on another
-// provider that is configured by one of the same instances.
-func (g *Graph) usersOfSameCluster(provider provider) map[Node]bool {
-	isSameCluster := func(instance Node) bool { return slices.Contains(provider.configuredBy, instance) }
-
-	users := map[Node]bool{}
-	for _, other := range g.providers {
-		if slices.ContainsFunc(other.configuredBy, isSameCluster) {
-			walk(other.node, g.dependentsOf, users, func(Node) bool { return true })
-		}
-	}
-
-	return users
 }
 
 // completeModules adds the rest of each module that a change of the stage depends on

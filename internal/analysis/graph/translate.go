@@ -377,8 +377,19 @@ func (t *translation) addProviders() {
 		return
 	}
 
-	for _, provider := range t.model.Nodes(config.Provider) {
-		t.graph.AddProvider(t.configNodes[provider.ID], t.nodesOf(t.model.Provider(provider).ConfiguredBy))
+	for _, block := range t.model.Nodes(config.Provider) {
+		provider := t.model.Provider(block)
+
+		var servers []splitter.Server
+		for _, server := range t.model.ServersOf(provider) {
+			translated := splitter.Server{Instance: t.instanceNodes[server.Instance]}
+			for _, needed := range server.Needs {
+				translated.Needs = append(translated.Needs, t.configNodes[needed.ID])
+			}
+			servers = append(servers, translated)
+		}
+
+		t.graph.AddProvider(t.configNodes[block.ID], t.nodesOf(provider.ConfiguredBy), servers...)
 	}
 }
 
