@@ -98,7 +98,7 @@ func analyze(ctx context.Context, request Request, from source) (*Analysis, erro
 }
 
 func (a *Analysis) computeStages(ctx context.Context) error {
-	if err := a.loadConfig(); err != nil {
+	if err := a.loadConfig(ctx); err != nil {
 		return err
 	}
 
@@ -136,7 +136,7 @@ func (a *Analysis) computeStages(ctx context.Context) error {
 }
 
 // loadConfig reads the configuration, and fails on the errors that need no analysis.
-func (a *Analysis) loadConfig() error {
+func (a *Analysis) loadConfig(ctx context.Context) error {
 	planErrors := a.source.plan().Errors()
 
 	cfg, err := a.request.Config()
@@ -146,7 +146,7 @@ func (a *Analysis) loadConfig() error {
 	a.config = cfg
 
 	if a.request.Destroy {
-		return destroyError(planErrors)
+		return a.destroyError(ctx)
 	}
 
 	return unfixable(a.source.validationErrors(cfg))

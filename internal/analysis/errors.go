@@ -1,11 +1,13 @@
 package analysis
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/cli"
@@ -127,19 +129,22 @@ func configError(loadErr error, planErrors []planjson.Diagnostic) error {
 }
 
 // destroyError is the error for a destroy plan that fails, and nil for one that does not.
-func destroyError(planErrors []planjson.Diagnostic) error {
+func (a *Analysis) destroyError(ctx context.Context) error {
+	planErrors := a.source.plan().Errors()
 	if len(planErrors) == 0 {
 		return nil
 	}
 
-	diagnostics := diag.ListFromTerraform(planErrors)
-	for _, reported := range planErrors {
-		if reported.Class.Cause.Unfixable() {
-			return &UnfixableError{Diagnostics: diagnostics}
-		}
+	diagnosed, err := graph.DiagnoseDestroy(ctx, a.request.graphInput(ctx, a.config, a.source))
+	if err != nil {
+		// Whatever keeps tfsplit from reading the variables or the state, Terraform has reported too.
+		return &UnexplainedError{Diagnostics: diag.ListFromTerraform(planErrors)}
+	}
+	if len(diagnosed.Unfixable) > 0 {
+		return unfixable(slices.Concat(diagnosed.Unfixable, diagnosed.Unexplained))
 	}
 
-	return &UnexplainedError{Diagnostics: diagnostics}
+	return &UnexplainedError{Diagnostics: diagnosed.Unexplained}
 }
 
 // validate finds undeclared references and cycles, in place of Terraform's validation.

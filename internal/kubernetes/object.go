@@ -49,6 +49,10 @@ type Object struct {
 	// Defines is set on a CustomResourceDefinition.
 	Defines *Definition
 
+	// Webhooks holds those webhooks of a webhook configuration that refuse requests
+	// while their pods are not ready.
+	Webhooks []Webhook
+
 	// Uses is what the object needs in order to become ready.
 	Uses []Reference
 
@@ -90,6 +94,9 @@ func ObjectOf(manifest any) Object {
 	} else {
 		object.ReadDetails(manifest)
 	}
+	if object.Group == admissionGroup {
+		object.Webhooks = blockingWebhooks(manifest)
+	}
 
 	return object
 }
@@ -129,7 +136,9 @@ type Release struct {
 
 	CreateNamespace bool
 	SkipCRDs        bool
-	Wait            bool
+
+	// Wait is set if Helm waits until the release's objects are ready.
+	Wait bool
 
 	// CacheDir is the provider's own repository cache, if it has one.
 	CacheDir string
@@ -168,4 +177,11 @@ type Connection struct {
 
 	// HostInFile is set if the kubeconfig at Path alone decides the host.
 	HostInFile bool
+
+	// IsPathUnknown is set if the provider names a kubeconfig whose path is not known yet.
+	IsPathUnknown bool
+
+	// LacksContext is set by kubeconfig.Resolve if the provider cannot find Context: the
+	// file does not have it, or the path of the file is not known yet.
+	LacksContext bool
 }

@@ -92,6 +92,37 @@ func KnownToSupply(chartOrAddon string, kind GroupKind) bool {
 	return matchesAny(groupsByChart[name], kind.Group)
 }
 
+// installingGroups holds patterns for those of the groups above in which an object
+// can make its operator install further CRDs, as an Argo CD Application does.
+var installingGroups = []string{
+	"argoproj.io", "*.crossplane.io", "*.fluxcd.io", "fluxcd.controlplane.io", "install.istio.io",
+	"operator.tigera.io", "templates.gatekeeper.sh",
+}
+
+// KnownToInstallNoKinds reports whether a kind belongs to a well-known operator that
+// installs no CRD for any of its objects. A cert-manager ClusterIssuer is an example.
+func KnownToInstallNoKinds(kind GroupKind) bool {
+	if matchesAny(installingGroups, kind.Group) {
+		return false
+	}
+
+	for _, groups := range groupsByChart {
+		if matchesAny(groups, kind.Group) {
+			return true
+		}
+	}
+
+	return false
+}
+
+// networkCharts install a cluster's pod network or its DNS.
+var networkCharts = []string{"antrea", "aws-vpc-cni", "calico", "cilium", "coredns", "flannel", "tigera-operator"}
+
+// KnownToRunNetwork reports whether other pods cannot become ready without a chart.
+func KnownToRunNetwork(chart string) bool {
+	return slices.Contains(networkCharts, publishedName(chart))
+}
+
 // controllers lists the classes that the controller of a chart or add-on serves.
 var controllers = []struct {
 	charts  []string

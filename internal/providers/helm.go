@@ -32,7 +32,8 @@ var helm = Provider{
 		"helm_release": {
 			Release: readRelease,
 			ReadAttributes: []string{
-				"name", "namespace", "chart", "repository", "version", "devel", "create_namespace", "skip_crds", "wait",
+				"name", "namespace", "chart", "repository", "version", "devel", "create_namespace", "skip_crds",
+				"wait", "atomic",
 				"values", "set", "set_list", "set_sensitive", "set_wo", "set_wo_revision", "postrender",
 				"upgrade_install", "dependency_update", "repository_username", "repository_password",
 			},
@@ -77,7 +78,7 @@ func readRelease(attributes, settings kubernetes.Attributes) kubernetes.Release 
 		Version:             kubernetes.KnownText(helmText(attributes["version"])),
 		CreateNamespace:     kubernetes.Boolean(attributes["create_namespace"], false),
 		SkipCRDs:            kubernetes.Boolean(attributes["skip_crds"], false),
-		Wait:                kubernetes.Boolean(attributes["wait"], true),
+		Wait:                waitsUntilReady(attributes),
 		CacheDir:            kubernetes.Text(settings, "repository_cache"),
 		Username:            kubernetes.Text(attributes, "repository_username"),
 		Password:            kubernetes.Text(attributes, "repository_password"),
@@ -92,6 +93,12 @@ func readRelease(attributes, settings kubernetes.Attributes) kubernetes.Release 
 	}
 
 	return release
+}
+
+// waitsUntilReady is true for an atomic release whatever its wait argument says,
+// because Helm must see the release fail in order to roll it back.
+func waitsUntilReady(attributes kubernetes.Attributes) bool {
+	return kubernetes.Boolean(attributes["wait"], true) || kubernetes.Boolean(attributes["atomic"], false)
 }
 
 func readSetArguments(attributes kubernetes.Attributes) []kubernetes.Setting {

@@ -27,6 +27,12 @@ var hashicorpKubernetes = Provider{
 			ReadAttributes:   []string{"manifest"},
 			ManifestArgument: "manifest",
 			ImportID:         manifestImportID,
+			Successor:        &Successor{Type: "kubernetes_manifest_v2", Since: "version 4 of the kubernetes provider"},
+		},
+		"kubernetes_manifest_v2": {
+			Object:         manifestV2Object,
+			ReadAttributes: []string{"manifest", "yaml_body"},
+			RetriesBriefly: true,
 		},
 	},
 	dataSources: map[string]Resource{
@@ -57,6 +63,9 @@ func kubernetesConnection(settings kubernetes.Attributes) kubernetes.Connection 
 		connection.Path = kubernetes.Text(paths[0])
 	}
 
+	connection.IsPathUnknown = kubernetes.HoldsUnknown(settings["config_path"]) ||
+		kubernetes.HoldsUnknown(settings["config_paths"])
+
 	overridesHost := settings["host"] != nil || settings["config_context_cluster"] != nil
 	connection.HostInFile = !overridesHost && !kubernetes.IsUnknown(settings["config_context"])
 
@@ -65,6 +74,15 @@ func kubernetesConnection(settings kubernetes.Attributes) kubernetes.Connection 
 
 func manifestObject(attributes kubernetes.Attributes) kubernetes.Object {
 	return kubernetes.ObjectOf(attributes["manifest"])
+}
+
+// manifestV2Object reads whichever of its two forms a kubernetes_manifest_v2 uses.
+func manifestV2Object(attributes kubernetes.Attributes) kubernetes.Object {
+	if attributes["yaml_body"] != nil {
+		return objectInYAML(attributes, "yaml_body")
+	}
+
+	return manifestObject(attributes)
 }
 
 func manifestImportID(object kubernetes.Object) string {

@@ -148,6 +148,14 @@ type Resource struct {
 	// WaitsByItself is set if applying the resource waits for its CRD and its namespace.
 	WaitsByItself bool
 
+	// RetriesBriefly is set if creating the resource waits for its CRD and its namespace
+	// for about a minute. That is enough only if they are created at the same moment.
+	RetriesBriefly bool
+
+	// Successor is set if another type does the same job, and asks nothing of the
+	// cluster while it plans a new object.
+	Successor *Successor
+
 	// ImportID returns the ID with which to import an object. Set it if the
 	// provider refreshes objects with the API version that is in the state, so
 	// that dropping that version makes an import necessary.
@@ -210,6 +218,14 @@ type Resource struct {
 
 	// Offline is set on a data source that contacts no server.
 	Offline bool
+}
+
+// Successor is a type of resource to which a moved block can take another.
+type Successor struct {
+	Type string
+
+	// Since names the first release that has the type, for a message.
+	Since string
 }
 
 // VersionRange selects releases of a provider. The zero value selects none.

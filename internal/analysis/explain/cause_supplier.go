@@ -53,7 +53,7 @@ func describeMissingServer(findings []finding) (detail, remedy string) {
 	detail = fmt.Sprintf("%s cannot connect until %s %s applied",
 		findings[0].cause.subject, joinNames(servers), singularOrPlural(servers, "is", "are"))
 
-	return detail, separateRootModule
+	return detail, providerRemedy(findings)
 }
 
 func (t *tracer) describeSupplier(findings []finding) (detail, remedy string) {
@@ -138,8 +138,14 @@ func (t *tracer) sharedStageRemedy(findings []finding) string {
 
 	isManifest := func(b barrier) bool { return providers.ForResource(b.consumer.Resource).ManifestArgument != "" }
 	if anyBarrier(findings, isManifest) {
-		return "install the waiting objects with a Helm chart, and give its release a depends_on. " +
-			"Unlike a manifest, a release is not checked against the cluster during the plan."
+		successor := successorOf(findings)
+		if successor == nil {
+			return "install the waiting objects with a Helm chart, and give its release a depends_on. " +
+				"Unlike a manifest, a release is not checked against the cluster during the plan."
+		}
+
+		return fmt.Sprintf("put the waiting objects in a Helm chart or, from %s, in a %s, and add a depends_on. "+
+			"Neither is checked against the cluster during the plan.", successor.Since, successor.Type)
 	}
 
 	// A depends_on orders only the apply, so it does not help what fails during the plan.
@@ -148,6 +154,49 @@ func (t *tracer) sharedStageRemedy(findings []finding) string {
 	}
 
 	return "add a depends_on to the waiting resources."
+}
+
+// providerRemedy says how to do without the stage that a provider waits for.
+func providerRemedy(findings []finding) string {
+	successor := successorOf(findings)
+	if successor == nil {
+		return separateRootModule
+	}
+
+	return fmt.Sprintf("%s Or, from %s, use %s, which needs no cluster to plan a new object.",
+		separateRootModule, successor.Since, successor.Type)
+}
+
+// successorOf returns the type that could replace all waiting resources, or nil if there is none.
+func successorOf(findings []finding) *providers.Successor {
+	var successor *providers.Successor
+	for _, found := range findings {
+		consumer := found.barrier.consumer
+		if consumer == nil {
+			return nil
+		}
+
+		if isAddedByScope(found.barrier) {
+			continue
+		}
+
+		successor = providers.ForResource(consumer.Resource).Successor
+		if successor == nil {
+			return nil
+		}
+	}
+
+	return successor
+}
+
+// isAddedByScope reports whether a barrier delays a whole provider only because one of its resources must
+// wait, and not because the provider itself would fail.
+func isAddedByScope(b barrier) bool {
+	if b.consumer.Kind != config.Provider || b.Observed || b.NeedsFile {
+		return false
+	}
+
+	return providers.ForProvider(b.consumer.ProviderType).ConnectsOnConfigure == providers.VersionRange{}
 }
 
 func (t *tracer) dryRunsWhilePlanning(node *config.Node) bool {

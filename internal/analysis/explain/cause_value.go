@@ -133,7 +133,7 @@ func (t *tracer) describeUnknownAttribute(findings []finding) (detail, remedy st
 		joinNames(attributes), first.cause.subject, singularOrPlural(attributes, "is", "are"), done)
 
 	if anyBarrier(findings, func(b barrier) bool { return b.Kind == splitter.BarrierProvider }) {
-		return detail, separateRootModule
+		return detail, providerRemedy(findings)
 	}
 
 	return detail, t.unknownValueRemedy(first.barrier)

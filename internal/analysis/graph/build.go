@@ -58,6 +58,7 @@ func Build(ctx context.Context, input Input) (*Result, error) {
 
 	findings := resolve.New(m, resolve.Apply)
 	findings.Collect(rules.Apply()...)
+	dropCostlyNamespaceGuesses(m, findings)
 	if m.Plan() == nil {
 		dropCostlyGuesses(m, findings)
 	}
@@ -101,6 +102,19 @@ func BuildDestroy(ctx context.Context, input Input) (*Result, error) {
 	return result, loader.StateError()
 }
 
+// DiagnoseDestroy returns the errors of a destroy plan that failed, with all that the rules know about them.
+func DiagnoseDestroy(ctx context.Context, input Input) (resolve.Errors, error) {
+	loader := load.New(ctx, input)
+	m, err := loader.AsPlanned()
+	if err != nil {
+		return resolve.Errors{}, err
+	}
+
+	findings := resolve.New(m, resolve.Destroy)
+	findings.Collect(rules.FailedDestroy()...)
+	return findings.Errors(), loader.StateError()
+}
+
 // Warm renders the charts that the configuration alone determines, so that a later Build finds them in the cache.
 // It is meant to run while Terraform plans.
 func Warm(ctx context.Context, input Input) { load.New(ctx, input).WarmCharts() }
@@ -119,25 +133,53 @@ func newResult(translated *translation, loader *load.Loader, planned *model.Mode
 // dropCostlyGuesses replaces the guessed barriers with a gap if they cost a stage. It is for a prediction that has
 // no plan to back it.
 func dropCostlyGuesses(m *model.Model, findings *resolve.Findings) {
-	isGuess := func(barrier model.Barrier) bool { return barrier.Suppliers.Evidence == splitter.Guessed }
-	guesses := lists.Filter(findings.Barriers, isGuess)
-	if len(guesses) == 0 {
+	dropped := dropIfCostly(m, findings, isGuess)
+	if len(dropped) == 0 {
 		return
 	}
 
-	others := lists.Filter(findings.Barriers, func(barrier model.Barrier) bool { return !isGuess(barrier) })
-	if countStages(m, findings.Barriers) <= countStages(m, others) {
-		return
-	}
-
-	consumer := guesses[0].Consumer
-	findings.Barriers = others
+	consumer := dropped[0].Consumer
 	findings.Add(model.Gap{
 		Kind: splitter.GapChart,
 		At:   model.Location(consumer.Node.Range),
 		Cause: fmt.Sprintf("It is not known what supplies %s. If anything in this root module does, it takes a "+
 			"further stage.", consumer),
 	})
+}
+
+// dropCostlyNamespaceGuesses spends no stage, even with a plan, on the chance that a CRD has no schema.
+func dropCostlyNamespaceGuesses(m *model.Model, findings *resolve.Findings) {
+	dropped := dropIfCostly(m, findings, func(barrier model.Barrier) bool {
+		return isGuess(barrier) && barrier.Kind == splitter.BarrierNamespace && !barrier.Observed
+	})
+
+	for _, barrier := range dropped {
+		findings.Add(model.Warning{
+			Kind: splitter.WarnUnsure,
+			At:   model.Location(barrier.Consumer.Node.Range),
+			Cause: fmt.Sprintf("Could not read the CRD of %s, so tfsplit assumes that it has a schema.",
+				barrier.Consumer.Node),
+			Remedy: "Without one, the namespace must be created in an earlier stage.",
+		})
+	}
+}
+
+func isGuess(barrier model.Barrier) bool { return barrier.Suppliers.Evidence == splitter.Guessed }
+
+// dropIfCostly removes the selected barriers if fewer stages are needed without them, and returns those it removed.
+func dropIfCostly(m *model.Model, findings *resolve.Findings, isSelected func(model.Barrier) bool) []model.Barrier {
+	selected := lists.Filter(findings.Barriers, isSelected)
+	if len(selected) == 0 {
+		return nil
+	}
+
+	others := lists.Filter(findings.Barriers, func(barrier model.Barrier) bool { return !isSelected(barrier) })
+	if countStages(m, findings.Barriers) <= countStages(m, others) {
+		return nil
+	}
+
+	findings.Barriers = others
+	return selected
 }
 
 // countStages returns the number of stages that some barriers need, or the largest int if they allow no schedule.

@@ -33,7 +33,7 @@ type Provider struct {
 	LogsIn bool
 	// AwaitsServer is set if the configuration is known, but the server at that address is still to be started.
 	AwaitsServer bool
-	// AwaitsKubeconfig is set if the provider names a kubeconfig that is missing, and WaitsOn is not empty.
+	// AwaitsKubeconfig is set if the provider's kubeconfig or context is missing, and WaitsOn is not empty.
 	AwaitsKubeconfig bool
 	// WarnedOfKubeconfig is set if the plan reported the missing kubeconfig.
 	WarnedOfKubeconfig bool
@@ -118,7 +118,8 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 	lacksKubeconfig := false
 	if provider.Type.Connection != nil {
 		provider.connection = m.input.Reader.ResolveConnection(provider.Type.Connection(provider.Settings))
-		lacksKubeconfig = provider.connection.Path != "" && !m.FileExists(provider.connection.Path)
+		path := provider.connection.Path
+		lacksKubeconfig = path != "" && (!m.FileExists(path) || provider.connection.LacksContext)
 	}
 	if lacksKubeconfig {
 		path, _ := filepath.Abs(provider.connection.Path)
@@ -133,10 +134,14 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 	}
 	m.addServerDependencies(provider, lacksKubeconfig)
 
-	provider.AwaitsKubeconfig = lacksKubeconfig && len(provider.WaitsOn) > 0
+	// A provider tolerates a path that is not known yet, unless it also names a context to find there.
+	provider.AwaitsKubeconfig = (lacksKubeconfig || provider.connection.LacksContext) && len(provider.WaitsOn) > 0
 	provider.HasNewCluster = provider.Type.Connection != nil && m.connectsToNewCluster(provider)
 	return provider
 }
+
+// LacksContext reports whether the provider names a context that it cannot find in its kubeconfig.
+func (p *Provider) LacksContext() bool { return p.connection.LacksContext }
 
 // planSaysUnconfigured looks at warnings too. A provider may only warn of a missing kubeconfig, and then go on
 // without any cluster.

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/kubernetes/kubeconfig"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -109,7 +112,7 @@ func (m *Model) likelyServerStarters(provider *config.Node) []*eval.Instance {
 }
 
 // newDependenciesOfUsers returns the nearest new objects behind some dependencies of a provider's users. It leaves
-// out those that need the provider themselves.
+// out those that need the provider's server themselves.
 func (m *Model) newDependenciesOfUsers(
 	provider *config.Node, dependenciesOf func(*config.Node) []*config.Node,
 ) []*eval.Instance {
@@ -118,9 +121,11 @@ func (m *Model) newDependenciesOfUsers(
 		dependencies = append(dependencies, dependenciesOf(user)...)
 	}
 
+	needsServer := WithDependents(m.providersOfSameServer(provider)...)
+
 	var nearest []*eval.Instance
 	config.WalkDependencies(dependencies, func(node *config.Node) bool {
-		if !node.IsManaged() || m.DependsOn(node, provider) {
+		if !node.IsManaged() || needsServer[node] {
 			return node.Kind != config.Provider
 		}
 
@@ -129,6 +134,23 @@ func (m *Model) newDependenciesOfUsers(
 		return len(created) == 0
 	})
 	return nearest
+}
+
+// providersOfSameServer returns a provider block, and the others that name the same host or kubeconfig. It runs while
+// a provider is being evaluated, so it must not call Provider.
+func (m *Model) providersOfSameServer(provider *config.Node) []*config.Node {
+	connectionOf := func(block *config.Node) kubernetes.Connection {
+		read := providers.ForProvider(block.ProviderType).Connection
+		if read == nil {
+			return kubernetes.Connection{}
+		}
+		return m.input.Reader.ResolveConnection(read(m.forecast.ProviderAt(block, addrs.UnknownKey()).Settings))
+	}
+
+	own := connectionOf(provider)
+	return lists.Filter(m.Nodes(config.Provider), func(other *config.Node) bool {
+		return other == provider || kubeconfig.Compare(own, connectionOf(other)) == kubeconfig.Same
+	})
 }
 
 // leadingTo returns the instances that are in, or depend on, a matching block with a new instance.

@@ -32,6 +32,7 @@ func Apply() []model.Rule {
 		cloud.Lookups{},
 		cloud.DisabledAPIs{},
 		kubernetes.Handovers{},
+		kubernetes.StartingWebhooks{},
 		kubernetes.LateNodes{},
 		kubernetes.DuplicateObjects{},
 		cloud.OutsideSteps{},
@@ -70,5 +71,13 @@ func Destroy() []model.Rule {
 		kubernetes.NamespacesOnDestroy{},
 		kubernetes.ControllersOnDestroy{},
 		terraform.MissingModules{},
+	}
+}
+
+// FailedDestroy returns the rules that run if the plan of a destroy fails. They only diagnose its errors, and their
+// model shows the plan as it is.
+func FailedDestroy() []model.Rule {
+	return []model.Rule{
+		kubernetes.RemovedKinds{},
 	}
 }

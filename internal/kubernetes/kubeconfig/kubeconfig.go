@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/textfile"
@@ -27,10 +28,14 @@ func Resolve(connection kubernetes.Connection, dir, home string) kubernetes.Conn
 		Context: connection.Context,
 	}
 
-	if connection.HostInFile {
-		if host, ok := hostInFile(resolved.Path, resolved.Context); ok {
+	file := load(resolved.Path)
+	if connection.HostInFile && file != nil {
+		if host, ok := hostIn(file, resolved.Context); ok {
 			resolved.Host = host
 		}
+	}
+	if resolved.Context != "" {
+		resolved.LacksContext = connection.IsPathUnknown || file != nil && file.Contexts[resolved.Context] == nil
 	}
 	resolved.Host = normalizeHost(resolved.Host)
 
@@ -48,19 +53,23 @@ func resolvePath(path, dir, home string) string {
 	return filepath.Join(dir, path)
 }
 
-// hostInFile reports false for a file that cannot be read, which is normal
-// before the stage that writes it.
-func hostInFile(path, contextName string) (string, bool) {
+// load returns nil for a file that cannot be read, which is normal before the
+// stage that writes it.
+func load(path string) *api.Config {
 	text, err := textfile.Read(path, maxFileSize)
 	if err != nil {
-		return "", false
+		return nil
 	}
 
 	file, err := clientcmd.Load(text)
 	if err != nil {
-		return "", false
+		return nil
 	}
 
+	return file
+}
+
+func hostIn(file *api.Config, contextName string) (string, bool) {
 	context := file.Contexts[cmp.Or(contextName, file.CurrentContext)]
 	if context == nil || file.Clusters[context.Cluster] == nil {
 		return "", false

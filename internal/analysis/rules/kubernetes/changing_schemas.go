@@ -64,11 +64,24 @@ func awaitSchema(
 	if barrier.Suppliers.IsEmpty() {
 		barrier.Suppliers = unreadableSchemaChanges(m, resource, kind)
 	}
+
+	isFound := barrier.Suppliers.IsCertain() && !barrier.Suppliers.IsEmpty()
+	if !isFound && hasSkippedCRDUpgrade(m, resource, kind) {
+		return model.Diagnosis{
+			Errors: mismatches,
+			Clues:  nearMissClues(m, resource, kind),
+			Cause: fmt.Sprintf("If the fields of %s are right for the new chart, they need the new schema of %s.",
+				resource.Address, kind),
+			Remedy:  applyCRDsRemedy,
+			IsFinal: true,
+		}
+	}
+
 	if barrier.Suppliers.IsEmpty() || barrier.Suppliers.Evidence == splitter.Guessed {
 		return model.Diagnosis{
 			Errors: mismatches,
 			Clues:  nearMissClues(m, resource, kind),
-			Cause:  fmt.Sprintf("Nothing that is still to be applied is known to change the schema of %s.", kind),
+			Cause:  fmt.Sprintf("No pending change is known to change the schema of %s.", kind),
 			Remedy: fmt.Sprintf("Check the fields of %s.", resource.Address),
 		}
 	}

@@ -25,6 +25,15 @@ func TestChangingSchemas(t *testing.T) {
 		"an upgrade that only adds a kind": {
 			Recorded: "chart-upgrade-adds-crd",
 		},
+		"no order helps a new field in the crds directory": {
+			Source: widgetBesideCRDsDirectory,
+			Plan:   widgetFailsBesideUpgrade(planjson.SchemaMismatch),
+			Apply: []string{
+				"final diagnosis of kubernetes_manifest.w: " + skippedCRDClue + ` If the fields of
+				kubernetes_manifest.w are right for the new chart, they need the new schema of Widget.example.com. ` +
+					skippedCRDRemedy,
+			},
+		},
 		"a misspelt field gives no advice about the release": {
 			Source: ruletest.OneCluster +
 				ruletest.Release("operator", "") +
@@ -32,7 +41,7 @@ func TestChangingSchemas(t *testing.T) {
 				ruletest.Chart("operator", ruletest.WidgetCRD),
 			Plan: widgetFailsBesideOperator(planjson.SchemaMismatch),
 			Apply: []string{
-				`diagnosis of kubernetes_manifest.w: Nothing that is still to be applied is known to change the
+				`diagnosis of kubernetes_manifest.w: No pending change is known to change the
 				schema of Widget.example.com. Check the fields of kubernetes_manifest.w.`,
 			},
 		},

@@ -27,8 +27,8 @@ func (ControllersOnDestroy) Check(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, resource := range lists.Filter(m.ClusterResources(), (*model.ClusterResource).Installs) {
 		controllers := model.Suppliers{Instances: index.needsOf(resource).controllers, Evidence: splitter.Known}
-		unordered := m.Racing(resource.Instance, controllers)
-		findings = append(findings, m.DestroyBarriers(resource.Instance, unordered, barrier)...)
+		racing := m.Racing(resource.Instance, controllers)
+		findings = append(findings, m.DestroyBarriers(resource.Instance, racing, barrier)...)
 	}
 	return findings
 }

@@ -2,6 +2,7 @@
 //
 // Each rule has a file of its own, named after it. The files whose names start with "shared_" hold the searches that
 // several rules use: what installs a kind, what creates a namespace, and what an object needs to become ready.
+// The file misspelled_kinds.go is part of the rule in missing_crds.go.
 // Package model explains how to write a rule, and package rules lists them.
 //
 // # What installs a kind

@@ -42,9 +42,9 @@ func (DuplicateObjects) Check(m *model.Model) []model.Finding {
 				findings = append(findings, model.Warning{
 					Kind: splitter.WarnHarm,
 					At:   model.InstanceLocation(resource.Instance),
-					Cause: fmt.Sprintf("%s and the chart of %s make the same %s. Whichever comes second fails, or "+
-						"takes it over.", resource.Address, release.Address, object.Kind),
-					Remedy: "Leave it to one of them.",
+					Cause: fmt.Sprintf("%s and the chart of %s both create the same %s. The second to be "+
+						"applied fails, or overwrites the first.", resource.Address, release.Address, object.Kind),
+					Remedy: "Remove the object from one of them.",
 				})
 			}
 		}

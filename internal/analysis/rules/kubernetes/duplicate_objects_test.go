@@ -16,8 +16,9 @@ func TestDuplicateObjects(t *testing.T) {
 				ruletest.Manifest("a", "v1", "ConfigMap", "default", "") +
 				ruletest.Chart("app", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"),
 			Apply: []string{
-				`warning (harm): kubernetes_manifest.a and the chart of helm_release.app make the same ConfigMap.
-				Whichever comes second fails, or takes it over. Leave it to one of them.`,
+				`warning (harm): kubernetes_manifest.a and the chart of helm_release.app both create the same
+				ConfigMap. The second to be applied fails, or overwrites the first. Remove the object from one of
+				them.`,
 			},
 		},
 		"one in another namespace": {

@@ -39,9 +39,9 @@ func (ImplicitProviders) Check(m *model.Model) []model.Finding {
 		findings = append(findings, model.Gap{
 			Kind: splitter.GapProvider,
 			At:   model.Location(users[0].Range),
-			Cause: fmt.Sprintf("%s has no configuration, so only the environment says which cluster %s goes to.",
+			Cause: fmt.Sprintf("%s has no configuration, so only the environment says which cluster %s is on.",
 				provider, users[0]),
-			Remedy: fmt.Sprintf("If that is %s, it takes a further stage: configure the provider from it.",
+			Remedy: fmt.Sprintf("If that cluster is %s, another stage is needed. Configure the provider from it.",
 				newClusters[0]),
 		})
 	}

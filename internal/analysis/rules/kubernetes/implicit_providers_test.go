@@ -16,8 +16,8 @@ func TestImplicitProviders(t *testing.T) {
 				ruletest.Manifest("a", "v1", "ConfigMap", "default", ""),
 			Apply: []string{
 				`gap (provider): provider.kubernetes has no configuration, so only the environment says which
-				cluster kubernetes_manifest.a goes to. If that is kind_cluster.it, it takes a further stage:
-				configure the provider from it.`,
+				cluster kubernetes_manifest.a is on. If that cluster is kind_cluster.it, another stage is needed.
+				Configure the provider from it.`,
 			},
 		},
 		"no block, and no cluster either": {

@@ -4,7 +4,6 @@ import (
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
-	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
 )
@@ -23,14 +22,11 @@ func (LateNodes) Check(m *model.Model) []model.Finding {
 		return nil
 	}
 
-	unexpanded := lists.Filter(m.Config().Nodes, func(node *config.Node) bool {
-		return (node.Kind == config.Resource || node.Kind == config.Call) && m.HasUnknownExpansion(node)
-	})
-	if len(unexpanded) == 0 {
+	isDelayed := behindUnknownKeys(m)
+	if len(isDelayed) == 0 {
 		return nil
 	}
 
-	isDelayed := model.WithDependents(unexpanded...)
 	late := lists.Filter(newInfrastructure(m), func(instance *eval.Instance) bool {
 		return isDelayed[instance.Node] && !providers.ForResource(instance.Address.Resource).IsAddOn
 	})

@@ -8,6 +8,7 @@ import (
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -23,6 +24,7 @@ func (MissingCRDs) Name() string { return "missing-crds" }
 // Check implements model.Rule.
 func (MissingCRDs) Check(m *model.Model) []model.Finding {
 	var findings []model.Finding
+	spellings := newSpellingIndex(m)
 
 	// What the plan found missing is missing, whatever the state suggests.
 	missingFor := map[neededKind][]*model.Provider{}
@@ -31,7 +33,7 @@ func (MissingCRDs) Check(m *model.Model) []model.Finding {
 		kind := kindInError(failure)
 		missingFor[kind] = append(missingFor[kind], failure.Resource.Provider)
 		hasFailed[failure.Resource] = true
-		findings = append(findings, explainMissingKind(m, failure, kind)...)
+		findings = append(findings, explainMissingKind(m, spellings, failure, kind)...)
 	}
 
 	// A release on its own has nothing to wait for, so its chart need not be rendered.
@@ -51,11 +53,31 @@ func (MissingCRDs) Check(m *model.Model) []model.Finding {
 			findings = append(findings, awaitAnyCRD(m, resource)...)
 		}
 		for _, kind := range neededKinds(m, resource) {
+			if isUnaccountedFor(m, resource, kind) {
+				diagnosis, isMisspelled := spellings.diagnose(resource, kind)
+				if isMisspelled {
+					findings = append(findings, diagnosis)
+					continue
+				}
+			}
+
 			isMissing := mayShareCluster(m, resource, missingFor[kind])
 			findings = append(findings, predictMissingKind(m, resource, kind, isMissing)...)
 		}
 	}
 	return findings
+}
+
+// isUnaccountedFor reports whether nothing shows that a new resource's cluster has a kind, or will get it.
+func isUnaccountedFor(m *model.Model, resource *model.ClusterResource, kind neededKind) bool {
+	if resource.MayExist() || kind.isDeclaredInstalled(m) || comesWithCluster(m, resource, kind) {
+		return false
+	}
+	if slices.ContainsFunc(m.Hints().Supplies, kind.isDeclaredBy) || len(m.PendingCRDs(kind.GroupKind)) > 0 {
+		return false
+	}
+	return knownKindSuppliers(m, resource, kind).IsEmpty() &&
+		len(m.ServedKinds(resource.Provider, kind.GroupKind, "")) == 0
 }
 
 // kindInError returns the kind that an error is about. The resource fills in what the message does not say.
@@ -93,25 +115,70 @@ func warnOfGuessedCRD(resource *model.ClusterResource, kind neededKind, supplier
 	return warnOfGuess(resource, suppliers, "the kind "+kind.String(), kind.asSupply())
 }
 
-func explainMissingKind(m *model.Model, failure model.ClusterError, kind neededKind) []model.Finding {
+func explainMissingKind(
+	m *model.Model, spellings spellingIndex, failure model.ClusterError, kind neededKind,
+) []model.Finding {
 	resource := failure.Resource
 	suppliers := likelyKindSuppliers(m, resource, kind)
 
 	// An error about a built-in kind is most likely a wrong apiVersion, so it takes strong evidence.
 	isDefinite := suppliers.Evidence == splitter.Declared || suppliers.Evidence == splitter.Proven
-	if suppliers.IsEmpty() || kubernetes.IsBuiltIn(kind.GroupKind) && !isDefinite {
-		return []model.Finding{model.Diagnosis{
-			Errors: []*model.PlanError{failure.PlanError},
-			Clues:  slices.Concat(removedCRDClues(m, resource, kind), nearMissClues(m, resource, kind)),
-			Cause: fmt.Sprintf("%s needs the kind %s, and nothing that is still to be applied installs it.",
-				resource.Address, kind),
-			Remedy: "Check its apiVersion and kind. " + kind.asSupply().remedy(),
-		}}
+	if kubernetes.IsBuiltIn(kind.GroupKind) && !isDefinite {
+		suppliers = model.Suppliers{}
+	}
+
+	// What is known about the kind comes before a supplier that is only likely.
+	if suppliers.IsEmpty() || !suppliers.IsCertain() {
+		diagnosis, isMisspelled := spellings.diagnose(resource, kind)
+		if isMisspelled {
+			diagnosis.Errors = []*model.PlanError{failure.PlanError}
+			diagnosis.At = splitter.Location{}
+			return []model.Finding{diagnosis}
+		}
+	}
+	if suppliers.IsEmpty() {
+		return []model.Finding{diagnoseMissingKind(m, failure, kind)}
 	}
 
 	barrier := crdBarrier(resource, kind, suppliers)
 	barrier.Explains = []*model.PlanError{failure.PlanError}
 	return append(warnOfGuessedCRD(resource, kind, suppliers), barrier)
+}
+
+// diagnoseMissingKind says what to do about a missing kind that no pending change installs.
+func diagnoseMissingKind(m *model.Model, failure model.ClusterError, kind neededKind) model.Diagnosis {
+	resource := failure.Resource
+	removedClues := removedCRDClues(m, resource, kind)
+	nearMisses := nearMissClues(m, resource, kind)
+
+	stored := lists.Filter(manifestsInState(m, kind.GroupKind), func(manifest *model.ClusterResource) bool {
+		return !m.OnOtherCluster(manifest.Instance, resource)
+	})
+	// An error that names no kind is about a version, and the objects are then still there.
+	if failure.Class.Kind != "" && slices.Contains(stored, resource) {
+		diagnosis := diagnoseRemovedKind(m, failure.PlanError, kind.GroupKind, stored)
+		diagnosis.Clues = slices.Concat(removedClues, nearMisses)
+		return diagnosis
+	}
+
+	diagnosis := model.Diagnosis{
+		Errors: []*model.PlanError{failure.PlanError},
+		Clues:  slices.Concat(removedClues, nearMisses),
+		Cause:  fmt.Sprintf("%s needs the kind %s, and no pending change installs it.", resource.Address, kind),
+	}
+	switch {
+	case hasSkippedCRDUpgrade(m, resource, kind):
+		diagnosis.Remedy = applyCRDsRemedy
+		diagnosis.IsFinal = true
+	case len(diagnosis.Clues) > 0:
+		// The clues say what to correct. A hint to paste would lead away from that.
+		diagnosis.Remedy = "If another resource does install it, name that under supplies in " + settings.FileName + "."
+		diagnosis.IsFinal = true
+	default:
+		diagnosis.Clues = relatedKindClues(m, resource, kind)
+		diagnosis.Remedy = "Check its apiVersion and kind. " + kind.asSupply().remedy()
+	}
+	return diagnosis
 }
 
 // removedCRDClues names the applied resources that have installed a kind. It is only for a kind that the plan found
@@ -193,7 +260,7 @@ func predictMissingKind(
 
 	suppliers := m.NotAwaitedBy(resource.Instance, candidates)
 	if !resource.NeedsKindAtPlan() {
-		suppliers = m.Racing(resource.Instance, suppliers)
+		suppliers = unordered(m, resource, suppliers)
 	}
 	lacksSupplier := mayFailPlan && candidates.IsEmpty()
 	if suppliers.IsEmpty() && !lacksSupplier {
@@ -223,14 +290,23 @@ func predictMissingKind(
 
 func warnOfNoSupplier(m *model.Model, resource *model.ClusterResource, kind neededKind) model.Warning {
 	assumption := fmt.Sprintf("Could not tell what supplies the kind %s, "+
-		"so it is taken to be on the cluster already.", kind)
-	sentences := append([]string{assumption}, nearMissClues(m, resource, kind)...)
+		"so tfsplit assumes that the cluster already has it.", kind)
 
-	return model.Warning{
-		Kind:  splitter.WarnGuess,
-		Cause: strings.Join(sentences, " "),
-		Hint:  kind.asSupply().hint("ADDRESS"),
+	clues := nearMissClues(m, resource, kind)
+	if len(clues) > 0 {
+		// The clues say what to correct. A hint to paste would lead away from that.
+		return model.Warning{Kind: splitter.WarnGuess, Cause: assumption + " " + strings.Join(clues, " ")}
 	}
+
+	related := relatedKindClues(m, resource, kind)
+	if len(related) > 0 {
+		return model.Warning{
+			Kind:   splitter.WarnGuess,
+			Cause:  assumption + " " + strings.Join(related, " "),
+			Remedy: checkKindRemedy,
+		}
+	}
+	return model.Warning{Kind: splitter.WarnGuess, Cause: assumption, Hint: kind.asSupply().hint("ADDRESS")}
 }
 
 // isGoneFromCluster reports whether the state held an instance that its cluster no longer has, or will not have.

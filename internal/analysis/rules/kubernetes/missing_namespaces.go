@@ -67,7 +67,7 @@ func explainMissingNamespace(m *model.Model, index *namespaceIndex, failure mode
 		}
 		return []model.Finding{model.Diagnosis{
 			Errors: []*model.PlanError{failure.PlanError},
-			Cause:  fmt.Sprintf("Nothing that is still to be applied creates the namespace of %s.", resource.Address),
+			Cause:  fmt.Sprintf("No pending change creates the namespace of %s.", resource.Address),
 			Remedy: "Check its name. " + supply{namespaces: []string{name}}.remedy(),
 		}}
 	}
@@ -97,27 +97,54 @@ func predictMissingNamespaces(m *model.Model, index *namespaceIndex, resource *m
 	return findings
 }
 
-// mayBeDryRun is true for a custom resource unless its CRD can be read and has a schema. Creating a namespace early
-// without need costs less than a stage that fails.
-func mayBeDryRun(m *model.Model, resource *model.ClusterResource) bool {
-	return isUnacceptedCustomResource(resource) && schemaOf(m, resource) != schemaPresent
+// predictDryRun returns the barrier for a resource whose plan needs its namespace, or may. Otherwise the barrier has
+// no suppliers.
+//
+// Nearly every CRD has a schema. If the CRD cannot be read, the barrier is therefore a guess, which is kept only if
+// it costs no stage.
+func predictDryRun(m *model.Model, resource *model.ClusterResource, suppliers model.Suppliers) model.Barrier {
+	if !isUnacceptedCustomResource(resource) {
+		return model.Barrier{}
+	}
+
+	barrier := dryRunBarrier(resource, suppliers)
+	switch schemaOf(m, resource) {
+	case schemaAbsent:
+		return barrier
+	case schemaPresent:
+		return model.Barrier{}
+	}
+
+	if comesWithCluster(m, resource, kindOf(resource.Desired.Objects[0])) {
+		return model.Barrier{}
+	}
+	barrier.Suppliers.Evidence = splitter.Guessed
+	barrier.Cause = "needs its namespace during the plan if its CRD, which could not be read, has no schema"
+	return barrier
 }
 
 func awaitNamespace(m *model.Model, resource *model.ClusterResource, suppliers model.Suppliers) []model.Finding {
 	if suppliers.IsEmpty() {
 		return nil
 	}
-	if mayBeDryRun(m, resource) {
-		return []model.Finding{dryRunBarrier(resource, suppliers)}
+
+	duringPlan := predictDryRun(m, resource, suppliers)
+	if !duringPlan.Suppliers.IsEmpty() && duringPlan.Suppliers.Evidence != splitter.Guessed {
+		return []model.Finding{duringPlan}
 	}
 
-	return []model.Finding{model.Barrier{
+	// This barrier covers the plan too, so a guess is needed only for the suppliers that it leaves out.
+	duringApply := model.Barrier{
 		Consumer:  resource.Consumer(),
-		Suppliers: m.Racing(resource.Instance, suppliers),
+		Suppliers: unordered(m, resource, suppliers),
 		Kind:      splitter.BarrierOrder,
 		Cause:     "needs its namespace during apply, but does not depend on it",
 		Awaits:    splitter.Awaited{Namespace: true},
-	}}
+	}
+	duringPlan.Suppliers = duringPlan.Suppliers.Without(func(supplier *eval.Instance) bool {
+		return slices.Contains(duringApply.Suppliers.Instances, supplier)
+	})
+	return []model.Finding{duringPlan, duringApply}
 }
 
 // awaitNamespaceName delays a dry run in a namespace whose name is not known yet. The provider would send the
@@ -127,12 +154,18 @@ func awaitNamespaceName(m *model.Model, resource *model.ClusterResource) []model
 		return nil
 	}
 	sources := resource.PathSources(resource.Type.ManifestArgument, "metadata", "namespace")
-	if !model.KnownAfterApply(sources) || !mayBeDryRun(m, resource) {
+	if !model.KnownAfterApply(sources) {
 		return nil
 	}
+	suppliers := model.Proven(sources.Instances()...)
 
-	barrier := dryRunBarrier(resource, model.Proven(sources.Instances()...))
-	barrier.Explains = m.ErrorsOf(resource.Consumer(), planjson.Unrecognized)
+	planErrors := m.ErrorsOf(resource.Consumer(), planjson.Unrecognized)
+	if len(planErrors) == 0 || schemaOf(m, resource) == schemaPresent {
+		return []model.Finding{predictDryRun(m, resource, suppliers)}
+	}
+
+	barrier := dryRunBarrier(resource, suppliers)
+	barrier.Explains = planErrors
 	return []model.Finding{barrier}
 }
 

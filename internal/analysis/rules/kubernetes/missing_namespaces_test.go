@@ -26,6 +26,16 @@ func TestMissingNamespaces(t *testing.T) {
 				"kubernetes_namespace_v1.region < kubernetes_manifest.mesh (namespace, proven, observed)",
 			},
 		},
+		"a CRD that cannot be read may have no schema, unless it comes with the cluster": {
+			Source: ruletest.OneCluster + `resource "kubernetes_namespace_v1" "app" {
+  metadata { name = "app" }
+}
+` +
+				ruletest.Manifest("w", "example.com/v1", "Widget", "app", "depends_on = [kubernetes_namespace_v1.app]") +
+				ruletest.Manifest("tls", "networking.gke.io/v1", "ManagedCertificate", "app",
+					"depends_on = [kubernetes_namespace_v1.app]"),
+			Apply: []string{"kubernetes_namespace_v1.app < kubernetes_manifest.w (namespace, guessed)"},
+		},
 		"a namespace that is declared to be there": {
 			Source: ruletest.OneCluster +
 				ruletest.Release("app", "namespace = \"app\"\ncreate_namespace = true") +

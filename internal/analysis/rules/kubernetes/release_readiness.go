@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"tfsplit/internal/analysis/model"
-	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/lists"
-	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
@@ -28,14 +26,22 @@ func (ReleaseReadiness) Check(m *model.Model) []model.Finding {
 
 	index := indexReadiness(m)
 	infrastructure := newInfrastructure(m)
+	isLate := behindUnknownKeys(m)
 
 	var findings []model.Finding
 	for _, release := range releases {
-		needs := index.needsOf(release)
+		// Wiring is recognized only by its name, which is not worth a further stage.
+		wiring := lists.Filter(m.WiringOf(release.Node), func(block *config.Node) bool { return !isLate[block] })
+
+		// A module that holds the cluster too is a whole environment, and most of it is not for this release.
+		inModule := func(instance *eval.Instance) bool { return isInModuleOf(instance, release) }
+		hasOwnModule := !slices.ContainsFunc(m.ClustersOf(release.Provider), inModule)
+
 		nearby := lists.Filter(infrastructure, func(instance *eval.Instance) bool {
-			return isInModuleOf(instance, release) || runsPodsOf(m, instance, release)
+			return hasOwnModule && inModule(instance) || runsPodsOf(m, instance, release) ||
+				slices.Contains(wiring, instance.Node)
 		})
-		needed := lists.Distinct(slices.Concat(needs.objects, needs.controllers, nodePoolsFor(m, release), nearby))
+		needed := lists.Distinct(slices.Concat(index.clusterNeedsOf(release), nearby))
 
 		// One apply could not create a dependent of the release any sooner.
 		needed = lists.Filter(needed, func(instance *eval.Instance) bool {
@@ -58,41 +64,4 @@ func (ReleaseReadiness) Check(m *model.Model) []model.Finding {
 func isInModuleOf(instance *eval.Instance, release *model.ClusterResource) bool {
 	module := release.Address.Module
 	return !module.IsRoot() && instance.Address.Module.Ancestor(module.Depth()) == module
-}
-
-// nodePoolsFor returns the new objects that start nodes, such as Karpenter's, if a release is on a new cluster that
-// has no other nodes. The release that installs the kind of those objects cannot wait for them.
-func nodePoolsFor(m *model.Model, release *model.ClusterResource) []*eval.Instance {
-	if hasNodeGroups(m) || !slices.ContainsFunc(m.ClustersOf(release.Provider), model.IsNew) {
-		return nil
-	}
-
-	var pools []*eval.Instance
-	for _, resource := range m.ClusterResources() {
-		isCreated := resource.Installs() && model.IsNew(resource.Instance)
-		if resource == release || !isCreated || m.OnOtherCluster(resource.Instance, release) {
-			continue
-		}
-
-		for _, kind := range neededKinds(m, resource) {
-			if !kubernetes.IsNodePool(kind.GroupKind) {
-				continue
-			}
-
-			installsKind := kubernetes.KnownToSupply(release.Desired.Release.Chart, kind.GroupKind) ||
-				slices.Contains(knownKindSuppliers(m, resource, kind).Instances, release.Instance)
-			if !installsKind {
-				pools = append(pools, resource.Instance)
-			}
-		}
-	}
-	return pools
-}
-
-// hasNodeGroups reports whether the configuration has nodes that run any pod, and not only selected ones.
-func hasNodeGroups(m *model.Model) bool {
-	return slices.ContainsFunc(m.Config().Nodes, func(block *config.Node) bool {
-		facts := providers.ForResource(block.Resource)
-		return block.IsManaged() && facts.IsNodes && !facts.IsServerless && len(m.InstancesOf(block)) > 0
-	})
 }

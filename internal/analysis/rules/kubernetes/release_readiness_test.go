@@ -53,6 +53,36 @@ func TestReleaseReadiness(t *testing.T) {
 					"{apiVersion: v1, kind: Service, spec: {type: LoadBalancer}}"),
 			Destroy: []string{"helm_release.metallb < helm_release.traefik (order, known)"},
 		},
+		"an atomic release waits whatever wait says": {
+			Source: ruletest.OneCluster +
+				ruletest.Release("atomic", "wait = false\natomic = true") +
+				ruletest.Release("hasty", "wait = false") +
+				ruletest.Manifest("login", "v1", "Secret", "default", "") +
+				ruletest.Chart("atomic", "{apiVersion: v1, kind: Pod, spec: {imagePullSecrets: [{name: login}]}}") +
+				ruletest.Chart("hasty", "{apiVersion: v1, kind: Pod, spec: {imagePullSecrets: [{name: login}]}}"),
+			Apply: []string{"helm_release.atomic takes kubernetes_manifest.login (readiness)"},
+		},
+		"the policies of its role, and the pod network": {
+			Source: ruletest.OneCluster + `resource "aws_iam_role" "app" {}
+resource "aws_iam_role_policy_attachment" "app" { role = aws_iam_role.app.name }
+resource "aws_lambda_function" "unrelated" { role = aws_iam_role.app.arn }
+` +
+				ruletest.Release("app", "description = aws_iam_role.app.arn") +
+				ruletest.Release("cilium", ""),
+			Apply: []string{
+				"helm_release.app takes helm_release.cilium aws_iam_role_policy_attachment.app (readiness)",
+			},
+		},
+		"not the rest of a module that holds the cluster too": {
+			Source: `module "all" { source = "./all" }
+-- all/main.tf --
+resource "aws_eks_cluster" "it" {}
+resource "aws_eks_node_group" "it" { cluster_name = aws_eks_cluster.it.id }
+resource "aws_db_instance" "unrelated" {}
+provider "helm" { kubernetes = { host = aws_eks_cluster.it.endpoint } }
+` + ruletest.Release("app", ""),
+			Apply: []string{"module.all.helm_release.app takes module.all.aws_eks_node_group.it (readiness)"},
+		},
 		"the rest of its module, and its cluster's nodes": {
 			Source: `resource "aws_eks_cluster" "it" {}
 resource "aws_eks_node_group" "it" { cluster_name = aws_eks_cluster.it.id }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agext/levenshtein"
-
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/kubernetes/helm"
@@ -20,9 +18,6 @@ import (
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
-
-// maxMisspellingDistance is the number of edits up to which two kinds are taken for a typo of each other.
-const maxMisspellingDistance = 2
 
 // neededKind is a kind, in one version, that a resource needs its cluster to serve.
 type neededKind struct {
@@ -155,9 +150,12 @@ func wellKnownInstallers(m *model.Model, consumer *model.ClusterResource, kind n
 	return suppliers.Without(func(installer *eval.Instance) bool { return !canSupply(m, installer, consumer) })
 }
 
-// cannotInstall returns a test that rules out three sorts of supplier for a kind: a release that is a near miss, an
-// object of the same API group, whose own kind is installed together with this one, and anything that depends on a
-// new object of this kind.
+// cannotInstall returns a test that rules out these suppliers of a kind:
+//
+//   - a release that is a near miss;
+//   - an object of the same API group, whose own kind is installed together with this one;
+//   - an object of a well-known kind that installs nothing, such as a ClusterIssuer;
+//   - anything that depends on a new object of this kind.
 func cannotInstall(m *model.Model, consumer *model.ClusterResource, kind neededKind) func(*eval.Instance) bool {
 	users := sync.OnceValue(func() []*config.Node { return blocksCreating(m, consumer, kind) })
 
@@ -172,6 +170,9 @@ func cannotInstall(m *model.Model, consumer *model.ClusterResource, kind neededK
 
 			for _, needed := range neededKinds(m, resource) {
 				if needed.GroupKind == kind.GroupKind || needed.Group == kind.Group && !hasProvisioner {
+					return true
+				}
+				if !resource.IsRelease() && !hasProvisioner && kubernetes.KnownToInstallNoKinds(needed.GroupKind) {
 					return true
 				}
 			}
@@ -209,8 +210,8 @@ func nearMiss(m *model.Model, resource *model.ClusterResource, kind neededKind) 
 			continue
 		case crd.GroupKind == kind.GroupKind && !model.IncludesVersion(crd.Versions, kind.version):
 			return fmt.Sprintf("installs %s in %s, not in %s", crd, strings.Join(crd.Versions, " and "), kind.version)
-		case crd.GroupKind != kind.GroupKind && isMisspelling(crd.GroupKind, kind.GroupKind):
-			return fmt.Sprintf("installs %s, which is spelt almost the same", crd)
+		case isMisspelling(crd.GroupKind, kind.GroupKind):
+			return fmt.Sprintf("installs %s, which has almost the same name", crd)
 		}
 	}
 	if !resource.IsRelease() {
@@ -221,17 +222,31 @@ func nearMiss(m *model.Model, resource *model.ClusterResource, kind neededKind) 
 	switch {
 	case kind.isWithheldBy(chart) && !chart.MayInstallMore:
 		return withholdsCRD
-	case !model.IsNew(resource.Instance) && slices.ContainsFunc(chart.CRDs, kind.isDefinedBy):
-		return "has the CRD in its chart's crds folder, which Helm does not apply on an upgrade"
+	case skipsCRDUpgrade(m, resource, kind):
+		return "has the CRD in its chart's crds directory, which Helm does not apply in an upgrade"
 	default:
 		return ""
 	}
 }
 
-func isMisspelling(a, b kubernetes.GroupKind) bool {
-	distance := levenshtein.Distance(strings.ToLower(a.String()), strings.ToLower(b.String()), nil)
-	return distance <= maxMisspellingDistance
+// skipsCRDUpgrade reports whether a resource is an upgrade of a chart that has the CRD of a kind in its crds
+// directory, which Helm applies only when it first installs the release.
+func skipsCRDUpgrade(m *model.Model, resource *model.ClusterResource, kind neededKind) bool {
+	isUpgrade := resource.IsRelease() && resource.Installs() && !isInstalledFromScratch(m, resource)
+	return isUpgrade && slices.ContainsFunc(m.Chart(resource).CRDs, kind.isDefinedBy)
 }
+
+// hasSkippedCRDUpgrade reports whether skipsCRDUpgrade holds for any release on a resource's cluster.
+func hasSkippedCRDUpgrade(m *model.Model, consumer *model.ClusterResource, kind neededKind) bool {
+	return slices.ContainsFunc(m.Releases(), func(release *model.ClusterResource) bool {
+		return skipsCRDUpgrade(m, release, kind) && !m.OnOtherCluster(release.Instance, consumer)
+	})
+}
+
+// applyCRDsRemedy is the way past a CRD that an upgrade skips. The chart's name is a value, so it is not shown.
+const applyCRDsRemedy = "Apply the chart's CRDs yourself, and run tfsplit again:\n\n" +
+	"  kubectl apply --server-side --force-conflicts -f CHART/crds\n\n" +
+	"If a resource in this configuration applies them, name it under supplies in " + settings.FileName + "."
 
 // nearMissClues returns a sentence for each resource that the user may have expected to install a kind.
 func nearMissClues(m *model.Model, consumer *model.ClusterResource, kind neededKind) []string {

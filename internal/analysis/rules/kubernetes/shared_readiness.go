@@ -175,11 +175,72 @@ func (index *readinessIndex) wellKnownControllersFor(
 	return instances
 }
 
+// clusterNeedsOf returns the pending changes on a release's cluster without which the release cannot become ready.
+func (index *readinessIndex) clusterNeedsOf(release *model.ClusterResource) []*eval.Instance {
+	m := index.model
+	needs := index.needsOf(release)
+
+	return slices.Concat(needs.objects, needs.controllers, nodePoolsFor(m, release), networkReleasesFor(m, release))
+}
+
+// networkReleasesFor returns the new releases that give the pods of a release their network or their DNS.
+func networkReleasesFor(m *model.Model, release *model.ClusterResource) []*eval.Instance {
+	return instancesOf(lists.Filter(m.Releases(), func(other *model.ClusterResource) bool {
+		return other != release && kubernetes.KnownToRunNetwork(other.Desired.Release.Chart) &&
+			model.IsNew(other.Instance) && !m.OnOtherCluster(other.Instance, release)
+	}))
+}
+
+// nodePoolsFor returns the new objects that start nodes, such as Karpenter's, if a release is on a new cluster that
+// has no other nodes. The release that installs the kind of those objects cannot wait for them.
+func nodePoolsFor(m *model.Model, release *model.ClusterResource) []*eval.Instance {
+	if hasNodeGroups(m) || !slices.ContainsFunc(m.ClustersOf(release.Provider), model.IsNew) {
+		return nil
+	}
+
+	var pools []*eval.Instance
+	for _, resource := range m.ClusterResources() {
+		isCreated := resource.Installs() && model.IsNew(resource.Instance)
+		if resource == release || !isCreated || m.OnOtherCluster(resource.Instance, release) {
+			continue
+		}
+
+		for _, kind := range neededKinds(m, resource) {
+			if !kubernetes.IsNodePool(kind.GroupKind) {
+				continue
+			}
+
+			installsKind := kubernetes.KnownToSupply(release.Desired.Release.Chart, kind.GroupKind) ||
+				slices.Contains(knownKindSuppliers(m, resource, kind).Instances, release.Instance)
+			if !installsKind {
+				pools = append(pools, resource.Instance)
+			}
+		}
+	}
+	return pools
+}
+
+// hasNodeGroups reports whether the configuration has nodes that run any pod, and not only selected ones.
+func hasNodeGroups(m *model.Model) bool {
+	return slices.ContainsFunc(m.Config().Nodes, func(block *config.Node) bool {
+		facts := providers.ForResource(block.Resource)
+		return block.IsManaged() && facts.IsNodes && !facts.IsServerless && len(m.InstancesOf(block)) > 0
+	})
+}
+
 // waitingReleases returns the pending releases whose apply waits for their objects to become ready.
 func waitingReleases(m *model.Model) []*model.ClusterResource {
 	return lists.Filter(m.Releases(), func(release *model.ClusterResource) bool {
 		return release.Installs() && release.Desired.Release.Wait
 	})
+}
+
+// behindUnknownKeys returns the blocks and module calls whose keys are not known yet, and all that depends on them.
+func behindUnknownKeys(m *model.Model) map[*config.Node]bool {
+	unexpanded := lists.Filter(m.Config().Nodes, func(node *config.Node) bool {
+		return (node.Kind == config.Resource || node.Kind == config.Call) && m.HasUnknownExpansion(node)
+	})
+	return model.WithDependents(unexpanded...)
 }
 
 // newInfrastructure returns the creates that depend on no pending release or custom resource, and are not one.

@@ -93,7 +93,7 @@ func unreadableSuppliers(
 		return isEligible(instance) && (m.IsOpaque(instance) || m.StartsOperator(instance))
 	})
 	if len(operators) > 0 {
-		return model.Inferred(operators...)
+		return model.Inferred(likeliestOperators(m, consumer, operators)...)
 	}
 
 	// A workload on its own is seldom an operator, so it ranks lower.
@@ -116,6 +116,53 @@ func unreadableSuppliers(
 
 	// A managed cluster has kinds of its own. It ranks last, because everything on it depends on it.
 	return model.Inferred(consumer.Provider.ConfiguredBy...)
+}
+
+// likeliestOperators narrows down the operators and installers that a consumer depends on.
+//
+// Suppose that a manifest depends on its operator's release, and its module depends on another module. The release
+// waits for that module too, so there is no reason to name anything in it. A custom resource is left out as well,
+// unless all the other candidates are only what it needs itself, as a Crossplane Provider needs Crossplane.
+func likeliestOperators(m *model.Model, consumer *model.ClusterResource, candidates []*eval.Instance) []*eval.Instance {
+	moduleCall := consumer.Node.Module.Call
+	nearest := lists.Filter(candidates, func(candidate *eval.Instance) bool {
+		waitsForIt := func(other *eval.Instance) bool { return m.DependsOn(other.Node, candidate.Node) }
+		return !m.DependsOn(moduleCall, candidate.Node) || !slices.ContainsFunc(candidates, waitsForIt)
+	})
+
+	isCustomResource := func(instance *eval.Instance) bool {
+		resource := m.ClusterResource(instance)
+		return resource != nil && !resource.IsRelease() && !m.IsOpaque(instance)
+	}
+	return lists.Filter(nearest, func(candidate *eval.Instance) bool {
+		isLikelier := func(other *eval.Instance) bool {
+			return !isCustomResource(other) && !m.DependsOn(candidate.Node, other.Node) &&
+				!m.DependsOn(moduleCall, other.Node)
+		}
+		return !isCustomResource(candidate) || !slices.ContainsFunc(nearest, isLikelier)
+	})
+}
+
+// unordered returns the suppliers that one apply may not apply in time for a resource that needs them only during
+// the apply.
+func unordered(m *model.Model, resource *model.ClusterResource, suppliers model.Suppliers) model.Suppliers {
+	racing := m.Racing(resource.Instance, suppliers)
+	if !resource.Type.RetriesBriefly {
+		return racing
+	}
+
+	// The retries are enough for a single object that waits for nothing that the resource does not wait for.
+	return racing.Without(func(supplier *eval.Instance) bool {
+		object := m.ClusterResource(supplier)
+		if object == nil || object.IsRelease() {
+			return false
+		}
+
+		awaited := m.Forecast().NearestPending(supplier.Node.Dependencies)
+		return !slices.ContainsFunc(awaited, func(change *eval.Instance) bool {
+			return !m.DependsOn(resource.Node, change.Node)
+		})
+	})
 }
 
 // nearestDependencies returns the first matching instances on each path through a resource's dependencies. It does
@@ -176,8 +223,8 @@ func warnOfGuess(
 
 	return []model.Finding{model.Warning{
 		Kind:   splitter.WarnGuess,
-		Cause:  fmt.Sprintf("Nothing that can be read supplies %s, so its supplier is a guess.", description),
-		Remedy: fmt.Sprintf("Name the one that does in %s.", settings.FileName),
+		Cause:  fmt.Sprintf("Could not tell what supplies %s, so tfsplit guessed.", description),
+		Remedy: fmt.Sprintf("Name the right resource in %s.", settings.FileName),
 		Hint:   need.hint(hintAddress(suppliers.Instances[0])),
 	}}
 }

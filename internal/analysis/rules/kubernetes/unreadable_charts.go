@@ -3,8 +3,11 @@ package kubernetes
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/kubernetes/helm"
+	"tfsplit/internal/lists"
 	"tfsplit/splitter"
 )
 
@@ -21,32 +24,46 @@ func (UnreadableCharts) Check(m *model.Model) []model.Finding {
 		return nil
 	}
 
-	var findings []model.Finding
-	for _, release := range m.Releases() {
-		if !mayAffectOthers(m, release) {
-			continue
-		}
-		chart := m.Chart(release)
-		if chart.Readable {
-			continue
-		}
-
-		warning := model.Warning{
-			Kind:  splitter.WarnUnsure,
-			At:    model.InstanceLocation(release.Instance),
-			Cause: fmt.Sprintf("Could not read the chart of %s: %s.", release.Node, chart.UnreadableReason),
-		}
-		if chart.Fetchable {
-			warning.Remedy = `"tfsplit check --fetch" downloads it.`
-		}
-
-		gap := model.Gap{
-			Kind:  splitter.GapChart,
-			Cause: "A chart that could not be read may install a kind, or need one.",
-		}
-		findings = append(findings, warning, gap)
+	unreadable := lists.Filter(m.Releases(), func(release *model.ClusterResource) bool {
+		return mayAffectOthers(m, release) && !m.Chart(release).Readable
+	})
+	if len(unreadable) == 0 {
+		return nil
 	}
-	return findings
+
+	reasonOf := func(release *model.ClusterResource) string { return m.Chart(release).UnreadableReason }
+
+	var findings []model.Finding
+	for _, releases := range lists.GroupBy(unreadable, reasonOf) {
+		findings = append(findings, warnOfUnreadableCharts(releases, m.Chart(releases[0])))
+	}
+
+	return append(findings, model.Gap{
+		Kind:  splitter.GapChart,
+		Cause: "A chart that could not be read may install a kind, or need one.",
+	})
+}
+
+// warnOfUnreadableCharts makes one warning for the releases whose charts are unreadable for the same reason.
+func warnOfUnreadableCharts(releases []*model.ClusterResource, chart helm.Contents) model.Warning {
+	var blocks []string
+	for _, release := range releases {
+		blocks = append(blocks, release.Node.String())
+	}
+	blocks = lists.Distinct(blocks)
+
+	warning := model.Warning{
+		Kind:  splitter.WarnUnsure,
+		At:    model.InstanceLocation(releases[0].Instance),
+		Cause: fmt.Sprintf("Could not read the chart of %s: %s.", blocks[0], chart.UnreadableReason),
+	}
+	if len(blocks) > 1 {
+		warning.Cause += fmt.Sprintf(" The same goes for %s.", strings.Join(blocks[1:], ", "))
+	}
+	if chart.Fetchable {
+		warning.Remedy = `"tfsplit check --fetch" downloads charts.`
+	}
+	return warning
 }
 
 // mayAffectOthers reports whether a release shares its cluster with another release, a lookup, a custom resource or a

@@ -20,6 +20,14 @@ func TestUnreadableCharts(t *testing.T) {
 				"gap (chart): A chart that could not be read may install a kind, or need one.",
 			},
 		},
+		"one warning for each reason": {
+			Source: ruletest.OneCluster + ruletest.Release("a", "") + ruletest.Release("b", ""),
+			Apply: []string{
+				`warning (unsure): Could not read the chart of helm_release.a: there is no chart at that path. The
+				same goes for helm_release.b.`,
+				"gap (chart): A chart that could not be read may install a kind, or need one.",
+			},
+		},
 		"a chart on its own": {
 			Source: ruletest.OneCluster +
 				ruletest.Release("absent", ""),

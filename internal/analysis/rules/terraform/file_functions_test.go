@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"strings"
 	"testing"
 
 	"tfsplit/internal/analysis/rules/ruletest"
@@ -19,6 +20,21 @@ locals { text = file("a.txt") }`,
 			Recorded: "file-made-at-apply",
 			Apply:    []string{"local_file.token < terraform_data.reader (read, proven, observed)"},
 		},
+		"a provider tries the file again during the apply": {
+			Source: triedKubeconfig + `resource "kubernetes_namespace_v1" "app" {}`,
+		},
+		"unless it must connect during the plan": {
+			Source: triedKubeconfig + ruletest.Manifest("a", "v1", "ConfigMap", "default", ""),
+			Apply:  []string{"local_file.access < local.readable (read, proven)"},
+		},
+		"or a resource uses the result too": {
+			Source: triedKubeconfig + `resource "terraform_data" "it" { input = local.readable }`,
+			Apply:  []string{"local_file.access < local.readable (read, proven)"},
+		},
+		"fileexists may not change its answer": {
+			Source: strings.Replace(triedKubeconfig, "can(file(", "(fileexists(", 1),
+			Apply:  []string{"local_file.access < local.readable (read, proven)"},
+		},
 		"a provisioner rebuilds one file, and not another": {
 			Source: `resource "terraform_data" "build" {
   provisioner "local-exec" { command = "make bundle.zip" }
@@ -34,3 +50,8 @@ resource "terraform_data" "hash" {
 		},
 	})
 }
+
+const triedKubeconfig = `resource "local_file" "access" { filename = "access.yaml" }
+locals { readable = can(file(local_file.access.filename)) }
+provider "kubernetes" { config_path = local.readable ? local_file.access.filename : null }
+`

@@ -93,6 +93,8 @@ func providerBarrier(consumer model.Consumer, provider *model.Provider) model.Ba
 	case provider.AwaitsServer:
 		barrier.Cause = "has a fixed address or kubeconfig that does not work yet"
 		barrier.Suppliers.Evidence = splitter.Inferred
+	case provider.AwaitsKubeconfig && provider.LacksContext():
+		barrier.Cause = "names a kubeconfig context that does not exist yet"
 	case provider.AwaitsKubeconfig:
 		barrier.Cause = "names a kubeconfig that is still to be written"
 	case provider.IsUnknownInPlan():

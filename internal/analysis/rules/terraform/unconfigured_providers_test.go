@@ -43,6 +43,31 @@ provider "kubernetes" { config_path = "./cluster.yaml" }
 resource "kubernetes_namespace_v1" "app" { depends_on = [terraform_data.fetch] }`,
 			Apply: []string{"terraform_data.fetch < provider.kubernetes (provider, inferred)"},
 		},
+		"a context in a kubeconfig whose path is not known yet": {
+			Source: `resource "kind_cluster" "dev" {}
+provider "kubernetes" {
+  config_path    = kind_cluster.dev.kubeconfig_path
+  config_context = "kind-dev"
+}
+resource "kubernetes_namespace_v1" "app" {}`,
+			Apply:   []string{"kind_cluster.dev < provider.kubernetes (provider, proven)"},
+			Destroy: []string{"kubernetes_namespace_v1.app < kind_cluster.dev (provider, proven)"},
+		},
+		"a context that a new cluster adds to an existing kubeconfig": {
+			Source: contextInKubeconfig + "contexts: [{name: other, context: {cluster: other}}]",
+			Apply:  []string{"kind_cluster.dev < provider.kubernetes (provider, inferred)"},
+		},
+		"a release on the same cluster does not write the kubeconfig": {
+			Source: `resource "kind_cluster" "dev" {}
+provider "kubernetes" { config_path = "config" }
+provider "helm" { kubernetes = { config_path = "config" } }
+resource "helm_release" "first" { depends_on = [kind_cluster.dev] }
+resource "kubernetes_namespace_v1" "app" { depends_on = [helm_release.first] }`,
+			Apply: []string{"kind_cluster.dev < provider.kubernetes (provider, inferred)"},
+		},
+		"a context that is there": {
+			Source: contextInKubeconfig + "contexts: [{name: kind-dev, context: {cluster: dev}}]",
+		},
 		"a provisioner that does something else": {
 			Source: `resource "terraform_data" "pause" {
   provisioner "local-exec" { command = "kubectl --kubeconfig cluster.yaml wait > /dev/null" }
@@ -107,3 +132,12 @@ data "aws_caller_identity" "it" {}`,
 const kubectlOnNewCluster = `resource "terraform_data" "cluster" {}
 provider "kubectl" { host = terraform_data.cluster.id }
 resource "kubectl_manifest" "a" {}`
+
+const contextInKubeconfig = `resource "kind_cluster" "dev" {}
+provider "kubernetes" {
+  config_path    = "config"
+  config_context = "kind-dev"
+}
+resource "kubernetes_namespace_v1" "app" { depends_on = [kind_cluster.dev] }
+-- config --
+`
