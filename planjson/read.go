@@ -20,12 +20,12 @@ const (
 func ReadStream(output io.Reader) (*Run, error) {
 	text, err := readText(output)
 	if err != nil {
-		return nil, fmt.Errorf("the engine's output: %w", err)
+		return nil, fmt.Errorf("the output of Terraform or OpenTofu: %w", err)
 	}
 
 	log := readLog(text)
 	if log.parseError != nil {
-		return nil, fmt.Errorf("the engine's output: %w", log.parseError)
+		return nil, fmt.Errorf("the output of Terraform or OpenTofu: %w", log.parseError)
 	}
 
 	return log.toRun(), nil
@@ -87,7 +87,7 @@ func readPlanAlone(plan io.Reader) (*Run, error) {
 	case shown.incomplete:
 		return nil, errIncompletePlan
 	case !shown.succeeded:
-		return nil, errors.New(`this engine's "show -json" does not say whether the plan failed: ` + giveLog)
+		return nil, errors.New(`this version's "show -json" does not say whether the plan failed: ` + giveLog)
 	}
 
 	run := &Run{}
@@ -115,7 +115,7 @@ func readSavedLog(r io.Reader) (*transcript, error) {
 	foundNothing := log.endedPlans == 0 && !log.isStream()
 	if foundNothing && bytes.Contains(text, []byte(`"@level"`)) {
 		return nil, errors.New("the log has JSON messages, but not each at the start of a line of its own: " +
-			"give it as the engine printed it")
+			"give it exactly as it was printed")
 	}
 
 	if problem := log.whyNotOneWholePlan(); problem != "" {
@@ -128,11 +128,11 @@ func readSavedLog(r io.Reader) (*transcript, error) {
 // whyNotOneWholePlan returns "" if the log is that of one whole, untargeted plan. Otherwise
 // it returns the rest of a sentence that starts with "the log".
 func (t *transcript) whyNotOneWholePlan() string {
-	const saveAll = "; save the whole of it, or " + howToMakeLog
+	const saveAll = "; save the whole log, or " + howToMakeLog
 
 	switch {
 	case t.crashed:
-		return "says that the engine or a provider crashed, so the plan is not whole: plan again"
+		return "says that Terraform, OpenTofu or a provider crashed, so the plan is incomplete: plan again"
 
 	case t.truncatedByCI:
 		return "is cut off: the CI server stopped recording it at its size limit; " +
@@ -200,8 +200,8 @@ func (t *transcript) missingWithoutPlan() []string {
 	}
 
 	if !t.hasErrors() && !t.saysSucceeded {
-		return []string{"The log ends with its summary and no error. So does that of a failed plan that is cut off " +
-			`there: the output of "show -json" (--from-plan) tells them apart.`}
+		return []string{"The log ends with its summary, so an error after it may have been cut off. " +
+			`To rule that out, add the output of "show -json" with --from-plan.`}
 	}
 
 	return nil

@@ -73,7 +73,7 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 		"other text":             {"all: build\n\tgo build\n", "", "holds no plan"},
 		"another tool's error":   {"Error: chart not found\n", "", "holds no plan"},
 		"a job that never plans": {gitlabJob(""), "", "holds no plan"},
-		"a stream through jq":    {reindent(t, stream), "", "as the engine printed it"},
+		"a stream through jq":    {reindent(t, stream), "", "exactly as it was printed"},
 		"a newer plan":           {"", strings.Replace(plan, `"format_version":"1.`, `"format_version":"2.`, 1), "cannot read"},
 		"a newer action":         {strings.Replace(stream, `"action":"create"`, `"action":"conjure"`, 1), "", `would "conjure"`},
 		"a newer heading":        {strings.Replace(human, " will be updated in-place", " will be conjured", 1), "", "conjured"},

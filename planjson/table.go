@@ -242,7 +242,7 @@ var table = []row{
 		cause:     Mistake,
 		summaries: []string{movedExcludedSummary},
 		remedy: "The stages are older than this move. " +
-			`Work them out again, or make the move first with "terraform state mv".`,
+			`Compute them again, or make the move first with "terraform state mv".`,
 	},
 
 	// These occur during an apply.

@@ -157,7 +157,7 @@ func chainNames(plans []*splitter.Plan) ([]string, error) {
 			name = withDigest(name, plan.Run)
 		}
 		if slices.Contains(names, name) {
-			return nil, fmt.Errorf("two stage plans are for %s, and their jobs would run side by side "+
+			return nil, fmt.Errorf("two stage plans are for %s, and their jobs would run in parallel "+
 				"on one state: leave one out", subject(plan.Run))
 		}
 		names = append(names, name)

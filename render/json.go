@@ -109,7 +109,7 @@ func checkIsStagePlan(content []byte) error {
 	case len(trimmed) == 0:
 		return notAStagePlan("it is empty")
 	case bytes.HasPrefix(trimmed, []byte("PK\x03\x04")):
-		return notAStagePlan("it is the engine's own saved plan")
+		return notAStagePlan("it is a plan file of Terraform or OpenTofu")
 	case bytes.HasPrefix(trimmed, []byte(`{"@level"`)):
 		return notAStagePlan("it is the output of plan -json, which --from-log reads")
 	case trimmed[0] != '{':

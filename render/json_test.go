@@ -125,7 +125,7 @@ func TestReadPlanNamesOtherFiles(t *testing.T) {
 	sample := readFile(t, "testdata/version-1.json")
 	for content, want := range map[string]string{
 		"":                                 "it is empty",
-		"PK\x03\x04\x14":                   "the engine's own saved plan",
+		"PK\x03\x04\x14":                   "a plan file of Terraform",
 		`{"@level":"info"}` + "\n{}":       "--from-log",
 		`{"format_version":"1.2"}`:         "--from-plan",
 		`{"version":4,"lineage":"x"}`:      "a state file",

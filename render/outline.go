@@ -26,7 +26,7 @@ var errNoOutline = errors.New("it is damaged, or an earlier tfsplit wrote it. " 
 // changes the outline.
 func Outline(format Format, content []byte) ([]string, error) {
 	if !format.Runs() {
-		return nil, errors.New("this format does not run")
+		return nil, errors.New("this format cannot be run")
 	}
 
 	content, err := textfile.Decode(bytes.NewReader(content), maxPlanBytes)

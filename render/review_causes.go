@@ -160,7 +160,7 @@ func (b *reviewBuilder) groupSimilarCauses(causes []rootCause) [][]rootCause {
 }
 
 // keepCausesOfEveryStage cuts the groups of causes to the limit. The stages take turns, so that each
-// keeps its first cause before any keeps a second.
+// keeps one cause before any keeps a second.
 func (b *reviewBuilder) keepCausesOfEveryStage(groups [][]rootCause) shortList[[]rootCause] {
 	type candidate struct{ position, turn int }
 

@@ -9,12 +9,14 @@ import (
 func newPlanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [DIR]...",
-		Short: "Work the stages out, and change nothing",
-		Long: `Plans once, changes nothing, and prints the stages for review. -o also writes
-them as a script (*.sh), a Makefile (Makefile, *.mk), a GitLab child pipeline
-(*.gitlab-ci.yml), a stage plan (*.json) or a merge request comment (*.md).
+		Short: "Show the stages that are needed, and change nothing",
+		Long: `Plans the root module, computes the stages that it needs, and prints them for
+review. It changes nothing. -o also writes the stages as a script (*.sh), a
+Makefile (Makefile, *.mk), a GitLab child pipeline (*.gitlab-ci.yml), a stage
+plan (*.json) or a merge request comment (*.md).
 
-Several folders, environments or workspaces become independent chains.`,
+Given several directories, environments or workspaces, it computes the stages
+of each one separately.`,
 		Example: `  tfsplit plan -o apply.sh
   tfsplit plan infra --var-file prod.tfvars -o stages.json -o stages.mk
   tfsplit plan --destroy -o destroy.sh
@@ -62,9 +64,10 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check [DIR]...",
 		Short: "Forecast the stages of an empty environment, offline",
 		Long: `Forecasts the stages that a new, empty environment would need, from the
-configuration alone: no engine, credentials, state or cluster. A configuration
-that grew step by step works every day, and fails for the first new environment.
-This says so in the merge request that causes it.`,
+configuration alone. It needs no Terraform, credentials, state or cluster.
+
+A configuration that grew over time can apply cleanly every day, and still fail
+in a new environment. Run check in CI to find the change that causes this.`,
 		Example: `  tfsplit check
   tfsplit check --max-stages 1
   tfsplit check -o bootstrap.sh --verify
@@ -99,7 +102,7 @@ This says so in the merge request that causes it.`,
 
 		if detailedExitCode {
 			if opts.MaxStages > 0 {
-				return command.UsageErrorf("--detailed-exitcode is --max-stages 1; give only one of them")
+				return command.UsageErrorf("--detailed-exitcode means --max-stages 1; give only one of them")
 			}
 			opts.MaxStages = 1
 		}
@@ -124,9 +127,9 @@ func newExplainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain ADDRESS [DIR]",
 		Short: "Say why an address is in its stage",
-		Long: `Works the stages out as plan does, and says why a resource, an instance or a
-module is in its stage, as a chain of files and lines that ends in the first
-cause.`,
+		Long: `Computes the stages as plan does, and says why a resource, an instance or a
+module is in its stage. It follows the references, with their files and lines,
+down to the root cause, and says how to remove that cause.`,
 		Example: `  tfsplit explain kubernetes_manifest.issuer
   tfsplit explain 'module.app["eu"].helm_release.this' infra --var-file prod.tfvars
   tfsplit explain module.eks --check`,
@@ -141,12 +144,12 @@ cause.`,
 	source.register(cmd)
 
 	flags := cmd.Flags()
-	flags.BoolVar(&opts.EmptyEnvironment, "check", false, "explain the stages that check forecasts, and run no engine")
-	flags.BoolVar(&opts.Verbose, "verbose", false, "explain each instance, with every link of its chains")
+	flags.BoolVar(&opts.EmptyEnvironment, "check", false, "explain the stages that check forecasts, without planning")
+	flags.BoolVar(&opts.Verbose, "verbose", false, "explain every instance, and show every reference")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if len(args) == 0 {
-			return command.UsageErrorf("name the address to explain, as the stage plan spells it")
+			return command.UsageErrorf("name the address to explain, as in `tfsplit explain helm_release.app`")
 		}
 		opts.Address = args[0]
 
@@ -172,7 +175,7 @@ func newRenderCommand() *cobra.Command {
 		Short: "Write any format from a saved stage plan",
 		Long: `Reads a stage plan that "tfsplit plan -o FILE.json" wrote, or - for standard
 input, and writes it in another format, byte for byte as plan would have.
-Several stage plans become independent chains.`,
+Several stage plans can go into one review or one pipeline.`,
 		Example: `  tfsplit render stages.json -o apply.sh
   tfsplit render stages.json --format markdown
   tfsplit render network.json platform.json -o stages.gitlab-ci.yml`,
@@ -184,7 +187,7 @@ Several stage plans become independent chains.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return command.UsageErrorf("name the stage plan, as `tfsplit plan -o stages.json` writes it")
+			return command.UsageErrorf("name the stage plan to read; `tfsplit plan -o stages.json` writes one")
 		}
 		if cmd.Flags().Changed("chdir") {
 			return command.UsageErrorf("render reads no root module, so it takes no --chdir")
@@ -205,12 +208,13 @@ func newApplyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply [DIR]",
 		Short: "Run the stages",
-		Long: `Shows the stages, then for each one shows the engine's own plan, asks, and
-applies exactly that plan. When a plan differs from the forecast, the remaining
-stages are worked out anew. It is safe to run again after any failure.
+		Long: `Shows the stages. For each stage it then shows the plan of Terraform or OpenTofu,
+asks for approval, and applies exactly that plan. If a plan differs from the
+forecast, it computes the remaining stages again. It is safe to run again after
+any failure.
 
-With --stages it runs a stage plan that was reviewed, and exits 4 at a change
-that may do harm and that the review did not show.`,
+With --stages it runs a saved stage plan, and stops with exit code 4 at a change
+that the review did not show.`,
 		Example: `  tfsplit apply
   tfsplit apply infra --var-file prod.tfvars --through 1
   tfsplit apply --auto-approve --wait-timeout 10m
@@ -218,7 +222,7 @@ that may do harm and that the review did not show.`,
 	}
 
 	var opts command.ApplyOptions
-	cmd.Flags().StringArrayVar(&opts.DoneSteps, "done", nil, "pass over the step with this `NAME`; repeatable")
+	cmd.Flags().StringArrayVar(&opts.DoneSteps, "done", nil, "skip the step with this `NAME`; repeatable")
 	configureRun(cmd, &opts)
 
 	return cmd
@@ -227,10 +231,11 @@ that may do harm and that the review did not show.`,
 func newDestroyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "destroy [DIR]",
-		Short: "Take everything down, in the reverse order",
-		Long: `Runs as apply does, on the way down: custom resources go while their operator is
-still there, and what is in a cluster goes before the cluster. It also works on
-a state that is half applied or half destroyed.`,
+		Short: "Destroy everything, in stages",
+		Long: `Destroys everything in the state, stage by stage as apply does. For example, it
+deletes custom resources before their operator, and the objects in a cluster
+before the cluster. It also works on a state that is half applied or half
+destroyed.`,
 		Example: `  tfsplit destroy
   tfsplit destroy infra --workspace review-42 --auto-approve`,
 	}
@@ -252,17 +257,17 @@ func configureRun(cmd *cobra.Command, opts *command.ApplyOptions) {
 	flags.BoolVar(&opts.AutoApprove, "auto-approve", false,
 		"apply each stage without asking")
 	flags.IntVar(&opts.From, "from", 0,
-		"with --stages, start at stage `N`, since other runs have applied those before it")
+		"with --stages, start at stage `N`; the earlier stages must be applied already")
 	flags.IntVar(&opts.Through, "through", 0,
 		"stop after stage `N`")
 	flags.StringVar(&opts.StagesFile, "stages", "",
 		"run the saved stage plan in `FILE`, and refuse what it does not list")
 	flags.BoolVar(&opts.DryRun, "dry-run", false,
-		"with --stages, only show the plan of the stage that --through names, or of the first")
+		"with --stages, only show the plan of one stage: that of --through, or else the first")
 	flags.StringVar(&opts.ExpectedPlan, "expect-plan", "",
-		"refuse a plan other than the one whose `FINGERPRINT` --dry-run printed")
+		"apply only the plan with this `FINGERPRINT`, which --dry-run prints")
 	flags.BoolVar(&opts.Verbose, "verbose", false,
-		"list everything in the review")
+		"show long lists in full, and how to avoid stages")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if err := requirePositive(cmd, "from", "through"); err != nil {

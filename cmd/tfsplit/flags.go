@@ -36,9 +36,9 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.Var(variableFlag{list: &f.variables, isFile: true}, "var-file",
 		"read variables from a `FILE`; repeatable")
 	flags.StringArrayVar(&f.inputs.BackendConfig, "backend-config", nil,
-		"give init a `FILE` or KEY=VALUE; repeatable")
+		"pass this `FILE` or KEY=VALUE to init as -backend-config; repeatable")
 	flags.StringVar(&f.inputs.Engine, "terraform", "",
-		"the engine's `PATH` (default the one that the folder shows, else terraform, else tofu)")
+		"the `PATH` of terraform or tofu (default: the one that the root module uses, else terraform, else tofu)")
 	flags.StringArrayVar(&f.inputs.Environments, "environment", nil,
 		"use the environment with this `NAME` in .tfsplit.yaml")
 	flags.StringArrayVar(&f.inputs.Workspaces, "workspace", nil,
@@ -50,15 +50,15 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.inputs.Policy, "policy", nil,
 		"give each stage's plan as JSON to this `COMMAND`, and stop if it fails; repeatable")
 	flags.StringVar(&f.scope, "scope", string(splitter.Safe),
-		"the `SCOPE` of an early stage: "+command.OneOf(scopes))
+		"the `SCOPE` of an early stage, which is how much it applies: "+command.OneOf(scopes))
 	flags.StringSliceVar(&f.allow, "allow", nil,
-		"override a `GUARD`: "+command.OneOf(splitter.CheckNames())+"; repeatable")
+		"override the safety check with this `NAME`: "+command.OneOf(splitter.CheckNames())+"; repeatable")
 	flags.IntVar(&f.inputs.Parallelism, "parallelism", 0,
-		"let the engine do at most `N` things at once")
+		"limit Terraform or OpenTofu to `N` concurrent operations")
 	flags.StringVar(&f.inputs.LockTimeout, "lock-timeout", "",
 		"wait this `DURATION` for the state lock")
 	flags.DurationVar(&f.wait, "wait-timeout", splitter.DefaultWait,
-		"wait this `DURATION` for a late CRD, namespace or webhook")
+		"wait this `DURATION` for a CRD, namespace or webhook to become ready")
 
 	// Pipelines pass -input=false out of habit. tfsplit never lets Terraform ask for input anyway.
 	flags.Bool("input", false, "")
@@ -71,7 +71,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 // registerAll adds --all, which not every command has.
 func (f *inputFlags) registerAll(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.inputs.All, "all", false,
-		"take every Terragrunt unit below the folder, in the order of their dependencies")
+		"work on every Terragrunt unit below the directory, in dependency order")
 }
 
 func (f *inputFlags) parse(cmd *cobra.Command, dirs []string) (command.Inputs, error) {
@@ -116,7 +116,7 @@ func (f *inputFlags) parse(cmd *cobra.Command, dirs []string) (command.Inputs, e
 
 func (f *inputFlags) validate(cmd *cobra.Command) error {
 	if !slices.Contains(scopes, splitter.Scope(f.scope)) {
-		return command.UsageErrorf("--scope is %s, not %q", command.OneOf(scopes), f.scope)
+		return command.UsageErrorf("--scope takes %s, not %q", command.OneOf(scopes), f.scope)
 	}
 
 	for _, name := range f.allow {
@@ -165,7 +165,8 @@ func (a variableArgument) parse() (project.Variable, error) {
 
 	name, value, hasValue := strings.Cut(a.text, "=")
 	if !hasValue || name == "" || strings.ContainsAny(name, " \t\n") {
-		return project.Variable{}, command.UsageErrorf("--var takes NAME=VALUE as one argument, with no space before the =")
+		return project.Variable{}, command.UsageErrorf(
+			"--var takes NAME=VALUE as one argument, with no space before the =")
 	}
 
 	return project.Variable{Name: name, Value: value}, nil
@@ -196,11 +197,11 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 
 	flags.StringVar(&f.source.LogFile, "from-log", "",
-		"read the saved output of a plan from `FILE`, or - for standard input, and run no engine")
+		"instead of planning, read the saved output of a plan from `FILE`, or - for standard input")
 	flags.StringVar(&f.source.PlanFile, "from-plan", "",
-		"read the saved output of show -json from `FILE`, or -")
+		"read the saved output of show -json from `FILE`, or - for standard input")
 	flags.BoolVar(&f.source.Destroy, "destroy", false,
-		"work out the stages that take everything down")
+		"compute the stages that destroy everything")
 }
 
 func (f *sourceFlags) parse(cmd *cobra.Command) (command.Source, error) {
@@ -230,16 +231,16 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 
 	flags.StringArrayVarP(&f.files, "output", "o", nil,
-		"write a `FILE` in the format that its name asks for, or FORMAT=FILE; repeatable")
+		"write this `FILE`, in the format that its name implies, or give FORMAT=FILE; repeatable")
 	flags.StringVar(&f.format, "format", string(render.Text),
 		"the `FORMAT` of standard output: "+command.OneOf(render.Formats()))
 	flags.BoolVar(&f.output.Force, "force", false,
 		"overwrite a file that tfsplit did not generate")
 	flags.BoolVar(&f.output.Verbose, "verbose", false,
-		"list everything in the review")
+		"show long lists in full, and how to avoid stages")
 
 	flags.BoolVar(&f.autoApprove, "auto-approve", false,
-		"leave the manual gates out of a pipeline")
+		"let a pipeline apply each stage without a manual approval")
 	flags.StringVar(&f.output.Pipeline.Image, "image", "",
 		"the `IMAGE` of a pipeline's jobs")
 	flags.StringArrayVar(&f.includes, "include", nil,
@@ -255,7 +256,8 @@ func (f *outputFlags) parse(cmd *cobra.Command) (command.Output, error) {
 
 	output.Format = render.Format(f.format)
 	if !slices.Contains(render.Formats(), output.Format) {
-		return command.Output{}, command.UsageErrorf("--format is %s, not %q", command.OneOf(render.Formats()), f.format)
+		return command.Output{}, command.UsageErrorf("--format takes %s, not %q",
+			command.OneOf(render.Formats()), f.format)
 	}
 
 	for _, argument := range f.files {

@@ -87,7 +87,7 @@ func setUpLogging(levelName string) error {
 
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(levelName)); err != nil {
-		return fmt.Errorf("TFSPLIT_LOG is debug, info, warn or error, not %q", levelName)
+		return fmt.Errorf("TFSPLIT_LOG must be debug, info, warn or error, not %q", levelName)
 	}
 
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})))

@@ -89,10 +89,10 @@ func wraps[E error](err error) bool {
 
 func reportPanic(stderr io.Writer, cause any) {
 	fmt.Fprintf(stderr, "tfsplit: internal error: %v\n", cause)
-	fmt.Fprintf(stderr, "This is a bug in tfsplit %s, and no fault of your configuration.", versionText())
+	fmt.Fprintf(stderr, "This is a bug in tfsplit %s, and not in your configuration.", versionText())
 
 	if os.Getenv("TFSPLIT_DEBUG") == "" {
-		fmt.Fprintln(stderr, " Run the command again with TFSPLIT_DEBUG=1 for what a report needs.")
+		fmt.Fprintln(stderr, " To get a stack trace for a bug report, run the command again with TFSPLIT_DEBUG=1.")
 		return
 	}
 

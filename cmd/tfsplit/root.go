@@ -15,17 +15,22 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tfsplit",
 		Short: "Apply a Terraform or OpenTofu root module in the fewest stages",
-		Long: `Some root modules cannot go up in one apply: a custom resource is planned before
-its CRD exists, a provider is configured from a cluster that is still to be made,
-a for_each has keys that are not known yet. tfsplit works out the fewest -target
-stages that do it, with no change to the configuration.
+		Long: `Some root modules cannot be applied in one run: a custom resource is planned
+before its CRD exists, a provider is configured from a cluster that does not
+exist yet, or a for_each has keys that are not known yet. tfsplit splits the run
+into the fewest stages, each an apply with -target. The configuration needs no
+change.
 
-Exit codes: 0 done; 1 tfsplit could not do its work, or an apply failed; 2 more
-stages than wanted; 3 errors that tfsplit cannot stage; 4 refused as unsafe.`,
+Exit codes:
+  0  success
+  1  tfsplit could not do its work, or an apply failed
+  2  more stages are needed than allowed, or a generated file is out of date
+  3  the plan has errors that stages cannot fix, or that tfsplit cannot explain
+  4  a safety check or a policy refused the run`,
 		Example: `  tfsplit plan                 review the stages; changes nothing
   tfsplit plan -o apply.sh     write a script that runs them
   tfsplit apply                run them now
-  tfsplit check                the stages of an empty environment, offline`,
+  tfsplit check                forecast the stages of an empty environment, offline`,
 		Version:                    versionText(),
 		SilenceErrors:              true,
 		SilenceUsage:               true,
@@ -36,8 +41,8 @@ stages than wanted; 3 errors that tfsplit cannot stage; 4 refused as unsafe.`,
 
 	root.SetVersionTemplate("tfsplit {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.PersistentFlags().Bool("no-color", false, "leave colour out, as NO_COLOR does")
-	root.PersistentFlags().String("chdir", "", "the root module `DIR`, as Terraform spells it")
+	root.PersistentFlags().Bool("no-color", false, "print without color, as NO_COLOR does")
+	root.PersistentFlags().String("chdir", "", "use the root module in `DIR`, like Terraform's -chdir")
 
 	root.AddCommand(
 		newPlanCommand(),
@@ -70,7 +75,7 @@ func versionText() string {
 var terraformCommands = map[string]string{
 	"version": "use --version",
 	"init":    "plan, apply and destroy run init when it is needed",
-	"show":    "render shows a saved stage plan",
+	"show":    "use render to show a saved stage plan",
 }
 
 func unknownCommand(cmd *cobra.Command, args []string) error {
@@ -109,7 +114,7 @@ func flagError(_ *cobra.Command, err error) error {
 		}
 	}
 
-	// What follows a misspelt flag may be a variable's value.
+	// What follows a misspelled flag may be a variable's value.
 	text, _, _ := strings.Cut(err.Error(), "=")
 
 	return command.UsageErrorf("%s", text)

@@ -47,7 +47,7 @@ func newApp(cmd *cobra.Command) *command.App {
 	return app
 }
 
-// supportsEscapes reports whether a stream is a terminal that shows colours and rewritten lines.
+// supportsEscapes reports whether a stream is a terminal that shows colors and rewritten lines.
 func supportsEscapes(stream io.Writer) bool {
 	// The old Windows console does not, and it sets neither variable.
 	if runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" && os.Getenv("TERM") == "" {
@@ -101,11 +101,11 @@ func catchSignals(parent context.Context, stderr io.Writer) (ctx context.Context
 	go func() {
 		defer close(done)
 
-		message := "Interrupted. Waiting for the engine to stop, save its state and release its lock."
+		message := "Interrupted. Waiting for Terraform or OpenTofu to stop, save its state and release its lock."
 		for range signals {
 			cancel()
 			fmt.Fprintf(stderr, "\n%s\n", message)
-			message = "Still waiting for the engine. " +
+			message = "Still waiting for Terraform or OpenTofu. " +
 				"Killing it now could lose resources from the state and leave the state locked."
 		}
 	}()

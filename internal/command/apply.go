@@ -46,9 +46,10 @@ func (opts ApplyOptions) validate() error {
 	case opts.DryRun && !saved:
 		return UsageErrorf("--dry-run goes with --stages FILE; `tfsplit plan` shows the stages and changes nothing")
 	case opts.From > 0 && !saved:
-		return UsageErrorf("--from goes with --stages FILE; without one, the stages that are done are not planned again")
+		return UsageErrorf("--from goes with --stages FILE; " +
+			"without a saved stage plan, leave --from out, and the run continues from the state")
 	case opts.Through > 0 && opts.From > opts.Through:
-		return UsageErrorf("--from %d is after --through %d", opts.From, opts.Through)
+		return UsageErrorf("--from %d is after --through %d, so no stage would run", opts.From, opts.Through)
 	case opts.ExpectedPlan != "" && (opts.From == 0 || opts.From != opts.Through || opts.DryRun):
 		return UsageErrorf("--expect-plan is for applying one saved stage, with --stages FILE --from N --through N")
 	case opts.Inputs.All && (saved || opts.Through > 0):
@@ -69,7 +70,7 @@ func (opts ApplyOptions) validate() error {
 func (opts ApplyOptions) requireKnownSteps(steps []string) error {
 	for _, name := range opts.DoneSteps {
 		if !slices.Contains(steps, name) {
-			return UsageErrorf("--done %s: there is no such step", name)
+			return UsageErrorf("--done %s: there is no such step; give a name from steps in .tfsplit.yaml", name)
 		}
 	}
 

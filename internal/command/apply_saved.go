@@ -78,11 +78,13 @@ func (opts ApplyOptions) requireFits(plan *splitter.Plan) error {
 
 	switch {
 	case plan.Destroy && !opts.Destroy:
-		return UsageErrorf("%s takes the environment down: run it with tfsplit destroy", file)
+		return UsageErrorf("%s is the stage plan of a destroy: run it with `tfsplit destroy --stages %[1]s`", file)
 	case opts.Destroy && !plan.Destroy:
-		return UsageErrorf("%s is for tfsplit apply: write one for the way down with tfsplit plan --destroy", file)
+		return UsageErrorf("%s is for tfsplit apply: write a stage plan for a destroy with `tfsplit plan --destroy`",
+			file)
 	case opts.From > len(plan.Stages), opts.DryRun && opts.Through > len(plan.Stages):
-		return UsageErrorf("%s has no stage %d", file, max(opts.From, opts.Through))
+		return UsageErrorf("%s has no stage %d: its last is stage %d",
+			file, max(opts.From, opts.Through), len(plan.Stages))
 	}
 
 	var steps []string
@@ -122,8 +124,8 @@ func (a *App) savedRootModule(ctx context.Context, opts ApplyOptions, plan *spli
 	// The stages for an empty environment serve any workspace that the user asks for.
 	servesAny := plan.Basis == splitter.FromConfiguration && len(opts.Inputs.Workspaces) > 0
 	if current := module.CurrentWorkspace(); current != run.Workspace && !servesAny {
-		return rootModule{}, fmt.Errorf("the stages are for the workspace %s, and this is %s\n"+
-			"Pass --workspace %[1]s, or work them out for %[2]s", run.Workspace, current)
+		return rootModule{}, fmt.Errorf("the stages are for the workspace %s, and the current workspace is %s\n"+
+			"Pass --workspace %[1]s, or write the stage plan again in %[2]s", run.Workspace, current)
 	}
 
 	return module, nil
@@ -141,14 +143,14 @@ func (a *App) savedInputs(flags Inputs, run splitter.Run) (Inputs, error) {
 
 	if len(flags.Dirs) == 0 {
 		if _, err := os.Stat(run.Dir); err != nil {
-			return Inputs{}, fmt.Errorf("the stages are for the root module %s, which is not here\n"+
-				"Run this where tfsplit ran, or name the folder", run.Dir)
+			return Inputs{}, fmt.Errorf("the stages are for the root module %s, which does not exist here\n"+
+				"Run this in the directory where the stage plan was written, or name the root module", run.Dir)
 		}
 		inputs.Dirs = []string{run.Dir}
 	}
 
 	if len(flags.Environments) > 0 && !slices.Equal(flags.Environments, []string{run.Environment}) {
-		return Inputs{}, UsageErrorf("the stages were not worked out for that environment; leave --environment out")
+		return Inputs{}, UsageErrorf("the stages were not computed for that environment; leave --environment out")
 	}
 	if run.Environment != "" {
 		inputs.Environments = []string{run.Environment}
@@ -237,6 +239,6 @@ func (a *App) savedBackendConfig(run splitter.Run, flags []string) ([]string, er
 }
 
 func missingValue(flag, name, environmentName string) error {
-	return fmt.Errorf("the stages were worked out with %s %s, whose value is in no file\nGive it again, or set %s",
-		flag, name, environmentName)
+	return fmt.Errorf("the stages were computed with %s %s, and the stage plan does not store its value\n"+
+		"Give it again, or set %s", flag, name, environmentName)
 }

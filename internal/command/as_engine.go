@@ -99,7 +99,7 @@ func (a *App) handOver(role *EngineRole, args []string) error {
 
 	depth, _ := strconv.Atoi(a.Environ[depthVariable])
 	if depth >= maxDepth {
-		return fmt.Errorf("%s calls tfsplit, which calls it in turn\nPut the real program before it on PATH", engine)
+		return fmt.Errorf("%s calls tfsplit, which calls it in turn\nPut the real %[1]s earlier on PATH", engine)
 	}
 
 	env := maps.Clone(a.Environ)

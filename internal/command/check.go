@@ -79,7 +79,8 @@ func (a *App) Check(ctx context.Context, opts CheckOptions) error {
 			continue
 		}
 
-		a.notef("tfsplit: %s: an empty environment needs %d stages, and the limit is %d",
+		a.notef("tfsplit: %s: an empty environment needs %d stages, and the limit is %d\n"+
+			"To see how a stage could be avoided, add --verbose",
 			modules[i], len(plan.Stages), limit)
 		verdict = ErrGateFailed
 	}
@@ -111,7 +112,8 @@ func requireConclusive(plan *splitter.Plan, limit int, verify bool) error {
 		return nil
 	}
 
-	return fmt.Errorf("cannot judge the stages, since there may be more than check could see\n\n%s",
+	return fmt.Errorf("cannot tell how many stages are needed, because some of the configuration "+
+		"could not be analyzed\n\n%s",
 		strings.Join(unseen, "\n"))
 }
 
@@ -123,7 +125,7 @@ func (o Output) checkVerifiable() error {
 
 	for _, file := range o.Files {
 		if !file.Format.Runs() {
-			return UsageErrorf("--verify compares a file that runs, in the format %s, and %s is %s",
+			return UsageErrorf("--verify takes a file in the format %s, and the format of %s is %s",
 				OneOf(formatsWhere(render.Format.Runs)), file.Path, file.Format)
 		}
 	}

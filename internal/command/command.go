@@ -98,7 +98,7 @@ func (a *App) openInput(name string) (io.ReadCloser, error) {
 	}
 
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		return nil, UsageErrorf("%s is a folder, where a file is needed", name)
+		return nil, UsageErrorf("%s is a directory: name a file", name)
 	}
 
 	return os.Open(name)

@@ -285,9 +285,9 @@ func TestParseOutputFile(t *testing.T) {
 	}
 
 	for argument, message := range map[string]string{
-		"-":              "--format chooses",
+		"-":              "use --format",
 		"stages.tf.json": "as configuration or variables",
-		"stages":         "does not tell the format",
+		"stages":         "cannot tell the format",
 	} {
 		_, err := ParseOutputFile(argument)
 		wantError(t, err, message)

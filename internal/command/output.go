@@ -78,12 +78,12 @@ func ParseOutputFile(argument string) (OutputFile, error) {
 
 	switch {
 	case file.Path == "" || file.Path == "-":
-		return file, UsageErrorf("-o takes the name of a file; --format chooses for standard output")
+		return file, UsageErrorf("-o takes the name of a file; for standard output, use --format")
 	case readByTerraform.MatchString(file.Path):
-		return file, UsageErrorf("-o %s: the engine would read a file of this name as configuration or variables; "+
-			"choose another, such as stages.json", argument)
+		return file, UsageErrorf("-o %s: Terraform or OpenTofu would read a file of this name "+
+			"as configuration or variables; choose another, such as stages.json", argument)
 	case file.Format == "":
-		return file, UsageErrorf("-o %s: the name does not tell the format; write -o FORMAT=FILE, with %s",
+		return file, UsageErrorf("-o %s: cannot tell the format from the name; write -o FORMAT=FILE, with %s",
 			argument, OneOf(render.Formats()))
 	}
 
@@ -237,7 +237,7 @@ func (o Output) warnings(plans []*splitter.Plan) []string {
 
 	autoApprove := o.Pipeline.AutoApprove != nil && *o.Pipeline.AutoApprove
 	if autoApprove && (o.includes(render.Shell) || o.includes(render.Make)) {
-		return []string{"--auto-approve here is only for a pipeline. " +
+		return []string{"--auto-approve is written only into a pipeline. " +
 			"Run the script with --auto-approve, or make with AUTO_APPROVE=1."}
 	}
 

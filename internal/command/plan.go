@@ -29,7 +29,7 @@ func (s Source) isSaved() bool {
 
 func (s Source) validate(rootModules int) error {
 	if s.isSaved() && rootModules > 1 {
-		return UsageErrorf("saved output is that of one root module in one environment")
+		return UsageErrorf("--from-log and --from-plan describe one root module in one environment; name only that one")
 	}
 
 	if s.LogFile == "-" && s.PlanFile == "-" {
@@ -62,8 +62,8 @@ func (a *App) Plan(ctx context.Context, opts PlanOptions) error {
 		return err
 	}
 	if opts.Inputs.All && len(modules) > 1 && opts.Output.includes(render.GitLab) {
-		return UsageErrorf("a pipeline runs its chains side by side, and units depend on each other; " +
-			"write one for each unit")
+		return UsageErrorf("one pipeline would apply the units in parallel, although they may depend on each other; " +
+			"write a pipeline for each unit")
 	}
 
 	plans, err := a.stagePlans(modules, func(module rootModule) (*splitter.Plan, error) {
@@ -197,7 +197,7 @@ func (a *App) Explain(ctx context.Context, opts ExplainOptions) error {
 		return err
 	}
 	if opts.EmptyEnvironment && opts.Source != (Source{}) {
-		return UsageErrorf("--check reads no plan, so it goes with none of --from-log, --from-plan and --destroy")
+		return UsageErrorf("--check reads no plan, so it cannot be used with --from-log, --from-plan or --destroy")
 	}
 
 	var result *analysis.Analysis

@@ -61,7 +61,7 @@ type Inputs struct {
 // requireSingleState refuses inputs that name several states, for a command that works on one.
 func (in Inputs) requireSingleState(command string) error {
 	if len(in.Dirs) > 1 || len(in.Environments) > 1 || len(in.Workspaces) > 1 {
-		return UsageErrorf("%s takes one folder, environment and workspace at a time", command)
+		return UsageErrorf("%s takes one directory, environment and workspace at a time", command)
 	}
 
 	return nil
@@ -146,7 +146,7 @@ func (a *App) rootModules(ctx context.Context, in Inputs, use purpose) ([]rootMo
 	named := map[string]bool{}
 	for _, module := range modules {
 		if named[module.String()] {
-			return nil, UsageErrorf("%s is named twice", module)
+			return nil, UsageErrorf("%s is named twice: name it only once", module)
 		}
 		named[module.String()] = true
 	}
@@ -173,12 +173,13 @@ func (a *App) directories(ctx context.Context, in Inputs, use purpose) ([]string
 	var dirs []string
 	for _, dir := range in.Dirs {
 		if dir == "" {
-			return nil, UsageErrorf("the root module's name is empty")
+			return nil, UsageErrorf("a directory argument is empty: name the root module, or leave the argument out")
 		}
 
 		// This is the second value in `--var a=1 b=2`. It may be a secret, so the message does not quote it.
 		if _, err := os.Stat(dir); err != nil && strings.Contains(dir, "=") {
-			return nil, UsageErrorf("an argument looks like NAME=VALUE and is no folder; give each variable its own --var")
+			return nil, UsageErrorf("an argument looks like NAME=VALUE and is not a directory; " +
+				"give each variable its own --var")
 		}
 
 		dirs = append(dirs, filepath.Clean(dir))
@@ -192,7 +193,7 @@ func (a *App) directories(ctx context.Context, in Inputs, use purpose) ([]string
 		return dirs, nil
 	}
 	if len(dirs) > 1 {
-		return nil, UsageErrorf("--all takes one folder")
+		return nil, UsageErrorf("--all takes one directory")
 	}
 
 	return project.Units(ctx, dirs[0], use.terraformCommand(), a.Environ)

@@ -292,7 +292,7 @@ func refuseTerragruntDifferences(formats []render.Format, plans []*splitter.Plan
 				Summary: fmt.Sprintf("A generated file would not do what `terragrunt %s` does. %s",
 					command, difference),
 				Detail: fmt.Sprintf("Run `tfsplit %s`, which lets Terragrunt run its own command, or change the unit. "+
-					"To write the file all the same, compute the stages with --allow %s.",
+					"To write the file anyway, compute the stages with --allow %s.",
 					command, splitter.CheckTerragrunt),
 			})
 		}

@@ -208,7 +208,7 @@ func splitFlags(words []string) (flags []flag, others []string, err error) {
 func (a *Arguments) read(subcommand string, words []string) error {
 	flags, others, firstErr := splitFlags(words)
 	if firstErr == nil && len(others) > 0 {
-		firstErr = errors.New("it holds a word that is no flag")
+		firstErr = errors.New("it has a word that is not a flag")
 	}
 
 	for _, f := range flags {

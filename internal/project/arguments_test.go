@@ -58,7 +58,7 @@ func TestArgumentsThatAreRefused(t *testing.T) {
 		"-replace=a.b":          "-replace changes what is planned",
 		"-var":                  "-var has no value",
 		"-var planted-secret":   "NAME=VALUE",
-		"-var a=planted secret": "no flag",
+		"-var a=planted secret": "not a flag",
 		"-var 'a=planted":       "invalid command line string",
 		"-parallelism=many":     "-parallelism cannot be",
 	} {

@@ -105,7 +105,7 @@ func (r *Root) EnginePath() (string, error) {
 func FindEngine(name string) (string, error) {
 	program, err := exec.LookPath(name)
 	if err != nil {
-		return "", fmt.Errorf("cannot run the engine %s: %w\n"+
+		return "", fmt.Errorf("cannot run %s: %w\n"+
 			"Give --terraform the path of a terraform or tofu program", name, errors.Unwrap(err))
 	}
 
@@ -130,7 +130,7 @@ func FindRealEngine(name string) (string, error) {
 		}
 	}
 
-	return "", fmt.Errorf("tfsplit stands in for %s, and the real %[1]s is not on PATH\nInstall it", name)
+	return "", fmt.Errorf("tfsplit was called as %s, and the real %[1]s is not on PATH\nInstall it", name)
 }
 
 // isTfsplit reports whether a program is the running one, or a link to another installation of it.
@@ -207,14 +207,15 @@ func (r *Root) UseEngine(name string) error {
 
 	evidence := r.engineEvidence
 	if evidence.contradiction != "" {
-		return fmt.Errorf("cannot tell the engine of %s: %s shows Terraform, which does not read %s\n"+
+		return fmt.Errorf("cannot tell whether %s is for Terraform or OpenTofu: "+
+			"%s shows Terraform, which does not read %s\n"+
 			"Name the right one with --terraform PATH, or under defaults in .tfsplit.yaml",
 			describeDir(r.Dir), evidence.file, evidence.contradiction)
 	}
 	if evidence.engine != "" && evidence.engine != name {
-		return fmt.Errorf("%s is for %s, as %s shows, and the engine is %s\n"+
-			"The other engine reads other files, may destroy what it does not read, and rewrites the lock file. "+
-			"Install %[2]s or, to change engines on purpose, give --terraform %[5]s",
+		return fmt.Errorf("%s is for %s, as %s shows, but this run would use %s\n"+
+			"The two read different files, so %[4]s could destroy resources, and it would rewrite the lock file. "+
+			"Install %[2]s or, to switch on purpose, give --terraform %[5]s",
 			describeDir(r.Dir), productNames[evidence.engine], evidence.file, productNames[name], name)
 	}
 

@@ -121,8 +121,8 @@ func locateFile(dir, flag, file string) (string, error) {
 		return "", fmt.Errorf("%s: %w\nName a file relative to the root module, or to the working directory", flag, err)
 	}
 	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s: %s is no regular file\n"+
-			"It is read again for each stage, so a pipe will not do. For secrets, use TF_VAR_ variables", flag, file)
+		return "", fmt.Errorf("%s: %s is not a regular file\n"+
+			"Each stage reads it again, so it cannot be a pipe. For secrets, use TF_VAR_ variables", flag, file)
 	}
 
 	if filepath.IsAbs(file) {

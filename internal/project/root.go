@@ -110,7 +110,7 @@ func Resolve(options Options, env Environ) (*Root, error) {
 
 	if name := r.ForcedWorkspace(); name != url.PathEscape(name) {
 		return nil, fmt.Errorf("%q cannot be the name of a workspace\n"+
-			"Correct --workspace or TF_WORKSPACE: a name holds no space or slash, and only what a URL can", name)
+			"Correct --workspace or TF_WORKSPACE: use only letters, digits, - and _", name)
 	}
 
 	r.guessEngine()

@@ -102,7 +102,7 @@ func (c *TerraformCall) add(f flag) error {
 		return c.arguments.add("apply", f)
 	}
 
-	return fmt.Errorf("-%s cannot be honoured", f.name)
+	return fmt.Errorf("-%s is not supported", f.name)
 }
 
 func (c *TerraformCall) setSwitch(f flag) error {

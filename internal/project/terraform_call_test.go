@@ -52,14 +52,14 @@ func TestTerraformCallHasTheArgumentsOfOneApply(t *testing.T) {
 
 func TestTerraformArgumentsThatCannotBeHonoured(t *testing.T) {
 	for args, want := range map[string]string{
-		"-json":               "-json cannot be honoured",
-		"-json-into out.json": "-json-into cannot be honoured",
+		"-json":               "-json is not supported",
+		"-json-into out.json": "-json-into is not supported",
 		"-refresh-only":       "-refresh-only changes what is planned",
 		"-exclude a.b":        "-exclude changes what is planned",
 		"-state=other":        "-state changes what is planned",
 		"-auto-approve=maybe": "-auto-approve cannot be",
 		"-var planted":        "NAME=VALUE",
-		"-vra=a=planted":      "-vra cannot be honoured",
+		"-vra=a=planted":      "-vra is not supported",
 	} {
 		_, err := ReadTerraformCall(strings.Fields("apply "+args), Environ{})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "planted") {

@@ -57,7 +57,7 @@ func noUnitsError(dir string) error {
 }
 
 var errUnitBackend = errors.New(
-	"--backend-config: Terragrunt sets a unit's backend up\nPut the setting in its remote_state block")
+	"--backend-config: Terragrunt configures the backend of a unit\nPut the setting in its remote_state block")
 
 // CheckUnitsBelow finds what would keep `terragrunt run --all` from doing anything in a directory, without running it.
 func CheckUnitsBelow(dir string, backendConfig []string) error {
@@ -205,7 +205,7 @@ func (r *Root) addExtraArguments() error {
 
 	if len(extra.Variables) > 0 && len(r.Args.Variables) > 0 {
 		return fmt.Errorf("both %s and the unit's extra_arguments give variables\n"+
-			"Give the former with --var and --var-file, which win", cli.ArgumentsVariable)
+			"Move those of %[1]s to --var and --var-file, which take precedence", cli.ArgumentsVariable)
 	}
 
 	r.Args.Plan = extra.Plan

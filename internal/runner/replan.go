@@ -30,11 +30,11 @@ func (d *deviation) String() string {
 			descriptions = append(descriptions, change.String())
 		}
 
-		return fmt.Sprintf("The plan of stage %d holds what was not forecast: %s",
+		return fmt.Sprintf("The plan of stage %d has changes that were not forecast: %s",
 			d.stage, lists.Summarize(descriptions, maxNamed))
 	}
 
-	text := fmt.Sprintf("The plan of stage %d failed where the forecast saw no barrier", d.stage)
+	text := fmt.Sprintf("The plan of stage %d failed with an error that was not forecast", d.stage)
 
 	first := d.errors[0]
 	switch {
@@ -102,7 +102,7 @@ func (r *runner) refuseDeviation(d *deviation) error {
 	harm := d.String() + ".\nIn a targeted stage, that could delete something while it is in use, or lose a " +
 		"replace_triggered_by. Computing the stages again did not account for it."
 
-	return r.refuseUnreviewed(harm, "Check what depends on it, and apply that change yourself.")
+	return r.refuseUnreviewed(harm, "Check what depends on that change, and apply it yourself.")
 }
 
 func (r *runner) canReplan() bool {
@@ -118,8 +118,8 @@ const maxReplans = 100
 func (r *runner) replan(ctx context.Context, why string, stagePlan *cli.Plan) error {
 	r.history.replans++
 	if r.history.replans > maxReplans {
-		return r.unfixableError(nil, fmt.Sprintf("The stages were computed %d times, and each apply gave rise to "+
-			"new ones. Look for keys that differ in every plan.", maxReplans))
+		return r.unfixableError(nil, fmt.Sprintf("The stages were computed %d times, and each apply led to "+
+			"new ones. Look for count or for_each keys that differ in every plan.", maxReplans))
 	}
 
 	r.out.printf("\n%s.\nComputing the remaining stages again.\n", why)
@@ -261,7 +261,8 @@ func (r *runner) continuePastUnexplainedError(err error, run *planjson.Run) erro
 			"so --allow %s gets no further", err, lists.Summarize(unexplained.HeldBack, maxNamed), check)
 	}
 	if !isTargeted(first) {
-		return fmt.Errorf("%w\n\nNothing that plans is left to apply, so --allow %s gets no further", err, check)
+		return fmt.Errorf("%w\n\nEvery change that can be planned has been applied, so --allow %s gets no further",
+			err, check)
 	}
 
 	rest.Targets = r.targets
@@ -277,8 +278,8 @@ func (r *runner) continuePastUnexplainedError(err error, run *planjson.Run) erro
 
 	plan.Warnings = append(slices.Clone(plan.Warnings), splitter.Warning{
 		Kind: splitter.WarnHarm,
-		Message: fmt.Sprintf("The plan fails on an error that no rule explains. What did plan is applied without "+
-			"what that error hides. (Allowed by --allow %s.)", check),
+		Message: fmt.Sprintf("The plan failed with an error that tfsplit cannot explain. The changes that could "+
+			"be planned are applied first, without those that the error hides. (Allowed by --allow %s.)", check),
 	})
 
 	r.setPlan(&plan)

@@ -159,7 +159,7 @@ func (r *runner) destination() string {
 
 func (r *runner) stageQuestion() string {
 	if r.destroy || r.remaining[0].Kind == splitter.DestroyStage {
-		return fmt.Sprintf("Destroy what stage %d of %d holds, in %s? There is no undo.",
+		return fmt.Sprintf("Destroy the resources of stage %d of %d in %s? There is no undo.",
 			r.stageNumber(), r.stageCount(), r.destination())
 	}
 
@@ -275,7 +275,7 @@ func (r *runner) explainStop(err error) error {
 		return fmt.Errorf("%w\n\n%s\n%s%s", err, stopped, splitter.AfterFailedRelease, r.replaceAdvice())
 	}
 
-	return fmt.Errorf("%w\n\n%s It is safe to run the command again: it goes on from what is in the state%s",
+	return fmt.Errorf("%w\n\n%s It is safe to run the command again: it continues from the current state%s",
 		err, stopped, r.replaceAdvice())
 }
 
@@ -285,7 +285,7 @@ func (r *runner) failedPlanError(errs []planjson.Diagnostic) error {
 
 	if r.opts.Saved == nil {
 		return &analysis.UnexplainedError{Diagnostics: slices.Insert(diagnostics, 0, diag.Diagnostic{
-			Summary: fmt.Sprintf("Stage %d does not plan, and computing the stages again found no way past this.",
+			Summary: fmt.Sprintf("Stage %d cannot be planned, and computing the stages again did not help.",
 				r.stageNumber()),
 			Detail: "If something else must be applied first, declare that order in .tfsplit.yaml.",
 		})}
@@ -296,7 +296,7 @@ func (r *runner) failedPlanError(errs []planjson.Diagnostic) error {
 	}
 
 	return fmt.Errorf("%s cannot be planned\n\n%s\n\n"+
-		"Staging removes such an error, so the stage plan may be out of date. Write it again with:\n  %s",
+		"An earlier stage should prevent this error, so the stage plan may be out of date. Write it again with:\n  %s",
 		r.stageName(), diagnostics, r.rewriteCommand())
 }
 
@@ -313,8 +313,8 @@ func (r *runner) survivingBarrierError(stage splitter.Stage, errs []planjson.Dia
 			withLocation(reason.Supplier, reason.SupplierAt))
 	}
 
-	text.WriteString("This usually means that the latter changes on every plan, for example because it uses " +
-		"timestamp(). Find what keeps changing it, and put that in ignore_changes.")
+	text.WriteString("This usually means that the applied resource changes on every plan, " +
+		"for example because it uses timestamp(). Find what keeps changing it, and put that in ignore_changes.")
 
 	return r.unfixableError(errs, text.String())
 }
@@ -322,11 +322,11 @@ func (r *runner) survivingBarrierError(stage splitter.Stage, errs []planjson.Dia
 // unknownKeysError is the error for a stage whose targets cannot be named, although all stages before it are done.
 func (r *runner) unknownKeysError(stage splitter.Stage) error {
 	if r.opts.Saved != nil {
-		return fmt.Errorf("%s lies in module instances whose keys were not known when the stage plan was written\n"+
+		return fmt.Errorf("%s is in module instances whose keys were not known when the stage plan was written\n"+
 			"Now that the stages before it are done, write it again:\n  %s", r.stageName(), r.rewriteCommand())
 	}
 
-	return r.unfixableError(nil, fmt.Sprintf("Stage %d lies in module instances whose keys are still not known: %s.\n"+
+	return r.unfixableError(nil, fmt.Sprintf("Stage %d is in module instances whose keys are still not known: %s.\n"+
 		"Give that module call a count or for_each that does not wait for an apply.",
 		r.stageNumber(), describeTargets(stage)))
 }

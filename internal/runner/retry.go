@@ -113,7 +113,7 @@ func (r *runner) planAgain(ctx context.Context, stage splitter.Stage) (*cli.Plan
 
 	if plan.Failed() {
 		plan.Discard()
-		return nil, fmt.Errorf("%s no longer plans\n\n%s", r.stageName(), r.analyzer.Describe(plan.Run.Errors()))
+		return nil, fmt.Errorf("%s can no longer be planned\n\n%s", r.stageName(), r.analyzer.Describe(plan.Run.Errors()))
 	}
 
 	return plan, nil
@@ -183,7 +183,7 @@ func (a *applyRetries) next(
 	// Saved stages are checked against the review instead, and a destroy takes dependents along by itself.
 	if r.opts.Saved == nil && !r.destroy && !r.isAtLastStage() && destroysMore(plan.Run, failed.Run) {
 		plan.Discard()
-		return nil, fmt.Errorf("%s now deletes or replaces what it did not before its apply failed", r.stageName())
+		return nil, fmt.Errorf("after its failed apply, %s would delete or replace more than was approved", r.stageName())
 	}
 
 	return plan, nil
@@ -280,7 +280,7 @@ func (b *backoff) remaining() time.Duration {
 func (b *backoff) pause(ctx context.Context, awaited string) error {
 	remaining := b.remaining()
 	if remaining <= 0 {
-		return fmt.Errorf("tfsplit waited %s for that. If it only takes longer, %w", b.limit, errWaitedTooLong)
+		return fmt.Errorf("tfsplit waited %s for %s. If that needs more time, %w", b.limit, awaited, errWaitedTooLong)
 	}
 
 	pause := min(b.nextPause, remaining)

@@ -136,5 +136,5 @@ func TestRetryOfATargetedStageMustNotDestroyMore(t *testing.T) {
 	newWorld(t, nil, afterAnalysis(
 		plans("a.seed", "create a.seed"), applies().failing(webhookDown),
 		plans("a.seed", "create a.seed", "delete a.other"),
-	)...).wantFailure("now deletes or replaces")
+	)...).wantFailure("would delete or replace more than was approved")
 }

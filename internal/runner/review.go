@@ -104,7 +104,7 @@ func (r *runner) compareWithReview(changes []planjson.Change, stage int, targete
 	return refused, unlisted
 }
 
-// stepsWithBothSidesIn describes the steps that a saved stage would leave no room for.
+// stepsWithBothSidesIn describes the steps that would have to run in the middle of a saved stage.
 func (r *runner) stepsWithBothSidesIn(run *planjson.Run) []string {
 	if r.opts.Saved == nil {
 		return nil
@@ -144,7 +144,8 @@ func (r *runner) checkWholePlan(ctx context.Context) error {
 	// The plan is expected to fail on the barriers. These errors are ones that no stage removes.
 	errs := whole.Run.Errors()
 	if slices.ContainsFunc(errs, planjson.Causes{planjson.Protected, planjson.FailedCondition}.Include) {
-		return fmt.Errorf("%s destroys, and a later stage would fail\n\n%s", r.stageName(), r.analyzer.Describe(errs))
+		return fmt.Errorf("%s was not applied, because it destroys objects and a later stage would fail\n\n%s",
+			r.stageName(), r.analyzer.Describe(errs))
 	}
 
 	refused, _ := r.compareWithReview(reliableChanges(whole.Run), r.review.lastStage, false)
@@ -196,7 +197,7 @@ func (r *runner) currentWholePlan(ctx context.Context) (*cli.Plan, error) {
 }
 
 func (r *runner) refuseChanges(subject string, changes []string) error {
-	harm := fmt.Sprintf("%s holds what was not reviewed:\n  %s", subject, strings.Join(changes, "\n  "))
+	harm := fmt.Sprintf("%s has changes that were not reviewed:\n  %s", subject, strings.Join(changes, "\n  "))
 
 	if r.opts.Saved == nil {
 		return r.refuseUnreviewed(harm, "Run `tfsplit plan` to review what is left to do, and then apply again.")
@@ -214,14 +215,14 @@ func (r *runner) refuseUnreviewed(harm, remedy string) error {
 
 	return &analysis.RefusedError{Diagnostics: diag.List{{
 		Summary: harm,
-		Detail:  fmt.Sprintf("%s\nTo go ahead all the same, pass --allow %s.", remedy, splitter.CheckUnreviewed),
+		Detail:  fmt.Sprintf("%s\nTo go ahead anyway, pass --allow %s.", remedy, splitter.CheckUnreviewed),
 	}}}
 }
 
 func (r *runner) pointOut(unlisted []string) {
 	if len(unlisted) > 0 {
 		r.out.printf("%s\n  %s\n\n",
-			r.paint(boldRed, "This plan holds what was not reviewed:"), strings.Join(unlisted, "\n  "))
+			r.paint(boldRed, "This plan has changes that were not reviewed:"), strings.Join(unlisted, "\n  "))
 	}
 }
 

@@ -39,7 +39,7 @@ func TestStagesFromCheckLetCreatesAndLateUpdatesPass(t *testing.T) {
 func TestPersonIsToldOfAnUnlistedUpdateAndCannotApproveADelete(t *testing.T) {
 	newWorld(t, stagePlan(lastStage()), plans("", "update a.other"), applies()).
 		attended(true).
-		wantSuccess("was not reviewed:\n  update a.other")
+		wantSuccess("were not reviewed:\n  update a.other")
 
 	newWorld(t, stagePlan(lastStage()), plans("", "delete a.other")).attended().wantRefusal("delete a.other")
 }

@@ -266,7 +266,7 @@ func (r *runner) advance(ctx context.Context) error {
 	}
 
 	if r.provisional && r.isAtLastStage() {
-		return r.replan(ctx, "What did plan has been applied", nil)
+		return r.replan(ctx, "The changes that could be planned have been applied", nil)
 	}
 
 	if err := r.runDueSteps(ctx); err != nil {

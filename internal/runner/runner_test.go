@@ -172,7 +172,7 @@ func TestStagesAreNotComputedTwiceFromOneState(t *testing.T) {
 		plans("a.keys").failing(unknownKeys),
 	)...)
 
-	wantType[*analysis.UnexplainedError](t, w.wantFailure("Stage 2 does not plan"))
+	wantType[*analysis.UnexplainedError](t, w.wantFailure("Stage 2 cannot be planned"))
 }
 
 func TestBarrierThatSurvivesItsStage(t *testing.T) {
@@ -194,7 +194,7 @@ func TestUnforeseenUpdateInATargetedStageIsRefused(t *testing.T) {
 		plans("a.seed", "create a.seed", "update a.other"),
 	)...)
 
-	w.wantRefusal("was not forecast: update a.other")
+	w.wantRefusal("were not forecast: update a.other")
 	wantTexts(t, w.output.String(), "will update a.other")
 }
 

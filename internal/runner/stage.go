@@ -85,8 +85,8 @@ func (r *runner) isDestroyStageNeeded(ctx context.Context, stage splitter.Stage)
 	next.Discard()
 
 	if next.Failed() {
-		return false, fmt.Errorf("%s destroys, and the stage after it cannot be planned\n\n%s",
-			r.stageName(), r.analyzer.Describe(next.Run.Errors()))
+		return false, fmt.Errorf("%s was not applied, because it destroys objects and the next stage "+
+			"cannot be planned\n\n%s", r.stageName(), r.analyzer.Describe(next.Run.Errors()))
 	}
 
 	for address, action := range actionsByAddress(next.Run) {
@@ -228,7 +228,7 @@ func (r *runner) approve(ctx context.Context, stage splitter.Stage, plan, failed
 // ask returns an error unless the user approves. subject names the stage or the step in that error.
 func (r *runner) ask(ctx context.Context, question, subject string) error {
 	if r.opts.Prompter == nil {
-		return fmt.Errorf("%s needs approval, and there is no terminal to ask at\n"+
+		return fmt.Errorf("%s needs approval, and there is no terminal to ask on\n"+
 			"Run this in a terminal, or pass --auto-approve", subject)
 	}
 
@@ -319,7 +319,7 @@ func (r *runner) dryRunFailed(errs []planjson.Diagnostic) error {
 			continue
 		}
 
-		r.out.printf("It cannot be planned yet, and may have to wait for the step %s.\n\n%s\n",
+		r.out.printf("This stage cannot be planned yet, and may have to wait for the step %s.\n\n%s\n",
 			step.Name, r.analyzer.Describe(errs))
 
 		return r.out.failure()

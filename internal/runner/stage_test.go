@@ -31,7 +31,7 @@ func TestDestroyStageRunsWhileItsReplacementIsPending(t *testing.T) {
 	if request := w.requests[1]; !request.Destroy || !request.NoRefresh || w.requests[3].Destroy {
 		t.Errorf("got %+v", w.requests)
 	}
-	wantTexts(t, w.questions[0], "Destroy what stage 1")
+	wantTexts(t, w.questions[0], "Destroy the resources of stage 1")
 }
 
 func TestSecondRunSkipsADestroyStage(t *testing.T) {
@@ -41,7 +41,7 @@ func TestSecondRunSkipsADestroyStage(t *testing.T) {
 
 func TestNothingIsDestroyedForAStageThatCannotBePlanned(t *testing.T) {
 	newWorld(t, replacedSubnet(), plans("a.subnet", "replace a.subnet").failing(unknownKeys)).
-		wantFailure("the stage after it cannot be planned")
+		wantFailure("the next stage cannot be planned")
 }
 
 func TestRefreshOnlyStageIsAppliedWithoutChanges(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/splitter"
@@ -215,8 +216,8 @@ func (r *runner) runStep(ctx context.Context, step splitter.Step) error {
 // pauseAt asks even under --auto-approve, because a pause waits for something that a person does.
 func (r *runner) pauseAt(ctx context.Context, step splitter.Step) error {
 	if r.opts.Prompter == nil {
-		return fmt.Errorf("the step %s is a pause, and there is no terminal to ask at\n"+
-			"Do what it says, and run the command again with --done and its name", step.Name)
+		return fmt.Errorf("the step %s is a pause, and there is no terminal to ask on\n"+
+			"Do what it says, and run the command again with --done %s", step.Name, shell.Quote(step.Name))
 	}
 
 	return r.ask(ctx, "Is that done for "+r.destination()+"?", "the step "+step.Name)
@@ -231,7 +232,7 @@ func (r *runner) runUntilSuccess(ctx context.Context, step splitter.Step) error 
 		try, cancel := context.WithTimeout(ctx, max(wait.remaining(), splitter.LongestPause))
 		exports, failure := r.runCommand(try, step)
 		if errors.Is(try.Err(), context.DeadlineExceeded) {
-			failure = errors.New("it did not end")
+			failure = errors.New("it did not finish in time")
 		}
 		cancel()
 

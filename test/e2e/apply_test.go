@@ -123,7 +123,7 @@ resource "terraform_data" "d" {
   count = terraform_data.c[0].id == "x" ? 0 : 1
 }`))
 	result := labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--through", "3", "--allow", "unreviewed")
-	wantSaid(t, result.Stdout, "was not forecast: replace terraform_data.subnet")
+	wantSaid(t, result.Stdout, "were not forecast: replace terraform_data.subnet")
 	after, err := env.LocalState()
 	labtest.Check(t, err)
 	if changed := after.Changed(before); !slices.Contains(changed, "terraform_data.server") {
@@ -149,7 +149,7 @@ resource "terraform_data" "d" {
   count = terraform_data.c[0].id == "x" ? 0 : 1
 }`))
 	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--allow", "unreviewed").Stdout,
-		"was not forecast: update terraform_data.source", "terraform_data.follower: Destroying")
+		"were not forecast: update terraform_data.source", "terraform_data.follower: Destroying")
 }
 
 func TestApplyNamesModuleInstancesOnceTheirKeysAreKnown(t *testing.T) {

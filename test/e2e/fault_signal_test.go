@@ -25,7 +25,7 @@ func (r runner) relaysSignals() bool { return r.command[0] == "tfsplit" }
 
 func (p *running) untilWaiting() {
 	p.t.Helper()
-	p.until("word that it waits for the engine", func() bool { return strings.Contains(p.String(), "Waiting for") })
+	p.until("the message that it waits for Terraform", func() bool { return strings.Contains(p.String(), "Waiting for") })
 }
 
 func TestFaultSignalDuringPlan(t *testing.T) {
@@ -109,7 +109,7 @@ func TestFaultSignalDuringSlowApply(t *testing.T) {
 		s.wantStoppedAfter(2)
 		s.wantRecovery()
 	}
-	wantSaid(t, all[0].process.String(), "Still waiting for the engine")
+	wantSaid(t, all[0].process.String(), "Still waiting for Terraform")
 }
 
 func TestFaultKilledBetweenStages(t *testing.T) {

@@ -128,7 +128,7 @@ func TestAsEngineStagesOnlyApplyAndDestroy(t *testing.T) {
 	}
 
 	wantExit(t, inInfra("apply", "-var=v=1", "-input=false"), 1, "approval")
-	wantExit(t, inInfra("apply", "-var=v=1", "-auto-approve", "-json"), 1, "-json cannot be honoured")
+	wantExit(t, inInfra("apply", "-var=v=1", "-auto-approve", "-json"), 1, "-json is not supported")
 
 	env.Setenv("TF_CLI_ARGS_plan", "-var=v=preview")
 	env.Setenv("TF_CLI_ARGS_apply", "-var=v=real")

@@ -61,7 +61,8 @@ func prepare(force bool, files []File) (batch, error) {
 			return b, cannotWrite(file.Path, err)
 		}
 		if other, twice := named[path]; twice {
-			return b, fmt.Errorf("%s and %s are the same file: give each output a name of its own", other, file.Path)
+			return b, fmt.Errorf("%s and %s are the same file: give each output a name of its own",
+				other, file.Path)
 		}
 		named[path] = file.Path
 		p := &pending{name: file.Path, path: path}
@@ -82,7 +83,7 @@ func resolve(path string) (string, error) {
 		dir, name := filepath.Split(path)
 		dir, err := filepath.EvalSymlinks(dir + ".")
 		if errors.Is(err, fs.ErrNotExist) {
-			return "", errors.New("its folder does not exist: create it first")
+			return "", errors.New("its directory does not exist: create it first")
 		} else if err != nil {
 			return "", err
 		}
@@ -135,7 +136,7 @@ func (p *pending) stage(file File, force bool) error {
 	return errors.Join(os.Chmod(p.backup, mode), os.Chmod(p.temp, newMode))
 }
 
-// writeBeside writes in the same folder, since a rename cannot cross file systems.
+// writeBeside writes in the same directory, since a rename cannot cross file systems.
 func writeBeside(path string, content []byte, mode fs.FileMode) (string, error) {
 	temp := filepath.Join(filepath.Dir(path), ".tfsplit-"+rand.Text()+".tmp")
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

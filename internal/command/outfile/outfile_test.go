@@ -21,8 +21,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// inFolder moves to a folder that holds these files.
-func inFolder(t *testing.T, files map[string]string) {
+// inDirectory moves to a directory that holds these files.
+func inDirectory(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range files {
@@ -48,7 +48,7 @@ func wantFiles(t *testing.T, want map[string]string) {
 }
 
 func TestWrite(t *testing.T) {
-	inFolder(t, map[string]string{"old.sh": generated, "empty": ""})
+	inDirectory(t, map[string]string{"old.sh": generated, "empty": ""})
 	must(t, os.Symlink("real", "link"))
 	content := []byte("new")
 	must(t, Write(false, File{"old.sh", content, true}, File{"new.sh", content, true}, File{"empty", content, false}, File{"link", content, false}))
@@ -65,11 +65,11 @@ func TestWrite(t *testing.T) {
 
 func TestOneRefusalChangesNothing(t *testing.T) {
 	before := map[string]string{"old": generated, "Makefile": "all:\n"}
-	inFolder(t, before)
-	must(t, errors.Join(os.Mkdir("folder", 0o700), os.Symlink("loop", "loop"), os.Symlink("Makefile", "link")))
+	inDirectory(t, before)
+	must(t, errors.Join(os.Mkdir("directory", 0o700), os.Symlink("loop", "loop"), os.Symlink("Makefile", "link")))
 	for path, want := range map[string]string{
-		"Makefile": "--force", "link": "--force", "absent/file": "folder does not exist", "folder": "not a regular file",
-		"loop": "loop", "folder/../old": "the same file",
+		"Makefile": "--force", "link": "--force", "absent/file": "directory does not exist", "directory": "not a regular file",
+		"loop": "loop", "directory/../old": "the same file",
 	} {
 		for _, err := range []error{Check(false, "old", "new", path), Write(false, File{Path: "old"}, File{Path: "new"}, File{Path: path})} {
 			if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
@@ -86,7 +86,7 @@ func TestOneRefusalChangesNothing(t *testing.T) {
 
 func TestAFailedRenameIsUndone(t *testing.T) {
 	before := map[string]string{"old": generated}
-	inFolder(t, before)
+	inDirectory(t, before)
 	b, err := prepare(false, []File{{Path: "old"}, {Path: "new"}, {Path: "last"}})
 	must(t, err)
 	err = b.commit(func(from, to string) error {

@@ -91,7 +91,7 @@ func checkVersion(root *yaml.Node) error {
 
 		if version > Version {
 			return errorAtLine(value.Line,
-				"the file is of version %d, and this tfsplit reads up to version %d: upgrade tfsplit", version, Version)
+				"the file has version %d, and this tfsplit reads up to version %d: upgrade tfsplit", version, Version)
 		}
 	}
 

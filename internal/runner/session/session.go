@@ -136,7 +136,7 @@ func (s *Session) checkWorkspace(ctx context.Context, progress io.Writer) error 
 	}
 
 	const maxNamed = 5
-	message := fmt.Sprintf("The workspace %q is new, so all of it is to be created. These exist: %s.",
+	message := fmt.Sprintf("The workspace %q is new, so every resource will be created. These exist: %s.",
 		name, lists.Summarize(existing, maxNamed))
 	s.warnings = append(s.warnings, splitter.Warning{Kind: splitter.WarnInput, Message: message})
 	fmt.Fprintln(progress, message)

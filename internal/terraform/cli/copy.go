@@ -60,7 +60,7 @@ func (e *Engine) PlanCopy(ctx context.Context, write func(dir string) (Copy, err
 	plan, err := inCopy.Plan(ctx, Request{
 		Targets:   moduleCopy.Targets,
 		Replace:   moduleCopy.Replace,
-		Title:     "Confirming what the failed plan hides",
+		Title:     "Previewing the changes that the failed plan skipped",
 		statePath: statePath,
 	})
 	if err != nil {

@@ -160,7 +160,7 @@ func (e *Engine) identify(ctx context.Context) error {
 		return err
 	}
 	if err != nil {
-		return fmt.Errorf("%s did not tell its version: %w\n"+
+		return fmt.Errorf("%s did not report its version: %w\n"+
 			"Check that it is Terraform or OpenTofu, or name another with --terraform PATH", e.options.Program, err)
 	}
 
@@ -216,7 +216,7 @@ func (d *privateDir) newPath(extension string) (string, error) {
 
 		d.path, err = os.MkdirTemp(parent, "tfsplit-")
 		if err != nil {
-			return "", fmt.Errorf("no place for a saved plan: %w\nSet TMPDIR to a directory that you can write to", err)
+			return "", fmt.Errorf("cannot create a directory for saved plans: %w\nSet TMPDIR to a directory that you can write to", err)
 		}
 	}
 

@@ -124,7 +124,7 @@ resource "terraform_data" "added" {
 
 func TestDenseTextIsRefused(t *testing.T) {
 	_, err := load(t, "-- main.tf --\nlocals { x = ["+strings.Repeat("1,", 1<<20)+"] }\n", false)
-	if err == nil || !strings.Contains(err.Error(), "main.tf: it has more than 2000000 words and signs") {
+	if err == nil || !strings.Contains(err.Error(), "main.tf: it has more than 2000000 tokens") {
 		t.Errorf("got %v", err)
 	}
 	mustLoad(t, "-- main.tf --\nlocals { x = \""+strings.Repeat("QUJD", 1<<20)+"\" }\n", false)

@@ -26,7 +26,7 @@ const (
 func CheckNesting(text []byte) error {
 	if estimateTokens(text) > maxTokens {
 		return fmt.Errorf(
-			"it has more than %d words and signs, which is past tfsplit's limit: split it into several files",
+			"it has more than %d tokens, which is past tfsplit's limit: split it into several files",
 			maxTokens)
 	}
 

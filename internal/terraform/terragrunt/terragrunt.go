@@ -71,7 +71,7 @@ type Program struct {
 func Find(ctx context.Context, dir, engine string, env []string) (Program, error) {
 	path, err := exec.LookPath("terragrunt")
 	if err != nil {
-		return Program{}, errors.New("this takes Terragrunt, and there is no terragrunt on PATH\n" +
+		return Program{}, errors.New("this needs Terragrunt, and there is no terragrunt on PATH\n" +
 			"Install it: it gives a unit its module, backend and inputs, so Terraform alone would plan something else")
 	}
 
