@@ -15,7 +15,8 @@ func repeated(text, separator string, n int) string {
 		if i > 0 {
 			b.WriteString(separator)
 		}
-		b.WriteString(strings.ReplaceAll(text, "terraform_data.kept", fmt.Sprintf("module.m[%d].terraform_data.kept[%d]", i/100, i%100)))
+		b.WriteString(strings.ReplaceAll(text, "terraform_data.kept",
+			fmt.Sprintf("module.m[%d].terraform_data.kept[%d]", i/100, i%100)))
 	}
 	return b.String()
 }
@@ -54,9 +55,13 @@ func BenchmarkReadSaved(b *testing.B) {
 				var read func() (*Run, error)
 				var input []byte
 				if form == ".plan.json" {
-					input, read = grownPlan(b, n), func() (*Run, error) { return ReadSaved(nil, bytes.NewReader(input)) }
+					input, read = grownPlan(b, n), func() (*Run, error) {
+						return ReadSaved(nil, bytes.NewReader(input))
+					}
 				} else {
-					input, read = grownLog(b, form, n), func() (*Run, error) { return ReadSaved(bytes.NewReader(input), nil) }
+					input, read = grownLog(b, form, n), func() (*Run, error) {
+						return ReadSaved(bytes.NewReader(input), nil)
+					}
 				}
 				b.SetBytes(int64(len(input)))
 				b.ReportAllocs()

@@ -16,7 +16,8 @@ func TestOnlyTheConfigurationIsQuoted(t *testing.T) {
 		if len(found) != 1 {
 			t.Fatalf("%s: got %v", file, found)
 		}
-		if text := found[0].String(); strings.Contains(text, "planted") != quoted || !strings.Contains(text, "on "+file+" line 1") {
+		text := found[0].String()
+		if strings.Contains(text, "planted") != quoted || !strings.Contains(text, "on "+file+" line 1") {
 			t.Errorf("%s gives:\n%s", file, text)
 		}
 	}

@@ -90,20 +90,28 @@ var logForms = map[string]func(string) string{
 	"visible escapes":   func(s string) string { return strings.ReplaceAll(s, "\x1b", "^[") },
 	"GitLab":            gitlabJob,
 	"GitLab with times": func(s string) string { return gitlabStamps(gitlabJob(s)) },
-	"GitHub":            func(s string) string { return "\uFEFF" + prefixed("2026-03-01T10:00:00.1234567Z ", githubJob(s)) },
-	"gh run view":       func(s string) string { return prefixed("plan\tRun plan\t2026-03-01T10:00:00.1234567Z ", githubJob(s)) },
+	"GitHub": func(s string) string {
+		return "\uFEFF" + prefixed("2026-03-01T10:00:00.1234567Z ", githubJob(s))
+	},
+	"gh run view": func(s string) string {
+		return prefixed("plan\tRun plan\t2026-03-01T10:00:00.1234567Z ", githubJob(s))
+	},
 	"Jenkins": func(s string) string {
 		return prefixed("[2026-03-01T10:00:00.123Z] ", "+ terraform plan\n"+s+"[Pipeline] }\n")
 	},
 	"Jenkins console": func(s string) string { return prefixed("10:00:00  ", s) },
 	"ts":              func(s string) string { return prefixed("Mar 01 10:00:00 ", s) },
 	"Terragrunt":      func(s string) string { return prefixed("\x1b[90m10:00:00.123\x1b[0m STDOUT terraform: ", s) },
-	"CodeBuild":       numbered(func(n int) string { return fmt.Sprintf("[Container] 2026/03/01 10:00:%02d.%d ", n%60, n*37) }),
+	"CodeBuild": numbered(func(n int) string {
+		return fmt.Sprintf("[Container] 2026/03/01 10:00:%02d.%d ", n%60, n*37)
+	}),
 	"Cloud Build": func(s string) string {
-		return "Starting Step #1 - \"plan\"\n" + prefixed(`Step #1 - "plan": `, s) + "Finished Step #1 - \"plan\"\nERROR\n"
+		return "Starting Step #1 - \"plan\"\n" + prefixed(`Step #1 - "plan": `,
+			s) + "Finished Step #1 - \"plan\"\nERROR\n"
 	},
 	"Compose": func(s string) string {
-		return "Attaching to db-1, terraform-1\n" + strings.ReplaceAll(prefixed("terraform-1  | ", s), "\n", "\ndb-1         | ready\n")
+		return "Attaching to db-1, terraform-1\n" + strings.ReplaceAll(prefixed("terraform-1  | ", s), "\n",
+			"\ndb-1         | ready\n")
 	},
 	"syslog": numbered(func(n int) string {
 		return fmt.Sprintf("Mar %2d 10:00:%02d build-7 terraform[%d]: ", 9+n/20, n%60, 998+n)
@@ -115,9 +123,13 @@ var logForms = map[string]func(string) string{
 	"line numbers":           numbered(func(n int) string { return fmt.Sprintf("%3d  ", n) }),
 	"elapsed time":           numbered(func(n int) string { return fmt.Sprintf("[%3ds] ", n*3) }),
 	"a bar like the frame's": func(s string) string { return prefixed("infra │ ", s) },
-	"indented":               func(s string) string { return "My plan fails:\n\n" + prefixed("    ", s) + "\nAny ideas?\n" },
-	"quoted in a browser":    func(s string) string { return strings.Replace(prefixed("> ", s), ">   on", ">\u00a0  on", 1) },
-	"tabs":                   func(s string) string { return prefixed("\t", s) },
+	"indented": func(s string) string {
+		return "My plan fails:\n\n" + prefixed("    ", s) + "\nAny ideas?\n"
+	},
+	"quoted in a browser": func(s string) string {
+		return strings.Replace(prefixed("> ", s), ">   on", ">\u00a0  on", 1)
+	},
+	"tabs": func(s string) string { return prefixed("\t", s) },
 	"quoted": func(s string) string {
 		return "You wrote:\n\n" + strings.ReplaceAll(prefixed("> > ", s), " \n", "\n") + "\nAny ideas?\n"
 	},
@@ -171,7 +183,8 @@ func TestHumanDiagnosticsEqualThoseOfTheStream(t *testing.T) {
 	}
 	for _, human := range recordings(t, "*/*.txt") {
 		stream := strings.TrimSuffix(strings.TrimSuffix(human, ".txt"), ".no-color") + ".jsonl"
-		same(t, human, list(mustStream(t, readFile(t, stream)).Diagnostics), list(ReadDiagnostics(string(readFile(t, human)))))
+		same(t, human, list(mustStream(t, readFile(t, stream)).Diagnostics),
+			list(ReadDiagnostics(string(readFile(t, human)))))
 	}
 }
 
@@ -211,7 +224,8 @@ func TestPrefixOnOneStreamOnly(t *testing.T) {
 		at := strings.LastIndexByte(upTo(upTo(clean, boxTop), "Error: "), '\n') + 1
 		stdout, stderr := clean[:at], clean[at:]
 		same(t, "no prefix on errors", mustRead(t, clean, ""), mustRead(t, prefixed("10:00:00 ", stdout)+stderr, ""))
-		same(t, "another on errors", mustRead(t, clean, ""), mustRead(t, prefixed("out> ", stdout)+prefixed("[2] err: ", stderr), ""))
+		same(t, "another on errors", mustRead(t, clean, ""),
+			mustRead(t, prefixed("out> ", stdout)+prefixed("[2] err: ", stderr), ""))
 	}
 }
 
@@ -220,7 +234,8 @@ func TestOutputWithinOutputIsNoPrefix(t *testing.T) {
 	clean := recorded(t, "changes/terraform-1.15.5.no-color.txt")
 	inner := recorded(t, "unknown/terraform-1.15.5.txt")
 	for _, indent := range []string{"            ", "            # "} {
-		value := strings.Replace(clean, "\n    }\n", "\n      + note = <<-EOT\n"+prefixed(indent, inner)+"        EOT\n    }\n", 1)
+		value := strings.Replace(clean, "\n    }\n",
+			"\n      + note = <<-EOT\n"+prefixed(indent, inner)+"        EOT\n    }\n", 1)
 		same(t, "in a value", mustRead(t, clean, ""), mustRead(t, value, ""))
 		same(t, "in a value, with a prefix", mustRead(t, clean, ""), mustRead(t, prefixed("10:00:00 ", value), ""))
 	}
@@ -239,7 +254,8 @@ func TestStringIsTheEnginesText(t *testing.T) {
 	human := recorded(t, "variable/terraform-1.15.5.no-color.txt")
 	got := mustRead(t, recorded(t, "variable/terraform-1.15.5.jsonl"), "").Errors()[0].String()
 	head, _, _ := strings.Cut(got, "The root module")
-	if !strings.Contains(human, head) || !strings.HasSuffix(strings.Join(strings.Fields(human), " "), strings.Join(strings.Fields(got), " ")) {
+	if !strings.Contains(human, head) ||
+		!strings.HasSuffix(strings.Join(strings.Fields(human), " "), strings.Join(strings.Fields(got), " ")) {
 		t.Errorf("got\n%s\nwant\n%s", got, human)
 	}
 }

@@ -14,7 +14,9 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-var asValues = cmp.Options{cmpopts.EquateComparable(Address{}, addrs.Block{}, Provider{}), cmp.AllowUnexported(Diagnostic{})}
+var asValues = cmp.Options{
+	cmpopts.EquateComparable(Address{}, addrs.Block{}, Provider{}), cmp.AllowUnexported(Diagnostic{}),
+}
 
 // readSaved takes "" for an input that is not given.
 func readSaved(log, plan string) (*Run, error) {
@@ -111,7 +113,8 @@ var (
 		`module.item["$${x}"].terraform_data.part[0]`,
 		`module.item["a \"b\": c will be created"].terraform_data.part[0]`,
 		"random_integer.large", "terraform_data.deleted", "terraform_data.deposed", "terraform_data.kept",
-		"terraform_data.replaced", "terraform_data.replaced_first", "terraform_data.tainted tainted", "terraform_data.updated",
+		"terraform_data.replaced", "terraform_data.replaced_first", "terraform_data.tainted tainted",
+		"terraform_data.updated",
 	}
 	allPrior = sorted(append([]string{
 		"data.local_file.read", "terraform_data.imported", "terraform_data.imported_updated",
@@ -145,7 +148,8 @@ func TestStatesGiveSensitiveMarks(t *testing.T) {
 
 func TestEveryKindOfChangeFromEveryForm(t *testing.T) {
 	for _, path := range recordings(t, "changes/*.jsonl") {
-		for _, form := range [][2]string{{".jsonl", ".plan.json"}, {".txt", ".plan.json"}, {".jsonl"}, {".txt"}, {".no-color.txt"}} {
+		forms := [][2]string{{".jsonl", ".plan.json"}, {".txt", ".plan.json"}, {".jsonl"}, {".txt"}, {".no-color.txt"}}
+		for _, form := range forms {
 			t.Run(fmt.Sprint(path[strings.LastIndexAny(path, `/\`)+1:], form), func(t *testing.T) {
 				plan, want := "", slices.Clone(allChanges)
 				if form[1] != "" {
@@ -170,9 +174,11 @@ func TestEveryKindOfChangeFromEveryForm(t *testing.T) {
 func TestForget(t *testing.T) {
 	for _, path := range recordings(t, "forget/*.jsonl") {
 		for _, form := range []string{".jsonl", ".txt", ".no-color.txt"} {
-			same(t, path+form, []string{"terraform_data.forgotten forget"}, listChanges(mustRead(t, sibling(t, path, form), "")))
+			same(t, path+form, []string{"terraform_data.forgotten forget"},
+				listChanges(mustRead(t, sibling(t, path, form), "")))
 		}
-		same(t, path, []string{"terraform_data.forgotten forget"}, listChanges(mustRead(t, "", sibling(t, path, ".plan.json"))))
+		same(t, path, []string{"terraform_data.forgotten forget"},
+			listChanges(mustRead(t, "", sibling(t, path, ".plan.json"))))
 	}
 }
 
@@ -181,7 +187,8 @@ func TestEphemeralResourcesAreNeitherChangesNorObjects(t *testing.T) {
 		for _, form := range []string{".jsonl", ".txt", ".no-color.txt"} {
 			for _, plan := range []string{"", sibling(t, path, ".plan.json")} {
 				run := mustRead(t, sibling(t, path, form), plan)
-				same(t, path+form, []string{"data.local_file.scoped read", "terraform_data.length create"}, listChanges(run))
+				same(t, path+form, []string{"data.local_file.scoped read", "terraform_data.length create"},
+					listChanges(run))
 				if prior := strings.Join(listObjects(run.Prior), " "); strings.Contains(prior, "ephemeral") {
 					t.Errorf("%s%s: the prior state holds %s", path, form, prior)
 				}
@@ -207,12 +214,15 @@ func TestValues(t *testing.T) {
 	text := recorded(t, "changes/terraform-1.15.5.plan.json")
 	run := mustRead(t, "", text)
 	same(t, "variables", Values{"size": json.Number("3")}, run.Variables)
-	same(t, "a large number", any(json.Number("9007199254740993")), find(t, run.Prior, "random_integer.large").Values["max"])
+	same(t, "a large number", any(json.Number("9007199254740993")),
+		find(t, run.Prior, "random_integer.large").Values["max"])
 	updated := find(t, run.Prior, "terraform_data.updated")
 	same(t, "dependencies", "[terraform_data.kept]", fmt.Sprint(updated.DependsOn))
 	same(t, "provider", Provider{Type: "terraform"}, updated.Provider)
 	change := run.Changes[slices.IndexFunc(run.Changes, func(c Change) bool { return c.Address == updated.Address })]
-	same(t, "values", []any{"old", "new", true}, []any{change.Before["input"], change.After["input"], change.AfterUnknown["output"]})
+	same(t, "values", []any{"old", "new", true}, []any{
+		change.Before["input"], change.After["input"], change.AfterUnknown["output"],
+	})
 
 	for _, from := range []*Run{run, mustStream(t, []byte(recorded(t, "changes/terraform-1.15.5.jsonl")))} {
 		same(t, "vanished", []string{"local_file.vanished"}, listObjects(from.Vanished))
@@ -226,7 +236,8 @@ func TestValues(t *testing.T) {
 }
 
 func TestReadState(t *testing.T) {
-	want := sorted(append([]string{"local_file.vanished", "terraform_data.old_name", "terraform_data.old_name_updated"}, unmoved...))
+	want := sorted(append([]string{"local_file.vanished", "terraform_data.old_name", "terraform_data.old_name_updated"},
+		unmoved...))
 	for _, path := range recordings(t, "changes/*.state.json") {
 		objects, err := ReadState(strings.NewReader(string(readFile(t, path))))
 		if err != nil {
@@ -236,7 +247,8 @@ func TestReadState(t *testing.T) {
 		large := find(t, objects, "random_integer.large")
 		same(t, "a large number", any(json.Number("9007199254740993")), large.Values["max"])
 		same(t, "provider", Provider{Type: "random"}, large.Provider)
-		same(t, "dependencies", "[terraform_data.kept]", fmt.Sprint(find(t, objects, "terraform_data.updated").DependsOn))
+		same(t, "dependencies", "[terraform_data.kept]",
+			fmt.Sprint(find(t, objects, "terraform_data.updated").DependsOn))
 	}
 	for text, want := range map[string]string{
 		"\r\n": "", `{"version":4}`: "",

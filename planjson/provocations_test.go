@@ -57,7 +57,11 @@ var provocations = []provocation{
 	{name: "variable", quick: true},
 	{name: "variable-undeclared", only: pinned, flags: []string{"-var=nope=1"}},
 	{name: "variable-invalid", only: pinned},
-	{name: "workspace-invalid", only: pinned, prepare: func(s *stage) { s.check(s.Init()); s.Setenv("TF_WORKSPACE", "a/b") }},
+	{
+		name:    "workspace-invalid",
+		only:    pinned,
+		prepare: func(s *stage) { s.check(s.Init()); s.Setenv("TF_WORKSPACE", "a/b") },
+	},
 	{name: "state-damaged", only: pinned, prepare: func(s *stage) {
 		s.check(s.Init())
 		s.check(s.Write("terraform.tfstate", `{"version": 4, "resources": [`))
@@ -71,14 +75,22 @@ var provocations = []provocation{
 	{name: "targeted", whole: true, flags: []string{"-target=terraform_data.target"}},
 	{name: "changes", whole: true, prepare: disturbState},
 	{name: "forget", whole: true, only: not1_5, prepare: addRemovedBlock},
-	{name: "no-changes", whole: true, only: pinned, prepare: func(s *stage) { s.check(s.Init()); s.check(s.Apply(nil)) }},
+	{
+		name:    "no-changes",
+		whole:   true,
+		only:    pinned,
+		prepare: func(s *stage) { s.check(s.Init()); s.check(s.Apply(nil)) },
+	},
 	{name: "marks", whole: true, only: newest},
 	{name: "outputs-only", whole: true, only: pinned},
 	{name: "ephemeral", whole: true, only: pinned},
 	{name: "interrupted", prepare: makePipe, during: interrupt},
 	{name: "locked", quick: true, prepare: func(s *stage) { initBackend(s).Lock("first") }},
 	{name: "backend-new", prepare: func(s *stage) { s.check(s.Write("backend.tf", s.StartBackend().Block("first"))) }},
-	{name: "backend-changed", prepare: func(s *stage) { s.check(s.Write("backend.tf", initBackend(s).Block("second"))) }},
+	{
+		name:    "backend-changed",
+		prepare: func(s *stage) { s.check(s.Write("backend.tf", initBackend(s).Block("second"))) },
+	},
 	{name: "module-new", prepare: func(*stage) {}},
 	{name: "module-changed", prepare: func(*stage) {}},
 	{name: "provider-unlocked", prepare: func(*stage) {}},

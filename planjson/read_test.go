@@ -60,7 +60,9 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 		"a plan file":            {stream, zip, "binary plan file"},
 		"a state as the log":     {state, "", "is a state"},
 		"a state file":           {stream, state, "is a state"},
-		"a shown state":          {stream, `{"format_version":"1.0","terraform_version":"1.15.5","values":{"root_module":{}}}`, "is a state"},
+		"a shown state": {
+			stream, `{"format_version":"1.0","terraform_version":"1.15.5","values":{"root_module":{}}}`, "is a state",
+		},
 		"a shown empty state":    {stream, `{"format_version":"1.0"}`, "is a state"},
 		"a stage plan":           {"", `{"format_version": 1, "stages": []}`, "tfsplit render"},
 		"validate":               {`{"format_version": "1.0", "valid": true, "error_count": 0}`, "", "validate -json"},
@@ -74,11 +76,19 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 		"another tool's error":   {"Error: chart not found\n", "", "holds no plan"},
 		"a job that never plans": {gitlabJob(""), "", "holds no plan"},
 		"a stream through jq":    {reindent(t, stream), "", "exactly as it was printed"},
-		"a newer plan":           {"", strings.Replace(plan, `"format_version":"1.`, `"format_version":"2.`, 1), "cannot read"},
-		"a newer action":         {strings.Replace(stream, `"action":"create"`, `"action":"conjure"`, 1), "", `would "conjure"`},
-		"a newer heading":        {strings.Replace(human, " will be updated in-place", " will be conjured", 1), "", "conjured"},
-		"a damaged plan":         {"", strings.Replace(plan, `"resource_changes":[`, `"resource_changes":[7,`, 1), "damaged"},
-		"two plan documents":     {"", plan + failedPlan, "several"},
+		"a newer plan": {
+			"", strings.Replace(plan, `"format_version":"1.`, `"format_version":"2.`, 1), "cannot read",
+		},
+		"a newer action": {
+			strings.Replace(stream, `"action":"create"`, `"action":"conjure"`, 1), "", `would "conjure"`,
+		},
+		"a newer heading": {
+			strings.Replace(human, " will be updated in-place", " will be conjured", 1), "", "conjured",
+		},
+		"a damaged plan": {
+			"", strings.Replace(plan, `"resource_changes":[`, `"resource_changes":[7,`, 1), "damaged",
+		},
+		"two plan documents": {"", plan + failedPlan, "several"},
 
 		"a stream with no head":     {without(failedStream, `"type":"version"`), "", "first message"},
 		"a stream with no end":      {without(stream, "change_summary"), "", "cut off"},
@@ -113,8 +123,12 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 		"a plan of 1.5.7 alone":       {"", recorded(t, "unknown/terraform-1.5.7.plan.json"), "does not say whether"},
 		"errors with a good plan":     {failedStream, plan, "not from the same run"},
 		"other changes":               {stream, get("no-changes", ".plan.json"), "not from the same run"},
-		"another version":             {stream, recorded(t, "changes/terraform-1.9.8.plan.json"), "not from the same run"},
-		"another address":             {strings.ReplaceAll(stream, "terraform_data.created", "terraform_data.other"), plan, "only the log has"},
+		"another version": {
+			stream, recorded(t, "changes/terraform-1.9.8.plan.json"), "not from the same run",
+		},
+		"another address": {
+			strings.ReplaceAll(stream, "terraform_data.created", "terraform_data.other"), plan, "only the log has",
+		},
 	} {
 		if run, err := readSaved(c.log, c.plan); run != nil || err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want an error with %q", name, err, c.want)
@@ -123,7 +137,16 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 }
 
 func TestFailedPlansAreNotTakenForCutOff(t *testing.T) {
-	refused := map[string]bool{"targeted": true, "move-excluded": true, "interrupted": true, "apply": true, "renamed": true, "webhook": true, "schema-apply": true, "dropped-version-helm": true}
+	refused := map[string]bool{
+		"targeted":             true,
+		"move-excluded":        true,
+		"interrupted":          true,
+		"apply":                true,
+		"renamed":              true,
+		"webhook":              true,
+		"schema-apply":         true,
+		"dropped-version-helm": true,
+	}
 	for _, path := range append(recordings(t, "*/*.jsonl"), recordings(t, "*/*.txt")...) {
 		if _, err := ReadSaved(bytes.NewReader(readFile(t, path)), nil); (err != nil) != refused[caseOf(path)] {
 			t.Errorf("%s: got %v", path, err)
@@ -146,7 +169,8 @@ func TestNoPartOfAFailedPlanPassesForSuccess(t *testing.T) {
 func TestEveryPartOfAPlanIsRefused(t *testing.T) {
 	plan := strings.TrimSpace(recorded(t, "unknown/terraform-1.15.5.plan.json"))
 	for end := len(`{"format_version":"`); end < len(plan); end += 7 {
-		if _, err := readShownPlan(strings.NewReader(plan[:end])); err == nil || !strings.Contains(err.Error(), "cut off") {
+		_, err := readShownPlan(strings.NewReader(plan[:end]))
+		if err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Fatalf("cut at %d: got %v", end, err)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-var record = flag.Bool("record", false, "run every case on every pairing, and write fixtures/diagnostics/*/recorded again")
+var record = flag.Bool("record", false,
+	"run every case on every pairing, and write fixtures/diagnostics/*/recorded again")
 
 // pairing is an engine with providers. Its name is that of its recordings.
 type pairing struct {
@@ -26,13 +27,19 @@ type pairing struct {
 
 var pairings = []pairing{
 	{"terraform-1.15.5", lab.Versions{}},
-	{"terraform-1.9.8", lab.Versions{EngineVersion: "1.9.8", Providers: map[string]string{"kubernetes": "2.38.0", "helm": "2.17.0"}}},
-	{"terraform-1.5.7", lab.Versions{EngineVersion: "1.5.7", Providers: map[string]string{"kubernetes": "2.23.0", "helm": "2.17.0"}}},
+	{
+		"terraform-1.9.8",
+		lab.Versions{EngineVersion: "1.9.8", Providers: map[string]string{"kubernetes": "2.38.0", "helm": "2.17.0"}},
+	},
+	{
+		"terraform-1.5.7",
+		lab.Versions{EngineVersion: "1.5.7", Providers: map[string]string{"kubernetes": "2.23.0", "helm": "2.17.0"}},
+	},
 	{"tofu-1.11.5", lab.Versions{Engine: lab.Tofu}},
 	{"tofu-1.9.1", lab.Versions{Engine: lab.Tofu, EngineVersion: "1.9.1"}},
 }
 
-// TestLive provokes the quick cases on the pinned Terraform and judges what it
+// TestLive provokes the quick cases on the pinned Terraform and checks what it
 // prints today. With -record it provokes them all and saves the output.
 func TestLive(t *testing.T) {
 	for _, c := range provocations {
@@ -103,7 +110,8 @@ func (c provocation) provoke(t *testing.T, p pairing, forms ...string) map[strin
 		if c.apply {
 			args = []string{"apply", "-input=false", "-auto-approve"}
 		}
-		args = slices.DeleteFunc(slices.Concat(args, c.flags, []string{form}), func(arg string) bool { return arg == "" })
+		args = slices.DeleteFunc(slices.Concat(args, c.flags, []string{form}),
+			func(arg string) bool { return arg == "" })
 		cmd := s.Command(s.Engine, args...)
 		var output bytes.Buffer
 		cmd.Stdout, cmd.Stderr = &output, &output

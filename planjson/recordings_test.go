@@ -46,13 +46,14 @@ func mustStream(t testing.TB, output []byte) *Run {
 	return run
 }
 
-// describe spells a class as the "# want" comments do.
+// describe writes a class as the "# want" comments do.
 func describe(c Class) string {
 	text := string(c.Cause)
 	if c.Cause == Unrecognized {
 		text = "unrecognized"
 	}
-	for _, field := range [][2]string{{"group", c.Group}, {"version", c.Version}, {"kind", c.Kind}, {"namespace", c.Namespace}} {
+	fields := [][2]string{{"group", c.Group}, {"version", c.Version}, {"kind", c.Kind}, {"namespace", c.Namespace}}
+	for _, field := range fields {
 		if field[1] != "" {
 			text += " " + field[0] + "=" + field[1]
 		}
@@ -99,6 +100,8 @@ func checkWants(t *testing.T, name string, output []byte) {
 
 func TestRecordedErrorsAreClassified(t *testing.T) {
 	for _, path := range append(recordings(t, "*/*.jsonl"), recordings(t, "*/*.txt")...) {
-		t.Run(caseOf(path)+"/"+filepath.Base(path), func(t *testing.T) { checkWants(t, caseOf(path), readFile(t, path)) })
+		t.Run(caseOf(path)+"/"+filepath.Base(path), func(t *testing.T) {
+			checkWants(t, caseOf(path), readFile(t, path))
+		})
 	}
 }

@@ -57,7 +57,9 @@ func TestEveryPhraseHasARecording(t *testing.T) {
 	}
 	for _, d := range all {
 		_, flat := d.normalizedText()
-		if cause := classify(d).Cause; cause != Unrecognized && !slices.ContainsFunc(ErrorTexts(cause), func(w string) bool { return strings.Contains(flat, w) }) {
+		cause := classify(d).Cause
+		if cause != Unrecognized &&
+			!slices.ContainsFunc(ErrorTexts(cause), func(w string) bool { return strings.Contains(flat, w) }) {
 			t.Errorf("Wordings(%s) has nothing for\n%s", cause, d)
 		}
 	}
@@ -69,7 +71,11 @@ func TestLookalikesAreNotClassified(t *testing.T) {
 		{Summary: `namespaces "web" already exists`},
 		{Summary: `namespaces "web" is forbidden: role "ci" not found`},
 		{Summary: `admission webhook "policy.example.com" denied the request`},
-		{Summary: "Resource postcondition failed", Context: `data "a_b" "c"`, Detail: "This cannot be determined until apply."},
+		{
+			Summary: "Resource postcondition failed",
+			Context: `data "a_b" "c"`,
+			Detail:  "This cannot be determined until apply.",
+		},
 		{Summary: "Invalid function argument", Detail: `Invalid value for "list" parameter: it must not be empty.`},
 		{Summary: "Provider produced inconsistent final plan", Detail: "When expanding the plan for aws_instance.a"},
 		{Summary: `Get "http://localhost:8200/v1/auth": connection refused`},
@@ -84,15 +90,19 @@ func TestWhatADiagnosticSaysBesideItsCause(t *testing.T) {
 	first := func(name string) Diagnostic { return mustStream(t, []byte(recorded(t, name))).Errors()[0] }
 	imported := first("import-absent/terraform-1.15.5.txt")
 	same(t, "import", "kubernetes_namespace_v1.absent", imported.Address.String())
-	same(t, "keyed import", `a.b["c d"]`, importedAddress(Diagnostic{Detail: beforeImportedAddress + `"a.b[\"c d\"]", the provider`}).String())
-	same(t, "dropped version", []bool{true, false}, []bool{first("dropped-version/terraform-1.15.5.jsonl").Class.DroppedVersion, imported.Class.DroppedVersion})
+	same(t, "keyed import", `a.b["c d"]`,
+		importedAddress(Diagnostic{Detail: beforeImportedAddress + `"a.b[\"c d\"]", the provider`}).String())
+	same(t, "dropped version", []bool{true, false}, []bool{
+		first("dropped-version/terraform-1.15.5.jsonl").Class.DroppedVersion, imported.Class.DroppedVersion,
+	})
 	refused := classify(Diagnostic{Summary: "dial tcp 127.0.0.1:8200: connect: connection refused"})
 	same(t, "no answer", []bool{true, false}, []bool{refused.Unreachable, imported.Class.Unreachable})
 }
 
 func TestUnknownSeverityDoesNotFailAPlan(t *testing.T) {
 	run := mustStream(t, []byte(recorded(t, "providers/terraform-1.15.5.jsonl")))
-	d := run.Diagnostics[slices.IndexFunc(run.Diagnostics, func(d Diagnostic) bool { return d.Provider.Alias == "no_file" })]
+	d := run.Diagnostics[slices.IndexFunc(run.Diagnostics,
+		func(d Diagnostic) bool { return d.Provider.Alias == "no_file" })]
 	if !d.Warning || d.Class.Cause != ProviderUnconfigured || d.Provider.Type != "kubernetes" {
 		t.Errorf("got %+v", d)
 	}
@@ -102,10 +112,22 @@ var sections = []struct {
 	title  string
 	causes []Cause
 }{
-	{"Errors that an earlier stage can fix", []Cause{MissingKind, SchemaMismatch, FailedImport, MissingNamespace, UnknownValue, ProviderUnconfigured, MissingFile}},
+	{
+		"Errors that an earlier stage can fix",
+		[]Cause{
+			MissingKind, SchemaMismatch, FailedImport, MissingNamespace, UnknownValue, ProviderUnconfigured,
+			MissingFile,
+		},
+	},
 	{"Errors that waiting can fix", []Cause{WebhookDown, Companion}},
 	{"Errors that stages cannot fix", []Cause{Mistake, Protected, FailedCondition}},
-	{"Errors that keep a plan from running", []Cause{MissingVariable, UndeclaredVariable, InvalidWorkspace, DamagedState, Locked, NeedsInit, RemoteExecution, Unrecognized}},
+	{
+		"Errors that keep a plan from running",
+		[]Cause{
+			MissingVariable, UndeclaredVariable, InvalidWorkspace, DamagedState, Locked, NeedsInit, RemoteExecution,
+			Unrecognized,
+		},
+	},
 }
 
 func TestManualListsTheTable(t *testing.T) {

@@ -34,7 +34,8 @@ func schemaCheck(t testing.TB) func(text string) error {
 
 func TestSavedPlanFitsTheSchemaAndRendersTheSame(t *testing.T) {
 	check := schemaCheck(t)
-	for _, plan := range []*splitter.Plan{planOf(), operatorPlan(), destroyPlan(), awkwardPlan(), versionOne(t), savedPlan(t, 2)} {
+	plans := []*splitter.Plan{planOf(), operatorPlan(), destroyPlan(), awkwardPlan(), versionOne(t), savedPlan(t, 2)}
+	for _, plan := range plans {
 		saved := written(t, render.JSON, plan)
 		if err := check(saved); err != nil {
 			t.Error(err)
@@ -60,7 +61,8 @@ func TestSchemaNamesEveryField(t *testing.T) {
 			visit(typ.Elem())
 		} else if typ.Kind() == reflect.Struct {
 			for field := range typ.Fields() {
-				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && !strings.Contains(schema, `"`+name+`": {`) {
+				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+				if name != "-" && !strings.Contains(schema, `"`+name+`": {`) {
 					t.Errorf("the schema lacks %s.%s", typ.Name(), field.Name)
 				}
 				visit(field.Type)
@@ -177,7 +179,8 @@ func TestReadPlanRefusesWhatCouldNotBeRun(t *testing.T) {
 		{`"destroy": false`, `"destroy": "no"`, "line 4: destroy cannot hold this string", true},
 	} {
 		edited := strings.Replace(sample, test.old, test.new, 1)
-		if _, err := render.ReadPlan(strings.NewReader(edited)); err == nil || !strings.Contains(err.Error(), test.want) {
+		_, err := render.ReadPlan(strings.NewReader(edited))
+		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: %v; want %q", test.new, err, test.want)
 		}
 		if test.schemaToo && check(edited) == nil {

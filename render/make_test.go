@@ -35,7 +35,8 @@ func TestMakeCanBeIncluded(t *testing.T) {
 		plan.Destroy = true
 		m.write(dir+".mk", written(t, render.Make, plan))
 	}
-	m.write("Makefile", "export\nTERRAFORM = ../path/terraform\ninclude dev/my\\ stages.mk prod/my\\ stages.mk dev.mk prod.mk\nmine apply stage-1:\n\t@echo mine\n")
+	m.write("Makefile",
+		"export\nTERRAFORM = ../path/terraform\ninclude dev/my\\ stages.mk prod/my\\ stages.mk dev.mk prod.mk\nmine apply stage-1:\n\t@echo mine\n")
 	if result := m.must("make"); result.Output() != "mine\n" {
 		t.Fatalf("the default goal was taken over, or targets clash:\n%s", result)
 	}
@@ -47,7 +48,8 @@ func TestMakeCanBeIncluded(t *testing.T) {
 
 // Thousands of targets are far more than the 128 KB that one argument of a recipe may hold.
 func TestRandomAddressesReachTheEngineAsTheyAre(t *testing.T) {
-	pieces := append(strings.Split(`' " \ $ # % : ; & | * ? ~ ! ( ) { } [ ] < > = , - é ’ “ 🚀 endef $(shell ${ $$ %{`, " "), " ", "`", "\n", "\t", "\x00", "\u2028")
+	pieces := append(strings.Split(`' " \ $ # % : ; & | * ? ~ ! ( ) { } [ ] < > = , - é ’ “ 🚀 endef $(shell ${ $$ %{`,
+		" "), " ", "`", "\n", "\t", "\x00", "\u2028")
 	pieces = append(pieces, awkwardKeys...)
 	random := rand.New(rand.NewPCG(1, 2))
 	key := func() (text string) {
@@ -67,7 +69,10 @@ version) echo Terraform v1.15.5 ;;
 workspace) echo default ;;
 plan) printf '%s\n' "$@" | sed -n 's/^-target=//p' >>targets; echo '{"add":0,"change":0,"remove":0,' ;;
 esac`))
-	for _, command := range [][]string{{"dash", "apply.sh"}, {"busybox", "sh", "apply.sh"}, {"bash", "apply.sh"}, {"make", "-f", "stages.mk"}} {
+	commands := [][]string{
+		{"dash", "apply.sh"}, {"busybox", "sh", "apply.sh"}, {"bash", "apply.sh"}, {"make", "-f", "stages.mk"},
+	}
+	for _, command := range commands {
 		m.write("targets", "")
 		m.must(command[0], command[1:]...)
 		got, _ := m.Read("targets")

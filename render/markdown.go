@@ -75,7 +75,12 @@ func detailLevels(opts Options, plans int) []detailLevel {
 	}
 
 	for shown := plans; shown > 0; shown /= 2 {
-		levels = append(levels, detailLevel{limits: limits{harm: 1}, textWidth: shortTextWidth, plans: shown, isBrief: true})
+		levels = append(levels, detailLevel{
+			limits:    limits{harm: 1},
+			textWidth: shortTextWidth,
+			plans:     shown,
+			isBrief:   true,
+		})
 	}
 
 	return levels

@@ -14,7 +14,14 @@ import (
 func planOf(targets ...[]string) *splitter.Plan {
 	plan := &splitter.Plan{
 		FormatVersion: splitter.FormatVersion, Basis: splitter.FromPlan, Complete: true, Scope: splitter.Safe,
-		Run: splitter.Run{Dir: ".", Engine: "terraform", EngineVersion: "1.15.5", Workspace: "default", Backend: "local", WaitSeconds: 60},
+		Run: splitter.Run{
+			Dir:           ".",
+			Engine:        "terraform",
+			EngineVersion: "1.15.5",
+			Workspace:     "default",
+			Backend:       "local",
+			WaitSeconds:   60,
+		},
 	}
 	for _, list := range append(targets, nil) {
 		plan.Stages = append(plan.Stages, splitter.Stage{Targets: list})
@@ -62,7 +69,8 @@ func destroyPlan() *splitter.Plan {
 
 var awkwardKeys = []string{
 	"it's here", "$(touch INJECTED)", "`touch INJECTED`", `say "hi"; touch INJECTED`, `50% #1 a:b \ é`,
-	"$(shell touch INJECTED) ${HOME} $$x$$", `a|b\|c`, "</details><img src=x> *b* _i_ @all #1 :smile: fa:fa-car &lt;", "two\nlines\x1b[2J 🚀",
+	"$(shell touch INJECTED) ${HOME} $$x$$", `a|b\|c`, "</details><img src=x> *b* _i_ @all #1 :smile: fa:fa-car &lt;",
+	"two\nlines\x1b[2J 🚀",
 }
 
 func keyed(block, key string) string { return block + addrs.StringKey(key).String() }
@@ -80,8 +88,12 @@ func awkwardPlan() *splitter.Plan {
 	}
 	first.Targets[0], first.Targets[6] = first.Targets[6], first.Targets[0]
 	first.Changes = changes(splitter.Create, first.Targets...)
-	plan.Stages[1].Changes = []splitter.Change{{Address: "terraform_data.b[*]", Action: splitter.Create, Forecast: true}}
-	plan.Warnings = []splitter.Warning{{Kind: splitter.WarnHarm, Message: "a message with " + awkwardKeys[7] + " and " + awkwardKeys[8]}}
+	plan.Stages[1].Changes = []splitter.Change{
+		{Address: "terraform_data.b[*]", Action: splitter.Create, Forecast: true},
+	}
+	plan.Warnings = []splitter.Warning{
+		{Kind: splitter.WarnHarm, Message: "a message with " + awkwardKeys[7] + " and " + awkwardKeys[8]},
+	}
 	return plan
 }
 
@@ -90,8 +102,10 @@ func hugePlan(size int) *splitter.Plan {
 	plan := planOf([]string{})
 	first := &plan.Stages[0]
 	for i := range size {
-		address := keyed(fmt.Sprintf("module.platform.module.tenants.kubernetes_manifest.policy_%d", i%400), fmt.Sprint("tenant-", i))
-		action := []splitter.Action{splitter.Create, splitter.Update, splitter.Create, splitter.Replace, splitter.Create}[i%5]
+		address := keyed(fmt.Sprintf("module.platform.module.tenants.kubernetes_manifest.policy_%d", i%400),
+			fmt.Sprint("tenant-", i))
+		action := []splitter.Action{splitter.Create, splitter.Update, splitter.Create, splitter.Replace,
+			splitter.Create}[i%5]
 		stage := &plan.Stages[i%2]
 		stage.Changes = append(stage.Changes, changes(action, address)...)
 		if i%2 == 0 {
@@ -99,9 +113,13 @@ func hugePlan(size int) *splitter.Plan {
 		}
 		if i%200 == 1 {
 			first.Reasons = append(first.Reasons, splitter.Reason{
-				Kind: splitter.BarrierCRD, Supplier: fmt.Sprint("helm_release.operator_", i%3), SupplierAt: at("operators.tf", 1+i%3),
-				Consumer: fmt.Sprint("kubernetes_manifest.object_", i), ConsumerAt: at("objects.tf", i), ConsumerStage: 2,
-				Evidence: splitter.Proven, Observed: true, Detail: fmt.Sprint("needs the kind Kind", i%7),
+				Kind:          splitter.BarrierCRD,
+				Supplier:      fmt.Sprint("helm_release.operator_", i%3),
+				SupplierAt:    at("operators.tf", 1+i%3),
+				Consumer:      fmt.Sprint("kubernetes_manifest.object_", i),
+				ConsumerAt:    at("objects.tf", i),
+				ConsumerStage: 2,
+				Evidence:      splitter.Proven, Observed: true, Detail: fmt.Sprint("needs the kind Kind", i%7),
 			})
 		}
 	}

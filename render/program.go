@@ -215,7 +215,8 @@ func cautions(plan *splitter.Plan) []string {
 
 	// With no state in sight, nothing has kept a delete in the same stage as what it affects.
 	if plan.Basis == splitter.FromConfiguration && len(plan.Stages) > 1 {
-		lines = append(lines, "Caution: these stages are for a new, empty environment. For any other, use tfsplit plan.")
+		lines = append(lines,
+			"Caution: these stages are for a new, empty environment. For any other, use tfsplit plan.")
 	}
 	for _, warning := range plan.Warnings {
 		if warning.Kind == splitter.WarnHarm {
@@ -387,7 +388,9 @@ func (p program) WorkspaceBeforeInit() bool {
 
 // HasStageKinds reports whether an apply has a destroy stage or a refresh-only stage.
 func (p program) HasStageKinds() bool {
-	return slices.ContainsFunc(p.plan.Stages, func(stage splitter.Stage) bool { return stage.Kind != splitter.ApplyStage })
+	return slices.ContainsFunc(p.plan.Stages, func(stage splitter.Stage) bool {
+		return stage.Kind != splitter.ApplyStage
+	})
 }
 
 // HasDestroyStages reports whether an apply has a destroy stage.

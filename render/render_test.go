@@ -34,7 +34,10 @@ func TestGenerated(t *testing.T) {
 			t.Errorf("a user's file that holds %s is taken for generated", format)
 		}
 	}
-	for _, text := range []string{"", "#!/bin/sh\ntfsplit plan\n", `{"format_version":"1.2","basis":"x","stages":[1]}`, `{"stages":[]}`} {
+	texts := []string{
+		"", "#!/bin/sh\ntfsplit plan\n", `{"format_version":"1.2","basis":"x","stages":[1]}`, `{"stages":[]}`,
+	}
+	for _, text := range texts {
 		if render.Generated([]byte(text)) {
 			t.Errorf("%q is taken for generated", text)
 		}
@@ -53,7 +56,8 @@ func TestWriteWritesNothingOnAnError(t *testing.T) {
 		"on one state":      {render.GitLab, []*splitter.Plan{planOf(), planOf()}},
 	} {
 		var out bytes.Buffer
-		if err := render.Write(&out, test.format, render.Options{}, test.plans...); err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
+		err := render.Write(&out, test.format, render.Options{}, test.plans...)
+		if err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
 			t.Errorf("%v after %d bytes; want %q", err, out.Len(), want)
 		}
 	}
@@ -74,7 +78,8 @@ func TestControlCharactersReachNoTerminal(t *testing.T) {
 	reason := &stage.Reasons[0]
 	reason.Supplier, reason.Consumer, reason.Detail, reason.SupplierAt.File, reason.ConsumerAt.File = bad, bad, bad, bad, bad
 	stage.Additions[0] = splitter.Addition{Kind: splitter.TieDelete, Address: bad, With: bad, At: at(bad, 1)}
-	plan.Causes, reason.Cause = []splitter.Cause{{Kind: splitter.CauseSupplier, Subject: bad, Detail: bad, Remedy: bad, At: at(bad, 1)}}, 1
+	plan.Causes, reason.Cause = []splitter.Cause{{Kind: splitter.CauseSupplier, Subject: bad, Detail: bad, Remedy: bad,
+		At: at(bad, 1)}}, 1
 	plan.Gaps = []splitter.Gap{{Kind: splitter.GapChart, Message: bad, At: at(bad, 1)}}
 	stage.Changes[3].Attributes = splitter.NewAttributes(bad)
 	for i := range plan.Warnings {
@@ -101,10 +106,16 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 	wordy := awkwardPlan()
 	long := strings.Repeat("`🚀|", 400)
 	for range 70 {
-		wordy.Warnings = append(wordy.Warnings, splitter.Warning{Kind: splitter.WarnHarm, Message: long, Hint: long, At: at(long, 1)})
+		wordy.Warnings = append(wordy.Warnings, splitter.Warning{
+			Kind:    splitter.WarnHarm,
+			Message: long,
+			Hint:    long,
+			At:      at(long, 1),
+		})
 	}
 	for i := range 600 {
-		wordy.Stages[1].Changes = append(wordy.Stages[1].Changes, changes(splitter.Delete, keyed(fmt.Sprint("a.b", i), long[:600]))...)
+		wordy.Stages[1].Changes = append(wordy.Stages[1].Changes,
+			changes(splitter.Delete, keyed(fmt.Sprint("a.b", i), long[:600]))...)
 	}
 	var many []*splitter.Plan
 	for i := range 300 {
@@ -116,9 +127,18 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 		plans []*splitter.Plan
 		says  []string
 	}{
-		"many changes": {[]*splitter.Plan{hugePlan(10_000)}, []string{"Destroys or replaces 2000 objects", "Long lists are shortened"}},
-		"long texts":   {[]*splitter.Plan{wordy}, []string{"Destroys or replaces 600 objects", "more cautions", "Long texts are cut"}},
-		"many plans":   {many, []string{"225 more stage plans, which destroy or replace 450 objects and have 225 cautions", "are cut"}},
+		"many changes": {
+			[]*splitter.Plan{hugePlan(10_000)},
+			[]string{"Destroys or replaces 2000 objects", "Long lists are shortened"},
+		},
+		"long texts": {
+			[]*splitter.Plan{wordy},
+			[]string{"Destroys or replaces 600 objects", "more cautions", "Long texts are cut"},
+		},
+		"many plans": {
+			many,
+			[]string{"225 more stage plans, which destroy or replace 450 objects and have 225 cautions", "are cut"},
+		},
 	} {
 		text := written(t, render.Markdown, test.plans...)
 		if len(text) >= 65_536 || strings.Count(text, "<details>") != strings.Count(text, "\n</details>") {

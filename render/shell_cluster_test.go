@@ -11,9 +11,12 @@ import (
 )
 
 func TestScriptDestroysAClusterAndIsSafeToRerun(t *testing.T) {
-	plan := planOf([]string{"kubernetes_manifest.pool"}, []string{"helm_release.balancer", "kubernetes_namespace_v1.balancer"})
+	plan := planOf([]string{"kubernetes_manifest.pool"}, []string{
+		"helm_release.balancer", "kubernetes_namespace_v1.balancer",
+	})
 	plan.Destroy = true
-	plan.Stages[2].Changes = changes(splitter.Delete, "kubernetes_namespace_v1.balancer", "terraform_data.cluster", "terraform_data.unrelated")
+	plan.Stages[2].Changes = changes(splitter.Delete, "kubernetes_namespace_v1.balancer", "terraform_data.cluster",
+		"terraform_data.unrelated")
 	m := newModule(t, "", plan)
 	scenario, err := lab.LoadScenario("cluster-then-crd")
 	labtest.Check(t, err)

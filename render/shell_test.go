@@ -103,8 +103,11 @@ func TestScriptStopsWhereItMust(t *testing.T) {
 	m.fails(m.approved("--through", "4"), "from 1 to 3")
 	m.fails(m.approved("--thru", "1"), "usage: ")
 	for name, value := range map[string]string{
-		"TF_CLI_ARGS": "-no-color '-target=terraform_data.b'", "TF_CLI_ARGS_plan": "--destroy", "TF_CLI_ARGS_apply": "-exclude a.b", "TERRAFORM": "absent",
-		"TF_CLI_ARGS_init": "-force-copy",
+		"TF_CLI_ARGS":       "-no-color '-target=terraform_data.b'",
+		"TF_CLI_ARGS_plan":  "--destroy",
+		"TF_CLI_ARGS_apply": "-exclude a.b",
+		"TERRAFORM":         "absent",
+		"TF_CLI_ARGS_init":  "-force-copy",
 	} {
 		m.Setenv(name, value)
 		m.fails(m.approved(), strings.TrimRight(name, "_abcdefghijklmnopqrstuvwxyz"))
@@ -135,7 +138,9 @@ func TestScriptPassesVariablesInOrder(t *testing.T) {
 		t.Run(engine, func(t *testing.T) {
 			plan := oneStagePlan("terraform_data.a")
 			plan.Run.Engine, plan.Run.Ephemeral = engine, []string{"token"}
-			plan.Run.Variables = []splitter.Input{{Name: "early"}, {File: "it's $HOME.tfvars"}, {Name: "late-one"}, {Name: "token"}}
+			plan.Run.Variables = []splitter.Input{
+				{Name: "early"}, {File: "it's $HOME.tfvars"}, {Name: "late-one"}, {Name: "token"},
+			}
 			m := newModule(t, `
 variable "early" {}
 variable "late-one" {}
@@ -407,7 +412,8 @@ func TestScriptRunsAStepThatAFreshCheckoutHasNoRecordOf(t *testing.T) {
 func TestScriptChecksALargeReviewAsText(t *testing.T) {
 	plan := twoStagePlan()
 	for i := range 300 {
-		plan.Stages[1].Changes = append(plan.Stages[1].Changes, changes(splitter.Create, fmt.Sprintf("terraform_data.c[%d]", i))...)
+		plan.Stages[1].Changes = append(plan.Stages[1].Changes,
+			changes(splitter.Create, fmt.Sprintf("terraform_data.c[%d]", i))...)
 	}
 	m := newModule(t, twoStages, plan)
 	m.useBusybox()

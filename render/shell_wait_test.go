@@ -38,7 +38,8 @@ func TestScriptWaitsOnlyForWhatIsAwaited(t *testing.T) {
 				reason.Awaits = awaits
 				plan.Stages[0].Reasons = append(plan.Stages[0].Reasons, reason)
 			}
-			plan.Stages[1].Changes = changes(splitter.Create, "terraform_data.b[*]", "terraform_data.e0", "terraform_data.e1")
+			plan.Stages[1].Changes = changes(splitter.Create, "terraform_data.b[*]", "terraform_data.e0",
+				"terraform_data.e1")
 			m := newModule(t, twoStages, plan)
 			for i, words := range test.errors {
 				m.write(fmt.Sprint("e", i, ".txt"), words)
@@ -52,7 +53,7 @@ resource "terraform_data" "e%d" {
   }
 }`, i))
 			}
-			// Time passes at once, and mends the errors.
+			// Time passes at once, and fixes the errors.
 			labtest.Check(t, m.Script("sleep", ": >waited"))
 			if test.waits {
 				m.useBusybox("sleep")
@@ -103,7 +104,8 @@ func TestScriptAsksAgainForNewChanges(t *testing.T) {
 }
 
 func TestScriptPlansAgainOnlyAfterProgress(t *testing.T) {
-	m := newModule(t, behindWebhook+"\n"+`resource "terraform_data" "b" {}`, oneStagePlan("terraform_data.a", "terraform_data.b"))
+	m := newModule(t, behindWebhook+"\n"+`resource "terraform_data" "b" {}`,
+		oneStagePlan("terraform_data.a", "terraform_data.b"))
 	m.write("refusal", "Provider produced inconsistent final plan")
 
 	// The first apply creates b. The second only deletes the tainted a, which it does every time.

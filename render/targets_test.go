@@ -31,14 +31,17 @@ func TestTargetsTooLongForACommandLine(t *testing.T) {
 	}
 	plan := planOf(append(longTargets("module.m"), "terraform_data.a[0]", "terraform_data.b[0]"))
 	plan.Stages[1].Changes = changes(splitter.Create, "terraform_data.b[*]")
-	want := []string{"stage 1", "  target module.m", "  target terraform_data.a", "  target terraform_data.b[0]", "stage 2"}
+	want := []string{
+		"stage 1", "  target module.m", "  target terraform_data.a", "  target terraform_data.b[0]", "stage 2",
+	}
 	if diff := cmp.Diff(want, outline(plan)); diff != "" {
 		t.Errorf("wider targets must select no more:\n%.1000s", diff)
 	}
 
 	plan.Stages[1].Changes = changes(splitter.Create, `module.m["late"].terraform_data.c`)
 	for _, format := range []render.Format{render.Shell, render.Make, render.GitLab} {
-		if err := render.Write(io.Discard, format, render.Options{}, plan); err == nil || !strings.Contains(err.Error(), "stage 1 has 10002 targets") {
+		err := render.Write(io.Discard, format, render.Options{}, plan)
+		if err == nil || !strings.Contains(err.Error(), "stage 1 has 10002 targets") {
 			t.Errorf("%s: %v", format, err)
 		}
 	}
@@ -53,7 +56,11 @@ func TestWrittenBy(t *testing.T) {
 	plan := destroyPlan()
 	plan.Run.Dir, plan.Run.Environment, plan.Scope = "my infra", "prod", splitter.Eager
 	plan.Run.Variables = []splitter.Input{{File: "a.tfvars"}, {Name: "db-password"}}
-	plan.Run.Pipeline = splitter.Pipeline{Image: "tf:1", Include: []splitter.Include{{Project: "ci", File: "/a.yml"}, {Local: "b.yml"}}, Extends: []string{".login"}}
+	plan.Run.Pipeline = splitter.Pipeline{
+		Image:   "tf:1",
+		Include: []splitter.Include{{Project: "ci", File: "/a.yml"}, {Local: "b.yml"}},
+		Extends: []string{".login"},
+	}
 	const want = `tfsplit plan 'my infra' --destroy --environment prod --var-file a.tfvars --var "db-password=$TF_VAR_db_password" --scope eager --wait-timeout 60s` +
 		` --image tf:1 --include project:ci:/a.yml --include b.yml --extends .login`
 	if got := render.WrittenBy(plan); got != want {

@@ -22,12 +22,13 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"tfsplit": main})
 }
 
-// The scripts run with no engine on PATH.
+// The scripts run with neither Terraform nor OpenTofu on PATH.
 func TestScripts(t *testing.T) {
 	fixtures, err := filepath.Abs("../../fixtures")
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
@@ -47,6 +48,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
+
 	ts.Check(err)
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit %d, want %s", code, args[0])
@@ -58,6 +60,7 @@ func TestManualHasEveryCommandAndFlag(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	root := newRootCommand()
 	root.InitDefaultVersionFlag()
 	root.InitDefaultCompletionCmd()
@@ -76,6 +79,23 @@ func TestManualHasEveryCommandAndFlag(t *testing.T) {
 	}
 }
 
+func TestExamplesInTheHelpHaveValidFlags(t *testing.T) {
+	for _, cmd := range newRootCommand().Commands() {
+		for line := range strings.Lines(cmd.Example) {
+			_, arguments, _ := strings.Cut(line, "tfsplit ")
+
+			found, rest, err := newRootCommand().Find(strings.Fields(arguments))
+			if err != nil || found.Name() != cmd.Name() {
+				t.Fatalf("%q is no example of %s: %v", line, cmd.Name(), err)
+			}
+
+			if err := found.ParseFlags(rest); err != nil {
+				t.Errorf("%q: %v", line, err)
+			}
+		}
+	}
+}
+
 type panickingReader struct{}
 
 func (panickingReader) Read([]byte) (int, error) { panic("a bug") }
@@ -83,7 +103,18 @@ func (panickingReader) Read([]byte) (int, error) { panic("a bug") }
 func TestPanicIsAMessage(t *testing.T) {
 	var stdout, stderr bytes.Buffer
 	code := run([]string{"render", "-"}, panickingReader{}, &stdout, &stderr)
-	if code != exitFailed || !strings.Contains(stderr.String(), "internal error: a bug") || strings.Contains(stderr.String(), "goroutine") {
+	if code != exitFailed || !strings.Contains(stderr.String(), "internal error: a bug") ||
+		strings.Contains(stderr.String(), "goroutine") {
+		t.Errorf("exit %d:\n%s", code, &stderr)
+	}
+}
+
+func TestPanicHasAStackTraceOnRequest(t *testing.T) {
+	t.Setenv("TFSPLIT_DEBUG", "1")
+
+	var stdout, stderr bytes.Buffer
+	code := run([]string{"render", "-"}, panickingReader{}, &stdout, &stderr)
+	if code != exitFailed || !strings.Contains(stderr.String(), "panickingReader.Read") {
 		t.Errorf("exit %d:\n%s", code, &stderr)
 	}
 }
@@ -95,8 +126,11 @@ func (failingWriter) Write([]byte) (int, error) { return 0, errors.New("no space
 func TestNoFileIsWrittenWhenStandardOutputFails(t *testing.T) {
 	script := filepath.Join(t.TempDir(), "apply.sh")
 	var stderr bytes.Buffer
-	code := run([]string{"check", "../../fixtures/scenarios/chain-of-unknowns", "-o", script}, nil, failingWriter{}, &stderr)
-	if _, err := os.Stat(script); code != exitFailed || err == nil || !strings.Contains(stderr.String(), "no space left") {
+	code := run([]string{"check", "../../fixtures/scenarios/chain-of-unknowns", "-o", script}, nil, failingWriter{},
+		&stderr)
+
+	_, err := os.Stat(script)
+	if code != exitFailed || err == nil || !strings.Contains(stderr.String(), "no space left") {
 		t.Errorf("exit %d, and of the script: %v\n%s", code, err, &stderr)
 	}
 }

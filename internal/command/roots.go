@@ -263,7 +263,8 @@ func chooseEnvironments(dir string, file *settings.File, names []string) ([]sett
 	for _, name := range names {
 		i := slices.Index(declared, name)
 		if i < 0 {
-			return nil, fmt.Errorf("--environment %s: %s has no such environment\nChoose %s", name, path, OneOf(declared))
+			return nil, fmt.Errorf("--environment %s: %s has no such environment\nChoose %s", name, path,
+				OneOf(declared))
 		}
 		chosen = append(chosen, file.Environments[i])
 	}

@@ -44,7 +44,11 @@ func plans(target string, changes ...string) call {
 	for _, text := range changes {
 		words := strings.Fields(text)
 
-		change := planjson.Change{Action: planjson.Action(words[0]), Address: instance(words[1]), After: planjson.Values{}}
+		change := planjson.Change{
+			Action:  planjson.Action(words[0]),
+			Address: instance(words[1]),
+			After:   planjson.Values{},
+		}
 		for _, attribute := range words[2:] {
 			change.After[attribute] = true
 		}

@@ -29,7 +29,7 @@ func (r *runner) checkPolicies(ctx context.Context, plan *cli.Plan) error {
 		if err != nil {
 			return &analysis.RefusedError{Diagnostics: diag.List{{
 				Summary: fmt.Sprintf("The policy `%s` refused the plan of %s (%v).", policy, r.stageName(), err),
-				Detail:  "Its output is above. Change the configuration, or the policy: --allow cannot override a policy.",
+				Detail:  "Its output is above. Change the configuration or the policy: --allow does not override it.",
 			}}}
 		}
 	}

@@ -208,7 +208,8 @@ func (r *runner) reportNewStages(previous []splitter.Stage) {
 	case len(previous) == len(r.remaining):
 		r.out.printf("The targets have changed:\n")
 	default:
-		r.out.printf("It now takes %s in all, not %d:\n", count(r.stageCount(), "stage"), r.history.stages+len(previous))
+		r.out.printf("It now takes %s in all, not %d:\n", count(r.stageCount(), "stage"),
+			r.history.stages+len(previous))
 	}
 
 	known := map[barrier]bool{}
@@ -221,7 +222,9 @@ func (r *runner) reportNewStages(previous []splitter.Stage) {
 	for i, stage := range r.remaining {
 		r.out.printf("  Stage %d: %s\n", r.stageNumber()+i, describeTargets(stage))
 
-		newReasons := lists.Filter(stage.Reasons, func(reason splitter.Reason) bool { return !known[barrierOf(reason)] })
+		newReasons := lists.Filter(stage.Reasons, func(reason splitter.Reason) bool {
+			return !known[barrierOf(reason)]
+		})
 		shown, omitted := lists.Head(newReasons, maxNamed)
 
 		for _, reason := range shown {

@@ -113,7 +113,8 @@ func (r *runner) planAgain(ctx context.Context, stage splitter.Stage) (*cli.Plan
 
 	if plan.Failed() {
 		plan.Discard()
-		return nil, fmt.Errorf("%s can no longer be planned\n\n%s", r.stageName(), r.analyzer.Describe(plan.Run.Errors()))
+		return nil, fmt.Errorf("%s can no longer be planned\n\n%s", r.stageName(),
+			r.analyzer.Describe(plan.Run.Errors()))
 	}
 
 	return plan, nil
@@ -183,7 +184,8 @@ func (a *applyRetries) next(
 	// Saved stages are checked against the review instead, and a destroy takes dependents along by itself.
 	if r.opts.Saved == nil && !r.destroy && !r.isAtLastStage() && destroysMore(plan.Run, failed.Run) {
 		plan.Discard()
-		return nil, fmt.Errorf("after its failed apply, %s would delete or replace more than was approved", r.stageName())
+		return nil, fmt.Errorf("after its failed apply, %s would delete or replace more than was approved",
+			r.stageName())
 	}
 
 	return plan, nil

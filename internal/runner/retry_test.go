@@ -121,7 +121,8 @@ func TestInconsistentFinalPlanIsRetriedWhileThatMakesProgress(t *testing.T) {
 func TestApplyIsNotRetriedIfAnyErrorIsFinal(t *testing.T) {
 	failure := applies().failing(webhookDown, errorOf(planjson.Unrecognized))
 
-	newWorld(t, stagePlan(lastStage()), plans("", "create a.keys"), failure).wantFailure("safe to run the command again")
+	w := newWorld(t, stagePlan(lastStage()), plans("", "create a.keys"), failure)
+	w.wantFailure("safe to run the command again")
 }
 
 func TestFailedHelmReleaseIsNeverRetried(t *testing.T) {

@@ -68,7 +68,8 @@ func (r *runner) skipIfUnnecessary(ctx context.Context, stage splitter.Stage) (b
 		return false, err
 	}
 
-	r.out.printf("\n%s\nSkipped, because the replacement that it prepares for is no longer pending.\n", r.heading(stage))
+	r.out.printf("\n%s\nSkipped, because the replacement that it prepares for is no longer pending.\n",
+		r.heading(stage))
 
 	return true, nil
 }

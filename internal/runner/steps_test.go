@@ -46,7 +46,8 @@ func exporting(lines string) call {
 }
 
 func TestStepRunsBetweenItsStagesAndExports(t *testing.T) {
-	w := newWorld(t, release(splitter.StepRun), afterDatabase(exporting("TOKEN=a=b\r\n"), updatesService(), applies())...)
+	w := newWorld(t, release(splitter.StepRun),
+		afterDatabase(exporting("TOKEN=a=b\r\n"), updatesService(), applies())...)
 
 	// Approving the first stage approves the step.
 	w.attended(true, true).wantSuccess("==> Step migrate")

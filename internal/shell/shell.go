@@ -1,4 +1,4 @@
-// Package shell spells text for a POSIX shell.
+// Package shell quotes text for a POSIX shell.
 package shell
 
 import "strings"

@@ -7,8 +7,8 @@ type chartShape struct {
 	name                    string
 	templates, templateRows int
 	kinds                   int
-	// crdFolder is where the chart keeps its CRDs.
-	crdFolder string
+	// crdDir is where the chart keeps its CRDs.
+	crdDir string
 }
 
 // The shapes follow cert-manager 1.15.0, ingress-nginx 4.10.1 and kube-prometheus-stack 60.1.0.
@@ -18,7 +18,7 @@ var chartShapes = []chartShape{
 	{"monitoring", 261, 70, 48, "crds"},
 }
 
-// Charts are three charts, each in a folder, of the size of three that many clusters have.
+// Charts are three charts, each in a directory, of the size of three that many clusters have.
 func Charts() Files {
 	f := Files{}
 	for n, shape := range chartShapes {
@@ -26,21 +26,24 @@ func Charts() Files {
 		f.printf(shape.name+"/templates/_helpers.tpl", chartHelpers)
 		for t := range shape.templates {
 			path := fmt.Sprintf("%s/templates/part%d.yaml", shape.name, t)
-			f.printf(shape.name+"/values.yaml", "part%d:\n  enabled: true\n  labels: {tier: platform}\n  threshold: %[1]d\n", t)
+			f.printf(shape.name+"/values.yaml", chartValues, t)
 			f.printf(path, chartTemplate, t)
 			for row := range shape.templateRows {
 				f.printf(path, chartTemplateRow, t, row)
 			}
+
 			f.printf(path, "{{- end }}\n")
 		}
+
 		for k := range shape.kinds {
-			path := fmt.Sprintf("%s/%s/kind%d.yaml", shape.name, shape.crdFolder, k)
+			path := fmt.Sprintf("%s/%s/kind%d.yaml", shape.name, shape.crdDir, k)
 			f.printf(path, chartDefinition, n, k)
 			for field := range fieldsPerKind {
 				f.printf(path, chartField, field)
 			}
 		}
 	}
+
 	return f
 }
 
@@ -55,11 +58,19 @@ func Releases(charts []string, kinds []Kind) Files {
 	for n, chart := range charts {
 		f.printf("main.tf", release, n, chart)
 	}
+
 	for n, kind := range kinds {
 		f.printf("main.tf", customResource, n, kind.APIVersion, kind.Kind)
 	}
+
 	return f
 }
+
+const chartValues = `part%d:
+  enabled: true
+  labels: {tier: platform}
+  threshold: %[1]d
+`
 
 const chartHelpers = `{{- define "labels" -}}
 app.kubernetes.io/name: {{ .Chart.Name | trunc 63 }}

@@ -17,9 +17,10 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-var chartsFlag = flag.String("charts", "", "a `folder` of charts, packaged or not, by its absolute path; without one, three are generated")
+var chartsFlag = flag.String("charts", "",
+	"a `directory` of charts, packaged or not, by its absolute path; without one, three are generated")
 
-// BenchmarkCharts compares tfsplit plan with the engine on a root module that is little more than its charts.
+// BenchmarkCharts compares tfsplit plan with Terraform on a root module that is little more than its charts.
 func BenchmarkCharts(b *testing.B) {
 	env := newEnvWithTfsplit(b)
 	dir := *chartsFlag
@@ -27,18 +28,23 @@ func BenchmarkCharts(b *testing.B) {
 		dir = filepath.Join(env.Root, "charts")
 		labtest.Check(b, Charts().Write(dir))
 	}
+
 	entries, err := os.ReadDir(dir)
 	labtest.Check(b, err)
 	var charts []string
 	var kinds []Kind
 	for _, entry := range entries {
-		if chart := filepath.Join(dir, entry.Name()); entry.IsDir() || strings.HasSuffix(chart, ".tgz") {
-			charts, kinds = append(charts, chart), append(kinds, firstKind(b, env, chart)...)
+		chart := filepath.Join(dir, entry.Name())
+		if entry.IsDir() || strings.HasSuffix(chart, ".tgz") {
+			charts = append(charts, chart)
+			kinds = append(kinds, firstKind(b, env, chart)...)
 		}
 	}
+
 	if len(kinds) == 0 {
 		b.Fatalf("no chart in %s has a CRD, so there is nothing to stage", dir)
 	}
+
 	setUpPlatform(b, env, Releases(charts, kinds))
 	sideBySide(b, env, rounds(60), 2)
 }
@@ -46,8 +52,11 @@ func BenchmarkCharts(b *testing.B) {
 // firstKind asks Helm itself for the first CRD of a chart, if it has any.
 func firstKind(b *testing.B, env *lab.Env, chart string) []Kind {
 	b.Helper()
+
 	rendered := labtest.Must(b, env, "helm", "template", "--include-crds", "--set", "crds.enabled=true", chart)
-	for documents := yaml.NewDecoder(strings.NewReader(rendered.Stdout)); ; {
+	documents := yaml.NewDecoder(strings.NewReader(rendered.Stdout))
+
+	for {
 		var object struct {
 			Kind string
 			Spec struct {
@@ -60,6 +69,7 @@ func firstKind(b *testing.B, env *lab.Env, chart string) []Kind {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
+
 		labtest.Check(b, err)
 		if object.Kind == "CustomResourceDefinition" {
 			return []Kind{{object.Spec.Group + "/" + object.Spec.Versions[0].Name, object.Spec.Names.Kind}}

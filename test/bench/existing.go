@@ -8,20 +8,22 @@ import (
 // Existing is a root module with a local state of the given number of
 // terraform_data instances, a multiple of 2,000. With the variable revision at
 // 1 it has no change. At 2 a for_each is unknown, which hides every tenth
-// module, and in each of those the engine replaces one block's instances.
+// module, and in each of those Terraform replaces one block's instances.
 func Existing(instances int) Files {
 	f := Files{}
 	f.printf("main.tf", existingRoot)
 	replicas := instances / (services * blocksPerService)
 	resources := []string{
-		storedResource("", "network", fmt.Sprintf(storedObject, "", "network", `{"value": "1", "type": "string"}`)),
+		storedResource("", "network", fmt.Sprintf(storedObject, "", "network", storedTrigger)),
 		storedResource("", "routes", fmt.Sprintf(storedObject, `"index_key": "network",`, "routes", "null")),
 	}
+
 	for s := range services {
 		revision, dependencies := `"1"`, ""
 		if s%10 == 0 {
 			revision, dependencies = "var.revision", "terraform_data.routes"
 		}
+
 		f.printf("main.tf", existingCall, s, revision, dependencies)
 		path := fmt.Sprintf("services/s%03d/main.tf", s)
 		f.printf(path, "variable \"revision\" {}\n")
@@ -30,16 +32,23 @@ func Existing(instances int) Files {
 			if b == 0 {
 				trigger = "var.revision"
 			}
+
 			f.printf(path, existingPart, b, replicas, trigger)
 			objects := make([]string, replicas)
 			for i := range objects {
-				objects[i] = fmt.Sprintf(storedObject, fmt.Sprintf(`"index_key": %d,`, i), fmt.Sprint(s, "-", b, "-", i), `{"value": "1", "type": "string"}`)
+				key := fmt.Sprintf(`"index_key": %d,`, i)
+				id := fmt.Sprint(s, "-", b, "-", i)
+				objects[i] = fmt.Sprintf(storedObject, key, id, storedTrigger)
 			}
-			resources = append(resources, storedResource(fmt.Sprintf("module.service%03d", s), fmt.Sprint("part", b), objects...))
+
+			module := fmt.Sprintf("module.service%03d", s)
+			resources = append(resources, storedResource(module, fmt.Sprint("part", b), objects...))
 		}
 	}
-	// Applying so many instances would take the engine many minutes.
-	f.printf("terraform.tfstate", `{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "bench", "resources": [%s]}`, strings.Join(resources, ",\n"))
+
+	// Applying so many instances would take Terraform many minutes.
+	f.printf("terraform.tfstate", storedState, strings.Join(resources, ",\n"))
+
 	return f
 }
 
@@ -47,11 +56,18 @@ func Existing(instances int) Files {
 func HiddenReplacements(instances int) int { return instances / 10 / blocksPerService }
 
 func storedResource(module, name string, objects ...string) string {
-	return fmt.Sprintf(`{"module": %q, "mode": "managed", "type": "terraform_data", "name": %q, "provider": "provider[\"terraform.io/builtin/terraform\"]", "instances": [%s]}`,
-		module, name, strings.Join(objects, ","))
+	return fmt.Sprintf(storedBlock, module, name, strings.Join(objects, ","))
 }
 
-const storedObject = `{%s "schema_version": 0, "attributes": {"id": %q, "input": null, "output": null, "triggers_replace": %s}}`
+// The parts of a state file.
+const (
+	storedState = `{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "bench", "resources": [%s]}`
+	storedBlock = `{"module": %q, "mode": "managed", "type": "terraform_data", "name": %q, ` +
+		`"provider": "provider[\"terraform.io/builtin/terraform\"]", "instances": [%s]}`
+	storedObject = `{%s "schema_version": 0, ` +
+		`"attributes": {"id": %q, "input": null, "output": null, "triggers_replace": %s}}`
+	storedTrigger = `{"value": "1", "type": "string"}`
+)
 
 const existingRoot = `variable "revision" {
   type    = string

@@ -18,6 +18,7 @@ func (f Files) printf(path, format string, args ...any) {
 	if f[path] == nil {
 		f[path] = new(strings.Builder)
 	}
+
 	fmt.Fprintf(f[path], format, args...)
 }
 
@@ -32,6 +33,7 @@ func (f Files) Write(dir string) error {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -41,5 +43,6 @@ func (f Files) Digest() string {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		hash.Write([]byte(name + "\x00" + f[name].String() + "\x00"))
 	}
+
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }

@@ -32,13 +32,18 @@ func TestPlatformHasItsStatedSize(t *testing.T) {
 			source.WriteString(text.String())
 		}
 	}
+
 	for text, want := range map[string]int{
-		`module "`: 200, "replicas = 5\n": 200, `resource "terraform_data" "part`: 2_000, `resource "kubernetes_manifest"`: 300,
+		`module "`:                        200,
+		"replicas = 5\n":                  200,
+		`resource "terraform_data" "part`: 2_000,
+		`resource "kubernetes_manifest"`:  300,
 	} {
 		if got := strings.Count(source.String(), text); got != want {
 			t.Errorf("%q occurs %d times, want %d", text, got, want)
 		}
 	}
+
 	if charts.Len() < 5e6 {
 		t.Errorf("the charts hold %d bytes, want 5 MB", charts.Len())
 	}

@@ -38,6 +38,7 @@ func BenchmarkLive(b *testing.B) {
 
 func setUpPlatform(b *testing.B, env *lab.Env, files Files) {
 	b.Helper()
+
 	_, err := env.StartCluster()
 	labtest.Check(b, err)
 	labtest.Check(b, files.Write(env.Dir))
@@ -45,9 +46,10 @@ func setUpPlatform(b *testing.B, env *lab.Env, files Files) {
 }
 
 // sideBySide lets the two take turns at going first, so that neither gains from
-// a warm cache or a quiet moment. It returns the cost of the engine's plan alone.
+// a warm cache or a quiet moment. It returns the cost of Terraform's plan alone.
 func sideBySide(b *testing.B, env *lab.Env, rounds, stages int) usage {
 	b.Helper()
+
 	planFile := filepath.Join(env.Root, "saved")
 	var plans, engine, tfsplit []usage
 	turns := [2]func(){
@@ -61,14 +63,17 @@ func sideBySide(b *testing.B, env *lab.Env, rounds, stages int) usage {
 			tfsplit = append(tfsplit, used)
 		},
 	}
+
 	for round := range rounds {
 		turns[round%2]()
 		turns[1-round%2]()
 	}
+
 	ours, theirs := median(tfsplit), median(engine)
 	ours.report(b)
 	b.ReportMetric(theirs.seconds, "engine-s")
 	b.ReportMetric(ours.seconds/theirs.seconds, "ratio")
 	b.ReportMetric(ours.cpuSeconds/theirs.cpuSeconds, "cpu-ratio")
+
 	return median(plans)
 }

@@ -24,17 +24,19 @@ func Platform(instances int) Files {
 		f.printf("main.tf", platformOperator, o)
 		chart(f, o)
 	}
+
 	for s := range services {
 		f.printf("main.tf", platformCall, s, instances/(services*blocksPerService), s%operators)
 		service(f, s)
 	}
+
 	return f
 }
 
-// service writes one module. The engine searches all planned changes for each
+// service writes one module. Terraform searches all planned changes for each
 // reference to a resource, so instances refer to a local that holds one: that
 // keeps its time near linear. Nothing repeated lies downstream of a barrier,
-// where the engine would skip it.
+// where Terraform would skip it.
 func service(f Files, s int) {
 	path := fmt.Sprintf("services/s%03d/main.tf", s)
 	f.printf(path, serviceHead, s)
@@ -46,12 +48,15 @@ func service(f Files, s int) {
 				upstream = fmt.Sprintf("terraform_data.part%d[0].id", b-1)
 			}
 		}
+
 		repeat, key := "count = var.replicas", "count.index"
 		if b%2 == 1 {
 			repeat, key = "for_each = local.zones", "each.value"
 		}
+
 		f.printf(path, servicePart, b, upstream, repeat, key)
 	}
+
 	f.printf(path, serviceCustomResource, s%operators, s/operators%kindsPerChart)
 	if s%2 == 0 {
 		f.printf(path, serviceConfigMap)
@@ -69,13 +74,17 @@ func chart(f Files, o int) {
 	for k := range kindsPerChart {
 		path, opening, closing := fmt.Sprintf("%scrds/kind%d.yaml", dir, k), "", ""
 		if o%2 == 1 {
-			path, opening, closing = fmt.Sprintf("%stemplates/kind%d.yaml", dir, k), "{{- if .Values.crds.enabled }}\n", "{{- end }}\n"
+			path = fmt.Sprintf("%stemplates/kind%d.yaml", dir, k)
+			opening = "{{- if .Values.crds.enabled }}\n"
+			closing = "{{- end }}\n"
 		}
+
 		f.printf(path, "%s", opening)
 		f.printf(path, chartDefinition, o, k)
 		for field := range fieldsPerKind {
 			f.printf(path, chartField, field)
 		}
+
 		f.printf(path, "%s", closing)
 	}
 }

@@ -30,12 +30,14 @@ func (r recording) arguments() []string {
 // engine takes minutes.
 func record(b *testing.B, instances int) recording {
 	b.Helper()
+
 	files := Platform(instances)
 	dir := lab.Path(".tools", "bench", fmt.Sprintf("platform-%d-%s", instances, files.Digest()))
 	r := recording{filepath.Join(dir, "config"), filepath.Join(dir, "plan.jsonl"), filepath.Join(dir, "plan.json")}
 	if _, err := os.Stat(r.plan); err == nil {
 		return r
 	}
+
 	b.Logf("recording %s", dir)
 	env := newEnv(b)
 	setUpPlatform(b, env, files)
@@ -52,9 +54,11 @@ func record(b *testing.B, instances int) recording {
 		labtest.Check(b, file.Close())
 		labtest.Check(b, os.Rename(file.Name(), path))
 	}
+
 	save(r.log, 1, "plan", "-json", "-input=false", "-out=saved")
 	save(r.plan, 0, "show", "-json", "saved")
 	labtest.Check(b, env.Close())
+
 	return r
 }
 
@@ -63,13 +67,15 @@ func BenchmarkSaved(b *testing.B) {
 	var first usage
 	for _, instances := range sizes {
 		b.Run(fmt.Sprint(instances), func(b *testing.B) {
-			used := medianOfTfsplit(b, newEnvWithTfsplit(b), rounds(5), PlatformStages, record(b, instances).arguments()...)
+			used := medianOfTfsplit(b, newEnvWithTfsplit(b), rounds(5), PlatformStages,
+				record(b, instances).arguments()...)
 			used.report(b)
 			b.ReportMetric(used.megabytes, "peak-MB")
 			if first == (usage{}) {
 				first = used
 				return
 			}
+
 			b.ReportMetric(used.seconds/first.seconds, "time-growth")
 			b.ReportMetric(used.megabytes/first.megabytes, "memory-growth")
 		})
@@ -86,7 +92,8 @@ func BenchmarkInProcess(b *testing.B) {
 				root, err := project.Resolve(project.Options{Dir: r.config}, project.Environ{})
 				labtest.Check(b, err)
 				log, plan := r.open(b)
-				result, err := analysis.Saved(b.Context(), analysis.Request{Root: root, Scope: splitter.Safe}, log, plan)
+				result, err := analysis.Saved(b.Context(), analysis.Request{Root: root, Scope: splitter.Safe}, log,
+					plan)
 				labtest.Check(b, err)
 				if got := len(result.Plan.Stages); got != PlatformStages {
 					b.Fatalf("%d stages, want %d", got, PlatformStages)
@@ -96,7 +103,7 @@ func BenchmarkInProcess(b *testing.B) {
 	}
 }
 
-// BenchmarkRead is the part of BenchmarkInProcess that reads the engine's output.
+// BenchmarkRead is the part of BenchmarkInProcess that reads Terraform's output.
 func BenchmarkRead(b *testing.B) {
 	for _, instances := range sizes {
 		b.Run(fmt.Sprint(instances), func(b *testing.B) {
@@ -113,17 +120,21 @@ func BenchmarkRead(b *testing.B) {
 
 func (r recording) open(b *testing.B) (log, plan *os.File) {
 	b.Helper()
+
 	log, err := os.Open(r.log)
 	labtest.Check(b, err)
 	plan, err = os.Open(r.plan)
 	labtest.Check(b, err)
 	b.Cleanup(func() { labtest.Check(b, errors.Join(log.Close(), plan.Close())) })
+
 	return log, plan
 }
 
 func (r recording) read(b *testing.B) *planjson.Run {
 	b.Helper()
+
 	run, err := planjson.ReadSaved(r.open(b))
 	labtest.Check(b, err)
+
 	return run
 }

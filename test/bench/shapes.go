@@ -10,7 +10,10 @@ func Chain(length int) Files {
 	for i := 1; i < length; i++ {
 		f.printf("main.tf", "  link%d = lower(local.link%d)\n", i, i-1)
 	}
-	f.printf("main.tf", "}\n\nresource \"terraform_data\" \"last\" {\n  for_each = toset([local.link%d])\n}\n", length-1)
+
+	f.printf("main.tf", "}\n\nresource \"terraform_data\" \"last\" {\n  for_each = toset([local.link%d])\n}\n",
+		length-1)
+
 	return f
 }
 
@@ -25,18 +28,22 @@ func Diamonds(depth int) Files {
 	f.printf("main.tf", diamondRoot)
 	for level := 1; level <= depth; level++ {
 		path := fmt.Sprintf("level%d/main.tf", level)
-		f.printf(path, "variable \"left\" {}\nvariable \"right\" {}\n\nlocals {\n  join0 = coalesce(var.left, var.right)\n")
+		f.printf(path,
+			"variable \"left\" {}\nvariable \"right\" {}\n\nlocals {\n  join0 = coalesce(var.left, var.right)\n")
 		for d := 1; d <= diamondsPerLevel; d++ {
 			f.printf(path, diamond, d, d-1)
 		}
+
 		f.printf(path, "}\n")
 		result := fmt.Sprintf("local.join%d", diamondsPerLevel)
 		if level < depth {
 			f.printf(path, diamondCall, level+1, result)
 			result = "coalesce(module.next.left, module.next.right)"
 		}
+
 		f.printf(path, diamondOutputs, result)
 	}
+
 	return f
 }
 
@@ -87,6 +94,8 @@ func Wide(targets int) Files {
 		f.printf("main.tf", "resource \"terraform_data\" %q {}\n", name)
 		f.printf("last.tf", "    terraform_data.%s.id,\n", name)
 	}
+
 	f.printf("last.tf", "  ]))])\n}\n")
+
 	return f
 }

@@ -29,6 +29,7 @@ func doubling(b *testing.B, generate func(int) Files, sizes ...int) {
 			if previous != (usage{}) {
 				b.ReportMetric(used.seconds/previous.seconds, "time-growth")
 			}
+
 			previous = used
 		})
 	}
@@ -54,6 +55,7 @@ func BenchmarkTargets(b *testing.B) {
 			if len(named) != targets {
 				b.Fatalf("stage 1 has %d targets, want %d", len(named), targets)
 			}
+
 			measure(b, env, 0, nil, driver.command[0], driver.command[1:]...).report(b)
 			labtest.Check(b, env.Converged())
 			b.ReportMetric(targets, "targets")

@@ -44,7 +44,8 @@ output "it" { value = join("|", [var.a, var.b, var.c, var.d, var.e]) }`)
 		labtest.Check(t, env.Write("env.tfvars", "c = \"env\"\nd = \"env\"\n"))
 		env.Setenv("TF_VAR_e", "TF_VAR")
 		env.Setenv("TF_CLI_ARGS_apply", "-var-file env.tfvars")
-		labtest.Must(t, env, "tfsplit", "apply", "-auto-approve", "-var", "a=flag", "-var=c="+awkward, "-var-file", "my vars.tfvars", "--var", "b=flag")
+		labtest.Must(t, env, "tfsplit", "apply", "-auto-approve", "-var", "a=flag", "-var=c="+awkward,
+			"-var-file", "my vars.tfvars", "--var", "b=flag")
 		wantOutput(t, env, "file|flag|"+awkward+"|env|TF_VAR")
 	})
 }
@@ -61,7 +62,8 @@ resource "terraform_data" "user" {
   }
 }`)
 		labtest.Check(t, env.Write("vars.tfvars", "plain = \"file\"\none = \"file\"\n"))
-		labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--var-file", "vars.tfvars", "--var", "two=flag", "--var", "plain=flag")
+		labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--var-file", "vars.tfvars", "--var", "two=flag",
+			"--var", "plain=flag")
 		if seen, err := env.Read("seen"); err != nil || seen != "flag file flag\n" {
 			t.Errorf("the provisioner saw %q, %v", seen, err)
 		}
@@ -70,17 +72,21 @@ resource "terraform_data" "user" {
 
 func TestApplyUsesTheWorkspaceThatTheEngineWould(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `
 resource "terraform_data" "a" {}
 resource "terraform_data" "b" { count = terraform_data.a.id == "x" ? 0 : 1 }
 output "it" { value = terraform.workspace }`)
+
 	for _, name := range []string{"variable", "flag", "selected"} {
 		labtest.Check(t, env.RunEngine("workspace", "new", name).Err())
 	}
+
 	env.Setenv("TF_WORKSPACE", "variable")
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 	wantOutput(t, env, "variable")
-	wantSaid(t, labtest.Must(t, env, "tfsplit", "plan", "--format", "json", "--detailed-exitcode").Stdout, `"workspace": "variable"`)
+	wantSaid(t, labtest.Must(t, env, "tfsplit", "plan", "--format", "json", "--detailed-exitcode").Stdout,
+		`"workspace": "variable"`)
 
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--workspace", "flag")
 	env.Setenv("TF_WORKSPACE", "flag")
@@ -88,18 +94,22 @@ output "it" { value = terraform.workspace }`)
 
 	env.Unsetenv("TF_WORKSPACE")
 	wantInState(t, env)
-	wantSaid(t, wantCalls(t, env, 2, 1, 0, "plan", "--format", "json", "--detailed-exitcode").Stdout, `"workspace": "selected"`)
+	wantSaid(t, wantCalls(t, env, 2, 1, 0, "plan", "--format", "json", "--detailed-exitcode").Stdout,
+		`"workspace": "selected"`)
 }
 
 func TestAMisspeltWorkspaceIsNamed(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	labtest.Check(t, env.Write("main.tf", `resource "random_pet" "a" {}`+"\n"+`variable "v" { default = 0 }`))
 	labtest.Check(t, env.RunEngine("workspace", "new", "prod").Err())
-	wantExit(t, env.Run("tfsplit", "destroy", "--workspace", "prodd", "--var", "v=1", "--auto-approve"), 1, `no workspace "prodd"`, "These exist: default, prod")
+	wantExit(t, env.Run("tfsplit", "destroy", "--workspace", "prodd", "--var", "v=1", "--auto-approve"), 1,
+		`no workspace "prodd"`, "These exist: default, prod")
 	if _, err := os.Stat(filepath.Join(env.Dir, "terraform.tfstate.d", "prodd")); err == nil {
 		t.Error("destroy made the workspace")
 	}
+
 	wantSaid(t, wantCalls(t, env, 0, 2, 0, "plan", "--workspace", "prodd").Stdout, `The workspace "prodd" is new`)
 	if result := wantCalls(t, env, 0, 1, 0, "plan"); strings.Contains(result.String(), "is new") {
 		t.Errorf("the selected workspace is taken for new: %s", result)
@@ -112,11 +122,13 @@ func TestPlanRunsInitOnlyWhenNeeded(t *testing.T) {
 		backend := env.StartBackend()
 		plan := func(why string, inits, plans int, flags ...string) {
 			t.Helper()
+
 			calls, err := env.Watch()
 			labtest.Check(t, err)
 			labtest.Must(t, env, "tfsplit", append([]string{"plan"}, flags...)...)
 			if calls.Count("init") != inits || calls.Count("plan") != plans {
-				t.Errorf("%s: %d inits and %d plans, want %d and %d", why, calls.Count("init"), calls.Count("plan"), inits, plans)
+				t.Errorf("%s: %d inits and %d plans, want %d and %d",
+					why, calls.Count("init"), calls.Count("plan"), inits, plans)
 			}
 		}
 		labtest.Check(t, env.Write("main.tf", `resource "terraform_data" "a" {}`))
@@ -139,8 +151,9 @@ func TestPlanRunsInitOnlyWhenNeeded(t *testing.T) {
 	})
 }
 
-func TestApplyUsesTheFoldersEngine(t *testing.T) {
+func TestApplyUsesTheProgramThatTheRootModuleIsFor(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{Engine: lab.Tofu}, `resource "random_pet" "app" {}`)
 	labtest.Check(t, env.Write("db.tofu", `resource "random_pet" "db" {}`))
 	labtest.Check(t, env.Apply(nil))
@@ -151,9 +164,11 @@ func TestApplyUsesTheFoldersEngine(t *testing.T) {
 	wantInState(t, env, "random_pet.app", "random_pet.db")
 
 	labtest.Check(t, os.Remove(filepath.Join(env.Root, "path", lab.Tofu)))
-	if refused := env.Run("tfsplit", "apply", "--auto-approve"); refused.Exit != 1 || !strings.Contains(refused.Stderr, "is for OpenTofu") {
+	refused := env.Run("tfsplit", "apply", "--auto-approve")
+	if refused.Exit != 1 || !strings.Contains(refused.Stderr, "is for OpenTofu") {
 		t.Errorf("with Terraform alone: %s", refused)
 	}
+
 	labtest.Check(t, env.Link(lab.Terraform, env.EnginePath))
 	wantSaid(t, labtest.Must(t, env, "tfsplit", "plan").Stderr, "Planning (tofu")
 }
@@ -173,7 +188,8 @@ resource "terraform_data" "late" {
 		labtest.Check(t, err)
 		arguments, err := env.Read("arguments")
 		labtest.Check(t, err)
-		if made := len(state.Addresses()); made != 40 || strings.Contains(arguments, "-target-file") != (versions.Engine == lab.Tofu) {
+		made := len(state.Addresses())
+		if made != 40 || strings.Contains(arguments, "-target-file") != (versions.Engine == lab.Tofu) {
 			t.Errorf("%d instances were made, want 40, and the plans were given %q", made, arguments)
 		}
 	})
@@ -181,6 +197,7 @@ resource "terraform_data" "late" {
 
 func TestPlanNeverMigratesAState(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `resource "terraform_data" "a" {}`)
 	labtest.Check(t, env.Apply(nil))
 	backend := env.StartBackend()
@@ -193,6 +210,7 @@ func TestPlanNeverMigratesAState(t *testing.T) {
 
 func TestPlanNamesWhatIsInItsWay(t *testing.T) {
 	t.Parallel()
+
 	tooOld, err := lab.Versions{EngineVersion: lab.TooOld}.EnginePath()
 	labtest.Check(t, err)
 	for name, test := range map[string]struct {
@@ -208,24 +226,40 @@ func TestPlanNamesWhatIsInItsWay(t *testing.T) {
 			},
 			exit: 1, words: []string{"neither terraform nor tofu is on PATH", "--terraform"},
 		},
-		"too old": {flags: []string{"--terraform", tooOld}, exit: 1, words: []string{"terraform " + lab.TooOld + " is too old", "1.4.0"}},
+		"too old": {
+			flags: []string{"--terraform", tooOld},
+			exit:  1,
+			words: []string{"terraform " + lab.TooOld + " is too old", "1.4.0"},
+		},
 		"missing variable": {
 			arrange: func(env *lab.Env) error { return env.Write("more.tf", `variable "region" {}`) },
 			exit:    1, words: []string{`"region" is not set`, "--var"},
 		},
-		"undeclared variable": {flags: []string{"--var", "nope=1"}, exit: 1, words: []string{"nope", "does not declare"}},
-		"invalid workspace":   {flags: []string{"--workspace", "a/b"}, exit: 1, words: []string{`"a/b" cannot be the name of a workspace`}},
+		"undeclared variable": {
+			flags: []string{"--var", "nope=1"},
+			exit:  1,
+			words: []string{"nope", "does not declare"},
+		},
+		"invalid workspace": {
+			flags: []string{"--workspace", "a/b"},
+			exit:  1,
+			words: []string{`"a/b" cannot be the name of a workspace`},
+		},
 		"damaged state": {
-			arrange: func(env *lab.Env) error { return env.Write("terraform.tfstate", `{"version": 4, "resources": [`) },
-			exit:    1, words: []string{"the state cannot be read"},
+			arrange: func(env *lab.Env) error {
+				return env.Write("terraform.tfstate", `{"version": 4, "resources": [`)
+			},
+			exit: 1, words: []string{"the state cannot be read"},
 		},
 		"held lock": {
 			arrange: func(env *lab.Env) error {
 				backend := env.StartBackend()
 				defer backend.Lock("state")
+
 				if err := env.Write("backend.tf", backend.Block("state")); err != nil {
 					return err
 				}
+
 				return env.Init()
 			},
 			exit: 1, words: []string{"held-by-the-lab", "--lock-timeout"},
@@ -235,26 +269,36 @@ func TestPlanNamesWhatIsInItsWay(t *testing.T) {
 			exit:    3, words: []string{"more.tf"},
 		},
 		"narrowed plan": {
-			arrange: func(env *lab.Env) error { env.Setenv("TF_CLI_ARGS_plan", "-target terraform_data.a"); return nil },
-			exit:    1, words: []string{"TF_CLI_ARGS_plan", "-target"},
+			arrange: func(env *lab.Env) error {
+				env.Setenv("TF_CLI_ARGS_plan", "-target terraform_data.a")
+				return nil
+			},
+			exit: 1, words: []string{"TF_CLI_ARGS_plan", "-target"},
 		},
 		"general arguments": {
-			arrange: func(env *lab.Env) error { env.Setenv("TF_CLI_ARGS", "-lock-timeout=5s -compact-warnings"); return nil },
-			exit:    2, words: []string{"Wrote apply.sh"},
+			arrange: func(env *lab.Env) error {
+				env.Setenv("TF_CLI_ARGS", "-lock-timeout=5s -compact-warnings")
+				return nil
+			},
+			exit: 2, words: []string{"Wrote apply.sh"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+
 			env := newEnv(t, lab.Versions{})
 			labtest.Check(t, env.Write("main.tf", chained))
 			if test.arrange != nil {
 				labtest.Check(t, test.arrange(env))
 			}
-			result := env.Run("tfsplit", append([]string{"plan", "-o", "apply.sh", "--detailed-exitcode"}, test.flags...)...)
+
+			result := env.Run("tfsplit",
+				append([]string{"plan", "-o", "apply.sh", "--detailed-exitcode"}, test.flags...)...)
 			script, _ := env.Read("apply.sh") // Its absence is what is checked.
 			if result.Exit != test.exit || strings.HasPrefix(script, "#!") != (test.exit == 2) {
 				t.Errorf("want exit %d, and a script only with 2; got %d bytes\n%s", test.exit, len(script), result)
 			}
+
 			wantSaid(t, result.Stderr, test.words...)
 		})
 	}

@@ -75,6 +75,7 @@ resource "terraform_data" "workers" {
 
 func TestTargetLeavesEverythingElseAlone(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, partlyWanted)
 	writeFiles(t, env, map[string]string{
 		".tfsplit.yaml": "order: {first: terraform_data.queue, then: terraform_data.workers}",
@@ -85,6 +86,7 @@ resource "terraform_data" "key" { input = var.revision }
 resource "terraform_data" "other" { input = var.revision }
 output "ids" { value = "${terraform_data.zone.output} ${terraform_data.key.output}" }`,
 	})
+
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 	before, err := env.LocalState()
 	labtest.Check(t, err)
@@ -108,10 +110,12 @@ output "ids" { value = "${terraform_data.zone.output} ${terraform_data.key.outpu
 
 func TestReplaceHappensOnceAcrossRuns(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `
 resource "terraform_data" "runner" {
   provisioner "local-exec" { command = "echo made >>made" }
 }`)
+
 	labtest.Check(t, env.Apply(nil))
 	labtest.Check(t, env.Write("more.tf", chained))
 

@@ -43,13 +43,24 @@ func TestApplyFinishesBesideAnotherRun(t *testing.T) {
 		command    string
 		says       string
 	}{
-		"applied before the plan":  {subcommand: "plan", nth: 2, command: applyFirstStage, says: "Nothing to do"},
-		"applied before the apply": {subcommand: "apply", nth: 1, command: applyFirstStage, says: "Saved plan is stale"},
-		"locked before a plan":     {subcommand: "plan", nth: 3, command: holdLock, says: "Waiting for the state lock"},
-		"locked before an apply":   {subcommand: "apply", nth: 2, command: holdLock, says: "Waiting for the state lock"},
+		"applied before the plan": {subcommand: "plan", nth: 2, command: applyFirstStage, says: "Nothing to do"},
+		"applied before the apply": {
+			subcommand: "apply",
+			nth:        1,
+			command:    applyFirstStage,
+			says:       "Saved plan is stale",
+		},
+		"locked before a plan": {subcommand: "plan", nth: 3, command: holdLock, says: "Waiting for the state lock"},
+		"locked before an apply": {
+			subcommand: "apply",
+			nth:        2,
+			command:    holdLock,
+			says:       "Waiting for the state lock",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+
 			env := newModule(t, lab.Versions{}, supplierThatRuns("true"))
 			interfereOnce(t, env, test.subcommand, test.nth, test.command)
 
@@ -63,6 +74,7 @@ func TestApplyFinishesBesideAnotherRun(t *testing.T) {
 
 func TestApplyStopsAtAReplacementThatItsReviewDidNotShow(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `resource "terraform_data" "database" { triggers_replace = file("version") }`)
 	labtest.Check(t, env.Write("version", "1"))
 	labtest.Check(t, env.Apply(nil))
@@ -76,15 +88,18 @@ func TestApplyStopsAtAReplacementThatItsReviewDidNotShow(t *testing.T) {
 
 func TestSavedStagesCompareAttributesBeforeTheyDestroy(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `
 variable "revision" { default = 1 }
 resource "terraform_data" "network" { triggers_replace = var.revision }
 resource "terraform_data" "rules" { for_each = toset([terraform_data.network.id]) }`)
+
 	const bucket = `
 resource "time_sleep" "bucket" {
   create_duration  = "%s"
   destroy_duration = "%s"
 }`
+
 	labtest.Check(t, env.Write("bucket.tf", fmt.Sprintf(bucket, "1ms", "1ms")))
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 
@@ -100,6 +115,7 @@ resource "time_sleep" "bucket" {
 
 func TestSavedStagesAreNotRunByTheOtherEngine(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{Engine: lab.Tofu}, chained)
 	labtest.Must(t, env, "tfsplit", "plan", "-o", "stages.json")
 
@@ -107,18 +123,21 @@ func TestSavedStagesAreNotRunByTheOtherEngine(t *testing.T) {
 	labtest.Check(t, err)
 	labtest.Check(t, env.Link("tofu", terraform))
 
-	wantExit(t, env.Run("tfsplit", "apply", "--stages", "stages.json", "--auto-approve"), 1, "these stages are for tofu")
+	wantExit(t, env.Run("tfsplit", "apply", "--stages", "stages.json", "--auto-approve"), 1,
+		"these stages are for tofu")
 	wantInState(t, env)
 }
 
 func TestDestroyAfterALookupIsGone(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `
 data "terraform_remote_state" "base" {
   backend = "local"
   config  = { path = "base.tfstate" }
 }
 resource "terraform_data" "site" { input = data.terraform_remote_state.base.backend }`)
+
 	labtest.Check(t, env.Write("base.tfstate", `{"version": 4}`))
 	labtest.Check(t, env.Apply(nil))
 	labtest.Must(t, env, "rm", "base.tfstate")
@@ -131,6 +150,7 @@ resource "terraform_data" "site" { input = data.terraform_remote_state.base.back
 
 func TestDestroyWhileALoginIsAboutToBeReplaced(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `
 variable "rotation" { default = 1 }
 resource "terraform_data" "login" {
@@ -145,6 +165,7 @@ resource "vault_policy" "data" {
   name   = "data"
   policy = "path \"data/*\" { capabilities = [\"read\"] }"
 }`)
+
 	startVault(t, env)
 	labtest.Check(t, env.Apply(nil))
 

@@ -25,18 +25,22 @@ resource "terraform_data" "c" {
 // wantCalls runs tfsplit, and demands an exit code and so many plans and applies.
 func wantCalls(t *testing.T, env *lab.Env, exit, plans, applies int, args ...string) lab.Result {
 	t.Helper()
+
 	calls, err := env.Watch()
 	labtest.Check(t, err)
 	result := env.Run("tfsplit", args...)
-	if result.Exit != exit || calls.Count("plan") != plans || calls.Count("apply") != applies || calls.Count("version") > plans {
+	if result.Exit != exit || calls.Count("plan") != plans || calls.Count("apply") != applies ||
+		calls.Count("version") > plans {
 		t.Fatalf("%d plans, %d applies and %d version calls, want exit %d after %d plans and %d applies\n%s",
 			calls.Count("plan"), calls.Count("apply"), calls.Count("version"), exit, plans, applies, result)
 	}
+
 	return result
 }
 
 func wantInState(t *testing.T, env *lab.Env, want ...string) {
 	t.Helper()
+
 	state, err := env.State()
 	labtest.Check(t, err)
 	if got := state.Addresses(); !slices.Equal(got, want) {
@@ -46,6 +50,7 @@ func wantInState(t *testing.T, env *lab.Env, want ...string) {
 
 func TestApplyCostsThreeCallsPerStageAndTwoMore(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, chained)
 	calls, err := env.Watch()
 	labtest.Check(t, err)
@@ -57,6 +62,7 @@ func TestApplyCostsThreeCallsPerStageAndTwoMore(t *testing.T) {
 			t.Errorf("%d calls of %s, want %d", got, command, want)
 		}
 	}
+
 	wantSaid(t, result.Stdout, "Stage 2 of 3: terraform_data.b", "terraform_data.b[0] will be created",
 		"terraform_data.b[0]: Creation complete", "Applied in 3 stages")
 	labtest.Check(t, env.Converged())
@@ -69,8 +75,10 @@ func TestApplyCostsThreeCallsPerStageAndTwoMore(t *testing.T) {
 
 func TestApplyThrough(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{Engine: lab.Tofu}, chained)
-	wantSaid(t, wantCalls(t, env, 0, 3, 2, "apply", "--auto-approve", "--through", "2").Stdout, "Stopped after stage 2 of 3")
+	wantSaid(t, wantCalls(t, env, 0, 3, 2, "apply", "--auto-approve", "--through", "2").Stdout,
+		"Stopped after stage 2 of 3")
 	wantInState(t, env, "terraform_data.a", "terraform_data.b[0]")
 }
 
@@ -91,16 +99,20 @@ resource "terraform_data" "b" {
 
 func TestApplyFindsABarrierThatWasNotForecast(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, supplierThatRuns("mv later later.tf"))
-	labtest.Check(t, env.Write("later", `resource "terraform_data" "c" { count = terraform_data.b[0].id == "x" ? 0 : 1 }`))
+	labtest.Check(t,
+		env.Write("later", `resource "terraform_data" "c" { count = terraform_data.b[0].id == "x" ? 0 : 1 }`))
 	result := wantCalls(t, env, 0, 6, 3, "apply", "--auto-approve")
-	wantSaid(t, result.Stdout, "The plan of stage 2 failed", "later.tf:1", "3 stages in all, not 2", "Stage 2 of 3: terraform_data.b")
+	wantSaid(t, result.Stdout,
+		"The plan of stage 2 failed", "later.tf:1", "3 stages in all, not 2", "Stage 2 of 3: terraform_data.b")
 	labtest.Check(t, env.Converged())
 }
 
 // A replacement that turns up in a targeted stage, and that the user allows, must take its dependent along.
 func TestApplyTiesAReplacementThatWasNotForecast(t *testing.T) {
 	t.Parallel()
+
 	const existing = `
 resource "terraform_data" "subnet" {
   triggers_replace = file("range")
@@ -109,6 +121,7 @@ resource "terraform_data" "server" {
   triggers_replace = terraform_data.subnet.id
 }
 `
+
 	env := newModule(t, lab.Versions{}, existing)
 	labtest.Check(t, env.Write("range", "old"))
 	labtest.Check(t, env.Apply(nil))
@@ -122,6 +135,7 @@ resource "terraform_data" "c" {
 resource "terraform_data" "d" {
   count = terraform_data.c[0].id == "x" ? 0 : 1
 }`))
+
 	result := labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--through", "3", "--allow", "unreviewed")
 	wantSaid(t, result.Stdout, "were not forecast: replace terraform_data.subnet")
 	after, err := env.LocalState()
@@ -134,10 +148,12 @@ resource "terraform_data" "d" {
 // An update that turns up in a targeted stage must take along what it triggers.
 func TestApplyTiesAnUpdateThatWasNotForecast(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, source(`input = file("input")`)+`
 resource "terraform_data" "follower" {
   lifecycle { replace_triggered_by = [terraform_data.source] }
 }`)
+
 	labtest.Check(t, env.Write("input", "old"))
 	labtest.Check(t, env.Apply(nil))
 	labtest.Check(t, env.Write("more.tf", supplierThatRuns("echo new >input")+`
@@ -148,12 +164,14 @@ resource "terraform_data" "c" {
 resource "terraform_data" "d" {
   count = terraform_data.c[0].id == "x" ? 0 : 1
 }`))
+
 	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--allow", "unreviewed").Stdout,
 		"were not forecast: update terraform_data.source", "terraform_data.follower: Destroying")
 }
 
 func TestApplyNamesModuleInstancesOnceTheirKeysAreKnown(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	labtest.Check(t, env.Write("inner/main.tf", chained))
 	labtest.Check(t, env.Write("main.tf", `
@@ -162,12 +180,15 @@ module "inner" {
   source   = "./inner"
   for_each = toset([terraform_data.key.id])
 }`))
-	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve").Stdout, "The keys that stage 2 needs", "Applied in 4 stages")
+
+	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve").Stdout,
+		"The keys that stage 2 needs", "Applied in 4 stages")
 	labtest.Check(t, env.Converged())
 }
 
 func TestApplyStopsWhenABarrierSurvives(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, supplierThatRuns("echo again >>revision"))
 	labtest.Check(t, env.Write("revision", ""))
 	result := wantCalls(t, env, 3, 4, 1, "apply", "--auto-approve")
@@ -176,6 +197,7 @@ func TestApplyStopsWhenABarrierSurvives(t *testing.T) {
 
 func TestApplyStopsAtAnErrorThatAStageUncovers(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, chained+`
 variable "password" {}
 resource "terraform_data" "checked" {
@@ -186,6 +208,7 @@ resource "terraform_data" "checked" {
     }
   }
 }`)
+
 	result := wantCalls(t, env, 3, 5, 2, "apply", "--auto-approve", "--var", "password=planted-secret")
 	wantSaid(t, result.Stderr, "Resource precondition failed", "Stopped in stage 3 of 3")
 	labtest.WantNoSecret(t, "standard error", result.Stderr, []string{"planted-secret"})
@@ -193,6 +216,7 @@ resource "terraform_data" "checked" {
 
 func TestApplyGoesPastAnUnexplainedError(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `
 resource "terraform_data" "register" {
   provisioner "local-exec" {
@@ -203,6 +227,7 @@ data "terraform_remote_state" "account" {
   backend = "local"
   config  = { path = "account.tfstate" }
 }`)
+
 	labtest.Check(t, env.Write("register.sh", "true"))
 	wantSaid(t, wantCalls(t, env, 3, 1, 0, "apply", "--auto-approve").Stderr, "--allow unexplained-error")
 	allowed := []string{"apply", "--auto-approve", "--allow", "unexplained-error"}
@@ -216,6 +241,7 @@ data "terraform_remote_state" "account" {
 
 func TestGoingPastAnErrorKeepsATrigger(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, `
 variable "v" { default = "1" }
 resource "terraform_data" "source" { input = var.v }
@@ -233,6 +259,7 @@ resource "terraform_data" "follower" {
   input = data.terraform_remote_state.account.backend
   lifecycle { replace_triggered_by = [terraform_data.source] }
 }`)
+
 	labtest.Check(t, env.Write("1.tfstate", `{"version": 4}`))
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 	result := labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--allow", "unexplained-error", "--var", "v=2")
@@ -249,11 +276,15 @@ func TestDestroyFromAnyState(t *testing.T) {
 			{"apply", "-target=terraform_data.a"}, {"apply", "-target=terraform_data.b"}, {"apply"},
 			{"destroy", "-target=terraform_data.c"},
 		},
-		"source gone": {{"apply", "-target=terraform_data.a"}, {"apply", "-target=terraform_data.b"}, {"state", "rm", "terraform_data.a"}},
+		"source gone": {
+			{"apply", "-target=terraform_data.a"}, {"apply", "-target=terraform_data.b"},
+			{"state", "rm", "terraform_data.a"},
+		},
 	}
 	for name, commands := range states {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+
 			env := newModule(t, lab.Versions{}, chained)
 			for _, command := range commands {
 				if command[0] != "state" {
@@ -261,6 +292,7 @@ func TestDestroyFromAnyState(t *testing.T) {
 				}
 				labtest.Check(t, env.RunEngine(command...).Err())
 			}
+
 			labtest.Must(t, env, "tfsplit", "destroy", "--auto-approve")
 			wantInState(t, env)
 		})

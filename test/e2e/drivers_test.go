@@ -23,20 +23,44 @@ type driver struct {
 
 var (
 	inDash    = driver{name: "dash", file: "apply.sh", command: []string{"dash", "apply.sh", "--auto-approve"}}
-	inBusybox = driver{name: "busybox", file: "apply.sh", command: []string{"busybox", "sh", "apply.sh", "--auto-approve"}}
-	byMake    = driver{name: "make", file: "Makefile", command: []string{"make", "AUTO_APPROVE=1"}}
-	byMakeJ   = driver{name: "make-j", file: "stages.mk", command: []string{"make", "-j8", "-f", "stages.mk", "AUTO_APPROVE=1"}}
-	byInclude = driver{name: "include", file: "stages.mk", command: []string{"make", "-j8", "-f", "own.mk", "AUTO_APPROVE=1"}}
-	byApply   = driver{name: "apply", command: []string{"tfsplit", "apply", "--auto-approve"}}
+	inBusybox = driver{
+		name:    "busybox",
+		file:    "apply.sh",
+		command: []string{"busybox", "sh", "apply.sh", "--auto-approve"},
+	}
+	byMake  = driver{name: "make", file: "Makefile", command: []string{"make", "AUTO_APPROVE=1"}}
+	byMakeJ = driver{
+		name:    "make-j",
+		file:    "stages.mk",
+		command: []string{"make", "-j8", "-f", "stages.mk", "AUTO_APPROVE=1"},
+	}
+	byInclude = driver{
+		name:    "include",
+		file:    "stages.mk",
+		command: []string{"make", "-j8", "-f", "own.mk", "AUTO_APPROVE=1"},
+	}
+	byApply = driver{name: "apply", command: []string{"tfsplit", "apply", "--auto-approve"}}
 
 	thenDestroy       = driver{name: "destroy", command: byApply.command, down: tfsplitDestroy}
-	thenDestroyScript = driver{name: "destroy-sh", file: inDash.file, command: inDash.command, down: generatedDestroy(inDash)}
-	thenDestroyMake   = driver{name: "destroy-make", file: byMakeJ.file, command: byMakeJ.command, down: generatedDestroy(byMakeJ)}
+	thenDestroyScript = driver{
+		name:    "destroy-sh",
+		file:    inDash.file,
+		command: inDash.command,
+		down:    generatedDestroy(inDash),
+	}
+	thenDestroyMake = driver{
+		name:    "destroy-make",
+		file:    byMakeJ.file,
+		command: byMakeJ.command,
+		down:    generatedDestroy(byMakeJ),
+	}
 
 	// byReference applies the expected stages without tfsplit, to check the expectation itself.
 	byReference = driver{name: "reference"}
 
-	drivers = []driver{inDash, byMake, byApply, inBusybox, byMakeJ, thenDestroy, byInclude, thenDestroyScript, thenDestroyMake}
+	drivers = []driver{
+		inDash, byMake, byApply, inBusybox, byMakeJ, thenDestroy, byInclude, thenDestroyScript, thenDestroyMake,
+	}
 )
 
 // ownMakefile is a user's, which includes the generated one. Its first target must stay the default.
@@ -49,28 +73,34 @@ include stages.mk
 // up runs the driver's command. `tfsplit plan` has written its file.
 func (d driver) up(t *testing.T, trial *lab.Trial) {
 	t.Helper()
+
 	if d.name == byInclude.name {
 		labtest.Check(t, trial.Write("own.mk", ownMakefile))
 	}
+
 	output := runStages(t, trial, d.command)
 	if d.name == byInclude.name && !strings.HasSuffix(output, "deployed\n") {
 		t.Errorf("the including Makefile's default target did not run last:\n%s", output)
 	}
 }
 
-// runStages runs a command that shows the engine's own plans, and returns its standard output.
+// runStages runs a command that shows Terraform's own plans, and returns its standard output.
 func runStages(t *testing.T, trial *lab.Trial, command []string) string {
 	t.Helper()
+
 	s := trial.Scenario
 	if command[0] == "tfsplit" {
 		command = slices.Concat(command, s.Flags())
 	}
+
 	result := labtest.Must(t, trial.Env, command[0], command[1:]...)
 	output := result.Output()
 	for _, shown := range s.EngineShows {
 		output = strings.ReplaceAll(output, shown, "")
 	}
+
 	labtest.WantNoSecret(t, "the output of "+command[0], output, s.Secrets)
+
 	return result.Stdout
 }
 
@@ -82,6 +112,7 @@ func tfsplitDestroy(t *testing.T, trial *lab.Trial) {
 func generatedDestroy(d driver) func(*testing.T, *lab.Trial) {
 	return func(t *testing.T, trial *lab.Trial) {
 		t.Helper()
+
 		args := slices.Concat([]string{"plan", "--destroy", "--format", "json", "-o", d.file}, trial.Scenario.Flags())
 		labtest.StagePlan(t, trial.Scenario, trial.Run("tfsplit", args...))
 		runStages(t, trial, d.command)

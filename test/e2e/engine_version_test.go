@@ -15,6 +15,7 @@ const needsNoInit = `resource "random_pet" "app" {}`
 
 func TestTooOldEngineLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
+
 	tooOld, err := lab.Versions{EngineVersion: lab.TooOld}.EnginePath()
 	labtest.Check(t, err)
 	env := newEnv(t, lab.Versions{})
@@ -23,6 +24,7 @@ func TestTooOldEngineLeavesNothingBehind(t *testing.T) {
 	labtest.Must(t, env, tooOld, "init")
 	refused := func(command ...string) {
 		t.Helper()
+
 		result := env.Run("tfsplit", append(command, "--terraform", tooOld)...)
 		wantExit(t, result, 1, "terraform "+lab.TooOld+" is too old")
 		if strings.Contains(result.Stderr, "Planning") {
@@ -32,17 +34,22 @@ func TestTooOldEngineLeavesNothingBehind(t *testing.T) {
 			t.Errorf("%s saved a state: %v, %v", command, state, err)
 		}
 	}
+
 	refused("plan")
 	refused("plan", "--workspace", "new")
 	refused("apply", "--auto-approve")
+
 	// This fails on a lock that was left.
 	labtest.Must(t, env, tooOld, "plan")
 }
 
 func TestScriptTellsItsVersionBeforeItPlans(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, needsNoInit)
-	labtest.Check(t, env.Script(env.Engine, `echo "$1" >>calls; `+env.EnginePath+` "$@"; status=$?; echo ended >>calls; exit $status`))
+	labtest.Check(t,
+		env.Script(env.Engine,
+			`echo "$1" >>calls; `+env.EnginePath+` "$@"; status=$?; echo ended >>calls; exit $status`))
 	labtest.Must(t, env, "tfsplit", "plan")
 	calls, err := env.Read("calls")
 	labtest.Check(t, err)

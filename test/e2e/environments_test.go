@@ -61,7 +61,8 @@ steps:
 		if _, err := os.Stat(filepath.Join(env.Dir, ".terraform", "terraform.tfstate")); err == nil {
 			t.Error("the user's data directory was given a backend")
 		}
-		if installed, _ := filepath.Glob(filepath.Join(env.Dir, ".terraform/providers/*/*/random")); len(installed) != 1 {
+		installed, _ := filepath.Glob(filepath.Join(env.Dir, ".terraform/providers/*/*/random"))
+		if len(installed) != 1 {
 			t.Errorf("the environments do not share the provider: %v", installed)
 		}
 
@@ -72,6 +73,7 @@ steps:
 
 func TestPlanLeavesTheUsersBackendAlone(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	writeFiles(t, env, map[string]string{"main.tf": localBackend + chained, ".tfsplit.yaml": twoEnvironments})
 	labtest.Check(t, env.RunEngine("init", "-backend-config=path=staging.state").Err())

@@ -25,6 +25,7 @@ import (
 // One API server serves them all, in turn: it takes long to start, and one of them stops it.
 func TestFaultsOfACluster(t *testing.T) {
 	t.Parallel()
+
 	cluster, err := labtest.Env(t, lab.Versions{}).StartCluster()
 	labtest.Check(t, err)
 	for _, r := range faultRunners {
@@ -32,6 +33,7 @@ func TestFaultsOfACluster(t *testing.T) {
 		t.Run("late CRD/"+r.name, func(t *testing.T) { lateCRD(t, cluster, r) })
 		t.Run("stale token/"+r.name, func(t *testing.T) { staleToken(t, cluster, r) })
 	}
+
 	t.Run("destroy half applied", func(t *testing.T) { destroyHalfApplied(t, cluster) })
 	t.Run("API server goes away", func(t *testing.T) { serverGoesAway(t, cluster) })
 }
@@ -77,15 +79,18 @@ func serverGoesAway(t *testing.T, cluster *lab.Cluster) {
 		holds = append(holds, s.mark("last.hold"))
 		sites, processes = append(sites, s), append(processes, launch(t, r.unattended(s.Env)))
 	}
+
 	for i, s := range sites {
 		processes[i].until("the last stage", s.made("last"))
 	}
+
 	cluster.StopAPIServer()
 	for i, s := range sites {
 		holds[i]()
 		processes[i].wantFailure("connection refused")
 		s.wantStoppedAfter(4)
 	}
+
 	labtest.Check(t, cluster.StartAPIServer())
 	for _, s := range sites {
 		s.wantRecovery()
@@ -102,6 +107,7 @@ func lateWebhook(t *testing.T, cluster *lab.Cluster, r runner) {
 		launch(t, r.unattended(s.Env, "--wait-timeout", "0s")).wantFailure("failed calling webhook", "--wait-timeout")
 		s.wantStoppedAfter(4)
 	}
+
 	p := launch(t, r.unattended(s.Env))
 	p.untilPaused()
 	up.Store(true)
@@ -113,15 +119,19 @@ func lateWebhook(t *testing.T, cluster *lab.Cluster, r runner) {
 // startWebhook registers a webhook for ConfigMaps with this label. Until up is set, no connection to it comes about.
 func startWebhook(t *testing.T, cluster *lab.Cluster, label string) (up *atomic.Bool) {
 	t.Helper()
+
 	up = new(atomic.Bool)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		var review struct{ Request struct{ UID string } }
 		if err := json.NewDecoder(req.Body).Decode(&review); err != nil {
 			t.Error(err)
 		}
+
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":%q,"allowed":true}}`, review.Request.UID)
+		fmt.Fprintf(w,
+			`{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":%q,"allowed":true}}`, review.Request.UID)
 	}))
+
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.TLS = &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
 		if !up.Load() {
@@ -129,9 +139,14 @@ func startWebhook(t *testing.T, cluster *lab.Cluster, label string) (up *atomic.
 		}
 		return nil, nil
 	}}
+
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	authority := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	authority := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{
+		Type:  "CERTIFICATE",
+		Bytes: server.Certificate().Raw,
+	}))
+
 	_, err := cluster.Request(http.MethodPost, "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations", fmt.Sprintf(`{
 	  "metadata": {"name": %[1]q},
 	  "webhooks": [{
@@ -139,7 +154,9 @@ func startWebhook(t *testing.T, cluster *lab.Cluster, label string) (up *atomic.
 	    "clientConfig": {"url": %[2]q, "caBundle": %[3]q}, "objectSelector": {"matchLabels": {"test": %[1]q}},
 	    "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["configmaps"]}]
 	  }]}`, label, server.URL, authority))
+
 	labtest.Check(t, err)
+
 	return up
 }
 
@@ -158,11 +175,14 @@ resource "kubernetes_manifest" "backup" {
     metadata   = { name = "nightly" }
   }
 }`, ledgerEntry("operator"), group))
+
 	r.generate(t, s.Env)
 	if r.name == applyRunner.name {
-		launch(t, r.unattended(s.Env, "--wait-timeout", "0s")).wantFailure(`no matches for kind "Backup"`, "Stage 1 applied terraform_data.operator", "--wait-timeout")
+		launch(t, r.unattended(s.Env, "--wait-timeout", "0s")).wantFailure(`no matches for kind "Backup"`,
+			"Stage 1 applied terraform_data.operator", "--wait-timeout")
 		labtest.Check(t, s.RunEngine("taint", "terraform_data.operator").Err())
 	}
+
 	p := launch(t, r.unattended(s.Env))
 	p.untilPaused()
 	_, err := cluster.Request(http.MethodPost, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", fmt.Sprintf(`{
@@ -170,6 +190,7 @@ resource "kubernetes_manifest" "backup" {
 	  "spec": {"group": %[1]q, "scope": "Cluster", "names": {"plural": "backups", "kind": "Backup"},
 	    "versions": [{"name": "v1", "served": true, "storage": true,
 	      "schema": {"openAPIV3Schema": {"type": "object", "properties": {"size": {"type": "string"}}}}}]}}`, group))
+
 	labtest.Check(t, err)
 	p.wantSuccess()
 	if !cluster.Has("/apis/" + group + "/v1/backups/nightly") {
@@ -193,7 +214,8 @@ provider "kubernetes" {
 resource "terraform_data" "last" {
   input = file("${var.outside}/revision")
 }`, cluster.Server)+configMap(name))
-	// A unit runs in a copy of its folder.
+
+	// A unit runs in a copy of its directory.
 	s.Setenv("TF_VAR_outside", filepath.Dir(s.Dir))
 	labtest.Check(t, s.Write("../token", "expired"))
 	labtest.Check(t, s.Write("../revision", "one"))

@@ -30,7 +30,10 @@ type runner struct {
 var (
 	applyRunner  = runner{name: "apply", command: []string{"tfsplit", "apply"}}
 	scriptRunner = runner{name: "script", command: []string{"sh", "apply.sh"}}
-	faultRunners = []runner{applyRunner, scriptRunner, {"terragrunt-apply", applyRunner.command, true}, {"terragrunt-script", scriptRunner.command, true}}
+	faultRunners = []runner{
+		applyRunner, scriptRunner, {"terragrunt-apply", applyRunner.command, true},
+		{"terragrunt-script", scriptRunner.command, true},
+	}
 )
 
 // forEachRunner runs a parallel subtest for each, with Terragrunt and without.
@@ -82,10 +85,12 @@ type running struct {
 // launch starts cmd in a process group of its own, as a shell starts a job.
 func launch(t *testing.T, cmd *exec.Cmd) *running {
 	t.Helper()
+
 	p := &running{t: t, cmd: cmd, ended: make(chan struct{})}
 	if cmd.Stdout == nil {
 		cmd.Stdout = p
 	}
+
 	cmd.Stderr = p
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	labtest.Check(t, cmd.Start())
@@ -93,24 +98,29 @@ func launch(t *testing.T, cmd *exec.Cmd) *running {
 		defer close(p.ended)
 		_ = cmd.Wait() // exit reads the outcome.
 	}()
+
 	t.Cleanup(func() {
 		if !p.hasEnded() {
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // It may end meanwhile.
 		}
 	})
+
 	return p
 }
 
 // launchAtTerminal gives cmd a terminal to ask at.
 func launchAtTerminal(t *testing.T, cmd *exec.Cmd) *running {
 	t.Helper()
+
 	keyboard, terminal, err := pty.Open()
 	labtest.Check(t, err)
 	defer terminal.Close()
+
 	t.Cleanup(func() { keyboard.Close() })
 	cmd.Stdin = terminal
 	p := launch(t, cmd)
 	p.keyboard = keyboard
+
 	return p
 }
 
@@ -160,6 +170,7 @@ func (p *running) untilAsked(n int) {
 
 func (p *running) answer(n int, text string) {
 	p.t.Helper()
+
 	p.untilAsked(n)
 	_, err := p.keyboard.WriteString(text + "\n")
 	labtest.Check(p.t, err)
@@ -168,10 +179,12 @@ func (p *running) answer(n int, text string) {
 // signal sends SIGINT to the whole job, as a terminal does, and any other to the command alone.
 func (p *running) signal(sig syscall.Signal) {
 	p.t.Helper()
+
 	pid := p.cmd.Process.Pid
 	if sig == syscall.SIGINT {
 		pid = -pid
 	}
+
 	labtest.Check(p.t, syscall.Kill(pid, sig))
 }
 
@@ -194,6 +207,7 @@ func (p *running) wantFailure(words ...string) {
 	if code := p.exit(); code <= 0 {
 		p.t.Fatalf("%s: exit %d, want a failure\n%s", p.cmd, code, p)
 	}
+
 	wantSaid(p.t, p.String(), words...)
 }
 

@@ -25,7 +25,9 @@ func (r runner) relaysSignals() bool { return r.command[0] == "tfsplit" }
 
 func (p *running) untilWaiting() {
 	p.t.Helper()
-	p.until("the message that it waits for Terraform", func() bool { return strings.Contains(p.String(), "Waiting for") })
+	p.until("the message that it waits for Terraform", func() bool {
+		return strings.Contains(p.String(), "Waiting for")
+	})
 }
 
 func TestFaultSignalDuringPlan(t *testing.T) {
@@ -39,6 +41,7 @@ func TestFaultSignalDuringPlan(t *testing.T) {
 			if r.relaysSignals() {
 				p.untilWaiting()
 			}
+
 			reading.release()
 			p.wantFailure("nterrupted")
 			s.wantStoppedAfter(0)
@@ -49,6 +52,7 @@ func TestFaultSignalDuringPlan(t *testing.T) {
 
 func TestFaultSignalDuringTfsplitPlan(t *testing.T) {
 	t.Parallel()
+
 	s := newLedgeredSite(t, applyRunner, lab.Versions{})
 	reading := s.stallOn(http.MethodGet)
 	p := launch(t, s.Command("tfsplit", "plan", "-o", "apply.sh"))
@@ -60,6 +64,7 @@ func TestFaultSignalDuringTfsplitPlan(t *testing.T) {
 	if _, err := s.Read("apply.sh"); err == nil {
 		t.Error("an interrupted plan wrote its script")
 	}
+
 	s.wantRecovery()
 }
 
@@ -71,6 +76,7 @@ func TestFaultSignalDuringSlowApply(t *testing.T) {
 		process *running
 		saving  *stall
 	}
+
 	var all []stopping
 	for _, r := range faultRunners {
 		for sig, versions := range stopSignals {
@@ -83,6 +89,7 @@ func TestFaultSignalDuringSlowApply(t *testing.T) {
 			if !r.relaysSignals() && sig == syscall.SIGTERM {
 				letGo()
 			}
+
 			p.until("the engine to save its state", saving.reached.Load)
 
 			// The user is impatient. A second interrupt makes Terraform quit at once, so it must not get one.
@@ -93,22 +100,27 @@ func TestFaultSignalDuringSlowApply(t *testing.T) {
 			if r.relaysSignals() || r.inUnit || sig != syscall.SIGINT {
 				p.signal(sig)
 			}
+
 			letGo()
 			all = append(all, stopping{s, p, saving})
 		}
 	}
+
 	minute := time.After(65 * time.Second)
 	t.Parallel()
+
 	<-minute
 	for _, s := range all {
 		if s.process.hasEnded() {
 			t.Fatalf("%s ended while the state was being saved:\n%s", s.runner.name, s.process)
 		}
+
 		s.saving.release()
 		s.process.wantFailure("nterrupted")
 		s.wantStoppedAfter(2)
 		s.wantRecovery()
 	}
+
 	wantSaid(t, all[0].process.String(), "Still waiting for Terraform")
 }
 
@@ -138,11 +150,13 @@ func TestFaultKilledBetweenStages(t *testing.T) {
 		if err != nil || len(plans) != 1 {
 			t.Fatalf("saved plans: %v, %v; want that of the second stage", plans, err)
 		}
+
 		for path, want := range map[string]os.FileMode{plans[0]: 0o600, filepath.Dir(plans[0]): 0o700} {
 			if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
 				t.Errorf("%s: %v, %v; want mode %v", path, info, err, want)
 			}
 		}
+
 		labtest.Check(t, os.RemoveAll(filepath.Dir(plans[0])))
 		s.wantRecovery()
 	})

@@ -64,6 +64,7 @@ type stall struct {
 
 func newSite(t *testing.T, r runner, versions lab.Versions, mainTF string) *site {
 	t.Helper()
+
 	s := &site{Env: newEnv(t, versions), t: t, runner: r}
 	s.backend = s.StartBackend()
 	origin, err := url.Parse(s.backend.Address(""))
@@ -76,22 +77,27 @@ func newSite(t *testing.T, r runner, versions lab.Versions, mainTF string) *site
 		}
 		proxy.ServeHTTP(w, req)
 	}))
+
 	t.Cleanup(front.Close)
-	labtest.Check(t, s.Write("backend.tf", strings.ReplaceAll(s.backend.Block("state"), origin.String(), front.URL+"/")))
+	labtest.Check(t,
+		s.Write("backend.tf", strings.ReplaceAll(s.backend.Block("state"), origin.String(), front.URL+"/")))
 	labtest.Check(t, s.Write("main.tf", mainTF))
 	labtest.Check(t, s.Init())
 	s.Setenv("SITE", s.Dir)
 	if r.inUnit {
 		labtest.Check(t, s.Write("terragrunt.hcl", ""))
 	}
+
 	return s
 }
 
 // newLedgeredSite returns a site that is ready for its runner.
 func newLedgeredSite(t *testing.T, r runner, versions lab.Versions) *site {
 	t.Helper()
+
 	s := newSite(t, r, versions, ledgered)
 	r.generate(t, s.Env)
+
 	return s
 }
 
@@ -100,6 +106,7 @@ func (s *site) stallOn(method string) *stall {
 	held.release = sync.OnceFunc(func() { close(held.open) })
 	s.t.Cleanup(held.release)
 	s.stall.Store(held)
+
 	return held
 }
 
@@ -108,6 +115,7 @@ func (s *site) mark(name string) (remove func()) {
 	labtest.Check(s.t, s.Write(name, ""))
 	remove = func() { os.Remove(filepath.Join(s.Dir, name)) }
 	s.t.Cleanup(remove)
+
 	return remove
 }
 
@@ -121,6 +129,7 @@ func (s *site) made(name string) func() bool {
 // wantStoppedAfter demands that exactly so many resources were created, and that the state holds each.
 func (s *site) wantStoppedAfter(created int) {
 	s.t.Helper()
+
 	state, err := s.backend.State("state")
 	labtest.Check(s.t, err)
 	files, err := filepath.Glob(filepath.Join(s.Dir, "*.made"))
@@ -128,6 +137,7 @@ func (s *site) wantStoppedAfter(created int) {
 	if len(files) != created {
 		s.t.Errorf("%s: created %v, want %d resources", s.runner.name, files, created)
 	}
+
 	for _, file := range files {
 		id, err := os.ReadFile(file)
 		labtest.Check(s.t, err)
@@ -140,12 +150,15 @@ func (s *site) wantStoppedAfter(created int) {
 // wantRecovery demands that no lock or saved plan is left, and that a rerun converges.
 func (s *site) wantRecovery() {
 	s.t.Helper()
+
 	if s.backend.Locked("state") {
 		s.t.Fatalf("%s: the state is still locked", s.runner.name)
 	}
+
 	wantNothingLeft(s.t, &lab.Trial{Env: s.Env, Scenario: &lab.Scenario{}})
 	if left, _ := filepath.Glob(filepath.Join(s.Getenv("TMPDIR"), "tfsplit*")); len(left) > 0 {
 		s.t.Errorf("%s: %v is left", s.runner.name, left)
 	}
+
 	s.runner.converge(s.t, s.Env)
 }

@@ -13,15 +13,16 @@ import (
 func TestFaultProvisionerFails(t *testing.T) {
 	forEachRunner(t, func(t *testing.T, r runner) {
 		s := newLedgeredSite(t, r, lab.Versions{})
-		mend := s.mark("supplier.fail")
+		fix := s.mark("supplier.fail")
 		calls, err := s.Watch()
 		labtest.Check(t, err)
 		launch(t, r.unattended(s.Env)).wantFailure("local-exec provisioner error")
 		if applies := calls.Count("apply"); applies != 1 {
 			t.Errorf("%d applies: one that failed was tried again", applies)
 		}
+
 		s.wantStoppedAfter(2)
-		mend()
+		fix()
 		s.wantRecovery()
 	})
 }
@@ -37,6 +38,7 @@ func TestFaultSecondRunHoldsTheLock(t *testing.T) {
 		if !s.backend.Locked("state") {
 			t.Error("the run that was turned away took the other's lock with it")
 		}
+
 		letGo()
 		first.wantSuccess()
 		s.wantStoppedAfter(2)
@@ -79,6 +81,7 @@ resource "terraform_data" "noise" {
 		if code := p.exit(); code < 0 || code > 1 {
 			t.Errorf("exit %d: it died of the closed pipe\n%s", code, p)
 		}
+
 		s.wantStoppedAfter(4)
 		s.wantRecovery()
 	})

@@ -14,7 +14,7 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-// wantNothingLeft searches the work folder, HOME and TMPDIR for a saved plan, a
+// wantNothingLeft searches the work directory, HOME and TMPDIR for a saved plan, a
 // lock, a secret, or the trace of an instance key that ran as a command.
 func wantNothingLeft(t *testing.T, trial *lab.Trial) {
 	t.Helper()
@@ -23,6 +23,7 @@ func wantNothingLeft(t *testing.T, trial *lab.Trial) {
 			if err != nil || !entry.Type().IsRegular() {
 				return err
 			}
+
 			content, err := os.ReadFile(path)
 			switch name := entry.Name(); {
 			case name == "INJECTED":
@@ -36,6 +37,7 @@ func wantNothingLeft(t *testing.T, trial *lab.Trial) {
 			default:
 				labtest.WantNoSecret(t, path, string(content), trial.Scenario.Secrets)
 			}
+
 			return err
 		}))
 	}

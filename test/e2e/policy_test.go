@@ -50,7 +50,8 @@ func (r stageRunner) run(env *lab.Env, args ...string) lab.Result {
 // writeStages writes the files of every runner.
 func writeStages(t *testing.T, env *lab.Env, args ...string) {
 	t.Helper()
-	labtest.Must(t, env, "tfsplit", slices.Concat([]string{"plan", "-o", "apply.sh", "-o", "stages.json", "-o", "stages.mk"}, args)...)
+	labtest.Must(t, env, "tfsplit",
+		slices.Concat([]string{"plan", "-o", "apply.sh", "-o", "stages.json", "-o", "stages.mk"}, args)...)
 }
 
 func writeFiles(t *testing.T, env *lab.Env, files map[string]string) {
@@ -170,9 +171,12 @@ steps:
 var inProduction = []string{"--environment", "production", "--var", "pass-word=" + secret}
 
 var (
-	sourceAlone = map[string]string{"source.tf": source("input = 1"), "other.tf": `resource "terraform_data" "other" { input = 1 }`}
-	addSeeded   = map[string]string{"main.tf": seeded}
-	newSeeded   = map[string]string{"main.tf": seeded + source("")}
+	sourceAlone = map[string]string{
+		"source.tf": source("input = 1"),
+		"other.tf":  `resource "terraform_data" "other" { input = 1 }`,
+	}
+	addSeeded = map[string]string{"main.tf": seeded}
+	newSeeded = map[string]string{"main.tf": seeded + source("")}
 )
 
 var policyCases = map[string]policyCase{
@@ -208,17 +212,24 @@ var policyCases = map[string]policyCase{
 		allowUnreviewed: true, says: []string{"delete terraform_data.other"},
 	},
 	"a forget that was not reviewed": {
-		engine: lab.Tofu, applied: sourceAlone, later: map[string]string{"other.tf": "removed {\n from = terraform_data.other\n}"},
-		want: isRefused, says: []string{"forget terraform_data.other"},
+		engine:  lab.Tofu,
+		applied: sourceAlone,
+		later:   map[string]string{"other.tf": "removed {\n from = terraform_data.other\n}"},
+		want:    isRefused, says: []string{"forget terraform_data.other"},
 	},
 	"an update that was not reviewed, in a targeted stage": {
 		applied: sourceAlone, reviewed: addSeeded, later: map[string]string{"source.tf": source("input = 2")},
-		want: isRefused, says: []string{"update terraform_data.source"}, calls: []string{"!apply -auto-approve", "!apply -input=false"},
+		want:  isRefused,
+		says:  []string{"update terraform_data.source"},
+		calls: []string{"!apply -auto-approve", "!apply -input=false"},
 	},
 	"an update that was reviewed only for a later stage": {
-		applied:  sourceAlone,
-		reviewed: map[string]string{"source.tf": source("input = 2"), "main.tf": strings.Replace(seeded, "terraform_data.source", "", 1)},
-		later:    map[string]string{"main.tf": seeded}, want: isRefused, says: []string{"update terraform_data.source"},
+		applied: sourceAlone,
+		reviewed: map[string]string{
+			"source.tf": source("input = 2"),
+			"main.tf":   strings.Replace(seeded, "terraform_data.source", "", 1),
+		},
+		later: map[string]string{"main.tf": seeded}, want: isRefused, says: []string{"update terraform_data.source"},
 	},
 	"an update that was not reviewed, in the last stage": {
 		applied: sourceAlone, later: map[string]string{"source.tf": source("input = 2")},
@@ -239,24 +250,34 @@ var policyCases = map[string]policyCase{
 		want:     isRefused, says: []string{`delete terraform_data.queue["orders[live]"]`},
 	},
 	"an update that has become a replacement": {
-		applied: sourceAlone, reviewed: map[string]string{"source.tf": source("input = 2")}, later: map[string]string{"source.tf": source("triggers_replace = 2")},
-		want: isRefused, says: []string{"replace terraform_data.source"},
+		applied:  sourceAlone,
+		reviewed: map[string]string{"source.tf": source("input = 2")},
+		later:    map[string]string{"source.tf": source("triggers_replace = 2")},
+		want:     isRefused, says: []string{"replace terraform_data.source"},
 	},
 	"reviewed replacements with awkward keys": {
-		applied: map[string]string{"main.tf": fmt.Sprintf(awkwardBlock, 1)}, reviewed: map[string]string{"main.tf": fmt.Sprintf(awkwardBlock, 2)},
+		applied:  map[string]string{"main.tf": fmt.Sprintf(awkwardBlock, 1)},
+		reviewed: map[string]string{"main.tf": fmt.Sprintf(awkwardBlock, 2)},
 	},
 	"deletes behind keys that were not known": {
-		applied:  map[string]string{"main.tf": fmt.Sprintf(keyedBy, `"old"`), "m/main.tf": source("")},
-		reviewed: map[string]string{"main.tf": fmt.Sprintf(keyedBy, "terraform_data.new.id") + `resource "terraform_data" "new" {}`},
-		says:     []string{`keys["old"]: Destroying`, "counted[0]: Destroying", `module.m["old"].terraform_data.source: Destroying`},
+		applied: map[string]string{"main.tf": fmt.Sprintf(keyedBy, `"old"`), "m/main.tf": source("")},
+		reviewed: map[string]string{
+			"main.tf": fmt.Sprintf(keyedBy, "terraform_data.new.id") + `resource "terraform_data" "new" {}`,
+		},
+		says: []string{
+			`keys["old"]: Destroying`, "counted[0]: Destroying", `module.m["old"].terraform_data.source: Destroying`,
+		},
 	},
 	"a barrier that the stages no longer remove": {
-		reviewed: newSeeded, later: map[string]string{"main.tf": strings.ReplaceAll(seeded, "seed", "renamed") + source("")},
-		want: fails, says: []string{"may be out of date", "tfsplit plan"},
+		reviewed: newSeeded,
+		later:    map[string]string{"main.tf": strings.ReplaceAll(seeded, "seed", "renamed") + source("")},
+		want:     fails, says: []string{"may be out of date", "tfsplit plan"},
 	},
 	"a flag that changes what is planned": {
 		reviewed: newSeeded, env: map[string]string{"TF_CLI_ARGS_apply": "-lock-timeout 1s --state 'other state'"},
-		want: fails, says: []string{"TF_CLI_ARGS", "-state", "changes what is planned"}, calls: []string{"!plan -input=false"},
+		want:  fails,
+		says:  []string{"TF_CLI_ARGS", "-state", "changes what is planned"},
+		calls: []string{"!plan -input=false"},
 	},
 	"flags reach only their own command, and variables init too": {
 		reviewed: map[string]string{
@@ -326,6 +347,7 @@ func (c policyCase) test(t *testing.T, runner stageRunner) {
 	if c.want == isRefused && strings.Contains(result.Output(), "Destroying") {
 		t.Errorf("something was destroyed:\n%s", result)
 	}
+
 	c.checkCalls(t, log())
 	c.checkSecret(project, result)
 	c.checkStates(project, result)
@@ -341,12 +363,14 @@ func (c policyCase) writeStages(project gitlabProject) {
 		labtest.Check(t, env.Init())
 		labtest.Check(t, env.Apply(nil))
 	}
+
 	project.writeAll(c.reviewed)
 
 	var flags []string
 	for _, flag := range c.planFlags {
 		flags = append(flags, project.expand(flag))
 	}
+
 	if c.upFirst {
 		labtest.Check(t, byApplyAlone.run(env, flags...).Err())
 		flags = append(flags, "--destroy")
@@ -356,6 +380,7 @@ func (c policyCase) writeStages(project gitlabProject) {
 	if c.forecast {
 		command = "check"
 	}
+
 	files := []string{"-o", "stages.json", "-o", "apply.sh", "-o", "stages.mk", "-o", "child.gitlab-ci.yml"}
 	labtest.Must(t, env, "tfsplit", slices.Concat([]string{command, "--auto-approve"}, files, flags)...)
 }
@@ -443,12 +468,14 @@ func (c policyCase) checkStates(project gitlabProject, result lab.Result) {
 	}
 }
 
-// logCalls notes each call of the engine: its arguments, then " | ", then the words that it takes from the environment.
+// logCalls notes each call of Terraform: its arguments, then " | ", then the words that it takes from the environment.
 func logCalls(t *testing.T, env *lab.Env) func() []string {
 	t.Helper()
+
 	path := filepath.Join(env.Root, "calls.log")
 	labtest.Check(t, env.Script(env.Engine, fmt.Sprintf(
 		`printf '%%s | %%s\n' "$*" "$(printenv TF_CLI_ARGS "TF_CLI_ARGS_$1" | tr '\n' ' ')" >>'%s'; exec '%s' "$@"`, path, env.EnginePath)))
+
 	return func() []string {
 		content, _ := os.ReadFile(path) // Absent before the first call.
 		return strings.Split(string(content), "\n")
@@ -457,8 +484,11 @@ func logCalls(t *testing.T, env *lab.Env) func() []string {
 
 func TestScriptKeepsValuesOffTheCommandLine(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
-	writeFiles(t, env, map[string]string{"main.tf": "terraform {\n backend \"local\" {}\n}\nvariable \"v\" { ephemeral = true }\n" + source("")})
+	writeFiles(t, env, map[string]string{
+		"main.tf": "terraform {\n backend \"local\" {}\n}\nvariable \"v\" { ephemeral = true }\n" + source(""),
+	})
 	writeStages(t, env, "--var", "v=planted", "--backend-config", "path=planted.tfstate")
 	log := logCalls(t, env)
 	env.Setenv("TF_VAR_v", "planted")
@@ -469,6 +499,7 @@ func TestScriptKeepsValuesOffTheCommandLine(t *testing.T) {
 			t.Errorf("ps shows a value: %s", arguments)
 		}
 	}
+
 	if _, err := env.Read("planted.tfstate"); err != nil {
 		t.Error(err)
 	}
@@ -476,14 +507,17 @@ func TestScriptKeepsValuesOffTheCommandLine(t *testing.T) {
 
 func TestScriptKnowsAnEngineByItsVersion(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{Engine: lab.Tofu}, source(""))
 	writeStages(t, env)
 	terraform, err := lab.Versions{}.EnginePath()
 	labtest.Check(t, err)
 	labtest.Check(t, env.Link("tofu", terraform))
-	if result := byScript.run(env); result.Exit != 1 || !strings.Contains(result.Stderr, "these stages are for OpenTofu") {
+	result := byScript.run(env)
+	if result.Exit != 1 || !strings.Contains(result.Stderr, "these stages are for OpenTofu") {
 		t.Fatalf("Terraform stood in for OpenTofu:\n%s", result)
 	}
+
 	labtest.Check(t, env.Link("terraform", env.EnginePath))
 	env.Setenv("TERRAFORM", "terraform")
 	result := byScript.run(env)
@@ -493,11 +527,13 @@ func TestScriptKnowsAnEngineByItsVersion(t *testing.T) {
 
 func TestSavedStageCanBeShownAlone(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	writeFiles(t, env, newSeeded)
 	writeStages(t, env)
 	labtest.Check(t, bySaved.run(env, "--through", "1").Err())
-	wantSaid(t, wantCalls(t, env, 0, 1, 0, "apply", "--stages", "stages.json", "--dry-run", "--through", "2").Stdout, "terraform_data.keys[", "Nothing was applied")
+	wantSaid(t, wantCalls(t, env, 0, 1, 0, "apply", "--stages", "stages.json", "--dry-run", "--through", "2").Stdout,
+		"terraform_data.keys[", "Nothing was applied")
 }
 
 // The first apply fails with what real providers printed.
@@ -515,6 +551,7 @@ func TestFailedApplyIsTreatedAlike(t *testing.T) {
 		for _, runner := range []stageRunner{byScript, bySaved} {
 			t.Run(test.recording+"/"+runner.name, func(t *testing.T) {
 				t.Parallel()
+
 				env := newModule(t, lab.Versions{}, source(""))
 				writeStages(t, env)
 				listHelmRelease(t, env)
@@ -539,6 +576,7 @@ var colorsAndBoxes = regexp.MustCompile(`\x1b\[31mâ”‚\x1b\[0m |\x1b\[[0-9;]*m|[â
 // listHelmRelease adds a release to the saved stage plan and its script, which then know how one can fail.
 func listHelmRelease(t *testing.T, env *lab.Env) {
 	t.Helper()
+
 	saved, err := env.Read("stages.json")
 	labtest.Check(t, err)
 

@@ -13,8 +13,10 @@ import (
 )
 
 var (
-	driversFlag  = flag.String("drivers", "", "run each scenario with these `drivers`: all, reference, or names with commas")
-	pairingsFlag = flag.String("pairings", "", "run each scenario on these `pairings`: all, sample, or names with commas")
+	driversFlag = flag.String("drivers", "",
+		"run each scenario with these `drivers`: all, reference, or names with commas")
+	pairingsFlag = flag.String("pairings", "",
+		"run each scenario on these `pairings`: all, sample, or names with commas")
 )
 
 // scenarioRun is one run of TestScenarios.
@@ -43,6 +45,7 @@ var suitedDrivers = map[string]driver{
 // chooseRuns gives each scenario one driver and one pinned engine, unless the flags ask for more.
 func chooseRuns(t *testing.T) []scenarioRun {
 	t.Helper()
+
 	scenarios, err := lab.Scenarios()
 	labtest.Check(t, err)
 	chosenDrivers := chooseByName(t, *driversFlag, drivers, func(d driver) string { return d.name }, byReference)
@@ -60,19 +63,23 @@ func chooseRuns(t *testing.T) []scenarioRun {
 			}
 		}
 	}
+
 	return runs
 }
 
 // choosePairings returns the rule that the flag asks for.
 func choosePairings(t *testing.T) func(s *lab.Scenario, turn int) []lab.Pairing {
 	t.Helper()
+
 	switch *pairingsFlag {
 	case "":
 		return pinnedPairing
 	case "sample":
 		return samplePairings
 	}
+
 	chosen := chooseByName(t, *pairingsFlag, lab.Pairings, func(p lab.Pairing) string { return p.Name })
+
 	return func(*lab.Scenario, int) []lab.Pairing { return chosen }
 }
 
@@ -80,6 +87,7 @@ func pinnedPairing(s *lab.Scenario, turn int) []lab.Pairing {
 	if turn%2 == 1 || s.NotOn[lab.PinnedTerraform.Name] != "" {
 		return []lab.Pairing{lab.PinnedTofu}
 	}
+
 	return []lab.Pairing{lab.PinnedTerraform}
 }
 
@@ -89,6 +97,7 @@ func samplePairings(s *lab.Scenario, turn int) []lab.Pairing {
 	if s.ByVersion {
 		return lab.Pairings
 	}
+
 	older := slices.DeleteFunc(slices.Clone(lab.Pairings), func(p lab.Pairing) bool { return p.Providers == nil })
 	return older[turn%len(older):][:1]
 }
@@ -102,16 +111,20 @@ func driversFor(s *lab.Scenario, chosen []driver, turn int) []driver {
 	if d, ok := suitedDrivers[s.Name]; ok {
 		return []driver{d}
 	}
+
 	fitting := driversFor(s, drivers, turn)
+
 	return []driver{fitting[turn%len(fitting)]}
 }
 
 // chooseByName reads a flag's value. Those in extra must be asked for by name.
 func chooseByName[T any](t *testing.T, value string, all []T, nameOf func(T) string, extra ...T) []T {
 	t.Helper()
+
 	if value == "all" {
 		return all
 	}
+
 	var chosen []T
 	known := slices.Concat(all, extra)
 	for _, name := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' }) {
@@ -121,5 +134,6 @@ func chooseByName[T any](t *testing.T, value string, all []T, nameOf func(T) str
 		}
 		chosen = append(chosen, known[i])
 	}
+
 	return chosen
 }

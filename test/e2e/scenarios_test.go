@@ -23,12 +23,14 @@ func TestScenarios(t *testing.T) {
 	for _, r := range chooseRuns(t) {
 		t.Run(r.name(), func(t *testing.T) {
 			t.Parallel()
+
 			trial := newTrial(t, r.pairing.Versions, r.scenario.Name)
 			if r.scenario.Exit != 0 {
 				wantRefusal(t, trial, r.driver)
 			} else {
 				wantConvergence(t, trial, r.driver)
 			}
+
 			wantNothingLeft(t, trial)
 		})
 	}
@@ -36,15 +38,19 @@ func TestScenarios(t *testing.T) {
 
 func watchEngine(t *testing.T, trial *lab.Trial) *lab.Calls {
 	t.Helper()
+
 	calls, err := trial.Watch()
 	labtest.Check(t, err)
+
 	return calls
 }
 
 func localState(t *testing.T, trial *lab.Trial) lab.State {
 	t.Helper()
+
 	state, err := trial.LocalState()
 	labtest.Check(t, err)
+
 	return state
 }
 
@@ -57,11 +63,13 @@ func wantUntouched(t *testing.T, trial *lab.Trial, calls *lab.Calls) {
 
 func wantRefusal(t *testing.T, trial *lab.Trial, d driver) {
 	t.Helper()
+
 	calls := watchEngine(t, trial)
 	args := []string{"plan", "-o", d.file}
 	if d.file == "" {
 		args = d.command[1:]
 	}
+
 	result := trial.Run("tfsplit", slices.Concat(args, trial.Scenario.Flags())...)
 	labtest.WantRefusal(t, trial.Scenario, result)
 	wantUntouched(t, trial, calls)
@@ -72,6 +80,7 @@ func wantRefusal(t *testing.T, trial *lab.Trial, d driver) {
 
 func wantConvergence(t *testing.T, trial *lab.Trial, d driver) {
 	t.Helper()
+
 	s := trial.Scenario
 	if d.name == byReference.name {
 		applyReference(t, trial)
@@ -86,12 +95,14 @@ func wantConvergence(t *testing.T, trial *lab.Trial, d driver) {
 			t.Errorf("%d applies for %d stages", got, len(s.Stages)+1)
 		}
 	}
+
 	labtest.Check(t, trial.Converged(s.Flags()...))
 	for _, address := range s.MustChange {
 		if localState(t, trial)[address] == trial.Start[address] {
 			t.Errorf("the change to %s was lost", address)
 		}
 	}
+
 	if d.down != nil {
 		d.down(t, trial)
 		if left := localState(t, trial).Addresses(); len(left) > 0 {
@@ -102,17 +113,20 @@ func wantConvergence(t *testing.T, trial *lab.Trial, d driver) {
 
 func applyReference(t *testing.T, trial *lab.Trial) {
 	t.Helper()
+
 	for _, targets := range trial.Scenario.Stages {
 		labtest.Check(t, trial.ApplyStage(targets))
 	}
+
 	wantEarly(t, trial, localState(t, trial))
 	labtest.Check(t, trial.ApplyStage(nil))
 }
 
 // planStages runs `tfsplit plan`, which must change nothing, and
-// then has it work the same stages out from what that plan printed.
+// then has it compute the same stages from what that plan printed.
 func planStages(t *testing.T, trial *lab.Trial, file string) {
 	t.Helper()
+
 	s := trial.Scenario
 	calls := watchEngine(t, trial)
 	saved, err := calls.Save()
@@ -121,10 +135,15 @@ func planStages(t *testing.T, trial *lab.Trial, file string) {
 	if file != "" {
 		args = append(args, "-o", file)
 	}
+
 	live := labtest.StagePlan(t, s, trial.Run("tfsplit", args...))
 	labtest.WantStages(t, s, live)
 
-	args = []string{"plan", "--format", "json", "--from-log", filepath.Join(saved, "plan"), "--from-plan", filepath.Join(saved, "show")}
+	args = []string{
+		"plan", "--format", "json", "--from-log", filepath.Join(saved, "plan"),
+		"--from-plan", filepath.Join(saved, "show"),
+	}
+
 	fromLog := labtest.StagePlan(t, s, trial.Run("tfsplit", slices.Concat(args, s.Flags())...))
 	if diff := cmp.Diff(labtest.Targets(live), labtest.Targets(fromLog)); diff != "" {
 		t.Errorf("the saved log gives other stages (-live +saved):\n%s", diff)
@@ -132,21 +151,24 @@ func planStages(t *testing.T, trial *lab.Trial, file string) {
 	if got := calls.Count("plan"); got != 1 && (got != 2 || s.Before == nil) {
 		t.Errorf("tfsplit ran %d plans: an empty environment takes one, and any other two at most", got)
 	}
+
 	wantUntouched(t, trial, calls)
 	labtest.Check(t, os.RemoveAll(saved))
 }
 
 var generatedKey = regexp.MustCompile(`\["[0-9a-f-]{36}"\]`)
 
-// wantEarly judges the state before the last stage, which is nil where there was only one.
+// wantEarly checks the state before the last stage, which is nil where there was only one.
 func wantEarly(t *testing.T, trial *lab.Trial, early lab.State) {
 	t.Helper()
+
 	var got []string
 	if early != nil {
 		for _, address := range early.Changed(trial.Start) {
 			got = append(got, generatedKey.ReplaceAllString(address, "[*]"))
 		}
 	}
+
 	sorted := cmpopts.SortSlices(strings.Compare)
 	if diff := cmp.Diff(trial.Scenario.Early, got, sorted, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("changed before the last stage (-want +got):\n%s", diff)

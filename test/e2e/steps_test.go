@@ -16,10 +16,10 @@ import (
 
 var byApplyAlone = stageRunner{"apply", []string{"tfsplit", "apply", "--auto-approve"}, 4}
 
-// handedOn must reach the engine as it is.
+// handedOn must reach Terraform as it is.
 const handedOn = "planted $(touch INJECTED) `touch INJECTED` 'a' \"b\" \\n = #"
 
-// pushedService cannot start without an image, nor without the token that pushing it hands on.
+// pushedService cannot start without an image, nor without the token that the push exports.
 var pushedService = map[string]string{
 	"main.tf": `
 variable "revision" { default = 1 }
@@ -46,10 +46,12 @@ steps:
 
 func wantPushes(t *testing.T, env *lab.Env, result lab.Result, succeeds bool, want int) {
 	t.Helper()
+
 	pushes, _ := env.Read("../home/pushes") // Absent before the first.
 	if (result.Exit == 0) != succeeds || len(pushes) != want {
 		t.Fatalf("%d pushes, want %d and success to be %t:\n%s", len(pushes), want, succeeds, result)
 	}
+
 	labtest.WantNoSecret(t, "the output", result.Output(), []string{"planted"})
 	if _, err := env.Read("INJECTED"); err == nil {
 		t.Error("a name or a value ran as a command")
@@ -61,6 +63,7 @@ func TestStepRunsWhileItIsDue(t *testing.T) {
 	for _, r := range []stageRunner{byScript, bySaved, byApplyAlone} {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
+
 			env := newEnv(t, lab.Versions{})
 			failing := func(what string) { labtest.Must(t, env, "sh", "-c", "rm -f ~/*-fails; touch ~/"+what+"-fails") }
 			writeFiles(t, env, pushedService)
@@ -89,6 +92,7 @@ func TestStepRunsWhileItIsDue(t *testing.T) {
 
 func TestEachJobRunsItsOwnStageAndGetsTheValue(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	writeFiles(t, env, pushedService)
 	writeFiles(t, env, map[string]string{"third.tf": `
@@ -96,6 +100,7 @@ resource "terraform_data" "third" {
   for_each = toset([terraform_data.service.id])
   provisioner "local-exec" { command = "printenv TOKEN | cmp -s - token" }
 }`})
+
 	writeStages(t, env)
 	for pushes, stage := range []string{"1", "2", "3"} {
 		result := bySaved.run(env, "--from", stage, "--through", stage)
@@ -104,12 +109,14 @@ resource "terraform_data" "third" {
 			t.Errorf("another stage than %s ran:\n%s", stage, result)
 		}
 	}
+
 	wantPushes(t, env, bySaved.run(env), true, 2)
 	labtest.Check(t, env.Converged())
 }
 
 func TestStepPrecedesItsBeforeWhenEveryPlanChangesItsAfter(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	writeFiles(t, env, map[string]string{
 		"main.tf": `
@@ -120,12 +127,14 @@ resource "terraform_data" "service" {
 }`,
 		".tfsplit.yaml": "steps: [{name: push, after: terraform_data.build, before: terraform_data.service, run: touch pushed}]",
 	})
+
 	writeStages(t, env)
 	labtest.Check(t, bySaved.run(env).Err())
 }
 
 func TestMakeHandsValuesOn(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	writeFiles(t, env, pushedService)
 	writeStages(t, env)
@@ -149,8 +158,12 @@ func TestStepsPauseAndWait(t *testing.T) {
 	for _, r := range []stageRunner{byScript, byApplyAlone} {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
+
 			env := newEnv(t, lab.Versions{})
-			writeFiles(t, env, map[string]string{"main.tf": zoneAndCertificate, ".tfsplit.yaml": pauseThenWait + "defaults: {wait_timeout: 0s}"})
+			writeFiles(t, env, map[string]string{
+				"main.tf":       zoneAndCertificate,
+				".tfsplit.yaml": pauseThenWait + "defaults: {wait_timeout: 0s}",
+			})
 			writeStages(t, env)
 			for _, try := range []struct {
 				flags []string
@@ -165,6 +178,7 @@ func TestStepsPauseAndWait(t *testing.T) {
 					t.Fatal(result)
 				}
 			}
+
 			wantInState(t, env, "terraform_data.zone")
 			writeFiles(t, env, map[string]string{".tfsplit.yaml": pauseThenWait})
 			env.Setenv("TFSPLIT_WAIT_SECONDS", "60")
@@ -176,6 +190,7 @@ func TestStepsPauseAndWait(t *testing.T) {
 
 func TestSavedStagesRunOnlyTheirOwnCommands(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	step := "steps: {name: s, after: terraform_data.zone, before: terraform_data.certificate, run: touch %s}"
 	writeFiles(t, env, map[string]string{"main.tf": zoneAndCertificate, ".tfsplit.yaml": fmt.Sprintf(step, "reviewed")})
@@ -183,6 +198,7 @@ func TestSavedStagesRunOnlyTheirOwnCommands(t *testing.T) {
 	if _, err := env.Read("reviewed"); err == nil {
 		t.Fatal("plan ran a step")
 	}
+
 	writeFiles(t, env, map[string]string{".tfsplit.yaml": fmt.Sprintf(step, "later")})
 	labtest.Check(t, bySaved.run(env).Err())
 	labtest.Must(t, env, "sh", "-c", "test -f reviewed && test ! -f later")
@@ -193,8 +209,10 @@ func TestGitLabRunsSteps(t *testing.T) {
 		planFlags, manual []string
 		pushes            int
 	}{
-		"in each job that needs its values": {nil, []string{"--manual", "apply-1", "--manual", "step-1-delegate", "--manual", "apply-2"}, 2},
-		"once where there is no gate":       {[]string{"--auto-approve"}, []string{"--manual", "step-1-delegate"}, 1},
+		"in each job that needs its values": {
+			nil, []string{"--manual", "apply-1", "--manual", "step-1-delegate", "--manual", "apply-2"}, 2,
+		},
+		"once where there is no gate": {[]string{"--auto-approve"}, []string{"--manual", "step-1-delegate"}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newGitLabProject(t)
@@ -202,12 +220,15 @@ func TestGitLabRunsSteps(t *testing.T) {
 			p.write("backend.tf", p.backend.Block("main"))
 			p.write(".tfsplit.yaml", strings.Replace(pushedService[".tfsplit.yaml"], "steps:",
 				"steps:\n  - {name: delegate, after: terraform_data.registry, before: terraform_data.service, pause: Call.}", 1))
-			labtest.Must(t, p.Env, "tfsplit", append([]string{"check", "-o", "child.gitlab-ci.yml"}, test.planFlags...)...)
+			labtest.Must(t, p.Env, "tfsplit",
+				append([]string{"check", "-o", "child.gitlab-ci.yml"}, test.planFlags...)...)
 			result := p.child(test.manual...)
 			wantPushes(t, p.Env, result, true, test.pushes)
 			p.wantObjects(result, "main", 2)
-			artifacts := labtest.Must(t, p.Env, "find", ".gitlab-ci-local/artifacts", "-path", "*plan-2*", "-name", "*.tfplan")
-			if leaks := p.Run("grep", "-rl", "planted", ".gitlab-ci-local/artifacts"); leaks.Stdout+artifacts.Stdout != "" {
+			artifacts := labtest.Must(t, p.Env, "find", ".gitlab-ci-local/artifacts", "-path", "*plan-2*",
+				"-name", "*.tfplan")
+			leaks := p.Run("grep", "-rl", "planted", ".gitlab-ci-local/artifacts")
+			if leaks.Stdout+artifacts.Stdout != "" {
 				t.Errorf("artifacts may hold the value: %s%s", leaks.Stdout, artifacts.Stdout)
 			}
 		})
@@ -247,6 +268,7 @@ steps:
 
 func TestStepUnsealsVault(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	labtest.Check(t, err)
@@ -257,12 +279,14 @@ func TestStepUnsealsVault(t *testing.T) {
 		"main.tf": fmt.Sprintf(vaultModule, address), ".tfsplit.yaml": vaultSteps,
 		"vault.hcl": fmt.Sprintf("disable_mlock = true\ndisable_clustering = true\nstorage \"inmem\" {}\nlistener \"tcp\" {\n address = %q\n tls_disable = true\n}\n", address),
 	})
+
 	t.Cleanup(func() {
 		text, _ := env.Read("vault.pid") // Absent if the server never started.
 		if pid, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
 			labtest.Check(t, syscall.Kill(pid, syscall.SIGTERM))
 		}
 	})
+
 	result := byApplyAlone.run(env)
 	labtest.Check(t, result.Err())
 	token := strings.TrimSpace(labtest.Must(t, env, "sed", "-n", "s/^Initial Root Token: //p", "keys").Stdout)
@@ -276,6 +300,7 @@ func TestSignalStopsAStep(t *testing.T) {
 	for _, r := range []stageRunner{byScript, bySaved} {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
+
 			env := newEnv(t, lab.Versions{})
 			writeFiles(t, env, map[string]string{"main.tf": zoneAndCertificate, ".tfsplit.yaml": `
 steps:
@@ -288,6 +313,7 @@ steps:
 			if _, err := env.Read("cleaned-up"); err != nil || result.Exit == 0 {
 				t.Errorf("the step was not told to stop, or not waited for:\n%s", result)
 			}
+
 			wantInState(t, env, "terraform_data.zone")
 		})
 	}
@@ -299,6 +325,7 @@ func TestStepIsDueWhereThePlanFailsWithoutIt(t *testing.T) {
 	for _, r := range []stageRunner{byScript, bySaved, byApplyAlone} {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
+
 			env := newEnv(t, lab.Versions{})
 			writeFiles(t, env, map[string]string{
 				"main.tf": source("") + `module "user" { source = "./user" }`,

@@ -77,8 +77,15 @@ func TestTerragruntEstateEndsAsWithTerragruntAlone(t *testing.T) {
 	const app = "small real stable live built"
 	want := map[string]estateOutcome{
 		"apply": {
-			Inputs: map[string]string{"network/network": "real", "shop/shop": "open", "app/registry": app, "app/service": app},
-			Hooks:  []string{"app announce", "app build", "network announce", "network build", "shop announce", "shop build"},
+			Inputs: map[string]string{
+				"network/network": "real",
+				"shop/shop":       "open",
+				"app/registry":    app,
+				"app/service":     app,
+			},
+			Hooks: []string{
+				"app announce", "app build", "network announce", "network build", "shop announce", "shop build",
+			},
 		},
 		"destroy": {
 			Inputs: map[string]string{"network/network": "real", "shop/shop": "open"},
@@ -93,6 +100,7 @@ func TestTerragruntEstateEndsAsWithTerragruntAlone(t *testing.T) {
 	} {
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()
+
 			env := newEnv(t, lab.Versions{Engine: lab.Tofu})
 			linkAsEngine(t, env)
 			archive, err := txtar.ParseFile("testdata/estate.txtar")
@@ -116,6 +124,7 @@ func TestTerragruntEstateEndsAsWithTerragruntAlone(t *testing.T) {
 
 func TestAsEngineStagesOnlyApplyAndDestroy(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	link := linkAsEngine(t, env)
 	labtest.Check(t, env.Write("infra/main.tf", chained+`variable "v" {}`+"\n"+`output "it" { value = var.v }`))
@@ -147,6 +156,7 @@ func TestAsEngineStagesOnlyApplyAndDestroy(t *testing.T) {
 
 func TestAsEngineNeverRunsItselfAsTheEngine(t *testing.T) {
 	t.Parallel()
+
 	env := newModule(t, lab.Versions{}, chained)
 	link := linkAsEngine(t, env)
 	labtest.Must(t, env, "tfsplit", "plan", "--terraform", link)
@@ -163,6 +173,7 @@ func TestAsEngineNeverRunsItselfAsTheEngine(t *testing.T) {
 
 func TestTerragruntAsksAtEachStageOfEachUnit(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
 	env.Setenv("TG_DOWNLOAD_DIR", filepath.Join(env.Root, "downloads"))
 	labtest.Check(t, env.Script("pinned", `echo "$1" >>`+env.Dir+`/pinned.log; exec `+env.EnginePath+` "$@"`))

@@ -17,10 +17,12 @@ import (
 // newUnits returns an environment with the units of testdata/terragrunt.txtar.
 func newUnits(t *testing.T, versions lab.Versions) *lab.Env {
 	t.Helper()
+
 	env := newEnv(t, versions)
 	archive, err := txtar.ParseFile("testdata/terragrunt.txtar")
 	labtest.Check(t, err)
 	labtest.Check(t, txtar.Write(archive, env.Dir))
+
 	return env
 }
 
@@ -29,17 +31,21 @@ func wantExit(t *testing.T, result lab.Result, exit int, words ...string) {
 	if result.Exit != exit {
 		t.Fatalf("want exit %d\n%s", exit, result)
 	}
+
 	wantSaid(t, result.Stdout+result.Stderr, words...)
 }
 
 func TestTerragruntUnitsGoUpAndDown(t *testing.T) {
 	t.Parallel()
+
 	env := newUnits(t, lab.Versions{Engine: lab.Tofu})
-	wantExit(t, env.Run("tfsplit", "plan", "--all"), 0, "on mock outputs of ../network", "live/dns cannot be planned yet")
+	wantExit(t, env.Run("tfsplit", "plan", "--all"), 0,
+		"on mock outputs of ../network", "live/dns cannot be planned yet")
 
 	// The flag wins over extra_arguments, and its value is on no command line.
 	labtest.Check(t, env.Script(env.Engine, `echo "$*" >>`+env.Dir+`/seen; exec `+env.EnginePath+` "$@"`))
-	wantExit(t, env.Run("tfsplit", "plan", "live/app", "--var", "size=xxl", "--verbose"), 0, `terraform_data.sized["xxl"]`)
+	wantExit(t, env.Run("tfsplit", "plan", "live/app", "--var", "size=xxl", "--verbose"), 0,
+		`terraform_data.sized["xxl"]`)
 	wantInFile(t, env, "seen", "-detailed-exitcode", true)
 	wantInFile(t, env, "seen", "xxl", false)
 
@@ -60,33 +66,43 @@ func TestTerragruntUnitsGoUpAndDown(t *testing.T) {
 
 func TestTerragruntStopsAtTheFirstUnitThatFails(t *testing.T) {
 	t.Parallel()
+
 	env := newUnits(t, lab.Versions{})
-	labtest.Check(t, env.Write("live/network/broken.tf", `resource "terraform_data" "broken" { input = local.nothing }`))
-	wantExit(t, env.Run("tfsplit", "apply", "--all", "--auto-approve"), 3, "==> live/network", "broken.tf", "live/app' did not run")
+	labtest.Check(t,
+		env.Write("live/network/broken.tf", `resource "terraform_data" "broken" { input = local.nothing }`))
+	wantExit(t, env.Run("tfsplit", "apply", "--all", "--auto-approve"), 3,
+		"==> live/network", "broken.tf", "live/app' did not run")
 }
 
 func TestTerragruntCheckNamesTheSourceAndRunsNoHook(t *testing.T) {
 	t.Parallel()
+
 	env := newUnits(t, lab.Versions{})
 	result := env.Run("tfsplit", "check", "live/app", "--format", "json")
-	wantExit(t, result, 0, `"file": "../../modules/app/main.tf"`, `"terragrunt": true`, `terraform_data.sized[\"prod\"]`)
-	if _, err := os.Stat(filepath.Join(env.Dir, "hooked")); err == nil || strings.Contains(result.Stdout, ".terragrunt-cache") {
+	wantExit(t, result, 0, `"file": "../../modules/app/main.tf"`, `"terragrunt": true`,
+		`terraform_data.sized[\"prod\"]`)
+	_, err := os.Stat(filepath.Join(env.Dir, "hooked"))
+	if err == nil || strings.Contains(result.Stdout, ".terragrunt-cache") {
 		t.Errorf("a hook ran, or the cache is named\n%s", result)
 	}
+
 	wantExit(t, env.Run("tfsplit", "check", "live/dns"), 0, "no outputs yet of ../network")
 }
 
 func TestTerragruntRefusals(t *testing.T) {
 	t.Parallel()
 	env := newUnits(t, lab.Versions{})
-	wantExit(t, env.Run("terragrunt", "exec", "--working-dir", "live/network", "--", "tfsplit", "apply", "--auto-approve"), 1,
+	wantExit(t,
+		env.Run("terragrunt", "exec", "--working-dir", "live/network", "--", "tfsplit", "apply", "--auto-approve"), 1,
 		"under `terragrunt exec`", "Run tfsplit itself in the unit")
 }
 
 func TestTerragruntRunsSavedStagesThatNoFileCould(t *testing.T) {
 	t.Parallel()
+
 	env := newEnv(t, lab.Versions{})
-	labtest.Check(t, env.Write("main.tf", chained+`variable "v" { default = "plain" }`+"\n"+`output "it" { value = var.v }`))
+	labtest.Check(t,
+		env.Write("main.tf", chained+`variable "v" { default = "plain" }`+"\n"+`output "it" { value = var.v }`))
 	labtest.Check(t, env.Write("terragrunt.hcl", `
 terraform {
   extra_arguments "late" {
@@ -99,7 +115,9 @@ terraform {
 	labtest.Must(t, env, "tfsplit", "check", "-o", "stages.json")
 	wantExit(t, env.Run("tfsplit", "render", "stages.json", "-o", "apply.sh"), 4, "extra_arguments")
 	wantInFile(t, env, "apply.sh", "#!", false)
-	wantExit(t, env.Run("tfsplit", "check", "-o", "apply.sh", "--allow", "terragrunt"), 0, "Allowed by --allow terragrunt")
+	wantExit(t, env.Run("tfsplit", "check", "-o", "apply.sh", "--allow", "terragrunt"), 0,
+		"Allowed by --allow terragrunt")
 
-	wantExit(t, env.Run("sh", "-c", "cat stages.json | tfsplit apply --stages /dev/stdin --auto-approve"), 0, `it = "real"`)
+	wantExit(t, env.Run("sh", "-c", "cat stages.json | tfsplit apply --stages /dev/stdin --auto-approve"), 0,
+		`it = "real"`)
 }

@@ -16,19 +16,23 @@ func (e *Env) StartAWS(bucket string) error {
 	if err != nil {
 		return err
 	}
+
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return err
 	}
+
 	dir, err := os.MkdirTemp(e.Root, "aws")
 	if err != nil {
 		return err
 	}
 
-	moto, err := startDaemonWithEnv(dir, []string{"MOTO_IAM_LOAD_MANAGED_POLICIES=true"}, "moto_server", "-H", host, "-p", port)
+	settings := []string{"MOTO_IAM_LOAD_MANAGED_POLICIES=true"}
+	moto, err := startDaemonWithEnv(dir, settings, "moto_server", "-H", host, "-p", port)
 	if err != nil {
 		return err
 	}
+
 	e.cleanups = append(e.cleanups, func() error {
 		moto.stop()
 		return nil

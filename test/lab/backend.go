@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// Backend is a server for the engine's http backend, with locking. It holds any
+// Backend is a server for Terraform's http backend, with locking. It holds any
 // number of states, each under a name.
 type Backend struct {
 	server *httptest.Server
@@ -22,7 +22,8 @@ type Backend struct {
 func (e *Env) StartBackend() *Backend {
 	b := &Backend{states: map[string][]byte{}, locks: map[string][]byte{}}
 	b.server = httptest.NewServer(http.HandlerFunc(b.serve))
-	e.cleanups = append(e.cleanups, func() error { b.server.Close(); return nil })
+	e.closeLater(b.server)
+
 	return b
 }
 
@@ -59,7 +60,9 @@ func (b *Backend) Locked(name string) bool {
 func (b *Backend) Lock(name string) (unlock func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+
 	b.locks[name] = []byte(`{"ID":"held-by-the-lab","Operation":"OperationTypeApply","Who":"lab"}`)
+
 	return func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -73,15 +76,17 @@ func (b *Backend) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+
 	status, answer := b.answer(r.Method, r.URL.Path[1:], r.URL.Query().Get("ID"), body)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(answer) // The engine may have been killed meanwhile.
+	_, _ = w.Write(answer) // Terraform may have been killed meanwhile.
 }
 
 func (b *Backend) answer(method, name, id string, body []byte) (int, []byte) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+
 	lock := b.locks[name]
 	switch {
 	case method == http.MethodGet && b.states[name] == nil:
@@ -102,6 +107,7 @@ func (b *Backend) answer(method, name, id string, body []byte) (int, []byte) {
 	default:
 		return http.StatusMethodNotAllowed, nil
 	}
+
 	return http.StatusOK, nil
 }
 

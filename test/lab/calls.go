@@ -9,14 +9,16 @@ import (
 	"tfsplit/internal/shell"
 )
 
-// Calls is a record of what tfsplit and its generated files ask of the engine.
+// Calls is a record of the calls that tfsplit and its generated files make to Terraform or OpenTofu.
 type Calls struct {
 	dir string
 }
 
-// The engine replaces the script wherever nothing is left to do after it, so
-// that signals reach it directly. A saved plan's apply names no targets, so the
-// plan leaves a mark, and the next call keeps the state that the apply wrote.
+// watcher is a script that takes the place of Terraform on PATH. It ends in exec where it can, so that signals reach
+// Terraform directly.
+//
+// It also keeps the state that the last targeted apply wrote. The apply of a saved plan names no targets, so a
+// targeted plan leaves a marker file, and the call after the apply copies the state.
 const watcher = `calls=%s
 verb=
 for word; do case $word in -*) ;; *) verb=$word; break ;; esac; done
@@ -37,18 +39,21 @@ fi
 exec "$engine" "$@"
 `
 
-// Watch records each later call of the engine through PATH.
+// Watch records each later call that finds Terraform or OpenTofu through PATH.
 func (e *Env) Watch() (*Calls, error) {
 	dir, err := os.MkdirTemp(e.Root, "calls")
 	if err != nil {
 		return nil, err
 	}
+
 	state := filepath.Join(e.Dir, "terraform.tfstate")
-	return &Calls{dir}, e.Script(e.Engine, fmt.Sprintf(watcher, shell.Quote(dir), shell.Quote(state), shell.Quote(e.EnginePath)))
+	script := fmt.Sprintf(watcher, shell.Quote(dir), shell.Quote(state), shell.Quote(e.EnginePath))
+
+	return &Calls{dir: dir}, e.Script(e.Engine, script)
 }
 
 // Save keeps the standard output of the next call of each subcommand, in a file
-// named for it, in the folder that it returns.
+// named for it, in the directory that it returns.
 func (c *Calls) Save() (string, error) {
 	dir := filepath.Join(c.dir, "saved")
 	return dir, os.Mkdir(dir, 0o700)
@@ -63,6 +68,7 @@ func (c *Calls) Count(verb string) int {
 			count++
 		}
 	}
+
 	return count
 }
 
@@ -73,5 +79,6 @@ func (c *Calls) Early() (State, error) {
 	if !exists(path) {
 		return nil, nil
 	}
+
 	return readState(path)
 }

@@ -6,19 +6,23 @@ import (
 	"path/filepath"
 )
 
-// ServeCharts serves each chart in a folder as a Helm repository until the
+// ServeCharts serves each chart in a directory as a Helm repository until the
 // environment is closed. It sets the variable chart_repository to the URL that it returns.
 func (e *Env) ServeCharts(charts string) (string, error) {
-	folders, err := filepath.Glob(filepath.Join(charts, "*"))
+	chartDirs, err := filepath.Glob(filepath.Join(charts, "*"))
 	if err != nil {
 		return "", err
 	}
+
 	dir := filepath.Join(e.Root, "repository")
-	if err := e.Run("helm", append([]string{"package", "--destination", dir}, folders...)...).Err(); err != nil {
+	args := append([]string{"package", "--destination", dir}, chartDirs...)
+	if err := e.Run("helm", args...).Err(); err != nil {
 		return "", err
 	}
+
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
-	e.cleanups = append(e.cleanups, func() error { server.Close(); return nil })
+	e.closeLater(server)
 	e.Setenv("TF_VAR_chart_repository", server.URL)
+
 	return server.URL, e.Run("helm", "repo", "index", dir, "--url", server.URL).Err()
 }

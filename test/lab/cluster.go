@@ -52,6 +52,7 @@ func StartCluster(dir string) (*Cluster, error) {
 	if err := c.start(); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
+
 	return c, nil
 }
 
@@ -62,10 +63,15 @@ func (c *Cluster) start() (err error) {
 			return err
 		}
 	}
-	c.address, c.Server, c.etcdURL = addresses[0], "https://"+addresses[0], "http://"+addresses[1]
+
+	c.address = addresses[0]
+	c.Server = "https://" + c.address
+	c.etcdURL = "http://" + addresses[1]
+
 	if err := c.writeCredentials(); err != nil {
 		return err
 	}
+
 	peer := "http://" + addresses[2]
 	c.etcd, err = startDaemon(c.dir, "etcd", "--data-dir=etcd", "--unsafe-no-fsync",
 		"--listen-client-urls="+c.etcdURL, "--advertise-client-urls="+c.etcdURL,
@@ -73,11 +79,14 @@ func (c *Cluster) start() (err error) {
 	if err != nil {
 		return err
 	}
+
 	if err := c.StartAPIServer(); err != nil {
 		return err
 	}
+
 	c.controller, err = startDaemon(c.dir, "kube-controller-manager", "--kubeconfig=kubeconfig",
 		"--controllers=namespace", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=200")
+
 	return err
 }
 
@@ -86,13 +95,17 @@ func (c *Cluster) writeCredentials() error {
 	if err != nil {
 		return err
 	}
+
 	der, err := x509.MarshalECPrivateKey(key)
 	if err != nil {
 		return err
 	}
+
+	keyFile := pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})
+
 	return errors.Join(
 		os.MkdirAll(c.dir, 0o755),
-		os.WriteFile(filepath.Join(c.dir, "accounts.key"), pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}), 0o600),
+		os.WriteFile(filepath.Join(c.dir, "accounts.key"), keyFile, 0o600),
 		os.WriteFile(filepath.Join(c.dir, "tokens.csv"), []byte(Token+",admin,admin,system:masters\n"), 0o600),
 		os.WriteFile(c.Kubeconfig, fmt.Appendf(nil, kubeconfigText, c.Server, Token), 0o600),
 	)
@@ -113,6 +126,7 @@ func (c *Cluster) StartAPIServer() (err error) {
 	if err != nil {
 		return err
 	}
+
 	limit := time.After(3 * time.Minute)
 	for !c.Has("/readyz") || !c.Has("/api/v1/namespaces/default") {
 		select {
@@ -125,6 +139,7 @@ func (c *Cluster) StartAPIServer() (err error) {
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
+
 	return nil
 }
 
@@ -137,6 +152,7 @@ func (c *Cluster) Close() error {
 	c.apiServer.stop()
 	c.etcd.stop()
 	c.client.CloseIdleConnections()
+
 	return nil
 }
 
@@ -147,6 +163,7 @@ func (c *Cluster) Request(method, path, body string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	request.Header.Set("Authorization", "Bearer "+Token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.client.Do(request)
@@ -154,10 +171,12 @@ func (c *Cluster) Request(method, path, body string) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
+
 	answer, err := io.ReadAll(response.Body)
 	if err == nil && response.StatusCode/100 != 2 {
 		err = fmt.Errorf("%s %s: %s: %s", method, path, response.Status, answer)
 	}
+
 	return answer, err
 }
 
@@ -169,22 +188,25 @@ func (c *Cluster) Has(path string) bool {
 
 // StartCluster starts a cluster that is closed with the environment, and sets
 // the variables server, kubeconfig and token. Those of a second cluster are
-// server_b and kubeconfig_b. KUBECONFIG names the latest, so that whatever falls
-// back to the environment reaches a cluster of the lab's, if the wrong one.
+// server_b and kubeconfig_b. KUBECONFIG names the latest, so that a provider that falls
+// back to the environment can reach only a cluster of the lab's.
 func (e *Env) StartCluster() (*Cluster, error) {
 	suffix := ""
 	if e.vars["TF_VAR_server"] != "" {
 		suffix = "_b"
 	}
+
 	c, err := StartCluster(filepath.Join(e.Root, "cluster"+suffix))
 	if err != nil {
 		return nil, err
 	}
+
 	e.cleanups = append(e.cleanups, c.Close)
 	e.Setenv("TF_VAR_server"+suffix, c.Server)
 	e.Setenv("TF_VAR_kubeconfig"+suffix, c.Kubeconfig)
 	e.Setenv("TF_VAR_token", Token)
 	e.Setenv("TF_VAR_kubectl", filepath.Join(e.Root, "path", "kubectl"))
 	e.Setenv("KUBECONFIG", c.Kubeconfig)
+
 	return c, nil
 }

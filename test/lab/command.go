@@ -30,6 +30,7 @@ func (r Result) Err() error {
 	if r.Exit == 0 {
 		return nil
 	}
+
 	return errors.New(r.String())
 }
 
@@ -48,9 +49,12 @@ func (e *Env) CommandContext(ctx context.Context, name string, args ...string) *
 	if filepath.Base(name) == name {
 		cmd.Path, cmd.Err = e.lookPath(name)
 	}
-	cmd.Dir, cmd.Env = e.Dir, e.Environ()
+
+	cmd.Dir = e.Dir
+	cmd.Env = e.Environ()
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 30 * time.Second
+
 	return cmd
 }
 
@@ -60,6 +64,7 @@ func (e *Env) lookPath(name string) (string, error) {
 			return path, nil
 		}
 	}
+
 	return name, fmt.Errorf("%s is not on the lab's PATH: run `make tools`", name)
 }
 
@@ -73,22 +78,31 @@ func (e *Env) Run(name string, args ...string) Result {
 // Capture runs a prepared command to its end and collects its output.
 func Capture(cmd *exec.Cmd) Result {
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+
 	err := cmd.Run()
-	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
+	if _, hasExited := errors.AsType[*exec.ExitError](err); err != nil && !hasExited {
 		fmt.Fprintln(&stderr, "lab:", err)
 	}
+
 	return Result{Args: cmd.Args, Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}
 }
 
-// RunEngine runs the real engine, whatever stands in for it on PATH.
+// RunEngine runs the real Terraform or OpenTofu, even if a script has its name on PATH.
 func (e *Env) RunEngine(args ...string) Result { return e.Run(e.EnginePath, args...) }
 
-// Init runs the engine's init.
+// Init runs init with these further arguments.
 func (e *Env) Init(args ...string) error {
-	if err := e.RunEngine(append([]string{"init", "-input=false", "-no-color"}, args...)...).Err(); err != nil || e.KeepHashes {
+	args = append([]string{"init", "-input=false", "-no-color"}, args...)
+	if err := e.RunEngine(args...).Err(); err != nil {
 		return err
 	}
+
+	if e.KeepHashes {
+		return nil
+	}
+
 	return dropHashes(e.Dir)
 }
 
@@ -98,13 +112,16 @@ func (e *Env) Apply(targets []string, flags ...string) error {
 	for _, target := range targets {
 		args = append(args, "-target="+target)
 	}
+
 	return e.RunEngine(args...).Err()
 }
 
 // Converged returns an error unless a plain plan succeeds and is empty.
 func (e *Env) Converged(flags ...string) error {
-	if err := e.RunEngine(append([]string{"plan", "-detailed-exitcode", "-input=false", "-no-color"}, flags...)...).Err(); err != nil {
+	args := append([]string{"plan", "-detailed-exitcode", "-input=false", "-no-color"}, flags...)
+	if err := e.RunEngine(args...).Err(); err != nil {
 		return fmt.Errorf("a plain plan is not empty:\n%w", err)
 	}
+
 	return nil
 }

@@ -4,19 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 )
 
-// Env is a scratch folder and the whole environment of the commands run in it:
+// Env is a scratch directory and the whole environment of the commands run in it:
 // its own HOME, TMPDIR, PATH, kubeconfig and CLI configuration.
 type Env struct {
 	// Root holds everything. Dir, inside it, is the root module, where commands run.
 	Root, Dir string
-	// Engine is the name under which PATH holds the engine. It holds no other.
+	// Engine is terraform or tofu. Only that one of the two is on PATH.
 	Engine string
-	// EnginePath is the engine's real program.
+	// EnginePath is the real program behind Engine.
 	EnginePath string
 	// KeepHashes leaves the lock file as Init writes it. Tests run faster without its checksums.
 	KeepHashes bool
@@ -27,14 +28,27 @@ type Env struct {
 }
 
 // onPath are the pinned programs that an Env's PATH holds, where they are installed.
-var onPath = []string{"kubectl", "helm", "dash", "busybox", "shellcheck", "node", "rsync", "gitlab-ci-local", "vault", "terragrunt", "act", "actionlint", "jq", "curl", "conftest"}
+var onPath = []string{
+	"kubectl", "helm", "dash", "busybox", "shellcheck", "node", "rsync", "gitlab-ci-local", "vault", "terragrunt",
+	"act", "actionlint", "jq", "curl", "conftest",
+}
 
-// NewEnv sets an environment up in an empty folder. Close it to stop what is started in it.
+// cliConfig makes Terraform take its providers from a mirror, and never from a registry.
+const cliConfig = `disable_checkpoint = true
+provider_installation {
+  filesystem_mirror {
+    path = %q
+  }
+}
+`
+
+// NewEnv sets an environment up in an empty directory. Close it to stop what is started in it.
 func NewEnv(root string, versions Versions) (*Env, error) {
 	enginePath, err := versions.EnginePath()
 	if err != nil {
 		return nil, err
 	}
+
 	in := func(name string) string { return filepath.Join(root, name) }
 	e := &Env{Root: root, Dir: in("work"), Engine: versions.engine(), EnginePath: enginePath, versions: versions}
 	e.vars = map[string]string{
@@ -47,14 +61,16 @@ func NewEnv(root string, versions Versions) (*Env, error) {
 		"CHECKPOINT_DISABLE": "1",
 		// A provider's socket goes here, and its path must stay under about 100 bytes.
 		"PLUGIN_UNIX_SOCKET_DIR": os.TempDir(),
-		// Engines and providers live for a second or so: memory is cheaper than collecting it.
+		// Terraform and its providers run for about a second, so garbage collection is mostly wasted.
 		"GOGC": "400",
 	}
+
 	for _, name := range []string{"work", "path", "home", "tmp"} {
 		if err := os.MkdirAll(in(name), 0o755); err != nil {
 			return nil, err
 		}
 	}
+
 	for _, name := range onPath {
 		if path, err := Tool(name); err == nil {
 			if err := e.Link(name, path); err != nil {
@@ -62,23 +78,33 @@ func NewEnv(root string, versions Versions) (*Env, error) {
 			}
 		}
 	}
-	config := fmt.Sprintf("disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", in("mirror"))
+
 	return e, errors.Join(
 		e.Link(e.Engine, enginePath),
 		linkMirror(in("mirror"), versions.Providers),
-		os.WriteFile(in("terraformrc"), []byte(config), 0o644),
+		os.WriteFile(in("terraformrc"), fmt.Appendf(nil, cliConfig, in("mirror")), 0o644),
 		os.WriteFile(in("kubeconfig"), []byte("apiVersion: v1\nkind: Config\n"), 0o600),
 	)
 }
 
-// Close stops the servers that were started through the environment. It leaves the folder.
+// Close stops the servers that were started through the environment. It leaves the directory.
 func (e *Env) Close() error {
 	var errs []error
 	for _, cleanup := range slices.Backward(e.cleanups) {
 		errs = append(errs, cleanup())
 	}
+
 	e.cleanups = nil
+
 	return errors.Join(errs...)
+}
+
+// closeLater makes Close stop a server.
+func (e *Env) closeLater(server *httptest.Server) {
+	e.cleanups = append(e.cleanups, func() error {
+		server.Close()
+		return nil
+	})
 }
 
 // Setenv sets a variable for later commands.
@@ -96,6 +122,7 @@ func (e *Env) Environ() []string {
 	for _, name := range slices.Sorted(maps.Keys(e.vars)) {
 		list = append(list, name+"="+e.vars[name])
 	}
+
 	return list
 }
 
@@ -105,6 +132,7 @@ func (e *Env) Link(name, program string) error {
 	if err := os.RemoveAll(link); err != nil {
 		return err
 	}
+
 	return os.Symlink(program, link)
 }
 
@@ -114,6 +142,7 @@ func (e *Env) LinkTfsplit() error {
 	if err != nil {
 		return err
 	}
+
 	return e.Link("tfsplit", path)
 }
 
@@ -123,6 +152,7 @@ func (e *Env) Script(name, body string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}
+
 	return writeProgram(path, "#!/bin/sh\n"+body)
 }
 
@@ -132,6 +162,7 @@ func (e *Env) Write(name, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
+
 	return os.WriteFile(path, []byte(content), 0o644)
 }
 

@@ -12,6 +12,7 @@ import (
 
 func TestClusterKeepsItsObjectsOverARestart(t *testing.T) {
 	t.Parallel()
+
 	env := labtest.Env(t, lab.Versions{})
 	cluster, err := env.StartCluster()
 	labtest.Check(t, err)
@@ -21,6 +22,7 @@ func TestClusterKeepsItsObjectsOverARestart(t *testing.T) {
 	if cluster.Has("/readyz") {
 		t.Error("a stopped API server answers")
 	}
+
 	labtest.Check(t, cluster.StartAPIServer())
 	if !cluster.Has("/api/v1/namespaces/kept") {
 		t.Error("the namespace is gone")
@@ -29,6 +31,7 @@ func TestClusterKeepsItsObjectsOverARestart(t *testing.T) {
 
 func TestBackendHoldsStateAndLock(t *testing.T) {
 	t.Parallel()
+
 	env := labtest.Env(t, lab.Versions{Engine: lab.Tofu})
 	backend := env.StartBackend()
 	labtest.Check(t, env.Write("main.tf", backend.Block("main")+`resource "random_pet" "a" {}`))
@@ -38,10 +41,12 @@ func TestBackendHoldsStateAndLock(t *testing.T) {
 	if err := env.Apply(nil); err == nil || !strings.Contains(err.Error(), "Error acquiring the state lock") {
 		t.Errorf("an apply under another's lock gave %v", err)
 	}
+
 	unlock()
 	if env.Converged() == nil {
 		t.Error("a plan with a change counts as empty")
 	}
+
 	labtest.Check(t, env.Apply(nil))
 	labtest.Check(t, env.Converged())
 	state, err := backend.State("main")

@@ -17,17 +17,21 @@ func linkMirror(dir string, chosen map[string]string) error {
 			packages[filepath.Base(filepath.Dir(filepath.Dir(pkg)))] = pkg
 		}
 	}
+
 	find(Path(".tools", "env"), "*")
 	for providerType, version := range chosen {
 		prefix, err := prefixOf("terraform-provider-"+providerType, version)
 		if err != nil {
 			return err
 		}
+
 		delete(packages, providerType)
-		if find(prefix, providerType); packages[providerType] == "" {
+		find(prefix, providerType)
+		if packages[providerType] == "" {
 			return fmt.Errorf("%s holds no provider %s", prefix, providerType)
 		}
 	}
+
 	for providerType, pkg := range packages {
 		version := filepath.Base(filepath.Dir(pkg))
 		for _, host := range []string{"registry.terraform.io", "registry.opentofu.org"} {
@@ -40,6 +44,7 @@ func linkMirror(dir string, chosen map[string]string) error {
 			}
 		}
 	}
+
 	return os.MkdirAll(dir, 0o755)
 }
 
@@ -57,16 +62,18 @@ func publisher(providerType string) string {
 
 var lockedHashes = regexp.MustCompile(`(?s)\n *hashes = \[.*?\]`)
 
-// dropHashes takes the checksums out of a lock file. With them, each command of
-// the engine first hashes some 100 MB for each provider.
+// dropHashes takes the checksums out of a lock file. With them, each Terraform
+// command first hashes some 100 MB for each provider.
 func dropHashes(dir string) error {
 	path := filepath.Join(dir, ".terraform.lock.hcl")
 	if !exists(path) {
 		return nil
 	}
+
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
+
 	return os.WriteFile(path, lockedHashes.ReplaceAll(text, nil), 0o644)
 }

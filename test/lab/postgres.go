@@ -12,7 +12,7 @@ import (
 	"tfsplit/internal/shell"
 )
 
-// The server listens only on a socket in its own folder. PostgreSQL does not
+// The server listens only on a socket in its own directory. PostgreSQL does not
 // run as root, so root runs it as nobody.
 const postgresScript = `#!/bin/sh
 set -eu
@@ -43,44 +43,55 @@ func (e *Env) OfferPostgres() error {
 	if err != nil {
 		return err
 	}
+
 	// Not in Root, which may be closed to the user nobody, and whose path may be too long for a socket.
 	dir, err := os.MkdirTemp("", "tfsplit-postgres")
 	if err != nil {
 		return err
 	}
+
 	e.cleanups = append(e.cleanups, func() error { return os.RemoveAll(dir) })
+
 	bin := filepath.Dir(initdb)
 	if os.Geteuid() == 0 && !openToAll(bin) {
 		if bin, err = installPostgres(dir); err != nil {
 			return err
 		}
 	}
+
 	script := filepath.Join(dir, "postgres")
 	if err := writeProgram(script, fmt.Sprintf(postgresScript, shell.Quote(dir), shell.Quote(bin))); err != nil {
 		return err
 	}
+
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
+
 	go forward(listener, filepath.Join(dir, ".s.PGSQL.5432"))
-	e.cleanups = append(e.cleanups, func() error { return errors.Join(listener.Close(), e.Run(script, "stop").Err()) })
+	e.cleanups = append(e.cleanups, func() error {
+		return errors.Join(listener.Close(), e.Run(script, "stop").Err())
+	})
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	e.Setenv("TF_VAR_postgres", script)
 	e.Setenv("TF_VAR_postgres_port", port)
+
 	// A provider takes these in place of an unknown host or port.
 	e.Setenv("PGHOST", "127.0.0.1")
 	e.Setenv("PGPORT", port)
+
 	return nil
 }
 
-// openToAll reports whether any user can enter a folder.
+// openToAll reports whether any user can enter a directory.
 func openToAll(dir string) bool {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if info, err := os.Stat(dir); err != nil || info.Mode()&0o001 == 0 {
 			return false
 		}
 	}
+
 	return true
 }
 
@@ -101,10 +112,12 @@ func forward(listener net.Listener, socket string) {
 		}
 		go func() {
 			defer client.Close()
+
 			server, err := net.Dial("unix", socket)
 			if err != nil {
 				return
 			}
+
 			go func() {
 				defer server.Close()
 				_, _ = io.Copy(server, client) // Either end may hang up.

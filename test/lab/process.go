@@ -31,22 +31,28 @@ func startDaemonWithEnv(dir string, env []string, name string, args ...string) (
 	if err != nil {
 		return nil, err
 	}
+
 	d := &daemon{cmd: exec.Command(path, args...), log: filepath.Join(dir, name+".log"), done: make(chan struct{})}
 	log, err := os.OpenFile(d.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o644)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	d.cmd.Dir, d.cmd.Stdout, d.cmd.Stderr = dir, log, log
+
+	d.cmd.Dir = dir
+	d.cmd.Stdout = log
+	d.cmd.Stderr = log
 	d.cmd.Env = append([]string{"HOME=" + dir, "GOGC=400"}, env...)
 	dieWithParent(d.cmd)
 	if err := d.cmd.Start(); err != nil {
 		return nil, err
 	}
+
 	go func() {
 		_ = d.cmd.Wait() // A daemon is always killed, so its exit status says nothing.
 		close(d.done)
 	}()
+
 	return d, nil
 }
 
@@ -64,20 +70,22 @@ func (d *daemon) failure(what string) error {
 	return fmt.Errorf("%s %s:\n%s", filepath.Base(d.cmd.Path), what, log[max(0, len(log)-2000):])
 }
 
-var handedOut sync.Map
+// usedAddresses holds every address that freeAddress has tried, so that it returns none twice.
+var usedAddresses sync.Map
 
 // freeAddress returns an unused address on loopback. Its port lies below the
 // range of outgoing connections, so that it stays free while a server restarts.
 func freeAddress() (string, error) {
 	for range 200 {
 		address := net.JoinHostPort("127.0.0.1", strconv.Itoa(12000+rand.IntN(20000)))
-		if _, taken := handedOut.LoadOrStore(address, true); taken {
+		if _, taken := usedAddresses.LoadOrStore(address, true); taken {
 			continue
 		}
 		if listener, err := net.Listen("tcp", address); err == nil {
 			return address, listener.Close()
 		}
 	}
+
 	return "", errors.New("found no free port on loopback")
 }
 

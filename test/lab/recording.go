@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// The files of a recording. One that the engine did not give is absent.
+// The files of a recording. One that the run did not produce is absent.
 const (
 	// StreamFile is the output of plan -json, and HumanFile that of a plain plan.
 	StreamFile = "plan.jsonl"
@@ -20,17 +20,17 @@ const (
 	stateFile = "state.json"
 	// variablesFile holds the TF_VAR_ variables that the plan ran with.
 	variablesFile = "variables.json"
-	// cacheFolder holds the charts that the plan fetched.
-	cacheFolder = "charts"
+	// cacheDir holds the charts that the plan fetched.
+	cacheDir = "charts"
 )
 
-// Recording is what one pairing's engine said of one scenario.
+// Recording is what the Terraform or OpenTofu of one pairing printed for one scenario.
 type Recording struct {
 	Pairing  Pairing
 	Scenario *Scenario
 }
 
-// Path returns the path of one of the recording's files, or of its folder.
+// Path returns the path of one of the recording's files, or of its directory.
 func (r Recording) Path(name string) string {
 	return Path("fixtures", "recorded", r.Pairing.Name, r.Scenario.Name, name)
 }
@@ -50,6 +50,7 @@ func Recordings() ([]Recording, error) {
 			}
 		}
 	}
+
 	return all, err
 }
 
@@ -58,6 +59,7 @@ func (r Recording) Record(env *Env) error {
 	if _, err := env.Prepare(r.Scenario); err != nil {
 		return err
 	}
+
 	plan := append([]string{"plan", "-input=false"}, r.Scenario.Flags()...)
 	saved := filepath.Join(env.Root, "saved.tfplan")
 	stream := env.RunEngine(append(plan, "-json", "-out="+saved)...)
@@ -65,7 +67,14 @@ func (r Recording) Record(env *Env) error {
 	if stream.Exit != human.Exit || stream.Exit < 0 || stream.Exit > 1 {
 		return errors.New(stream.String() + "\n" + human.String())
 	}
-	files := map[string]string{StreamFile: stream.Stdout, HumanFile: human.Stdout, PlanFile: "", variablesFile: env.variables()}
+
+	files := map[string]string{
+		StreamFile:    stream.Stdout,
+		HumanFile:     human.Stdout,
+		PlanFile:      "",
+		variablesFile: env.variables(),
+	}
+
 	files[stateFile], _ = env.Read("terraform.tfstate") // Absent where the scenario starts empty.
 	if exists(saved) {
 		shown := env.RunEngine("show", "-json", saved)
@@ -74,16 +83,25 @@ func (r Recording) Record(env *Env) error {
 		}
 		files[PlanFile] = shown.Stdout
 	}
-	errs := []error{os.MkdirAll(r.Path(""), 0o755), os.RemoveAll(r.Path(cacheFolder))}
+
+	return r.write(env, files)
+}
+
+// write replaces the recording's files and its fetched charts. It removes a file whose content is empty.
+func (r Recording) write(env *Env, files map[string]string) error {
+	errs := []error{os.MkdirAll(r.Path(""), 0o755), os.RemoveAll(r.Path(cacheDir))}
 	for name, content := range files {
-		if errs = append(errs, os.RemoveAll(r.Path(name))); content != "" {
+		errs = append(errs, os.RemoveAll(r.Path(name)))
+		if content != "" {
 			errs = append(errs, os.WriteFile(r.Path(name), []byte(env.scrub(content)), 0o644))
 		}
 	}
+
 	fetched, _ := filepath.Glob(filepath.Join(helmCache(env.Root), "*.tgz"))
 	for _, chart := range fetched {
-		errs = append(errs, copyFile(r.Path(filepath.Join(cacheFolder, filepath.Base(chart))), chart))
+		errs = append(errs, copyFile(r.Path(filepath.Join(cacheDir, filepath.Base(chart))), chart))
 	}
+
 	return errors.Join(errs...)
 }
 
@@ -93,38 +111,48 @@ func (e *Env) variables() string {
 	if len(variables) == 0 {
 		return ""
 	}
+
 	text, _ := json.MarshalIndent(variables, "", "  ") // Strings always encode.
+
 	return string(text) + "\n"
 }
 
-var postgresFolder = regexp.MustCompile(regexp.QuoteMeta(os.TempDir()) + `/tfsplit-postgres\d+`)
+var postgresDir = regexp.MustCompile(regexp.QuoteMeta(os.TempDir()) + `/tfsplit-postgres\d+`)
 
 // scrub takes this machine's paths out.
 func (e *Env) scrub(text string) string {
 	text = strings.NewReplacer(e.Root, "/lab", Path(), "/tfsplit").Replace(text)
-	return postgresFolder.ReplaceAllString(text, "/lab")
+	return postgresDir.ReplaceAllString(text, "/lab")
 }
 
-// Replay returns an environment in an empty folder that holds the scenario,
+// Replay returns an environment in an empty directory that holds the scenario,
 // its variables and its fetched charts. It needs no tools: its PATH holds only tfsplit.
 func (r Recording) Replay(root string) (*Env, error) {
 	tfsplit, err := Binary()
 	if err != nil {
 		return nil, err
 	}
+
 	e := &Env{Root: root, Dir: filepath.Join(root, "work"), versions: r.Pairing.Versions}
-	e.vars = map[string]string{"PATH": filepath.Dir(tfsplit), "HOME": filepath.Join(root, "home"), "HELM_REPOSITORY_CACHE": helmCache(root)}
+	e.vars = map[string]string{
+		"PATH":                  filepath.Dir(tfsplit),
+		"HOME":                  filepath.Join(root, "home"),
+		"HELM_REPOSITORY_CACHE": helmCache(root),
+	}
+
 	if content, err := os.ReadFile(r.Path(variablesFile)); err == nil {
 		if err := json.Unmarshal(content, &e.vars); err != nil {
 			return nil, err
 		}
 	}
-	if r.Has(cacheFolder) {
-		if err := os.CopyFS(helmCache(root), os.DirFS(r.Path(cacheFolder))); err != nil {
+	if r.Has(cacheDir) {
+		if err := os.CopyFS(helmCache(root), os.DirFS(r.Path(cacheDir))); err != nil {
 			return nil, err
 		}
 	}
+
 	_, err = copyCharts(root)
+
 	return e, errors.Join(err, e.CopyModule(r.Scenario.Dir))
 }
 
@@ -137,5 +165,6 @@ func copyFile(to, from string) error {
 	if err != nil {
 		return err
 	}
+
 	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.WriteFile(to, content, 0o644))
 }

@@ -24,7 +24,7 @@ type Scenario struct {
 	Mentions   []string          `json:"mentions"`
 	Variables  map[string]string `json:"variables"`
 	Secrets    []string          `json:"secrets"`
-	// EngineShows are those of Secrets that the engine prints in its own plans.
+	// EngineShows are those of Secrets that Terraform prints in its own plans.
 	EngineShows []string `json:"engine_shows"`
 	// Before is nil for a scenario that starts empty.
 	Before          [][]string `json:"before"`
@@ -32,7 +32,7 @@ type Scenario struct {
 	ChartRepository bool       `json:"chart_repository"`
 	Postgres        bool       `json:"postgres"`
 	ApplyOnly       bool       `json:"apply_only"`
-	// ByVersion is set where the messages or the behaviour differ between versions, or might.
+	// ByVersion is set where the messages or the behavior differ between versions, or might.
 	ByVersion bool `json:"by_version"`
 	// NotOn maps the name of a pairing that cannot show the scenario to the reason.
 	NotOn         map[string]string `json:"not_on"`
@@ -46,6 +46,7 @@ func Scenarios() ([]*Scenario, error) {
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s holds no scenario", Path("fixtures", "scenarios"))
 	}
+
 	var all []*Scenario
 	for _, file := range files {
 		s, err := LoadScenario(filepath.Base(filepath.Dir(file)))
@@ -54,6 +55,7 @@ func Scenarios() ([]*Scenario, error) {
 		}
 		all = append(all, s)
 	}
+
 	return all, nil
 }
 
@@ -64,19 +66,22 @@ func LoadScenario(name string) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(s); err != nil {
 		return nil, fmt.Errorf("scenario %s: expect.json: %w", name, err)
 	}
+
 	return s, nil
 }
 
-// Flags are the scenario's -var arguments, which the engine and tfsplit both take.
+// Flags are the scenario's -var arguments, which Terraform and tfsplit both take.
 func (s *Scenario) Flags() []string {
 	var flags []string
 	for _, name := range slices.Sorted(maps.Keys(s.Variables)) {
 		flags = append(flags, "-var", name+"="+s.Variables[name])
 	}
+
 	return flags
 }

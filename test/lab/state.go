@@ -13,7 +13,7 @@ import (
 
 // State maps each managed instance's address to a fingerprint, which changes
 // when the instance is replaced or upgraded. It is read without tfsplit's own
-// parser, so that tests do not judge tfsplit by itself.
+// parser, so that tests do not check tfsplit against itself.
 type State map[string]Fingerprint
 
 // Fingerprint holds the JSON of the attributes that tell one revision of an instance from another.
@@ -29,19 +29,21 @@ func (s State) Changed(since State) []string {
 	all := State{}
 	maps.Copy(all, s)
 	maps.Copy(all, since)
+
 	return slices.DeleteFunc(all.Addresses(), func(address string) bool { return s[address] == since[address] })
 }
 
-// State returns the state, from whichever backend and workspace the engine uses.
+// State returns the state, from whichever backend and workspace is in use.
 func (e *Env) State() (State, error) {
 	pulled := e.RunEngine("state", "pull")
 	if err := pulled.Err(); err != nil {
 		return nil, err
 	}
+
 	return ParseState([]byte(pulled.Stdout))
 }
 
-// LocalState returns the default workspace's local state, without starting the engine.
+// LocalState returns the default workspace's local state, without starting Terraform.
 func (e *Env) LocalState() (State, error) {
 	return readState(filepath.Join(e.Dir, "terraform.tfstate"))
 }
@@ -50,10 +52,12 @@ func readState(path string) (State, error) {
 	if !exists(path) {
 		return State{}, nil
 	}
+
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
+
 	return ParseState(content)
 }
 
@@ -63,6 +67,7 @@ func ParseState(content []byte) (State, error) {
 	if len(bytes.TrimSpace(content)) == 0 {
 		return state, nil
 	}
+
 	var file struct {
 		Resources []struct {
 			Module, Mode, Type, Name string
@@ -73,27 +78,37 @@ func ParseState(content []byte) (State, error) {
 			}
 		}
 	}
+
 	if err := json.Unmarshal(content, &file); err != nil {
 		return nil, fmt.Errorf("reading the state: %w", err)
 	}
+
 	for _, resource := range file.Resources {
 		if resource.Mode != "managed" {
 			continue
 		}
+
 		block := resource.Type + "." + resource.Name
 		if resource.Module != "" {
 			block = resource.Module + "." + block
 		}
+
 		for _, instance := range resource.Instances {
-			a := instance.Attributes
+			address := block + indexOf(instance.Key)
+
 			// A targeted apply may leave the old object of a replacement for a later stage.
-			if _, hasCurrent := state[block+indexOf(instance.Key)]; hasCurrent && instance.Deposed != "" {
+			if _, hasCurrent := state[address]; hasCurrent && instance.Deposed != "" {
 				continue
 			}
-			// The brackets keep an instance with none of the three apart from no instance.
-			state[block+indexOf(instance.Key)] = Fingerprint{string(a.ID), string(a.Version), "[" + string(a.Input) + "]"}
+			// With the brackets, an instance that has none of the three differs from the zero Fingerprint.
+			state[address] = Fingerprint{
+				ID:      string(instance.Attributes.ID),
+				Version: string(instance.Attributes.Version),
+				Input:   "[" + string(instance.Attributes.Input) + "]",
+			}
 		}
 	}
+
 	return state, nil
 }
 

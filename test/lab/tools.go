@@ -1,5 +1,5 @@
-// Package lab runs real engines, providers and servers for the tests, the
-// recordings and the demo. Its servers listen on loopback only, and its
+// Package lab runs real Terraform, OpenTofu, providers and servers for the tests,
+// the recordings and the demo. Its servers listen on loopback only, and its
 // commands see nothing of the user's environment.
 //
 // The programs come from scripts/install-tools, which `make tools` runs.
@@ -32,6 +32,7 @@ var repository = sync.OnceValue(func() string {
 			}
 		}
 	}
+
 	return cwd
 })
 
@@ -41,16 +42,18 @@ func Tool(name string) (string, error) {
 	if !exists(path) {
 		return "", fmt.Errorf("%s is not installed: run `make tools`", name)
 	}
+
 	return path, nil
 }
 
-// prefixOf returns the folder in which this version of a package is installed.
+// prefixOf returns the directory in which this version of a package is installed.
 func prefixOf(pkg, version string) (string, error) {
 	for _, prefix := range []string{Path(".tools", "env"), Path(".tools", "versions", pkg+"-"+version)} {
 		if found, _ := filepath.Glob(filepath.Join(prefix, "conda-meta", pkg+"-"+version+"-*.json")); len(found) > 0 {
 			return prefix, nil
 		}
 	}
+
 	return "", fmt.Errorf("%s %s is not installed: run `scripts/install-tools %[1]s=%[2]s`", pkg, version)
 }
 
@@ -65,24 +68,28 @@ var binary = sync.OnceValues(func() (string, error) {
 	if err := noteSources(); err != nil {
 		return "", err
 	}
+
 	// At a fixed path, go build does not link again what is up to date.
 	path := Path(".tools", "build", "tfsplit")
-	build := exec.Command("go", "build", "-buildvcs=false", "-tags=kustomize_disable_go_plugin_support", "-ldflags=-s -w", "-o", path, "./cmd/tfsplit")
+	build := exec.Command("go", "build", "-buildvcs=false", "-tags=kustomize_disable_go_plugin_support",
+		"-ldflags=-s -w", "-o", path, "./cmd/tfsplit")
 	build.Dir = Path()
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building tfsplit: %w\n%s", err, out)
 	}
+
 	return path, nil
 })
 
-// noteSources lists the source folders. go test keeps a result until a folder
-// that the test read changes, and does not see what a child process reads.
+// noteSources lists the source directories, so that go test runs the test again when they change. go test caches a
+// result until something that the test read changes, and does not see what a child process reads.
 func noteSources() error {
 	for _, dir := range []string{"go.mod", "cmd", "internal", "planjson", "render", "splitter"} {
 		if err := filepath.Walk(Path(dir), func(_ string, _ os.FileInfo, err error) error { return err }); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // Trial is a scenario that is ready for tfsplit: its servers run, its earlier
-// revision is applied, and its configuration lies initialized in Dir.
+// revision is applied, and its configuration is initialized in Dir.
 type Trial struct {
 	*Env
 	Scenario *Scenario
@@ -25,9 +25,11 @@ func (e *Env) Prepare(s *Scenario) (*Trial, error) {
 	if err := t.startServers(); err != nil {
 		return nil, err
 	}
+
 	for name, value := range s.Variables {
 		e.Setenv("TF_VAR_"+name, value)
 	}
+
 	if s.Before != nil {
 		earlier := filepath.Join(s.Dir, "before")
 		if !exists(earlier) {
@@ -43,8 +45,10 @@ func (e *Env) Prepare(s *Scenario) (*Trial, error) {
 	if err := t.layOut(s.Dir); err != nil {
 		return nil, err
 	}
+
 	var err error
 	t.Start, err = e.LocalState()
+
 	return t, err
 }
 
@@ -53,6 +57,7 @@ func (t *Trial) startServers() error {
 	if err != nil {
 		return err
 	}
+
 	for range t.Scenario.Clusters {
 		cluster, err := t.StartCluster()
 		if err != nil {
@@ -60,6 +65,7 @@ func (t *Trial) startServers() error {
 		}
 		t.Clusters = append(t.Clusters, cluster)
 	}
+
 	if t.Scenario.ChartRepository {
 		if _, err := t.ServeCharts(charts); err != nil {
 			return err
@@ -68,6 +74,7 @@ func (t *Trial) startServers() error {
 	if t.Scenario.Postgres {
 		return t.OfferPostgres()
 	}
+
 	return nil
 }
 
@@ -85,9 +92,11 @@ func (t *Trial) layOut(source string) error {
 			return err
 		}
 	}
+
 	if err := t.CopyModule(source); err != nil {
 		return err
 	}
+
 	return t.Init()
 }
 
@@ -96,7 +105,7 @@ func (e *Env) CopyModule(source string) error {
 	return CopyModule(e.Dir, source, e.versions)
 }
 
-// CopyModule is Env.CopyModule for any folder. It writes the syntax that the chosen providers take.
+// CopyModule is Env.CopyModule for any directory. It writes the syntax that the chosen providers take.
 func CopyModule(dir, source string, versions Versions) error {
 	return filepath.WalkDir(source, func(path string, entry os.DirEntry, err error) error {
 		name, relErr := filepath.Rel(source, path)
@@ -110,41 +119,51 @@ func CopyModule(dir, source string, versions Versions) error {
 		case entry.IsDir():
 			return os.MkdirAll(filepath.Join(dir, name), 0o755)
 		}
+
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
+
 		if filepath.Ext(name) == ".tf" && strings.HasPrefix(versions.Providers["helm"], "2.") {
 			content = forHelm2(content)
 		}
+
 		return os.WriteFile(filepath.Join(dir, name), content, 0o644)
 	})
 }
 
-// ApplyStages applies these stages and then the rest, with the engine alone.
+// ApplyStages applies these stages and then the rest, without tfsplit.
 func (t *Trial) ApplyStages(stages [][]string) error {
 	for _, stage := range stages {
 		if err := t.ApplyStage(stage); err != nil {
 			return err
 		}
 	}
+
 	return t.ApplyStage(nil)
 }
 
-// ApplyStage applies one of the scenario's stages, or the rest, with the engine alone.
+// ApplyStage applies one of the scenario's stages, or the rest, without tfsplit.
 func (t *Trial) ApplyStage(stage []string) error {
 	state, err := t.LocalState()
 	if err != nil {
 		return err
 	}
+
 	key := indexOf(json.RawMessage(state[t.Scenario.KeyFrom].ID))
 	var targets []string
 	for _, target := range stage {
 		targets = append(targets, strings.ReplaceAll(target, "[*]", key))
 	}
-	if err := t.Apply(targets, t.Scenario.Flags()...); err != nil || len(stage) == 0 {
+
+	if err := t.Apply(targets, t.Scenario.Flags()...); err != nil {
 		return err
 	}
-	time.Sleep(time.Duration(t.Scenario.SettleSeconds) * time.Second)
+
+	if len(stage) > 0 {
+		time.Sleep(time.Duration(t.Scenario.SettleSeconds) * time.Second)
+	}
+
 	return nil
 }

@@ -30,6 +30,7 @@ func (v Versions) engine() string {
 	if v.Engine == "" {
 		return Terraform
 	}
+
 	return v.Engine
 }
 
@@ -37,18 +38,21 @@ func (v Versions) enginePackage() string {
 	if v.engine() == Tofu {
 		return "opentofu"
 	}
+
 	return "terraform"
 }
 
-// EnginePath returns the chosen engine's program.
+// EnginePath returns the path of the chosen Terraform or OpenTofu.
 func (v Versions) EnginePath() (string, error) {
 	if v.EngineVersion == "" {
 		return Tool(v.engine())
 	}
+
 	prefix, err := prefixOf(v.enginePackage(), v.EngineVersion)
 	if err != nil {
 		return "", err
 	}
+
 	return filepath.Join(prefix, "bin", v.engine()), nil
 }
 
@@ -58,22 +62,25 @@ func (v Versions) Install() error {
 	for providerType, version := range v.Providers {
 		pins["terraform-provider-"+providerType] = version
 	}
+
 	for pkg, version := range pins {
 		if _, err := prefixOf(pkg, version); version == "" || err == nil {
 			continue
 		}
+
 		install := exec.Command(Path("scripts", "install-tools"), pkg+"="+version)
 		install.Stderr = os.Stderr
 		if err := install.Run(); err != nil {
 			return fmt.Errorf("installing %s %s: %w", pkg, version, err)
 		}
 	}
+
 	return nil
 }
 
 // Pairing is an engine with the providers of about its age.
 type Pairing struct {
-	// Name is also the folder of its recordings.
+	// Name is also the directory of its recordings.
 	Name string
 	Versions
 }

@@ -120,7 +120,8 @@ func (p *pending) stage(file File, force bool) error {
 	}
 	// An empty file, such as mktemp leaves, holds nothing to lose.
 	if !force && len(content) > 0 && !render.Generated(content) {
-		return errors.New("it exists, and tfsplit did not generate it: choose another name, or overwrite it with --force")
+		return errors.New("it exists, and tfsplit did not generate it: " +
+			"choose another name, or overwrite it with --force")
 	}
 	mode := old.Mode().Perm()
 	if p.backup, err = writeBeside(p.path, content, mode); err != nil {

@@ -32,6 +32,7 @@ func inDirectory(t *testing.T, files map[string]string) {
 
 func wantFiles(t *testing.T, want map[string]string) {
 	t.Helper()
+
 	entries, err := os.ReadDir(".")
 	must(t, err)
 	got := map[string]string{}
@@ -42,6 +43,7 @@ func wantFiles(t *testing.T, want map[string]string) {
 			got[entry.Name()] = string(content)
 		}
 	}
+
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -51,13 +53,16 @@ func TestWrite(t *testing.T) {
 	inDirectory(t, map[string]string{"old.sh": generated, "empty": ""})
 	must(t, os.Symlink("real", "link"))
 	content := []byte("new")
-	must(t, Write(false, File{"old.sh", content, true}, File{"new.sh", content, true}, File{"empty", content, false}, File{"link", content, false}))
+	must(t,
+		Write(false, File{"old.sh", content, true}, File{"new.sh", content, true}, File{"empty", content, false},
+			File{"link", content, false}))
 	wantFiles(t, map[string]string{"old.sh": "new", "new.sh": "new", "empty": "new", "real": "new"})
 	mode := func(name string) fs.FileMode {
 		info, err := os.Stat(name)
 		must(t, err)
 		return info.Mode()
 	}
+
 	if mode("old.sh") != 0o700 || mode("empty") != 0o600 || mode("new.sh")&0o100 == 0 || mode("real")&0o111 != 0 {
 		t.Errorf("the modes are %v, %v, %v and %v", mode("old.sh"), mode("empty"), mode("new.sh"), mode("real"))
 	}
@@ -68,16 +73,23 @@ func TestOneRefusalChangesNothing(t *testing.T) {
 	inDirectory(t, before)
 	must(t, errors.Join(os.Mkdir("directory", 0o700), os.Symlink("loop", "loop"), os.Symlink("Makefile", "link")))
 	for path, want := range map[string]string{
-		"Makefile": "--force", "link": "--force", "absent/file": "directory does not exist", "directory": "not a regular file",
-		"loop": "loop", "directory/../old": "the same file",
+		"Makefile":    "--force",
+		"link":        "--force",
+		"absent/file": "directory does not exist",
+		"directory":   "not a regular file",
+		"loop":        "loop", "directory/../old": "the same file",
 	} {
-		for _, err := range []error{Check(false, "old", "new", path), Write(false, File{Path: "old"}, File{Path: "new"}, File{Path: path})} {
+		errs := []error{
+			Check(false, "old", "new", path), Write(false, File{Path: "old"}, File{Path: "new"}, File{Path: path}),
+		}
+		for _, err := range errs {
 			if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 				t.Errorf("%s: %v; want %q", path, err, want)
 			}
 		}
 		wantFiles(t, before)
 	}
+
 	must(t, Check(true, "Makefile", "new"))
 	wantFiles(t, before)
 	must(t, Write(true, File{Path: "Makefile", Content: []byte("new")}))
@@ -95,9 +107,11 @@ func TestAFailedRenameIsUndone(t *testing.T) {
 		}
 		return os.Rename(from, to)
 	})
+
 	b.discard()
 	if !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("got %v", err)
 	}
+
 	wantFiles(t, before)
 }

@@ -187,7 +187,10 @@ var mistakes = []struct {
 	{"defaults:\n  scope: egaer", 2, `did you mean "eager"?`},
 	{"defaults:\n  scope:", 2, "scope is empty"},
 	{"defaults:\n  allow: [lost_trigger]", 2, `did you mean "lost-trigger"?`},
-	{"environments:\n  live: {after: test}\n  test: {}", 2, `"test", which must be an environment that is declared above`},
+	{
+		"environments:\n  live: {after: test}\n  test: {}", 2,
+		`"test", which must be an environment that is declared above`,
+	},
 	{"defaults:\n  parallelism: 0", 2, "whole number"},
 	{"defaults:\n  max_stages: [1]", 2, "not a list"},
 	{"defaults:\n  wait_timeout: 300", 2, "with its unit"},

@@ -73,7 +73,10 @@ func (s *Session) areAboutToChange(ctx context.Context, instances []string) (boo
 		return false, nil
 	}
 
-	plan, err := s.engine.Plan(ctx, cli.Request{Targets: instances, Title: "Planning the resources that providers are configured from"})
+	plan, err := s.engine.Plan(ctx, cli.Request{
+		Targets: instances,
+		Title:   "Planning the resources that providers are configured from",
+	})
 	if err != nil {
 		return false, err
 	}

@@ -216,7 +216,8 @@ func (d *privateDir) newPath(extension string) (string, error) {
 
 		d.path, err = os.MkdirTemp(parent, "tfsplit-")
 		if err != nil {
-			return "", fmt.Errorf("cannot create a directory for saved plans: %w\nSet TMPDIR to a directory that you can write to", err)
+			return "", fmt.Errorf("cannot create a directory for saved plans: %w\n"+
+				"Set TMPDIR to a directory that you can write to", err)
 		}
 	}
 

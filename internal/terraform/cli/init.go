@@ -88,7 +88,7 @@ func (e *Engine) Init(ctx context.Context) error {
 
 func (e *Engine) initAdvice() string {
 	advice := fmt.Sprintf("tfsplit never upgrades a provider or migrates a state. "+
-		"If that is what it takes, run `%s init` yourself first", e.name)
+		"If that is needed, run `%s init` yourself first, with -upgrade or -migrate-state", e.name)
 	if e.options.IsolatedDataDir != "" {
 		advice += ". After a change of the backend, also delete " + e.dataPath()
 	}
@@ -96,7 +96,7 @@ func (e *Engine) initAdvice() string {
 	return advice
 }
 
-// workspaceForInit returns the default workspace where init would otherwise create a misspelt one, as it does with
+// workspaceForInit returns the default workspace where init would otherwise create a misspelled one, as it does with
 // a local backend. It returns "" to leave the workspace as it is.
 func (e *Engine) workspaceForInit() string {
 	// Terragrunt would look for the outputs of the unit's dependencies in the default workspace.

@@ -21,9 +21,9 @@ import (
 // ErrRemote says that the backend runs its plans on another machine.
 var ErrRemote = errors.New(
 	"this workspace runs its plans remotely, where tfsplit can neither read them nor apply them in stages\n" +
-		"What works there: `tfsplit check`, which needs no backend, and `tfsplit plan --from-log`, " +
-		"on the log of a remote plan. " +
-		"For the rest, set its execution mode to local, or set TF_FORCE_LOCAL_BACKEND=1 for this run")
+		"You can still use `tfsplit check`, which needs no backend, and `tfsplit plan --from-log` " +
+		"on the log of a remote plan.\n" +
+		"For other commands, set the workspace's execution mode to local, or set TF_FORCE_LOCAL_BACKEND=1 for this run")
 
 // Request says what to plan.
 type Request struct {

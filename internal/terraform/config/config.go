@@ -1,7 +1,7 @@
 // Package config loads a root module, and every module that it calls, as the
 // graph of references that Terraform would build.
 //
-// Start at [Folder.Load], which works in three steps:
+// Start at [RootModule.Load], which works in three steps:
 //
 //  1. It parses each directory once, into a [Declaration] for each block. JSON
 //     syntax is translated to native syntax, and override files are merged in.

@@ -14,12 +14,14 @@ import (
 // succeeded, and kept the scenario's secrets.
 func StagePlan(t testing.TB, s *lab.Scenario, result lab.Result) *splitter.Plan {
 	t.Helper()
+
 	Check(t, result.Err())
 	WantNoSecret(t, "tfsplit's output", result.Output(), s.Secrets)
 	plan := new(splitter.Plan)
 	if err := json.Unmarshal([]byte(result.Stdout), plan); err != nil {
 		t.Fatalf("no stage plan: %v\n%s", err, result)
 	}
+
 	return plan
 }
 
@@ -29,6 +31,7 @@ func Targets(plan *splitter.Plan) [][]string {
 	for _, stage := range plan.Stages {
 		targets = append(targets, stage.Targets)
 	}
+
 	return targets
 }
 
@@ -44,14 +47,17 @@ func WantStages(t testing.TB, s *lab.Scenario, plan *splitter.Plan) {
 // WantRefusal demands the scenario's exit code and words, and none of its secrets.
 func WantRefusal(t testing.TB, s *lab.Scenario, result lab.Result) {
 	t.Helper()
+
 	if result.Exit != s.Exit {
 		t.Fatalf("want exit %d:\n%s", s.Exit, result)
 	}
+
 	for _, word := range s.Mentions {
 		if !strings.Contains(result.Stderr, word) {
 			t.Errorf("the refusal does not mention %q:\n%s", word, result)
 		}
 	}
+
 	WantNoSecret(t, "the refusal", result.Output(), s.Secrets)
 }
 

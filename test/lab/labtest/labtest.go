@@ -9,10 +9,11 @@ import (
 	"tfsplit/test/lab"
 )
 
-// Env returns an empty environment with the engine on its PATH. With
-// TFSPLIT_KEEP set, the folder of a test that fails is left to look at.
+// Env returns an empty environment with Terraform or OpenTofu on its PATH. With
+// TFSPLIT_KEEP set, the directory of a test that fails is left to look at.
 func Env(t testing.TB, versions lab.Versions) *lab.Env {
 	t.Helper()
+
 	// The path of t.TempDir holds the test's name, and can be too long for a provider's socket.
 	root, err := os.MkdirTemp("", "tfsplit-lab")
 	Check(t, err)
@@ -23,6 +24,7 @@ func Env(t testing.TB, versions lab.Versions) *lab.Env {
 			t.Error(err)
 		}
 	})
+
 	env, err := lab.NewEnv(root, versions)
 	Check(t, err)
 	t.Cleanup(func() {
@@ -30,6 +32,7 @@ func Env(t testing.TB, versions lab.Versions) *lab.Env {
 			t.Error(err)
 		}
 	})
+
 	return env
 }
 
@@ -44,7 +47,9 @@ func Check(t testing.TB, err error) {
 // Must runs a command, and ends the test unless it exits 0.
 func Must(t testing.TB, env *lab.Env, name string, args ...string) lab.Result {
 	t.Helper()
+
 	result := env.Run(name, args...)
 	Check(t, result.Err())
+
 	return result
 }

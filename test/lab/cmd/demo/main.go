@@ -25,21 +25,25 @@ func main() {
 }
 
 func run(recorded bool) error {
-	// Catching the signal lets the demo stop its servers and remove its folder.
+	// Catching the signal lets the demo stop its servers and remove its directory.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+
 	scenario, err := lab.LoadScenario("helm-crd")
 	if err != nil {
 		return err
 	}
+
 	root, err := os.MkdirTemp("", "tfsplit-demo")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(root)
+
 	if recorded {
 		return replay(ctx, root, scenario)
 	}
+
 	return live(ctx, root, scenario)
 }
 
@@ -56,6 +60,7 @@ func live(ctx context.Context, root string, scenario *lab.Scenario) error {
 		return err
 	}
 	defer env.Close()
+
 	fmt.Println("Starting etcd and kube-apiserver on loopback, for fixtures/scenarios/" + scenario.Name)
 	if _, err := env.Prepare(scenario); err != nil {
 		return err
@@ -63,13 +68,17 @@ func live(ctx context.Context, root string, scenario *lab.Scenario) error {
 	if err := env.LinkTfsplit(); err != nil {
 		return err
 	}
+
 	err = show(ctx, env,
-		step{"A custom resource needs the CRD of a release in the same module, so the plan fails.", "terraform plan", 1},
+		step{"A custom resource needs the CRD of a release in the same module, so the plan fails.",
+			"terraform plan", 1},
 		step{"tfsplit plans once, changes nothing, and writes the stages as a script.", "tfsplit plan -o apply.sh", 0},
 		step{"The script plans and applies each stage.", "sh apply.sh --auto-approve", 0},
 		step{"A plain plan now works, and is empty.", "terraform plan -detailed-exitcode", 0},
 	)
+
 	fmt.Println("\nStopping etcd and kube-apiserver.")
+
 	return err
 }
 
@@ -79,13 +88,17 @@ func replay(ctx context.Context, root string, scenario *lab.Scenario) error {
 	if err != nil {
 		return err
 	}
+
 	for _, name := range []string{lab.StreamFile, lab.PlanFile} {
 		content, err := os.ReadFile(recording.Path(name))
 		if err := errors.Join(err, env.Write(name, string(content))); err != nil {
 			return err
 		}
 	}
-	fmt.Println("Without Terraform and a cluster, this demo splits a recorded plan of fixtures/scenarios/" + scenario.Name)
+
+	fmt.Println("Without Terraform and a cluster, this demo splits a recorded plan of fixtures/scenarios/" +
+		scenario.Name)
+
 	return show(ctx, env, step{
 		"The plan failed: a custom resource needs the CRD of a release in the same module.",
 		"tfsplit plan --from-log " + lab.StreamFile + " --from-plan " + lab.PlanFile, 0,
@@ -98,16 +111,22 @@ func show(ctx context.Context, env *lab.Env, steps ...step) error {
 			env.Setenv(name, value)
 		}
 	}
-	if info, err := os.Stdout.Stat(); err != nil || info.Mode()&os.ModeCharDevice == 0 || os.Getenv("NO_COLOR") != "" {
+
+	info, err := os.Stdout.Stat()
+	isTerminal := err == nil && info.Mode()&os.ModeCharDevice != 0
+	if !isTerminal || os.Getenv("NO_COLOR") != "" {
 		for _, verb := range []string{"plan", "apply", "show"} {
 			env.Setenv("TF_CLI_ARGS_"+verb, "-no-color")
 		}
 	}
+
 	for _, s := range steps {
 		fmt.Printf("\n# %s\n$ %s\n", s.says, s.command)
 		words := strings.Fields(s.command)
 		cmd := env.CommandContext(ctx, words[0], words[1:]...)
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		cmd.Stdout = os.Stdout
+		cmd.Stderr = os.Stderr
+
 		err := cmd.Run()
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
@@ -116,5 +135,6 @@ func show(ctx context.Context, env *lab.Env, steps ...step) error {
 			return errors.Join(fmt.Errorf("`%s` exited %d, not %d", s.command, exit, s.exit), err)
 		}
 	}
+
 	return nil
 }

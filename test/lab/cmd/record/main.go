@@ -1,4 +1,4 @@
-// Command record writes fixtures/recorded anew from real plans: all of it, or
+// Command record writes fixtures/recorded again from real plans: all of it, or
 // the scenarios that its arguments name.
 package main
 
@@ -27,10 +27,12 @@ func run(names []string) error {
 			return err
 		}
 	}
+
 	recordings, err := lab.Recordings()
 	if err != nil {
 		return err
 	}
+
 	recordings = slices.DeleteFunc(recordings, func(r lab.Recording) bool {
 		return len(names) > 0 && !slices.Contains(names, r.Scenario.Name)
 	})
@@ -39,6 +41,7 @@ func run(names []string) error {
 			return err
 		}
 	}
+
 	var group errgroup.Group
 	group.SetLimit(runtime.NumCPU())
 	errs := make([]error, len(recordings))
@@ -53,6 +56,7 @@ func run(names []string) error {
 			return nil
 		})
 	}
+
 	return errors.Join(group.Wait(), errors.Join(errs...))
 }
 
@@ -62,9 +66,11 @@ func record(r lab.Recording) error {
 		return err
 	}
 	defer os.RemoveAll(root)
+
 	env, err := lab.NewEnv(root, r.Pairing.Versions)
 	if err != nil {
 		return err
 	}
+
 	return errors.Join(r.Record(env), env.Close())
 }
