@@ -520,7 +520,7 @@ func TestScriptKnowsAnEngineByItsVersion(t *testing.T) {
 
 	labtest.Check(t, env.Link("terraform", env.EnginePath))
 	env.Setenv("TERRAFORM", "terraform")
-	result := byScript.run(env)
+	result = byScript.run(env)
 	labtest.Check(t, result.Err())
 	wantSaid(t, result.Stdout, "OpenTofu will perform")
 }
