@@ -265,7 +265,7 @@ func legend(plan *splitter.Plan, changes []splitter.Change, sum totals) []string
 	}
 	if sum.IsEstimate {
 		lines = append(lines, "estimated: some count or for_each is not known yet. "+
-			"Its instances are written [*] and counted as one.")
+			"Such a block is counted as one instance, with the key [*].")
 	}
 
 	return lines

@@ -343,7 +343,7 @@ func (a *Analysis) Explain(address string, verbose bool) (string, error) {
 	instances := a.graph.Find(target)
 	if len(instances) == 0 {
 		return "", fmt.Errorf("%s matches nothing in the configuration or the state: "+
-			"give an address as the stage plan spells it", target)
+			"give an address as the review shows it", target)
 	}
 
 	return a.request.presentText(explain.Instances(a.Plan, a.schedule, instances, verbose)), nil

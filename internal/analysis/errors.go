@@ -22,7 +22,7 @@ type UnfixableError struct {
 }
 
 func (e *UnfixableError) Error() string {
-	return "no staging mends this configuration\n\n" + e.Diagnostics.String()
+	return "there are errors that splitting the run into stages cannot fix\n\n" + e.Diagnostics.String()
 }
 
 // unfixable returns an [*UnfixableError], or nil if there are no diagnostics.
@@ -47,17 +47,17 @@ type UnexplainedError struct {
 }
 
 func (e *UnexplainedError) Error() string {
-	advice := "If that is a mistake in the configuration, or a fault outside it, mend it and run tfsplit again."
+	advice := "If this is a mistake in the configuration, or a problem outside it, fix it and run tfsplit again."
 	if e.Hint != "" {
-		advice += " If something must be applied first, say so in .tfsplit.yaml. The likeliest is:\n\n" +
+		advice += " If something must be applied first, declare that in .tfsplit.yaml. The most likely order is:\n\n" +
 			strings.TrimRight(e.Hint, "\n")
 	}
 	if e.Plan != nil {
-		advice += fmt.Sprintf("\n\nOr run `tfsplit apply --allow %s`. It applies what did plan, "+
+		advice += fmt.Sprintf("\n\nOr run `tfsplit apply --allow %s`. It applies the changes that could be planned, "+
 			"and plans again for as long as that makes progress.", splitter.CheckUnexplainedError)
 	}
 
-	return fmt.Sprintf("the plan fails, and tfsplit does not know whether a stage would mend it\n\n%s\n\n%s",
+	return fmt.Sprintf("the plan fails, and tfsplit does not know whether a stage would fix it\n\n%s\n\n%s",
 		e.Diagnostics, advice)
 }
 

@@ -27,7 +27,7 @@ func checkSavedPlan(cfg *config.Config, run *planjson.Run, destroy bool) error {
 func checkIsDestroyPlan(run *planjson.Run) error {
 	for _, change := range run.Changes {
 		if change.Action == planjson.Create || change.Action == planjson.Update || change.Action == planjson.Replace {
-			return errors.New("the saved output is not that of a destroy plan: it creates or updates\n" +
+			return errors.New("the saved output is not from a destroy plan: it creates or updates resources\n" +
 				"Plan with -destroy, or leave --destroy out")
 		}
 	}
@@ -57,7 +57,7 @@ func checkIsWholePlan(cfg *config.Config, run *planjson.Run) error {
 	for _, address := range unconditionalInstances(cfg) {
 		if deleted[address] {
 			return fmt.Errorf("the saved output deletes %s, which the configuration declares\n"+
-				"If it is that of a destroy plan, add --destroy", address)
+				"If it is from a destroy plan, add --destroy", address)
 		}
 		if !mentioned[address] {
 			missing = append(missing, address.String())
@@ -69,7 +69,7 @@ func checkIsWholePlan(cfg *config.Config, run *planjson.Run) error {
 		return nil
 	}
 
-	return fmt.Errorf("the saved output says nothing of %s, which the configuration declares\n"+
+	return fmt.Errorf("the saved output does not mention %s, which the configuration declares\n"+
 		"Give all of the output of a plain plan of this revision, without -destroy or -refresh-only. "+
 		"After -refresh=false, add --from-plan", summarize(missing))
 }

@@ -90,7 +90,7 @@ func TestFaultSignalDuringSlowApply(t *testing.T) {
 				letGo()
 			}
 
-			p.until("the engine to save its state", saving.reached.Load)
+			p.until("Terraform to save its state", saving.reached.Load)
 
 			// The user is impatient. A second interrupt makes Terraform quit at once, so it must not get one.
 			// Only a second Ctrl-C reaches it under a script, as it would under no script.

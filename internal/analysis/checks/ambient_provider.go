@@ -37,18 +37,18 @@ func findAmbientProviders(facts Facts) []finding {
 
 		switch {
 		case access.Deletes && !access.HasProviderBlock:
-			found.harm = fmt.Sprintf("%s would be deleted through the %s provider, which has no provider block, "+
-				"so on whichever cluster the environment names.", access.Address, access.Provider)
+			found.harm = fmt.Sprintf("%s would be deleted through the %s provider, which has no provider block "+
+				"and so may connect to the wrong cluster.", access.Address, access.Provider)
 			found.remedy = "Put the provider block back until its objects are gone."
 
 		case access.ProviderUnknown:
 			found.harm = fmt.Sprintf("%s would be read while the configuration of the %s provider is not known, "+
-				"so from whichever cluster the environment names.", access.Address, access.Provider)
+				"so the provider may connect to the wrong cluster.", access.Address, access.Provider)
 			found.remedy = "Apply what the provider is configured from first, " +
 				"and make sure that it then stays unchanged."
 
 		case access.Deletes && access.isAnotherObject():
-			found.harm = fmt.Sprintf("%s would be deleted, but the live object has another UID than the state: "+
+			found.harm = fmt.Sprintf("%s would be deleted, but the live object has a different UID from the state: "+
 				"it is not the object that was created.", access.Address)
 			found.remedy = fmt.Sprintf("Check which cluster the %s provider connects to.", access.Provider)
 

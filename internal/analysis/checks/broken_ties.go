@@ -18,9 +18,9 @@ func BrokenHints(broken []splitter.BrokenTie) diag.List {
 	var diagnostics diag.List
 	for _, ties := range groupByStage(broken, hasKind(splitter.TieTogether)) {
 		diagnostics = append(diagnostics, diag.Diagnostic{
-			Summary: fmt.Sprintf("A together hint joins %s and %s, but the latter cannot be planned until "+
-				"the former is applied.", listSources(ties), listFollowers(ties)),
-			Detail: `Remove the hint from .tfsplit.yaml. "tfsplit explain" then shows the barrier between them.`,
+			Summary: fmt.Sprintf("A together hint puts %s and %s in the same stage, but %[2]s cannot be planned "+
+				"before %[1]s is applied.", listSources(ties), listFollowers(ties)),
+			Detail: `Remove the hint from .tfsplit.yaml. "tfsplit explain ADDRESS" then shows the barrier between them.`,
 			Range:  ties[0].FollowerAt,
 		})
 	}

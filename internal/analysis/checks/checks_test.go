@@ -54,7 +54,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 		"a delete of another object": {
 			facts:  accessFacts(Access{HasProviderBlock: true, Deletes: true, StateUID: "1", LiveUID: "2"}),
 			check:  splitter.CheckAmbientProvider,
-			harm:   "kubernetes_secret.a would be deleted, but the live object has another UID",
+			harm:   "kubernetes_secret.a would be deleted, but the live object has a different UID",
 			remedy: "Check which cluster the kubernetes provider connects to",
 		},
 		"a lost trigger": {
@@ -72,7 +72,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 		"a change before the delete of what it used": {
 			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieFormerUse, Obstacles: []string{"t.a"}}),
 			check:  splitter.CheckInUse,
-			harm:   "Stage 1 would change t.a before the delete of what it used",
+			harm:   "Stage 1 would change t.a before deleting its former dependency",
 			remedy: "it would also have to delete t.a",
 		},
 		"an inherited create_before_destroy": {

@@ -24,8 +24,8 @@ func findEarlyDeletesOfOldObjects(facts Facts) []finding {
 		findings = append(findings, finding{
 			at: ties[0].FollowerAt,
 			harm: fmt.Sprintf("Stage %d %s %s, and delete the old object before the new one exists. One apply "+
-				"would create that first, because of the create_before_destroy of %s, which cannot be planned "+
-				"until later.", ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
+				"would create the new one first, because of the create_before_destroy of %s, which cannot be "+
+				"planned until later.", ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
 			remedy: "Set create_before_destroy on the replaced resource itself.",
 		})
 	}

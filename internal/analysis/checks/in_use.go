@@ -19,7 +19,7 @@ func findDeletesInUse(facts Facts) []finding {
 		findings = append(findings, finding{
 			at: ties[0].FollowerAt,
 			harm: fmt.Sprintf("Stage %d %s %s while still in use by %s, which cannot be planned until later. "+
-				"One apply would first delete those that go.",
+				"One apply would first delete the dependents that are deleted or replaced.",
 				ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
 			remedy: earlyDeleteRemedy(ties),
 		})
@@ -28,8 +28,8 @@ func findDeletesInUse(facts Facts) []finding {
 	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieFormerUse)) {
 		findings = append(findings, finding{
 			at: ties[0].FollowerAt,
-			harm: fmt.Sprintf("Stage %d would change %s before the delete of what it used, which cannot be "+
-				"planned until later: %s. One apply would delete that first.",
+			harm: fmt.Sprintf("Stage %d would change %s before deleting its former dependency %s, which cannot be "+
+				"planned until later. One apply would do that delete first.",
 				ties[0].Stage, listSources(ties), listFollowers(ties)),
 			remedy: earlyDeleteRemedy(ties),
 		})

@@ -21,7 +21,7 @@ func findLostTriggers(facts Facts) []finding {
 			}
 		}
 
-		remedy := "Trigger it by a value, such as triggers_replace, which survives stages."
+		remedy := "Trigger the replacement with a value, as triggers_replace does, which works across stages."
 		if len(replaceable) > 0 {
 			remedy += " Or, to replace it in the stage that reaches it, add:\n  " + replaceFlags(replaceable)
 		}
@@ -29,7 +29,7 @@ func findLostTriggers(facts Facts) []finding {
 		findings = append(findings, finding{
 			at: ties[0].FollowerAt,
 			harm: fmt.Sprintf("Stage %d changes %s but cannot plan %s, so the replacement that its "+
-				"replace_triggered_by asks for would be lost for good.",
+				"replace_triggered_by asks for would be lost permanently.",
 				ties[0].Stage, listSources(ties), listFollowers(ties)),
 			remedy: remedy,
 		})

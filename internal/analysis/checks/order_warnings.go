@@ -50,7 +50,7 @@ func orderMessage(tie splitter.BrokenTie) (kind splitter.WarningKind, format str
 	case splitter.TieRerun:
 		return splitter.WarnUnsure, "changes %s without %s, whose replace_triggered_by names it. " +
 			"Nothing is lost now, but a further change could lose that replacement: " +
-			"compute the stages again for it, and do not rerun these."
+			"for the next change, compute the stages again instead of running these again."
 
 	case splitter.ScopeReadiness:
 		return splitter.WarnHarm, readinessMessage(tie)
@@ -90,8 +90,8 @@ func repeatWarnings(repeats []splitter.Repeat) []splitter.Warning {
 		}
 
 		message := fmt.Sprintf("Every plan %ss %s, so the stages do that %d times where one apply would do it once, "+
-			"provisioners and all: in stages %s. Trigger the change by something stable, "+
-			"not by timestamp() or uuid(), or remove the dependency that draws it in.",
+			"with any provisioners: in stages %s. Trigger the change by something stable, "+
+			"not by timestamp() or uuid(), or remove the dependency that pulls it into these stages.",
 			first.Action, listInstances(addresses), len(stages), strings.Join(stages, ", "))
 		warnings = append(warnings, splitter.Warning{Kind: splitter.WarnHarm, At: first.At, Message: message})
 	}

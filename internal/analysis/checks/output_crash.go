@@ -21,7 +21,8 @@ func findOutputCrashes(facts Facts) []finding {
 		findings = append(findings, finding{
 			at: tie.FollowerAt,
 			harm: fmt.Sprintf("Stage %d evaluates %s, whose precondition refers to %s, which it cannot plan yet. "+
-				"This engine crashes on that, and can lose a local state.", tie.Stage, tie.Source, tie.Follower),
+				"This version of Terraform or OpenTofu crashes on that, and can lose a local state.",
+				tie.Stage, tie.Source, tie.Follower),
 			remedy: "Move the precondition into a check block, " +
 				"or make the output's value refer to the same resource.",
 		})
@@ -40,8 +41,8 @@ func findOutputsWithUnknownKeys(facts Facts) []finding {
 	for _, tie := range lists.Filter(facts.BrokenTies, hasKind(splitter.TieOutputKeys)) {
 		findings = append(findings, finding{
 			at: tie.FollowerAt,
-			harm: fmt.Sprintf("Stage %d would fail on %s, which reads %s, whose keys are not known yet, "+
-				"but none of its resources.", tie.Stage, tie.Source, tie.Follower),
+			harm: fmt.Sprintf("Stage %d would fail on %s, because the keys of %s are not known yet. The output "+
+				"reads that module, but none of its resources.", tie.Stage, tie.Source, tie.Follower),
 			remedy: fmt.Sprintf("Add depends_on = [%s] to the output.", tie.Follower),
 		})
 	}

@@ -203,7 +203,7 @@ func evaluationGaps(m *model.Model) []model.Finding {
 			gaps = append(gaps, model.Gap{
 				Kind:   splitter.GapVariable,
 				At:     model.Location(doubt.Variable.Range),
-				Cause:  fmt.Sprintf("%s has no value, and a barrier hangs on it.", doubt.Variable),
+				Cause:  fmt.Sprintf("%s has no value, and the stages depend on it.", doubt.Variable),
 				Remedy: "Give it with --var or --var-file.",
 			})
 			continue

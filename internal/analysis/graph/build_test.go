@@ -58,8 +58,8 @@ func TestAPredictedErrorHasARangeAndARemedy(t *testing.T) {
 	}
 
 	want := diag.List{{
-		Summary: "the for_each of terraform_data.a is made from a sensitive or ephemeral value, which the engine " +
-			"refuses in every stage.",
+		Summary: "the for_each of terraform_data.a is made from a sensitive or ephemeral value, which is an " +
+			"error in every stage.",
 		Detail: "Take it from a value that is not secret, or wrap it in nonsensitive().",
 		Range:  splitter.Location{File: "main.tf", Line: 1},
 	}}

@@ -1,4 +1,5 @@
 // Package cli runs Terraform or OpenTofu on one root module, through terraform-exec. It knows nothing of stages.
+// "The engine" is whichever of the two programs is in use. Messages name the program instead.
 //
 // [Open] asks the program which engine it is, [Engine.Prepare] runs init where that is needed, and [Engine.Plan] and
 // [Engine.Apply] do the work. Each of them goes through Engine.call, which is the place to start reading.

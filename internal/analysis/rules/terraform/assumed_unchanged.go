@@ -28,7 +28,7 @@ func (AssumedUnchanged) Check(m *model.Model) []model.Finding {
 		Kind: splitter.WarnUnsure,
 		At:   model.InstanceLocation(assumed[0]),
 		Cause: fmt.Sprintf("Skipped instances that are taken to be unchanged: %d, such as %s. The arguments that "+
-			"they set match the state, but only their provider could tell of one that was removed.",
+			"they set match the state, but tfsplit cannot tell whether an argument was removed.",
 			len(assumed), assumed[0].Address),
 	}}
 }

@@ -14,7 +14,7 @@ func TestMoves(t *testing.T) {
 			Recorded: "move-into-blocked",
 			Apply: []string{
 				`warning (unsure): Could not tell whether the move of terraform_data.old to terraform_data.new[0]
-				is still pending: that takes the state, which saved output lacks. If it is, the first stage
+				is still pending: that needs the state, which saved output lacks. If it is, the first stage
 				fails until it is made with "terraform state mv".`,
 			},
 		},

@@ -65,7 +65,7 @@ func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 				Errors: m.ErrorsOf(consumer, planjson.Mistake, planjson.UnknownValue),
 				At:     model.Location(wait.At),
 				Cause: argument + " is made from a sensitive or ephemeral value, " +
-					"which the engine refuses in every stage.",
+					"which is an error in every stage.",
 				Remedy:  "Take it from a value that is not secret, or wrap it in nonsensitive().",
 				IsFinal: true,
 			})

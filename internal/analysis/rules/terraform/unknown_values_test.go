@@ -40,7 +40,7 @@ resource "terraform_data" "values" { for_each = { k = terraform_data.a.id } }`,
 			Source: `resource "terraform_data" "a" { for_each = toset([sensitive("x")]) }`,
 			Apply: []string{
 				`final diagnosis: the for_each of terraform_data.a is made from a sensitive or ephemeral value,
-				which the engine refuses in every stage. Take it from a value that is not secret, or wrap it in
+				which is an error in every stage. Take it from a value that is not secret, or wrap it in
 				nonsensitive().`,
 			},
 		},
