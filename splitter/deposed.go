@@ -33,7 +33,7 @@ func (s *selection) mustKeepOldObject(source Node, tie *Tie) bool {
 
 	isBlocked, ok := s.blockedTies[tie]
 	if !ok {
-		isBlocked = slices.ContainsFunc(tie.Followers, s.isBlocked)
+		isBlocked = slices.ContainsFunc(tie.Dependents, s.isBlocked)
 		s.blockedTies[tie] = isBlocked
 	}
 
@@ -168,7 +168,7 @@ func (s *selection) reportDeletedTooSoon(targets []addrs.Target) []keptObject {
 		}
 		reported[kept.tie] = true
 
-		for _, tied := range kept.tie.Followers {
+		for _, tied := range kept.tie.Dependents {
 			if s.isPending(tied) && !s.applies[tied] {
 				s.reportBrokenTie(kept.tie, kept.instance, tied)
 			}

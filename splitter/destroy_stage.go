@@ -57,9 +57,9 @@ func (s *Schedule) addDestroyStages() {
 			continue
 		}
 
-		key := cacheKey{dependent: broken.follower, stage: broken.stage}
+		key := cacheKey{dependent: broken.dependent, stage: broken.stage}
 		if _, ok := cache[key]; !ok {
-			cache[key] = s.findEarlyDelete(broken.follower, broken.stage)
+			cache[key] = s.findEarlyDelete(broken.dependent, broken.stage)
 		}
 
 		broken.earlyDelete = cache[key]
@@ -71,7 +71,7 @@ func (s *Schedule) addDestroyStages() {
 	s.broken = slices.DeleteFunc(s.broken, s.isKeptByDestroyStage)
 }
 
-// needsEarlierDelete reports whether a tie would hold if its follower were deleted before
+// needsEarlierDelete reports whether a tie would hold if its dependent were deleted before
 // the source's stage.
 func (s *Schedule) needsEarlierDelete(broken brokenTie) bool {
 	switch broken.tie.Kind {
@@ -86,7 +86,7 @@ func (s *Schedule) needsEarlierDelete(broken brokenTie) bool {
 
 // isKeptByDestroyStage reports whether a broken tie holds after all.
 func (s *Schedule) isKeptByDestroyStage(broken brokenTie) bool {
-	before, isDestroyed := s.destroyedBefore[broken.follower]
+	before, isDestroyed := s.destroyedBefore[broken.dependent]
 	if !isDestroyed {
 		return false
 	}
@@ -99,7 +99,7 @@ func (s *Schedule) isKeptByDestroyStage(broken brokenTie) bool {
 
 	switch broken.tie.Kind {
 	case TieTrigger:
-		// The follower is created again after the change that would have replaced it.
+		// The dependent is created again after the change that would have replaced it.
 		return stage.isCertain
 	case TieUpdate:
 		return before <= broken.stage
@@ -169,7 +169,7 @@ func (s *Schedule) deletedAlongWith(instance Node) []Node {
 	}
 
 	for _, tie := range s.requiredTies[instance] {
-		for _, tied := range tie.Followers {
+		for _, tied := range tie.Dependents {
 			if tie.Kind == TieTrigger || (tie.Kind == TieDelete && g.mayBeDeleted(tied)) {
 				others = append(others, tied)
 			}

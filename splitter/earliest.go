@@ -164,7 +164,7 @@ func (e *earliestStages) constrainTie(tie Tie) {
 		sources[i] = ownPoint(source)
 	}
 
-	if len(sources) > 1 && len(sources)*len(tie.Followers) > maxPairs {
+	if len(sources) > 1 && len(sources)*len(tie.Dependents) > maxPairs {
 		hub := e.newAuxiliaryPoint()
 		for _, source := range sources {
 			e.add(source, constraint{after: hub})
@@ -173,7 +173,7 @@ func (e *earliestStages) constrainTie(tie Tie) {
 	}
 
 	for _, source := range sources {
-		for _, tied := range tie.Followers {
+		for _, tied := range tie.Dependents {
 			e.add(source, constraint{after: ownPoint(tied), tie: tie.Kind})
 		}
 	}

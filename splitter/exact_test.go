@@ -67,7 +67,7 @@ func describeStages(schedule *splitter.Schedule) []string {
 
 	for _, tie := range schedule.BrokenTies() {
 		lines = append(lines, fmt.Sprintf("stage %d breaks %s: %s without %s, undecided %v, obstacles %v",
-			tie.Stage, tie.Kind, tie.Source, tie.Follower, tie.Undecided, tie.Obstacles))
+			tie.Stage, tie.Kind, tie.Source, tie.Dependent, tie.Undecided, tie.Obstacles))
 	}
 
 	return lines

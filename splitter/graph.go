@@ -133,7 +133,7 @@ type Barrier struct {
 }
 
 // Tie says that a stage that applies any of Sources must also apply all of
-// Followers. Both are lists of instances. If one of Followers cannot be planned
+// Dependents. Both are lists of instances. If one of Dependents cannot be planned
 // yet, the sources are postponed. If they cannot be, the tie is reported by
 // Schedule.BrokenTies.
 //
@@ -141,13 +141,13 @@ type Barrier struct {
 //
 //   - ScopeReadiness is left to the scope. Minimal only reports what it leaves out.
 //   - TieRerun is only ever reported.
-//   - TieCreatesFirst is satisfied by any one block among Followers, and prefers
+//   - TieCreatesFirst is satisfied by any one block among Dependents, and prefers
 //     the first.
 type Tie struct {
-	Kind               AdditionKind
-	Sources, Followers []Node
+	Kind                AdditionKind
+	Sources, Dependents []Node
 
-	// alternatives are instances of which any one can take the place of Followers.
+	// alternatives are instances of which any one can take the place of Dependents.
 	alternatives []Node
 }
 
@@ -257,12 +257,12 @@ func (g *Graph) AddBarrier(barrier Barrier) {
 func (g *Graph) AddTie(tie Tie) {
 	if tie.Kind == TieCreatesFirst {
 		// One block is enough, so those after the first become alternatives.
-		secondBlock := slices.IndexFunc(tie.Followers, func(instance Node) bool {
-			return g.nodes[instance].block != g.nodes[tie.Followers[0]].block
+		secondBlock := slices.IndexFunc(tie.Dependents, func(instance Node) bool {
+			return g.nodes[instance].block != g.nodes[tie.Dependents[0]].block
 		})
 		if secondBlock > 0 {
-			tie.alternatives = tie.Followers[secondBlock:]
-			tie.Followers = tie.Followers[:secondBlock]
+			tie.alternatives = tie.Dependents[secondBlock:]
+			tie.Dependents = tie.Dependents[:secondBlock]
 		}
 	}
 

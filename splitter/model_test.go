@@ -120,7 +120,7 @@ func (m *model) graph() *Graph {
 		g.AddBarrier(Barrier{Supplier: instances[b.supplier], Consumer: consumer})
 	}
 	for _, tie := range m.ties {
-		g.AddTie(Tie{Kind: TieTogether, Sources: []Node{instances[tie[0]]}, Followers: []Node{instances[tie[1]]}})
+		g.AddTie(Tie{Kind: TieTogether, Sources: []Node{instances[tie[0]]}, Dependents: []Node{instances[tie[1]]}})
 	}
 	return g
 }

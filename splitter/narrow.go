@@ -45,10 +45,10 @@ func (g *Graph) Narrow(targets []addrs.Target) (unmet []Reason) {
 	var ties []Tie
 	for _, tie := range g.ties {
 		tie.Sources = lists.Filter(tie.Sources, isSelected)
-		tie.Followers = lists.Filter(tie.Followers, isSelected)
+		tie.Dependents = lists.Filter(tie.Dependents, isSelected)
 		tie.alternatives = lists.Filter(tie.alternatives, isSelected)
 
-		if len(tie.Sources) > 0 && len(tie.Followers) > 0 {
+		if len(tie.Sources) > 0 && len(tie.Dependents) > 0 {
 			ties = append(ties, tie)
 		}
 	}

@@ -104,9 +104,9 @@ func TestNarrowDoesNotFollowATieBeyondTheTargets(t *testing.T) {
 	g := newGraphOfCreates(t, "a.zone", "a.records", "a.tied")
 	g.takesKeys("a.records", "a.zone")
 	g.AddTie(splitter.Tie{
-		Kind:      splitter.TieTogether,
-		Sources:   []splitter.Node{g.instances["a.zone"]},
-		Followers: []splitter.Node{g.instances["a.tied"]},
+		Kind:       splitter.TieTogether,
+		Sources:    []splitter.Node{g.instances["a.zone"]},
+		Dependents: []splitter.Node{g.instances["a.tied"]},
 	})
 
 	g.wantStages("a.records", []string{"a.zone", "+ a.zone"}, []string{"+ a.records"})

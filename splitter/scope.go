@@ -149,7 +149,7 @@ func (s *selection) findHarmful() map[Node]bool {
 func (s *selection) sourcesOfBlockedTies() []Node {
 	var sources []Node
 	for _, tie := range s.graph.ties {
-		if !tie.isRequired() || !slices.ContainsFunc(tie.Followers, s.isBlocked) {
+		if !tie.isRequired() || !slices.ContainsFunc(tie.Dependents, s.isBlocked) {
 			continue
 		}
 
@@ -172,7 +172,7 @@ func (g *Graph) sourcesOfRequiredTies() map[Node][]Node {
 			continue
 		}
 
-		for _, tied := range tie.Followers {
+		for _, tied := range tie.Dependents {
 			sources[tied] = append(sources[tied], tie.Sources...)
 		}
 	}
@@ -207,7 +207,7 @@ func (w *widener) addReadinessDependencies() {
 				continue
 			}
 
-			for _, needed := range tie.Followers {
+			for _, needed := range tie.Dependents {
 				if w.canAdd(needed) {
 					w.requireForTie(tie.Kind, release, needed)
 				}

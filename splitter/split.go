@@ -222,7 +222,7 @@ func (s *Schedule) indexTies() (enforced []Tie) {
 		}
 
 		enforced = append(enforced, *tie)
-		for _, tied := range tie.Followers {
+		for _, tied := range tie.Dependents {
 			s.mustFinish[tied] = true
 		}
 	}

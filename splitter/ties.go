@@ -2,26 +2,26 @@ package splitter
 
 import "slices"
 
-// BrokenTie is an instance, Follower, that should be in the same stage as Source and
+// BrokenTie is an instance, Dependent, that should be in the same stage as Source and
 // is not.
 type BrokenTie struct {
 	Kind AdditionKind
 	// Stage is the stage of Source, counted from 1.
-	Stage            int
-	Source, Follower string
-	FollowerAt       Location
+	Stage             int
+	Source, Dependent string
+	DependentAt       Location
 	// Action is the action of Source.
-	Action         Action
-	FollowerAction Action
+	Action          Action
+	DependentAction Action
 	// CreateBeforeDestroy is set if Source is replaced under create_before_destroy.
 	CreatesFirst bool
-	// LeftOut is set if the stage could plan Follower, and the scope left it out.
+	// LeftOut is set if the stage could plan Dependent, and the scope left it out.
 	LeftOut bool
 
-	// CanReplace is set if --replace can name Follower.
+	// CanReplace is set if --replace can name Dependent.
 	CanReplace bool
 
-	// These three say why no destroy stage deletes Follower first. It would have to delete
+	// These three say why no destroy stage deletes Dependent first. It would have to delete
 	// Undecided, which one apply may keep, and Obstacles, which it must not delete. Or
 	// it would have to come before the stage that records the pending moves.
 	Undecided       []string
@@ -31,11 +31,11 @@ type BrokenTie struct {
 
 // brokenTie is the form of BrokenTie within this package.
 type brokenTie struct {
-	tie      *Tie
-	stage    int
-	source   Node
-	follower Node
-	leftOut  bool
+	tie       *Tie
+	stage     int
+	source    Node
+	dependent Node
+	leftOut   bool
 	// earlyDelete is set by addDestroyStages.
 	earlyDelete earlyDelete
 }
@@ -47,7 +47,7 @@ func (s *Schedule) BrokenTies() []BrokenTie {
 	var ties []BrokenTie
 	for _, broken := range s.broken {
 		source := &g.nodes[broken.source]
-		follower := &g.nodes[broken.follower]
+		dependent := &g.nodes[broken.dependent]
 
 		ties = append(ties, BrokenTie{
 			Kind:            broken.tie.Kind,
@@ -55,11 +55,11 @@ func (s *Schedule) BrokenTies() []BrokenTie {
 			Source:          g.name(broken.source),
 			Action:          source.Action,
 			CreatesFirst:    source.CreatesFirst,
-			Follower:        g.name(broken.follower),
-			FollowerAt:      g.location(broken.follower),
-			FollowerAction:  follower.Action,
+			Dependent:       g.name(broken.dependent),
+			DependentAt:     g.location(broken.dependent),
+			DependentAction: dependent.Action,
 			LeftOut:         broken.leftOut,
-			CanReplace:      follower.kind == instanceNode && !g.hasUnknownKey(broken.follower),
+			CanReplace:      dependent.kind == instanceNode && !g.hasUnknownKey(broken.dependent),
 			Undecided:       g.names(broken.earlyDelete.undecided),
 			Obstacles:       g.names(broken.earlyDelete.obstacles),
 			MovesArePending: broken.earlyDelete.movesArePending,
@@ -148,8 +148,8 @@ func (s *selection) followTie(tie *Tie, source Node) {
 // tiedInstances returns the instances that a tie asks for. If the stage cannot plan
 // them all, it returns the first alternative that it can plan, if there is one.
 func (s *selection) tiedInstances(tie *Tie) []Node {
-	if !slices.ContainsFunc(tie.Followers, s.isBlocked) {
-		return tie.Followers
+	if !slices.ContainsFunc(tie.Dependents, s.isBlocked) {
+		return tie.Dependents
 	}
 
 	for _, alternative := range tie.alternatives {
@@ -158,7 +158,7 @@ func (s *selection) tiedInstances(tie *Tie) []Node {
 		}
 	}
 
-	return tie.Followers
+	return tie.Dependents
 }
 
 func (s *selection) requireForTie(kind AdditionKind, source, tied Node) {
@@ -179,7 +179,7 @@ func (s *selection) reportBrokenOptionalTies() {
 		}
 
 		for _, tie := range s.optionalTies[source] {
-			for _, tied := range tie.Followers {
+			for _, tied := range tie.Dependents {
 				// A trigger that may fire in a later run concerns unchanged instances too.
 				if s.isLeftForLater(tied) || (tie.Kind == TieRerun && !s.plans(tied)) {
 					s.reportBrokenTie(tie, source, tied)
@@ -197,24 +197,24 @@ func (s *selection) reportBrokenTie(tie *Tie, source, tied Node) {
 	}
 
 	s.broken = append(s.broken, brokenTie{
-		tie:      tie,
-		stage:    s.number,
-		source:   source,
-		follower: tied,
-		leftOut:  tie.Kind == ScopeReadiness && !s.isBlocked(tied),
+		tie:       tie,
+		stage:     s.number,
+		source:    source,
+		dependent: tied,
+		leftOut:   tie.Kind == ScopeReadiness && !s.isBlocked(tied),
 	})
 }
 
 func (g *Graph) mattersIfBroken(kind AdditionKind, source, tied Node) bool {
-	follower := &g.nodes[tied]
+	dependent := &g.nodes[tied]
 
 	switch kind {
 	case TieDelete:
 		// One apply, too, updates a dependent after the delete, except under create_before_destroy.
-		isWritten := follower.Action == Create || follower.Action == Update || follower.Action == Import
+		isWritten := dependent.Action == Create || dependent.Action == Update || dependent.Action == Import
 		return g.mayBeDeleted(tied) || (isWritten && g.nodes[source].CreatesFirst)
 	case TieTrigger:
-		return !follower.NeedsNoTrigger
+		return !dependent.NeedsNoTrigger
 	default:
 		return true
 	}

@@ -56,7 +56,7 @@ func (b *graphBuilder) depends(dependent, dependency string) {
 }
 
 func (b *graphBuilder) tie(kind splitter.AdditionKind, sources, tied string) {
-	b.AddTie(splitter.Tie{Kind: kind, Sources: b.instances(sources), Followers: b.instances(tied)})
+	b.AddTie(splitter.Tie{Kind: kind, Sources: b.instances(sources), Dependents: b.instances(tied)})
 }
 
 func (b *graphBuilder) split(scope splitter.Scope) *splitter.Schedule {
@@ -76,7 +76,7 @@ func outcome(schedule *splitter.Schedule) (lines []string) {
 	}
 	for _, tie := range schedule.BrokenTies() {
 		lines = append(lines, fmt.Sprintf("%s: %s without %s, left out: %t",
-			tie.Kind, tie.Source, tie.Follower, tie.LeftOut))
+			tie.Kind, tie.Source, tie.Dependent, tie.LeftOut))
 	}
 	for _, repeat := range schedule.Repeats() {
 		lines = append(lines, fmt.Sprint(repeat.Action, " ", repeat.Address, " in ", repeat.Stages))
@@ -224,9 +224,9 @@ func TestSupplierWaitsForTheDeleteThatItsTargetPlans(t *testing.T) {
 			g.AddBarrier(splitter.Barrier{Supplier: add("t.operator", create), Consumer: user})
 			g.AddBarrier(splitter.Barrier{Supplier: add(test.supplier, create), Consumer: add("t.record", create)})
 			g.AddTie(splitter.Tie{
-				Kind:      splitter.TieDelete,
-				Sources:   []splitter.Node{leaving},
-				Followers: []splitter.Node{user},
+				Kind:       splitter.TieDelete,
+				Sources:    []splitter.Node{leaving},
+				Dependents: []splitter.Node{user},
 			})
 
 			schedule, err := splitter.Split(&g, splitter.Minimal)

@@ -19,9 +19,9 @@ func BrokenHints(broken []splitter.BrokenTie) diag.List {
 	for _, ties := range groupByStage(broken, hasKind(splitter.TieTogether)) {
 		diagnostics = append(diagnostics, diag.Diagnostic{
 			Summary: fmt.Sprintf("A together hint puts %s and %s in the same stage, but %[2]s cannot be planned "+
-				"before %[1]s is applied.", listSources(ties), listFollowers(ties)),
+				"before %[1]s is applied.", listSources(ties), listDependents(ties)),
 			Detail: `Remove the hint from .tfsplit.yaml. "tfsplit explain ADDRESS" then shows the barrier between them.`,
-			Range:  ties[0].FollowerAt,
+			Range:  ties[0].DependentAt,
 		})
 	}
 
@@ -73,10 +73,10 @@ func listSources(ties []splitter.BrokenTie) string {
 	return listInstances(addresses)
 }
 
-func listFollowers(ties []splitter.BrokenTie) string {
+func listDependents(ties []splitter.BrokenTie) string {
 	var addresses []string
 	for _, tie := range ties {
-		addresses = append(addresses, tie.Follower)
+		addresses = append(addresses, tie.Dependent)
 	}
 
 	return listInstances(addresses)

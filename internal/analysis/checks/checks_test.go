@@ -27,8 +27,8 @@ func brokenTie(tie splitter.BrokenTie) Facts {
 	tie.Stage = 1
 	tie.Source = "t.a"
 	tie.Action = splitter.Replace
-	tie.Follower = "t.b"
-	tie.FollowerAt = line7
+	tie.Dependent = "t.b"
+	tie.DependentAt = line7
 
 	return Facts{BrokenTies: []splitter.BrokenTie{tie}}
 }

@@ -22,10 +22,10 @@ func findEarlyDeletesOfOldObjects(facts Facts) []finding {
 		}
 
 		findings = append(findings, finding{
-			at: ties[0].FollowerAt,
+			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d %s %s, and delete the old object before the new one exists. One apply "+
 				"would create the new one first, because of the create_before_destroy of %s, which cannot be "+
-				"planned until later.", ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
+				"planned until later.", ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
 			remedy: "Set create_before_destroy on the replaced resource itself.",
 		})
 	}
@@ -35,10 +35,10 @@ func findEarlyDeletesOfOldObjects(facts Facts) []finding {
 	}
 	for _, ties := range groupByStage(facts.BrokenTies, isDeletedTooSoon) {
 		findings = append(findings, finding{
-			at: ties[0].FollowerAt,
+			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d %s %s, and delete the old object before a later stage changes %s. "+
 				"One apply would keep it until then, because of create_before_destroy.",
-				ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
+				ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
 			remedy: "The old object stays if the stage can target a dependent in its place. If there is none, " +
 				"add a terraform_data resource whose input refers to the replaced resource.",
 		})

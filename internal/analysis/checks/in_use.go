@@ -17,20 +17,20 @@ func findDeletesInUse(facts Facts) []finding {
 	var findings []finding
 	for _, ties := range groupByStage(facts.BrokenTies, isDeletedInUse) {
 		findings = append(findings, finding{
-			at: ties[0].FollowerAt,
+			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d %s %s while still in use by %s, which cannot be planned until later. "+
 				"One apply would first delete the dependents that are deleted or replaced.",
-				ties[0].Stage, destroyVerb(ties), listSources(ties), listFollowers(ties)),
+				ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
 			remedy: earlyDeleteRemedy(ties),
 		})
 	}
 
 	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieFormerUse)) {
 		findings = append(findings, finding{
-			at: ties[0].FollowerAt,
+			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d would change %s before deleting its former dependency %s, which cannot be "+
 				"planned until later. One apply would do that delete first.",
-				ties[0].Stage, listSources(ties), listFollowers(ties)),
+				ties[0].Stage, listSources(ties), listDependents(ties)),
 			remedy: earlyDeleteRemedy(ties),
 		})
 	}
@@ -44,8 +44,8 @@ func earlyDeleteRemedy(ties []splitter.BrokenTie) string {
 	var undecided, obstacles []string
 	seen := map[string]bool{}
 	for _, tie := range ties {
-		if !seen[tie.Follower] {
-			seen[tie.Follower] = true
+		if !seen[tie.Dependent] {
+			seen[tie.Dependent] = true
 			undecided = append(undecided, tie.Undecided...)
 			obstacles = append(obstacles, tie.Obstacles...)
 		}

@@ -17,7 +17,7 @@ func findLostTriggers(facts Facts) []finding {
 		var replaceable []string
 		for _, tie := range ties {
 			if tie.CanReplace {
-				replaceable = append(replaceable, tie.Follower)
+				replaceable = append(replaceable, tie.Dependent)
 			}
 		}
 
@@ -27,10 +27,10 @@ func findLostTriggers(facts Facts) []finding {
 		}
 
 		findings = append(findings, finding{
-			at: ties[0].FollowerAt,
+			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d changes %s but cannot plan %s, so the replacement that its "+
 				"replace_triggered_by asks for would be lost permanently.",
-				ties[0].Stage, listSources(ties), listFollowers(ties)),
+				ties[0].Stage, listSources(ties), listDependents(ties)),
 			remedy: remedy,
 		})
 	}

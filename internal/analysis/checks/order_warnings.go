@@ -28,10 +28,10 @@ func orderWarnings(broken []splitter.BrokenTie) []splitter.Warning {
 			continue
 		}
 
-		what := fmt.Sprintf(format, listSources(ties), listFollowers(ties))
+		what := fmt.Sprintf(format, listSources(ties), listDependents(ties))
 		warnings = append(warnings, splitter.Warning{
 			Kind:    kind,
-			At:      ties[0].FollowerAt,
+			At:      ties[0].DependentAt,
 			Message: fmt.Sprintf("Stage %d %s", ties[0].Stage, what),
 		})
 	}

@@ -17,7 +17,7 @@ func TestOrderWarnings(t *testing.T) {
 		kind splitter.WarningKind
 	}{
 		"Stage 2 changes t.a before a later stage may delete or replace what uses it: t.b.": {
-			tie: tie{Kind: splitter.TieUpdate, FollowerAction: splitter.Delete}, kind: unsure,
+			tie: tie{Kind: splitter.TieUpdate, DependentAction: splitter.Delete}, kind: unsure,
 		},
 		"t.b, whose replace_triggered_by names it": {tie: tie{Kind: splitter.TieRerun}, kind: unsure},
 		"t.b. If it times out, use --scope safe": {
@@ -27,7 +27,7 @@ func TestOrderWarnings(t *testing.T) {
 	} {
 		test.tie.Stage = 2
 		test.tie.Source = "t.a"
-		test.tie.Follower = "t.b"
+		test.tie.Dependent = "t.b"
 
 		got := Run(Facts{BrokenTies: []tie{test.tie}}, nil).Warnings
 		if len(got) != 1 || got[0].Kind != test.kind || !strings.Contains(got[0].Message, want) {
@@ -44,7 +44,7 @@ func TestOneBlocksKeysDoNotHideAnother(t *testing.T) {
 
 	var broken []splitter.BrokenTie
 	for _, dependent := range dependents {
-		tie := splitter.BrokenTie{Kind: splitter.TieUpdate, Stage: 1, Source: "t.subnet", Follower: dependent}
+		tie := splitter.BrokenTie{Kind: splitter.TieUpdate, Stage: 1, Source: "t.subnet", Dependent: dependent}
 		broken = append(broken, tie)
 	}
 

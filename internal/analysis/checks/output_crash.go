@@ -19,10 +19,10 @@ func findOutputCrashes(facts Facts) []finding {
 		}
 
 		findings = append(findings, finding{
-			at: tie.FollowerAt,
+			at: tie.DependentAt,
 			harm: fmt.Sprintf("Stage %d evaluates %s, whose precondition refers to %s, which it cannot plan yet. "+
 				"This version of Terraform or OpenTofu crashes on that, and can lose a local state.",
-				tie.Stage, tie.Source, tie.Follower),
+				tie.Stage, tie.Source, tie.Dependent),
 			remedy: "Move the precondition into a check block, " +
 				"or make the output's value refer to the same resource.",
 		})
@@ -40,10 +40,10 @@ func findOutputsWithUnknownKeys(facts Facts) []finding {
 	var findings []finding
 	for _, tie := range lists.Filter(facts.BrokenTies, hasKind(splitter.TieOutputKeys)) {
 		findings = append(findings, finding{
-			at: tie.FollowerAt,
+			at: tie.DependentAt,
 			harm: fmt.Sprintf("Stage %d would fail on %s, because the keys of %s are not known yet. The output "+
-				"reads that module, but none of its resources.", tie.Stage, tie.Source, tie.Follower),
-			remedy: fmt.Sprintf("Add depends_on = [%s] to the output.", tie.Follower),
+				"reads that module, but none of its resources.", tie.Stage, tie.Source, tie.Dependent),
+			remedy: fmt.Sprintf("Add depends_on = [%s] to the output.", tie.Dependent),
 		})
 	}
 

@@ -15,10 +15,10 @@ func findSeparatedValues(facts Facts) []finding {
 	var findings []finding
 	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieShared)) {
 		findings = append(findings, finding{
-			at: ties[0].FollowerAt,
+			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d would apply %s without %s, which cannot be planned until later. They share "+
 				"an ephemeral value, or the result of a function such as uuid() or timestamp(), and each stage "+
-				"would get a different one.", ties[0].Stage, listSources(ties), listFollowers(ties)),
+				"would get a different one.", ties[0].Stage, listSources(ties), listDependents(ties)),
 			remedy: "Keep the value in a resource, such as random_password, random_uuid or time_static.",
 		})
 	}

@@ -409,7 +409,7 @@ func (t *translation) addTies() {
 		if hasPlaceholder {
 			dependents = append(dependents, placeholders[tie.Block])
 		}
-		t.graph.AddTie(splitter.Tie{Kind: tie.Kind, Sources: t.nodesOf(tie.Sources), Followers: dependents})
+		t.graph.AddTie(splitter.Tie{Kind: tie.Kind, Sources: t.nodesOf(tie.Sources), Dependents: dependents})
 	}
 }
 
