@@ -108,7 +108,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 		"an output that needs unknown keys": {
 			facts:  tieFacts(splitter.TieOutputKeys),
 			check:  splitter.CheckOutputCrash,
-			harm:   "Stage 1 would fail on t.a, which reads t.b",
+			harm:   "Stage 1 would fail on t.a, because the keys of t.b are not known yet",
 			remedy: "Add depends_on = [t.b]",
 		},
 		"an output that crashes": {

@@ -12,7 +12,7 @@ func TestTriggers(t *testing.T) {
 	ruletest.Run(t, rules, map[string]ruletest.Case{
 		"a change takes what it triggers": {
 			Recorded: "replace-trigger",
-			Apply:    []string{"terraform_data.source takes terraform_data.dependent (trigger)"},
+			Apply:    []string{"terraform_data.source takes terraform_data.follower (trigger)"},
 		},
 		"an attribute that stays fires only on a later run": {
 			Recorded: "trigger-on-unchanged-attribute",
