@@ -149,7 +149,8 @@ func TestNoReplaceIsOfferedThatWouldTakeABystander(t *testing.T) {
 }
 
 func TestATogetherHintThatCannotHoldIsAnError(t *testing.T) {
-	wantText(t, BrokenHints(tieFacts(splitter.TieTogether).BrokenTies).String(), "joins t.a and t.b", "Remove the hint")
+	wantText(t, BrokenHints(tieFacts(splitter.TieTogether).BrokenTies).String(), "t.a and t.b in the same stage",
+		"Remove the hint")
 }
 
 func TestSafeAccessesPass(t *testing.T) {
