@@ -2,6 +2,7 @@ package model
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,6 +14,7 @@ import (
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
 )
 
 // minFileNameLength is the length below which a file's name may be in a provisioner's command by chance.
@@ -56,7 +58,7 @@ func (m *Model) indexFileWriters() map[string][]*eval.Instance {
 }
 
 // FileSuppliers finds what writes a file that a node reads. It prefers a resource that names the path, then the
-// pending changes behind pathSources, which are the nodes that the path is built from, and last a provisioner that
+// possible writers behind pathSources, which are the nodes that the path is built from, and last a provisioner that
 // the reader depends on and that mentions the file's name.
 func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*config.Node) Suppliers {
 	writers := Proven(m.FileWriters()[m.AbsolutePath(path)]...).Without(func(writer *eval.Instance) bool {
@@ -66,7 +68,7 @@ func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*c
 		return writers
 	}
 
-	sources := Inferred(m.forecast.NearestPending(pathSources)...)
+	sources := Inferred(m.PossibleFileWriters(pathSources)...)
 	if !sources.IsEmpty() {
 		return sources
 	}
@@ -77,6 +79,45 @@ func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*c
 	}
 	return Inferred(m.ProvisionersBefore(reader)...).Without(func(instance *eval.Instance) bool {
 		return !strings.Contains(provisionerText(instance.Node), name)
+	})
+}
+
+// PossibleFileWriters returns those of the nearest pending changes behind some nodes after which a file may have
+// appeared. Such a change writes files itself, follows one that does, or defers a data source that does.
+//
+// Any other dependency is no evidence. If the user has forgotten an input file, applying a network or a random name
+// would create what one apply does not, and the file would still be missing.
+func (m *Model) PossibleFileWriters(nodes []*config.Node) []*eval.Instance {
+	var writers []*config.Node
+	config.WalkDependencies(nodes, func(node *config.Node) bool {
+		if node.Kind == config.Resource && slices.ContainsFunc(m.InstancesOf(node), mayWriteFile) {
+			writers = append(writers, node)
+		}
+		return true
+	})
+
+	return lists.Filter(m.forecast.NearestPending(nodes), func(change *eval.Instance) bool {
+		return slices.ContainsFunc(writers, func(writer *config.Node) bool {
+			isDeferredByChange := !writer.IsManaged() && m.DependsOn(writer, change.Node)
+			return writer == change.Node || m.DependsOn(change.Node, writer) || isDeferredByChange
+		})
+	})
+}
+
+// mayWriteFile reports whether an instance is still to be applied or read, and may then write a local file.
+func mayWriteFile(instance *eval.Instance) bool {
+	block := instance.Node
+	if !instance.IsConfigured() || instance.Action() == planjson.NoOp {
+		return false
+	}
+
+	runsProvisioner := block.HasCreateProvisioner() && instance.Action() != planjson.Update
+	return runsProvisioner && hasLocalProvisioner(block) || providers.MayWriteFiles(block.Resource, block.Arguments())
+}
+
+func hasLocalProvisioner(resource *config.Node) bool {
+	return slices.ContainsFunc(resource.Body.Blocks, func(block *hclsyntax.Block) bool {
+		return block.Type == "provisioner" && slices.Contains(block.Labels, "local-exec")
 	})
 }
 

@@ -37,6 +37,7 @@ func Apply() []model.Rule {
 		kubernetes.DuplicateObjects{},
 		cloud.OutsideSteps{},
 		terraform.FixedPaths{},
+		terraform.UnwrittenFiles{},
 		terraform.MissingModules{},
 		kubernetes.ImplicitProviders{},
 		terraform.AssumedUnchanged{},

@@ -61,8 +61,8 @@ func writersOfNamedFiles(m *model.Model, dataSource *eval.Instance) model.Suppli
 	return model.Proven(writers...)
 }
 
-// awaitReferencedObjects delays a data source until the new objects that it refers to exist. That is all of them if
-// its file is missing, and otherwise those of its own type.
+// awaitReferencedObjects delays a data source until the new objects that it refers to exist. If its file is
+// missing, those are the ones that may write it. Otherwise they are those of its own type.
 func awaitReferencedObjects(m *model.Model, dataSource *eval.Instance) []model.Finding {
 	block := dataSource.Node
 	path := m.FileOf(dataSource)
@@ -74,7 +74,12 @@ func awaitReferencedObjects(m *model.Model, dataSource *eval.Instance) []model.F
 	mayLookUpReferences := providers.ForResource(block.Resource).FileArgument == "" &&
 		!slices.ContainsFunc(dataSource.DeferredBy().Instances(), hasSameType)
 
-	suppliers := lists.Filter(m.Forecast().NearestPending(block.DirectReferences()), func(change *eval.Instance) bool {
+	referenced := m.Forecast().NearestPending(block.DirectReferences())
+	if lacksFile {
+		referenced = m.PossibleFileWriters(block.DirectReferences())
+	}
+
+	suppliers := lists.Filter(referenced, func(change *eval.Instance) bool {
 		return change.Action() == planjson.Create && (lacksFile || mayLookUpReferences && hasSameType(change))
 	})
 	return m.ReadBarriers(dataSource, model.Barrier{

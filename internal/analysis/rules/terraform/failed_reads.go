@@ -37,14 +37,16 @@ func (FailedReads) Check(m *model.Model) []model.Finding {
 }
 
 func failedReadBarrier(m *model.Model, planError *model.PlanError, node *config.Node) model.Barrier {
+	inputs := inputsOfFailedRead(planError, node)
 	barrier := model.Barrier{
 		Consumer:  model.NodeConsumer(node),
-		Suppliers: model.Inferred(m.Forecast().NearestPending(inputsOfFailedRead(planError, node))...),
+		Suppliers: model.Inferred(m.Forecast().NearestPending(inputs)...),
 		Kind:      splitter.BarrierRead,
 		Cause:     model.CauseReadsMissingObject,
 	}
 
 	if planError.Class.Cause == planjson.MissingFile {
+		barrier.Suppliers = model.Inferred(m.PossibleFileWriters(inputs)...)
 		barrier.Cause = causeReadsUnwrittenFile
 		barrier.NeedsFile = true
 	}

@@ -35,6 +35,30 @@ locals { text = file("a.txt") }`,
 			Source: strings.Replace(triedKubeconfig, "can(file(", "(fileexists(", 1),
 			Apply:  []string{"local_file.access < local.readable (read, proven)"},
 		},
+		"a dependency that cannot write the file": {
+			Source: `resource "random_pet" "machine" {}` + moduleReadingAFile("random_pet.machine"),
+		},
+		"a provisioner on another machine": {
+			Source: `resource "terraform_data" "setup" {
+  provisioner "remote-exec" { inline = ["true"] }
+}` + moduleReadingAFile("terraform_data.setup"),
+		},
+		"a wait that follows a local provisioner": {
+			Source: `resource "terraform_data" "fetch" {
+  provisioner "local-exec" { command = "./fetch.sh" }
+}
+resource "time_sleep" "wait" { depends_on = [terraform_data.fetch] }` + moduleReadingAFile("time_sleep.wait"),
+			Apply: []string{"time_sleep.wait < module.app.terraform_data.reader (read, inferred)"},
+		},
+		"a change that defers a data source that writes": {
+			Source: `resource "random_pet" "name" {}
+data "archive_file" "code" { output_path = random_pet.name.id }` + moduleReadingAFile("data.archive_file.code"),
+			Apply: []string{"random_pet.name < module.app.terraform_data.reader (read, inferred)"},
+		},
+		"another provider's resource that is given a path": {
+			Source: `resource "example_export" "a" { destination_dir = "." }` + moduleReadingAFile("example_export.a"),
+			Apply:  []string{"example_export.a < module.app.terraform_data.reader (read, inferred)"},
+		},
 		"a provisioner rebuilds one file, and not another": {
 			Source: `resource "terraform_data" "build" {
   provisioner "local-exec" { command = "make bundle.zip" }
@@ -55,3 +79,16 @@ const triedKubeconfig = `resource "local_file" "access" { filename = "access.yam
 locals { readable = can(file(local_file.access.filename)) }
 provider "kubernetes" { config_path = local.readable ? local_file.access.filename : null }
 `
+
+// moduleReadingAFile returns a module call with one dependency. The module reads a file that is not there.
+func moduleReadingAFile(dependency string) string {
+	return `
+module "app" {
+  source     = "./app"
+  name       = "missing.txt"
+  depends_on = [` + dependency + `]
+}
+-- app/main.tf --
+variable "name" {}
+resource "terraform_data" "reader" { input = file(var.name) }`
+}
