@@ -123,6 +123,7 @@ var reasonRemarks = map[splitter.ActionReason]string{
 	splitter.Deposed:      "a deposed object",
 	splitter.BlockRemoved: "no longer in the configuration",
 	splitter.KeyRemoved:   "no longer in its count or for_each",
+	splitter.Lost:         "lost with its cluster, server, CRD or namespace, and created again",
 }
 
 func (b *reviewBuilder) changeLine(changes []splitter.Change) changeLine {

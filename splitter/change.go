@@ -63,6 +63,9 @@ const (
 	KeyRemoved ActionReason = "key_removed"
 	// Deposed is an object that an earlier replacement left behind.
 	Deposed ActionReason = "deposed"
+	// Lost is an object that disappears when its cluster, server, CRD or namespace is replaced.
+	// It is listed as a replacement in the stage that creates it again.
+	Lost ActionReason = "lost"
 )
 
 // Attributes is a sorted set of attribute names, which can be compared with ==.

@@ -130,6 +130,10 @@ func ReviewEntries(stages []Stage) []ReviewEntry {
 			if change.Action == Update && !change.Forecast && !change.Confirmed {
 				entry.Attributes = change.Attributes.Names()
 			}
+			// Only the plan of its stage can tell whether a lost object is really gone.
+			if change.Because == Lost && change.Action == Replace {
+				entry.Action = Undecided
+			}
 			entries = append(entries, entry)
 
 			if entry.HasUnknownKey() {

@@ -99,6 +99,8 @@ func ListedChanges(stages []Stage) []PlannedChange {
 				effect = EffectTainted
 			case change.Because == Deposed:
 				effect = EffectDeposed
+			case change.Because == Lost && change.Action == Replace:
+				effect = EffectCreate
 			case change.Action == Undecided:
 				effect = EffectUpdate
 			}

@@ -60,6 +60,10 @@ type Object struct {
 	// the objects that name no class.
 	IsDefault bool
 
+	// OutlivesRelease is set if uninstalling a Helm release leaves the object on the
+	// cluster, because it is a hook or has the resource policy "keep".
+	OutlivesRelease bool
+
 	// IsList is set on a lookup of all objects whose labels match Selector.
 	IsList   bool
 	Selector string
@@ -88,6 +92,10 @@ func ObjectOf(manifest any) Object {
 	object := ObjectOfKind(RawText(manifest, "apiVersion"), RawText(manifest, "kind"))
 	object.Namespace = Text(manifest, "metadata", "namespace")
 	object.Name = Text(manifest, "metadata", "name")
+
+	annotations := Field(manifest, "metadata", "annotations")
+	object.OutlivesRelease = Text(annotations, "helm.sh/resource-policy") == "keep" ||
+		Text(annotations, "helm.sh/hook") != ""
 
 	if object.GroupKind == CRDKind {
 		object.Defines = DefinitionOf(Field(manifest, "spec"), object.Name)

@@ -28,6 +28,15 @@ var actionReasons = map[tfjson.ActionReason]splitter.ActionReason{
 // describeChange fills in why an instance changes, which attributes do, and how certain that is. It
 // takes that from the first plan, or else from the preview plan, or else from the forecast.
 func describeChange(change *splitter.Change, instance *eval.Instance) {
+	// Terraform will plan a create. To the reviewer it is a replacement, because the old object goes.
+	if instance.IsLost() && (change.Action == splitter.Create || change.Action == splitter.Undecided) {
+		change.Action = splitter.Replace
+		change.Because = splitter.Lost
+		change.Forecast = true
+
+		return
+	}
+
 	if instance.PreviewChange != nil {
 		change.Forecast = false
 		change.Confirmed = true

@@ -7,6 +7,7 @@ import (
 	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/kubernetes/kubeconfig"
 	"tfsplit/internal/providers"
+	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -166,8 +167,8 @@ func (m *Model) OnOtherCluster(instance *eval.Instance, resource *ClusterResourc
 	return other != nil && m.CompareClusters(other.Provider, resource.Provider) == kubeconfig.Different
 }
 
-// IsLostWithCluster reports whether an instance in the state is on a cluster that is being replaced. It has to be
-// created again, although nothing in it changes.
+// IsLostWithCluster reports whether an instance in the state disappears with a cluster, a server, a CRD or a namespace
+// that is being replaced. It has to be created again, although nothing in it changes.
 func (m *Model) IsLostWithCluster(instance *eval.Instance) bool {
 	return m.input.Evidence.LostWithCluster[instance.Address]
 }
@@ -252,4 +253,23 @@ func (m *Model) StartsOperator(instance *eval.Instance) bool {
 	return slices.ContainsFunc(m.AppliedObjects(resource), func(object kubernetes.Object) bool {
 		return !kubernetes.IsBuiltIn(object.GroupKind)
 	})
+}
+
+// StateRemoveCommand returns the command that takes a resource out of the state, and leaves its object as it is.
+func (m *Model) StateRemoveCommand(resource *ClusterResource) string {
+	return m.Engine() + " state rm " + shell.Quote(resource.Address.String())
+}
+
+// ImportCommand returns the command that imports an object as a resource whose type has an ImportID. A name that is
+// secret is left for the user to fill in.
+func (m *Model) ImportCommand(resource *ClusterResource, object kubernetes.Object) string {
+	if object.Name != "" && m.forecast.IsSecret(object.Name) {
+		object.Name = "NAME"
+	}
+	if object.Namespace != "" && m.forecast.IsSecret(object.Namespace) {
+		object.Namespace = "NAMESPACE"
+	}
+
+	address := shell.Quote(resource.Address.String())
+	return m.Engine() + " import " + address + " " + shell.Quote(resource.Type.ImportID(object))
 }

@@ -40,6 +40,9 @@ type Provider struct {
 	// HasNewCluster is set if the provider's cluster is created or replaced, so that nothing in the state is on it.
 	HasNewCluster bool
 
+	// HasReplacedServer is set if the provider connects to another kind of server, and that is replaced.
+	HasReplacedServer bool
+
 	connection kubernetes.Connection
 }
 
@@ -126,6 +129,11 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 		writers := m.FileSuppliers(block, path, block.Dependencies)
 		provider.WaitsOn = lists.Distinct(slices.Concat(provider.WaitsOn, writers.Instances))
 		provider.WarnedOfKubeconfig = m.planSaysUnconfigured(block)
+	}
+
+	if replaced := m.replacedServers(provider); len(replaced) > 0 {
+		provider.HasReplacedServer = true
+		provider.WaitsOn = lists.Distinct(slices.Concat(provider.WaitsOn, replaced))
 	}
 
 	provider.ConfiguredBy = provider.WaitsOn

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/kubernetes/kubeconfig"
 	"tfsplit/internal/lists"
@@ -165,6 +168,57 @@ func (m *Model) leadingTo(instances []*eval.Instance, matches func(*config.Node)
 		})
 		return found
 	})
+}
+
+// addressSetting matches the name of a setting that tells a provider where its server is.
+var addressSetting = regexp.MustCompile(`^(host|hostname|address|server|server_addr|endpoint|uri|url|base_url)$`)
+
+// replacedServers returns the replacements after which a provider that is not for Kubernetes finds an empty server.
+//
+// Those are the resources that its unknown address comes from. For a provider that is known to have a server, they
+// also include a server or a provisioner that its settings refer to. A new password alone loses nothing.
+func (m *Model) replacedServers(provider *Provider) []*eval.Instance {
+	if provider.Type.Connection != nil {
+		return nil
+	}
+
+	block := provider.Node
+	var servers []*eval.Instance
+	for _, name := range block.Arguments() {
+		for _, source := range nearestResources(block.Module.References(block.Attribute(name))) {
+			for _, instance := range m.InstancesOf(source) {
+				givesAddress := addressSetting.MatchString(name) && slices.Contains(provider.Instances(), instance)
+				isServer := provider.LogsIn && (providers.ForResource(source.Resource).IsServer || stopsServer(source))
+
+				if (givesAddress || isServer) && instance.Action() == planjson.Replace {
+					servers = append(servers, instance)
+				}
+			}
+		}
+	}
+	return servers
+}
+
+// stopsServer reports whether a resource has a provisioner that runs when it is destroyed. One that only runs on
+// creation may merely wait for a server.
+func stopsServer(resource *config.Node) bool {
+	return slices.ContainsFunc(resource.Body.Blocks, func(block *hclsyntax.Block) bool {
+		when := block.Body.Attributes["when"]
+		return block.Type == "provisioner" && when != nil && hcl.ExprAsKeyword(when.Expr) == "destroy"
+	})
+}
+
+// nearestResources returns the managed blocks among some nodes or behind them, with no other block in between. It
+// does not follow the depends_on of a module call.
+func nearestResources(nodes []*config.Node) []*config.Node {
+	var blocks []*config.Node
+	config.WalkDependencies(nodes, func(node *config.Node) bool {
+		if node.IsManaged() {
+			blocks = append(blocks, node)
+		}
+		return node.Kind != config.Resource && node.Kind != config.Call
+	})
+	return blocks
 }
 
 func startsServer(block *config.Node) bool {

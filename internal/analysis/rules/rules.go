@@ -23,6 +23,7 @@ func Apply() []model.Rule {
 		kubernetes.MissingCRDs{},
 		kubernetes.ChangingSchemas{},
 		kubernetes.DroppedVersions{},
+		kubernetes.Reinstalls{},
 		kubernetes.MissingNamespaces{},
 		terraform.FileFunctions{},
 		terraform.DataSources{},

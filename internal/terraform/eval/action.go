@@ -12,7 +12,12 @@ const Undecided planjson.Action = "undecided"
 
 // Action returns what the plan or the preview plan does to the instance. If neither
 // has the instance, it returns what a plan is forecast to do.
+//
+// An object that is lost is created again, whatever a plan said while it was still there.
 func (i *Instance) Action() planjson.Action {
+	if i.IsLost() && i.IsConfigured() {
+		return planjson.Create
+	}
 	if change := i.plannedChange(); change != nil {
 		return change.Action
 	}
@@ -23,13 +28,15 @@ func (i *Instance) Action() planjson.Action {
 	// A cycle of references finds this value instead of recursing forever.
 	i.cache.action = Undecided
 
-	action := i.forecastAction()
-	if action == planjson.NoOp && i.forecast.evidence.LostWithCluster[i.Address] {
-		action = planjson.Create
-	}
-	i.cache.action = action
+	i.cache.action = i.forecastAction()
 
-	return action
+	return i.cache.action
+}
+
+// IsLost reports whether the instance's object disappears with something that is
+// replaced, such as its cluster, without Terraform deleting it.
+func (i *Instance) IsLost() bool {
+	return i.forecast.evidence.LostWithCluster[i.Address]
 }
 
 // IsPending reports whether the instance is a managed resource that an apply changes.

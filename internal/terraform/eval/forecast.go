@@ -27,8 +27,8 @@ type Evidence struct {
 	// of them are forecast.
 	Discarded []addrs.Instance
 
-	// LostWithCluster holds the instances in the state whose cluster is being replaced. They
-	// will be created again, although none of their arguments change.
+	// LostWithCluster holds the instances in the state whose cluster, server, CRD or namespace is
+	// being replaced. They will be created again, although none of their arguments change.
 	LostWithCluster map[addrs.Instance]bool
 
 	// Replace holds the instances that the user wants replaced, as with -replace.

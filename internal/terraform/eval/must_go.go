@@ -17,11 +17,6 @@ func (i *Instance) ReplaceRequested() bool {
 	return slices.Contains(i.forecast.evidence.Replace, i.Address)
 }
 
-// IsLost reports whether the instance is in Evidence.LostWithCluster.
-func (i *Instance) IsLost() bool {
-	return i.forecast.evidence.LostWithCluster[i.Address]
-}
-
 // IsKeyUndecided reports whether the instance is in the state, and the keys of its block or
 // of its module are not known yet.
 func (i *Instance) IsKeyUndecided() bool {

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 )
 
@@ -137,13 +139,13 @@ func discardStaleChanges(m *model.Model, input *model.Input) bool {
 	}
 
 	for _, resource := range m.ClusterResources() {
-		isManaged := resource.IsConfigured() && resource.Node.IsManaged()
+		isManaged := resource.Address.Resource.Mode == addrs.Managed
 		if !resource.Provider.HasNewCluster || !isManaged || !resource.Exists() {
 			continue
 		}
 
 		lostWithCluster[resource.Address] = true
-		if resource.Change != nil {
+		if resource.Change != nil && resource.IsConfigured() {
 			discarded = append(discarded, model.Discarded{
 				Address: resource.Address,
 				Why:     "The object was read from a cluster that is being replaced",
@@ -174,4 +176,49 @@ func withoutDiscarded(
 	return lists.Filter(changes, func(change planjson.Change) bool {
 		return !stale[configuration.ResourceNode(change.Address.Block())]
 	})
+}
+
+// markLostWithServer marks what a provider manages on a server that is replaced, such as the roles of a database.
+func markLostWithServer(m *model.Model, input *model.Input) bool {
+	var lost []*eval.Instance
+	for _, provider := range m.Nodes(config.Provider) {
+		if !m.Provider(provider).HasReplacedServer {
+			continue
+		}
+
+		for _, block := range lists.Filter(m.UsersOf(provider), (*config.Node).IsManaged) {
+			lost = append(lost, lists.Filter(m.InstancesOf(block), (*eval.Instance).Exists)...)
+		}
+	}
+	return markLost(input, lost)
+}
+
+// markLostWithReinstall marks the objects that Kubernetes deletes along with their CRD or their namespace. It leaves
+// out those that Terraform replaces in any case.
+func markLostWithReinstall(m *model.Model, input *model.Input) bool {
+	var lost []*eval.Instance
+	for _, reinstall := range m.Reinstalls() {
+		for _, resource := range m.Bystanders(reinstall) {
+			if resource.Action() != planjson.Replace && reinstall.Holds(resource.Stored) {
+				lost = append(lost, resource.Instance)
+			}
+		}
+	}
+	return markLost(input, lost)
+}
+
+// markLost adds to the lost instances of an input, and reports whether there are any to add.
+func markLost(input *model.Input, instances []*eval.Instance) bool {
+	if len(instances) == 0 {
+		return false
+	}
+
+	lost := map[addrs.Instance]bool{}
+	maps.Copy(lost, input.Evidence.LostWithCluster)
+	for _, instance := range instances {
+		lost[instance.Address] = true
+	}
+
+	input.Evidence.LostWithCluster = lost
+	return true
 }

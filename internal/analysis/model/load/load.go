@@ -76,7 +76,7 @@ func (l *Loader) ForApply() (*model.Model, error) {
 		return m, err
 	}
 
-	for _, correct := range []correction{addressErrors, discardStaleChanges} {
+	for _, correct := range []correction{addressErrors, discardStaleChanges, markLostWithServer, markLostWithReinstall} {
 		if !correct(m, &input) {
 			continue
 		}

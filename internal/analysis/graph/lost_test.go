@@ -1,0 +1,64 @@
+package graph
+
+import (
+	"testing"
+
+	"tfsplit/internal/analysis/rules/ruletest"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/planjson"
+)
+
+func TestWhatIsOnAReplacedServerIsLost(t *testing.T) {
+	instance := func(resourceType string) addrs.Instance {
+		return addrs.Instance{Resource: addrs.Resource{Type: resourceType, Name: "main"}}
+	}
+	const blocks = `resource "aws_db_instance" "main" { identifier = "db" }
+resource "example_server" "main" {}
+resource "random_password" "main" {}
+resource "postgresql_role" "main" {}
+`
+
+	for name, test := range map[string]struct {
+		replaced, setting string
+		isLost            bool
+	}{
+		"its address comes from the replacement": {
+			replaced: "example_server", setting: "host = example_server.main.id", isLost: true,
+		},
+		"its address is known, and names a database": {
+			replaced: "aws_db_instance", setting: `host = "${aws_db_instance.main.identifier}.internal"`, isLost: true,
+		},
+		"only its password is replaced": {replaced: "random_password", setting: "password = random_password.main.id"},
+		"another server is replaced":    {replaced: "aws_db_instance", setting: "host = example_server.main.id"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run := &planjson.Run{HasValues: true}
+			for _, resourceType := range []string{"aws_db_instance", "example_server", "random_password", "postgresql_role"} {
+				values := planjson.Values{"id": "1", "identifier": "db"}
+				change := planjson.Change{Address: instance(resourceType), Action: planjson.NoOp, Before: values, After: values}
+				if resourceType == test.replaced {
+					change.Action = planjson.Replace
+					change.After = planjson.Values{"identifier": "db"}
+					change.AfterUnknown = planjson.Values{"id": true}
+				}
+
+				run.Changes = append(run.Changes, change)
+				run.Prior = append(run.Prior, planjson.Object{Address: change.Address, Values: values})
+			}
+
+			source := blocks + `provider "postgresql" { ` + test.setting + " }"
+			result, err := Build(t.Context(), ruletest.Case{Source: source, Plan: run}.Input(t))
+			if err != nil {
+				t.Fatal(err)
+			}
+
+			role := result.Forecast().Instance(instance("postgresql_role"))
+			if role.IsLost() != test.isLost {
+				t.Errorf("lost: got %t, want %t", role.IsLost(), test.isLost)
+			}
+			if test.isLost && (role.Action() != planjson.Create || len(result.Blocked()) == 0) {
+				t.Errorf("the role is not created in a later stage: %s, behind %v", role.Action(), result.Blocked())
+			}
+		})
+	}
+}
