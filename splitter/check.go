@@ -16,6 +16,10 @@ const (
 	CheckSharedValue CheckName = "shared-value"
 	// CheckLostTrigger refuses a stage after which a replace_triggered_by would never fire.
 	CheckLostTrigger CheckName = "lost-trigger"
+	// CheckUnconfirmed refuses a stage that destroys while Terraform may still refuse a later one.
+	CheckUnconfirmed CheckName = "unconfirmed"
+	// CheckDroppedVersion refuses an upgrade that stops serving an API version that the state holds.
+	CheckDroppedVersion CheckName = "dropped-version"
 	// CheckOutputCrash refuses a stage on which Terraform is known to crash.
 	CheckOutputCrash CheckName = "output-crash"
 	// CheckLocalState refuses to write a pipeline whose jobs would need each other's local files.
@@ -40,6 +44,8 @@ func CheckNames() []CheckName {
 		CheckCreateBeforeDestroy,
 		CheckSharedValue,
 		CheckLostTrigger,
+		CheckUnconfirmed,
+		CheckDroppedVersion,
 		CheckOutputCrash,
 		CheckLocalState,
 		CheckTerragrunt,

@@ -72,6 +72,9 @@ type Analysis struct {
 	config   *config.Config
 	graph    *graph.Result
 	schedule *splitter.Schedule
+	// skipped is what a failed plan did not reach, and doubts are why Terraform may refuse that later.
+	skipped checks.Skipped
+	doubts  []checks.Doubt
 }
 
 // analyze computes the stage plan.
@@ -182,7 +185,9 @@ func (a *Analysis) checkSkippedChanges(ctx context.Context) error {
 		return err
 	}
 
-	previewed, err := a.preview(ctx)
+	untargeted := a.untargetedNodes()
+
+	previewed, err := a.preview(ctx, untargeted)
 	if err != nil {
 		return err
 	}
@@ -200,24 +205,33 @@ func (a *Analysis) checkSkippedChanges(ctx context.Context) error {
 		}
 	}
 
-	protections := checks.ForecastProtections(a.config, a.graph.Forecast())
-	a.graph.Warnings = slices.Concat(protections.Warnings, previewed.Warnings, a.graph.Warnings)
+	a.skipped = checks.Skipped{
+		Config:     a.config,
+		Forecast:   a.graph.Forecast(),
+		Untargeted: untargeted,
+		Kept:       previewed.Kept,
+	}
+
+	protections := checks.ForecastProtections(a.skipped)
+	a.doubts = slices.Concat(protections.Doubts, previewed.Doubts)
+	a.graph.Warnings = slices.Concat(notesOf(a.doubts), previewed.Warnings, a.graph.Warnings)
 
 	return unfixable(slices.Concat(a.graph.Problems, protections.Refusals))
 }
 
-func (a *Analysis) preview(ctx context.Context) (preview.Result, error) {
+func (a *Analysis) preview(ctx context.Context, untargeted map[*config.Node]bool) (preview.Result, error) {
 	if a.source.terraform == nil {
 		return preview.Result{}, nil
 	}
 
 	return preview.Run(ctx, a.source.terraform, a.request.Root, preview.Input{
-		Config:    a.config,
-		Run:       a.source.run,
-		Forecast:  a.graph.Forecast(),
-		Blocked:   a.graph.Blocked(),
-		MovedFrom: a.graph.MovedFrom(),
-		Replace:   a.request.replaceAddresses(),
+		Config:     a.config,
+		Run:        a.source.run,
+		Forecast:   a.graph.Forecast(),
+		Blocked:    a.graph.Blocked(),
+		MovedFrom:  a.graph.MovedFrom(),
+		Replace:    a.request.replaceAddresses(),
+		Untargeted: untargeted,
 	})
 }
 
@@ -241,6 +255,7 @@ func (a *Analysis) split(ctx context.Context) error {
 	if err := unfixable(checks.BrokenHints(facts.BrokenTies)); err != nil {
 		return err
 	}
+	a.addFactsAboutLaterStages(&facts, plan.Stages)
 
 	checked := checks.Run(facts, a.request.Allow)
 	a.complete(plan, checked.Warnings)

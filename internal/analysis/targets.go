@@ -8,6 +8,7 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/config"
 	"tfsplit/splitter"
 )
 
@@ -54,6 +55,48 @@ func (a *Analysis) narrowToTargets() error {
 	}
 
 	return unfixable(failures)
+}
+
+// untargetedNodes returns the nodes that a plan with the user's targets never evaluates. Terraform does not object
+// to anything in those.
+func (a *Analysis) untargetedNodes() map[*config.Node]bool {
+	if len(a.request.Targets) == 0 {
+		return nil
+	}
+
+	untargeted := map[*config.Node]bool{}
+	for _, node := range a.config.Nodes {
+		untargeted[node] = true
+	}
+	include := func(node *config.Node) bool {
+		untargeted[node] = false
+		return true
+	}
+
+	config.WalkDependencies(lists.Filter(a.config.Nodes, a.request.isTargeted), include)
+
+	// A root output is evaluated too, if every resource behind it is.
+	outputs := lists.Filter(a.config.Nodes, func(node *config.Node) bool {
+		isEvaluated := node.Kind == config.Output && node.Module.Parent == nil
+		if isEvaluated {
+			config.WalkDependencies(node.Dependencies, func(dependency *config.Node) bool {
+				isEvaluated = isEvaluated && (dependency.Kind != config.Resource || !untargeted[dependency])
+				return untargeted[dependency]
+			})
+		}
+
+		return isEvaluated
+	})
+	config.WalkDependencies(outputs, include)
+
+	return untargeted
+}
+
+// isTargeted reports whether one of the user's targets names a node or its module, whatever the keys.
+func (r Request) isTargeted(node *config.Node) bool {
+	return slices.ContainsFunc(r.Targets, func(target addrs.Target) bool {
+		return target.Touches(addrs.Block{Module: node.Module.Path, Resource: node.Resource})
+	})
 }
 
 // isDeclared reports whether a target without keys names a block or a module call of the configuration. Such a

@@ -34,6 +34,8 @@ var safetyChecks = []struct {
 	{name: splitter.CheckCreateBeforeDestroy, find: findEarlyDeletesOfOldObjects},
 	{name: splitter.CheckSharedValue, find: findSeparatedValues},
 	{name: splitter.CheckLostTrigger, find: findLostTriggers},
+	{name: splitter.CheckUnconfirmed, find: findUnconfirmedDestroys},
+	{name: splitter.CheckDroppedVersion, find: findDroppedVersions},
 	{name: splitter.CheckOutputCrash, find: findOutputCrashes},
 }
 
@@ -47,6 +49,15 @@ type Facts struct {
 
 	// Repeats are the changes that several stages make, because every plan has them.
 	Repeats []splitter.Repeat
+
+	// Stages are the stages that would be run.
+	Stages []splitter.Stage
+
+	// Doubts are the reasons for which Terraform may refuse a later stage.
+	Doubts []Doubt
+
+	// DroppedVersions are the manifests whose API version a pending change stops serving.
+	DroppedVersions []DroppedVersion
 }
 
 // finding is one case of harm that a safety check sees.

@@ -17,7 +17,7 @@ import (
 
 // checkResourceConditions checks the conditions of a block that no plan reached. A condition is
 // refused once, for the first instance that is sure to exist.
-func (r *Result) checkResourceConditions(node *config.Node, forecast *eval.Forecast) {
+func (r *Protections) checkResourceConditions(node *config.Node, forecast *eval.Forecast) {
 	if len(node.Conditions()) == 0 {
 		return
 	}
@@ -36,16 +36,21 @@ func (r *Result) checkResourceConditions(node *config.Node, forecast *eval.Forec
 				r.refuseCondition(node, condition, address.String())
 				refused[condition] = true
 			} else {
-				r.warnOfCondition(condition, address.String())
+				r.doubtCondition(condition, address.String())
 			}
 		}
 	}
 }
 
 // checkValueConditions checks the validations of variables and the preconditions of outputs.
-func (r *Result) checkValueConditions(forecast *eval.Forecast) {
+func (r *Protections) checkValueConditions(skipped Skipped) {
+	forecast := skipped.Forecast
+
 	for _, failure := range forecast.FailingChecks() {
 		node := failure.Node
+		if skipped.Untargeted[node] {
+			continue
+		}
 
 		// Terraform validates a root variable before all else, and "tfsplit check" may lack its real value.
 		if node.Kind == config.Variable && node.Module.Parent == nil {
@@ -53,7 +58,7 @@ func (r *Result) checkValueConditions(forecast *eval.Forecast) {
 		}
 
 		if mayHaveNoInstance(node.Module, forecast) {
-			r.warnOfCondition(failure.At, node.String())
+			r.doubtCondition(failure.At, node.String())
 		} else {
 			r.refuseCondition(node, failure.At, node.String())
 		}
@@ -73,12 +78,15 @@ func mayHaveNoInstance(module *config.Module, forecast *eval.Forecast) bool {
 	return false
 }
 
-func (r *Result) warnOfCondition(condition hcl.Range, address string) {
-	message := fmt.Sprintf("A condition of %s fails, unless that turns out to have no instance.", address)
-	r.warnOfLateRefusal(condition, message)
+func (r *Protections) doubtCondition(condition hcl.Range, address string) {
+	r.Doubts = append(r.Doubts, Doubt{
+		At:     locate(condition),
+		Reason: fmt.Sprintf("A condition of %s fails, unless that turns out to have no instance.", address),
+		Remedy: "Correct the values that the condition tests.",
+	})
 }
 
-func (r *Result) refuseCondition(node *config.Node, condition hcl.Range, address string) {
+func (r *Protections) refuseCondition(node *config.Node, condition hcl.Range, address string) {
 	detail := "Correct the values that the condition tests."
 	if message := constantErrorMessage(node.Body, condition); message != "" {
 		detail = message + "\n" + detail

@@ -36,23 +36,29 @@ func PreventDestroyRefusal(node *config.Node, instances []addrs.Instance) diag.D
 	}
 }
 
-// checkPreventDestroy checks the existing instances of a block that no plan reached.
-func (r *Result) checkPreventDestroy(node *config.Node, forecast *eval.Forecast) {
+// checkPreventDestroy checks the existing instances of a block that no plan reached. Terraform does not
+// protect an object that is lost with its cluster or server, because it never plans to delete that.
+func (r *Protections) checkPreventDestroy(node *config.Node, skipped Skipped) {
 	if !HasPreventDestroy(node) {
 		return
 	}
 
 	var destroyed, undecided []addrs.Instance
-	for _, instance := range forecast.Instances(node) {
-		if instance.Change != nil || !instance.Exists() {
+	for _, instance := range skipped.Forecast.Instances(node) {
+		if instance.Change != nil || !instance.MayExist() || instance.IsLost() {
 			continue
 		}
 
+		// A log alone does not say whether a skipped instance exists.
 		action := instance.Action()
+		if !instance.Exists() {
+			action = eval.Undecided
+		}
+
 		if action == planjson.Delete || action == planjson.Replace {
 			destroyed = append(destroyed, instance.Address)
 		}
-		if action == eval.Undecided {
+		if action == eval.Undecided && !skipped.isKept(instance) {
 			undecided = append(undecided, instance.Address)
 		}
 	}
@@ -61,9 +67,45 @@ func (r *Result) checkPreventDestroy(node *config.Node, forecast *eval.Forecast)
 		r.Refusals = append(r.Refusals, PreventDestroyRefusal(node, destroyed))
 	}
 	if len(undecided) > 0 {
-		message := nameInstances(undecided) + " has prevent_destroy, and no plan can tell yet whether it is kept."
-		r.warnOfLateRefusal(node.Range, message)
+		r.Doubts = append(r.Doubts, preventDestroyDoubt(node, undecided))
 	}
+}
+
+// UncheckedProtections returns a doubt for each protected object that only the forecast takes to be
+// unchanged, because no preview plan has asked its provider.
+func UncheckedProtections(skipped Skipped) []Doubt {
+	var doubts []Doubt
+	for _, node := range skipped.Config.Nodes {
+		if !node.IsManaged() || !skipped.includes(node) || !HasPreventDestroy(node) {
+			continue
+		}
+
+		var unchecked []addrs.Instance
+		for _, instance := range skipped.Forecast.Instances(node) {
+			if instance.AssumedUnchanged() && !skipped.isKept(instance) {
+				unchecked = append(unchecked, instance.Address)
+			}
+		}
+		if len(unchecked) > 0 {
+			doubts = append(doubts, preventDestroyDoubt(node, unchecked))
+		}
+	}
+
+	return doubts
+}
+
+func preventDestroyDoubt(node *config.Node, instances []addrs.Instance) Doubt {
+	doubt := Doubt{
+		At:     locate(node.Range),
+		Reason: nameInstances(instances) + " has prevent_destroy, and no plan can tell yet whether it is kept.",
+		Remedy: "If it must stay, take its keys and its arguments from values that are known before the apply. " +
+			"If it may go, remove prevent_destroy.",
+	}
+	for _, instance := range instances {
+		doubt.Instances = append(doubt.Instances, instance.String())
+	}
+
+	return doubt
 }
 
 // nameInstances names the first of some instances of one block, as the subject of a sentence.

@@ -26,14 +26,14 @@ func TestReportedProtections(t *testing.T) {
 
 // forecastAfterFailure forecasts terraform_data.a with the given body. The plan fails on an unknown
 // for_each, skips that block, and the state holds its instance "old".
-func forecastAfterFailure(t *testing.T, body string) Result {
+func forecastAfterFailure(t *testing.T, body, otherBlocks string) Skipped {
 	t.Helper()
 
 	source := `resource "terraform_data" "seed" {}
 resource "terraform_data" "keyed" { for_each = toset([terraform_data.seed.id]) }
 resource "terraform_data" "a" {
   depends_on = [terraform_data.keyed]
-` + body + "\n}\n"
+` + body + "\n}\n" + otherBlocks
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(source), 0o600); err != nil {
 		t.Fatal(err)
@@ -64,7 +64,7 @@ resource "terraform_data" "a" {
 		t.Fatal(err)
 	}
 
-	return ForecastProtections(cfg, forecast)
+	return Skipped{Config: cfg, Forecast: forecast}
 }
 
 func TestForecastProtections(t *testing.T) {
@@ -79,7 +79,7 @@ func TestForecastProtections(t *testing.T) {
 			message + "\n}\n}"
 	}
 
-	for name, test := range map[string]struct{ body, refusal, warning string }{
+	for name, test := range map[string]struct{ body, refusal, doubt string }{
 		"kept":          {body: keptKey + protected},
 		"not protected": {body: otherKeys + "lifecycle { prevent_destroy = false }"},
 		"deleted": {
@@ -87,8 +87,8 @@ func TestForecastProtections(t *testing.T) {
 			refusal: `main.tf:6: terraform_data.a["old"] cannot be destroyed`,
 		},
 		"perhaps deleted": {
-			body:    unknownKeys + protected,
-			warning: `terraform_data.a["old"] has prevent_destroy, and no plan can tell yet`,
+			body:  unknownKeys + protected,
+			doubt: `terraform_data.a["old"] has prevent_destroy, and no plan can tell yet`,
 		},
 		"a condition fails for each key": {
 			body: otherKeys + failing(`"Wrong workspace."`),
@@ -100,19 +100,78 @@ func TestForecastProtections(t *testing.T) {
 			refusal: "change nothing.\nCorrect the values",
 		},
 		"a condition fails for unknown keys": {
-			body:    unknownKeys + failing(`"Wrong workspace."`),
-			warning: "fails, unless that turns out to have no instance",
+			body:  unknownKeys + failing(`"Wrong workspace."`),
+			doubt: "fails, unless that turns out to have no instance",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := forecastAfterFailure(t, test.body)
+			got := ForecastProtections(forecastAfterFailure(t, test.body, ""))
 
-			if len(got.Refusals) != min(len(test.refusal), 1) || len(got.Warnings) != min(len(test.warning), 1) {
-				t.Fatalf("got %+v, want the refusal %q and the warning %q", got, test.refusal, test.warning)
+			if len(got.Refusals) != min(len(test.refusal), 1) || len(got.Doubts) != min(len(test.doubt), 1) {
+				t.Fatalf("got %+v, want the refusal %q and the doubt %q", got, test.refusal, test.doubt)
 			}
 			wantText(t, got.Refusals.String(), test.refusal)
-			for _, warning := range got.Warnings {
-				wantText(t, warning.Message, test.warning)
+			for _, doubt := range got.Doubts {
+				wantText(t, doubt.Reason, test.doubt)
+			}
+		})
+	}
+}
+
+func TestWhatTargetsLeaveOutIsNotChecked(t *testing.T) {
+	skipped := forecastAfterFailure(t, "input = [][0]\nlifecycle { prevent_destroy = true }", "")
+	if len(ForecastProtections(skipped).Refusals) == 0 || len(ForecastMistakes(skipped, nil)) == 0 {
+		t.Fatal("the block passes even without targets")
+	}
+
+	skipped.Untargeted = map[*config.Node]bool{}
+	for _, node := range skipped.Config.Nodes {
+		skipped.Untargeted[node] = node.Resource.Name == "a"
+	}
+
+	if refusals := ForecastProtections(skipped).Refusals; len(refusals) > 0 {
+		t.Errorf("got the refusals %q", refusals)
+	}
+	if doubts := ForecastMistakes(skipped, nil); len(doubts) > 0 {
+		t.Errorf("got the doubts %+v", doubts)
+	}
+}
+
+func TestForecastMistakes(t *testing.T) {
+	const variables = `variable "zones" { default = ["a"] }
+variable "password" {
+  default   = "secret"
+  sensitive = true
+}
+`
+	output := func(arguments string) string { return "output \"o\" {\n" + arguments + "\n}" }
+	const urls = `value = [for key, _ in terraform_data.keyed : "${var.password}@${key}"]`
+
+	for name, test := range map[string]struct{ body, output, doubt string }{
+		"no mistake":            {body: "input = var.zones[0]"},
+		"an index out of range": {body: "input = var.zones[1]", doubt: "An expression in terraform_data.a is likely"},
+		"a mistake in count":    {body: "count = var.zones.size", doubt: "An expression in terraform_data.a is likely"},
+		"a secret in a loop over unknown keys": {
+			output: output(urls),
+			doubt:  "output.o may hold a sensitive value",
+		},
+		"a secret in a sensitive output": {output: output(urls + "\nsensitive = true")},
+		"a secret that is declassified": {
+			output: output(`value = [for _ in terraform_data.keyed : nonsensitive(var.password)]`),
+		},
+		"a public value beside a secret": {
+			output: output(`value = [for key, _ in terraform_data.keyed : { a = key, b = var.password }.a]`),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			skipped := forecastAfterFailure(t, test.body, variables+test.output)
+
+			doubts := ForecastMistakes(skipped, nil)
+			if len(doubts) != min(len(test.doubt), 1) {
+				t.Fatalf("got %+v, want %q", doubts, test.doubt)
+			}
+			for _, doubt := range doubts {
+				wantText(t, doubt.Reason, test.doubt)
 			}
 		})
 	}

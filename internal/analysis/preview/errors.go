@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
@@ -16,8 +18,8 @@ import (
 	"tfsplit/splitter"
 )
 
-// readErrors refuses each error of the copy's plan that the original is sure to meet. If another error
-// keeps something hidden, it warns of that.
+// readErrors refuses each error of the copy's plan that the original is sure to meet. Any other
+// error leaves a doubt, unless it is expected.
 func (r *reader) readErrors() {
 	// An earlier stage, or a step, may change what a data source or a file function reads.
 	fromOutside := valuesMadeFrom(r.Config, func(node *config.Node) bool {
@@ -37,10 +39,41 @@ func (r *reader) readErrors() {
 	}
 	r.result.Refusals = r.result.Refusals.Distinct()
 
-	stillHidden := r.stillHidden()
-	if len(others) > 0 && len(stillHidden) > 0 {
-		r.result.Warnings = append(r.result.Warnings, unconfirmedWarning(stillHidden, describeFailure(others[0])))
+	if len(others) == 0 {
+		return
 	}
+
+	stillHidden := lists.Filter(r.stillHidden(), func(node *config.Node) bool { return !r.withheld[node.Provider] })
+	unexpected := lists.Filter(others, func(reported planjson.Diagnostic) bool { return !r.isExpected(reported) })
+
+	switch {
+	case len(unexpected) > 0:
+		unconfirmed := lists.Distinct(slices.Concat(stillHidden, r.Forecast.NodesForDiagnostic(unexpected[0])))
+		if len(unconfirmed) == 0 {
+			unconfirmed = r.hidden
+		}
+		r.result.Doubts = append(r.result.Doubts, doubtAbout(unconfirmed, describeFailure(unexpected[0])))
+
+	case len(stillHidden) > 0:
+		r.result.Warnings = append(r.result.Warnings, doubtAbout(stillHidden, describeFailure(others[0])).Note())
+	}
+}
+
+// isExpected reports whether an error says only that something must wait for an earlier stage. That is
+// so for a value or a provider that is not known yet, and for what an order in .tfsplit.yaml delays.
+func (r *reader) isExpected(reported planjson.Diagnostic) bool {
+	if path.Base(reported.Range.File) == addedFile || reported.Class.Cause == planjson.UnknownValue {
+		return true
+	}
+	if reported.Class.Cause.Unfixable() {
+		return false
+	}
+
+	nodes := r.Forecast.NodesForDiagnostic(reported)
+
+	return slices.ContainsFunc(r.Blocked, func(blocked graph.Blocked) bool {
+		return blocked.Kind == splitter.BarrierOrder && slices.Contains(nodes, blocked.Node)
+	})
 }
 
 // blameSkippedNodes returns the addresses of the nodes that the first plan skipped, and that an error
@@ -169,34 +202,33 @@ func describeFailure(reported planjson.Diagnostic) string {
 		// Of what the copy adds, only the gate of a provider can fail.
 		return "the configuration of a provider is not known yet"
 	case !reported.Address.IsZero():
-		return "the confirming plan failed on " + reported.Address.Block().String()
+		return "the preview plan failed on " + reported.Address.Block().String()
 	case reported.Provider.Type != "":
-		return "the confirming plan failed on the provider " + reported.Provider.Type
+		return "the preview plan failed on the provider " + reported.Provider.Type
 	case at.File != "":
-		return fmt.Sprintf("the confirming plan failed at %s (%s)", at, reported.Summary)
+		return fmt.Sprintf("the preview plan failed at %s (%s)", at, reported.Summary)
 	default:
-		return fmt.Sprintf("the confirming plan failed (%s)", reported.Summary)
+		return fmt.Sprintf("the preview plan failed (%s)", reported.Summary)
 	}
 }
 
 // couldNotRun returns the result of a preview that Terraform could not plan at all.
 func (p *preview) couldNotRun(err error) Result {
 	firstLine, _, _ := strings.Cut(err.Error(), "\n")
-	warning := unconfirmedWarning(p.hidden, "the confirming plan could not be run ("+firstLine+")")
+	doubt := doubtAbout(p.hidden, "the preview plan could not be run ("+firstLine+")")
 
-	return Result{Warnings: []splitter.Warning{warning}}
+	return Result{Doubts: []checks.Doubt{doubt}}
 }
 
-func unconfirmedWarning(nodes []*config.Node, reason string) splitter.Warning {
+func doubtAbout(nodes []*config.Node, reason string) checks.Doubt {
 	var addresses []string
 	for _, node := range nodes {
 		addresses = append(addresses, node.String())
 	}
 
-	return splitter.Warning{
-		Kind: splitter.WarnUnsure,
-		At:   splitter.Location{File: nodes[0].Range.Filename, Line: nodes[0].Range.Start.Line},
-		Message: fmt.Sprintf("Could not confirm what happens to %s: %s. The forecast stands.",
-			lists.Summarize(addresses, 1), reason),
+	return checks.Doubt{
+		At:     splitter.Location{File: nodes[0].Range.Filename, Line: nodes[0].Range.Start.Line},
+		Reason: fmt.Sprintf("Could not confirm what happens to %s: %s.", lists.Summarize(addresses, 1), reason),
+		Remedy: "Fix what the preview plan failed on or, if the failure was temporary, run tfsplit again.",
 	}
 }

@@ -24,7 +24,7 @@ func (w *rewriter) gateProvider(provider *config.Node) {
 		return
 	}
 
-	name := fmt.Sprint("tfsplit_gate_", provider.ID)
+	name := gateName(provider)
 	var values []string
 	for _, reference := range references {
 		values = append(values, fmt.Sprintf("try(%s, null)", hclwrite.TokensForTraversal(reference.Traversal).Bytes()))
@@ -37,6 +37,10 @@ func (w *rewriter) gateProvider(provider *config.Node) {
 	// The count is 0 or unknown. Terraform sees through plainer ways to say so, such as a product with 0.
 	count := fmt.Sprintf(`length(regexall("^$", jsonencode([%s])))`, strings.Join(values, ", "))
 	w.addBlock(provider.Module, fmt.Sprintf("resource %q %q { count = %s }", helperType, name, count))
+}
+
+func gateName(provider *config.Node) string {
+	return fmt.Sprint("tfsplit_gate_", provider.ID)
 }
 
 // referencesToGate returns the references in a provider block that the first plan has not shown to be

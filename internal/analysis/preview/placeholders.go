@@ -45,6 +45,8 @@ type placeholders struct {
 
 	// unconfigured providers are used by nothing in the copy.
 	unconfigured nodeSet
+	// withheld holds those of them that wait for no earlier stage. They are unknown in the copy alone.
+	withheld nodeSet
 
 	// maybeUnknown holds the values that may be unknown in the copy and known in the original.
 	maybeUnknown nodeSet
@@ -65,6 +67,7 @@ func newPlaceholders() placeholders {
 		droppedImports:  map[hcl.Range]bool{},
 		understated:     map[*config.Declaration]bool{},
 		unconfigured:    nodeSet{},
+		withheld:        nodeSet{},
 		recreated:       nodeSet{},
 	}
 }

@@ -1,8 +1,9 @@
 // Package preview asks Terraform what a failed plan hides.
 //
 // When a plan fails on one block, Terraform skips all that depends on it, and says nothing of that.
-// A skipped database may be due for replacement. So this package plans a copy of the root module in
-// which all that cannot be planned yet is unknown or left out. Such a substitute is a placeholder.
+// A skipped database may be due for replacement, and a skipped output may have a mistake. So this
+// package plans a copy of the root module in which all that cannot be planned yet is unknown or left
+// out. Such a substitute is a placeholder.
 //
 // The copy only ever knows less than the original. An object that its plan leaves unchanged is
 // therefore unchanged in the original too, and a change is real unless a placeholder causes it.
@@ -84,13 +85,21 @@ type Input struct {
 	MovedFrom map[addrs.Instance]addrs.Instance
 	// Replace are the addresses given to --replace.
 	Replace []string
+	// Untargeted holds the nodes that the user's targets leave out.
+	Untargeted map[*config.Node]bool
 }
 
 // Result is what a preview plan says about the original.
 type Result struct {
 	Confirmed eval.PreviewResult
+	// Kept holds the instances that the copy's plan neither deletes nor replaces. That holds for the
+	// original too, even where the rest of the change cannot be confirmed.
+	Kept map[addrs.Instance]bool
 	// Refusals are the errors with which a single apply would fail before it changed anything.
 	Refusals diag.List
+	// Doubts say why the preview could not rule out such an error.
+	Doubts []checks.Doubt
+	// Warnings name what stays forecast because it must wait for an earlier stage.
 	Warnings []splitter.Warning
 }
 
@@ -101,11 +110,15 @@ func (r Result) ConfirmsAnything() bool {
 
 // Run runs a preview plan, if one could tell more than the first plan did.
 //
-// It fails only on an interrupt. If the preview cannot be run, the forecast stands, with a warning.
+// It fails only on an interrupt. If the preview cannot be run, or has to leave out what one apply would
+// plan, the result has a doubt that says so.
 func Run(ctx context.Context, terraform Terraform, root *project.Root, input Input) (Result, error) {
 	p := prepare(input)
 	if p == nil {
 		return Result{}, nil
+	}
+	if len(p.hidden) == 0 {
+		return Result{Doubts: p.doubtWithheld()}, nil
 	}
 
 	run, err := terraform.PlanCopy(ctx, func(scratch string) (cli.Copy, error) {
@@ -146,8 +159,11 @@ type preview struct {
 	originals map[string][]byte
 }
 
-// prepare decides what to plan, and with which placeholders. It returns nil if a second plan could
-// tell nothing more: the first one succeeded, the state is empty, or nothing of note was skipped.
+// prepare decides what to plan, and with which placeholders. It returns nil if there is no call for a
+// second plan, and leaves hidden empty if the copy could tell nothing.
+//
+// There is a call for one if the first plan skipped an existing object or a condition, or if it changes
+// an existing object: a mistake in anything that it skipped must then be found before that change is made.
 func prepare(input Input) *preview {
 	hasObjects := slices.ContainsFunc(input.Run.Prior, func(object planjson.Object) bool {
 		return object.Address.Resource.Mode == addrs.Managed
@@ -158,25 +174,24 @@ func prepare(input Input) *preview {
 
 	p := &preview{Input: input, placeholders: newPlaceholders(), planned: nodeSet{}}
 
-	var candidates []*config.Node
-	for _, node := range input.Config.Nodes {
-		if p.isHidden(node) {
-			candidates = append(candidates, node)
-		}
-	}
-	if len(candidates) == 0 {
+	isNeeded := slices.ContainsFunc(input.Run.Changes, changesExistingObject)
+	if !isNeeded && !slices.ContainsFunc(input.Config.Nodes, p.hidesObjectOrCondition) {
 		return nil
 	}
 
 	p.choosePlaceholders()
 
-	for _, node := range candidates {
-		if p.isWorthPlanning(node) {
+	for _, node := range input.Config.Nodes {
+		switch {
+		case p.hidesObjectOrCondition(node) && p.isWorthPlanning(node):
+			isNeeded = true
+			p.hidden = append(p.hidden, node)
+		case p.mayHideMistake(node):
 			p.hidden = append(p.hidden, node)
 		}
 	}
-	if len(p.hidden) == 0 {
-		return nil
+	if !isNeeded {
+		p.hidden = nil
 	}
 
 	config.WalkDependencies(p.hidden, func(node *config.Node) bool {
@@ -187,9 +202,14 @@ func prepare(input Input) *preview {
 	return p
 }
 
-// isHidden reports whether Terraform skipped a node that could harm an object, or fail a condition.
-func (p *preview) isHidden(node *config.Node) bool {
-	if p.Forecast.Planned(node) {
+func changesExistingObject(change planjson.Change) bool {
+	return change.Action == planjson.Update || change.Action == planjson.Replace || change.Action == planjson.Delete
+}
+
+// hidesObjectOrCondition reports whether Terraform skipped a node that could harm an object, or fail a
+// condition.
+func (p *preview) hidesObjectOrCondition(node *config.Node) bool {
+	if p.Forecast.Planned(node) || p.Untargeted[node] {
 		return false
 	}
 	if node.Kind == config.Resource {
@@ -199,8 +219,26 @@ func (p *preview) isHidden(node *config.Node) bool {
 	return len(conditionsOf(node)) > 0
 }
 
+// mayHideMistake reports whether the first plan never got to a block, a local value or an output that
+// the copy can plan. An ephemeral resource is opened only if one of those needs it.
+func (p *preview) mayHideMistake(node *config.Node) bool {
+	if !p.wasSkipped(node) || p.removed[node.Declaration] {
+		return false
+	}
+	if node.Kind == config.Resource {
+		return node.Resource.Mode != addrs.Ephemeral
+	}
+
+	return node.Kind == config.Local || node.Kind == config.Output
+}
+
+// wasSkipped reports whether the first plan never got to a node that a later stage plans.
+func (p *preview) wasSkipped(node *config.Node) bool {
+	return !p.Forecast.Planned(node) && !p.Forecast.Reached(node) && !p.Untargeted[node]
+}
+
 // skippedInstances returns the instances of a block that the first plan skipped, and that are in the
-// state, are imported or have conditions. A plain create needs no preview.
+// state, are imported or have conditions.
 func (p *preview) skippedInstances(node *config.Node) []*eval.Instance {
 	matterIfNew := len(node.Conditions()) > 0 || len(node.Imports) > 0
 
@@ -217,7 +255,7 @@ func (p *preview) skippedInstances(node *config.Node) []*eval.Instance {
 	return skipped
 }
 
-// isWorthPlanning reports whether the copy can tell anything about a hidden node.
+// isWorthPlanning reports whether the copy can tell anything about a hidden object or condition.
 //
 // It cannot if none of the skipped instances is in the copy. Nor can it for objects whose keys are
 // not known, which may be deleted whatever a plan says, unless the plan could refuse them.

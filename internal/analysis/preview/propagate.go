@@ -42,8 +42,9 @@ func (p *preview) propagateOnce() {
 			p.pinned[node.Declaration] = true
 		}
 
-		if node.Kind == config.Provider && p.cannotBeGated(node) {
+		if node.Kind == config.Provider && !p.unconfigured[node] && p.cannotBeGated(node) {
 			p.unconfigured[node] = true
+			p.withheld[node] = !p.hasUnknownFileRead(node)
 		}
 		if node.Kind != config.Resource {
 			continue

@@ -42,6 +42,7 @@ func (p *preview) read(run *planjson.Run) Result {
 		copyRun:           run,
 		changes:           map[*config.Node][]planjson.Change{},
 		mayTriggerFalsely: nodeSet{},
+		result:            Result{Kept: map[addrs.Instance]bool{}},
 	}
 	for _, change := range run.Changes {
 		node := p.Config.ResourceNode(change.Address.Block())
@@ -60,7 +61,9 @@ func (p *preview) read(run *planjson.Run) Result {
 	}
 
 	r.readDataSources()
+	r.withholdGatedProviders()
 	r.readErrors()
+	r.result.Doubts = append(r.result.Doubts, p.doubtWithheld()...)
 
 	return r.result
 }
@@ -172,6 +175,11 @@ func (r *reader) readChanges(node *config.Node) {
 
 	var destroyed []addrs.Instance
 	for _, change := range r.changes[node] {
+		keepsObject := change.Action == planjson.NoOp || change.Action == planjson.Update
+		if keepsObject && !r.understated[node.Declaration] {
+			r.result.Kept[change.Address] = true
+		}
+
 		change, isReal := r.realChange(node, change)
 		if !isReal {
 			r.mayTriggerFalsely[node] = true

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
@@ -65,7 +66,7 @@ func previewOf(t *testing.T, stored ...string) *preview {
 
 func TestNoSecondPlanUnlessItCanTellMore(t *testing.T) {
 	for _, stored := range [][]string{nil, {"terraform_data.unrelated"}, {`terraform_data.keyed["old"]`}} {
-		if previewOf(t, stored...) != nil {
+		if p := previewOf(t, stored...); p != nil && len(p.hidden) > 0 {
 			t.Errorf("a state of %v gets a preview plan", stored)
 		}
 	}
@@ -140,5 +141,42 @@ func TestOnlyWhatHoldsForTheOriginalIsConfirmed(t *testing.T) {
 				t.Errorf("confirmed %+v", got)
 			}
 		})
+	}
+}
+
+func TestAnErrorThatIsNotFinalLeavesADoubt(t *testing.T) {
+	for name, test := range map[string]struct {
+		reported planjson.Diagnostic
+		isDoubt  bool
+	}{
+		"a provider fails": {
+			reported: planjson.Diagnostic{
+				Address: address(t, "x_server.user"),
+				Class:   planjson.Class{Cause: planjson.Unrecognized},
+			},
+			isDoubt: true,
+		},
+		"an error with no place": {reported: planjson.Diagnostic{Summary: "Rate exceeded"}, isDoubt: true},
+		"a provider is not known yet": {
+			reported: planjson.Diagnostic{Range: planjson.Range{File: addedFile, Line: 1}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run := &planjson.Run{HasValues: true, Diagnostics: []planjson.Diagnostic{test.reported}}
+
+			got := previewOf(t, "x_server.user").read(run)
+			if len(got.Refusals) > 0 || (len(got.Doubts) > 0) != test.isDoubt {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
+func TestAPreviewThatCannotRunLeavesADoubt(t *testing.T) {
+	got := previewOf(t, "x_server.user").couldNotRun(errors.New("Rate exceeded\nmore"))
+
+	const want = "Could not confirm what happens to x_server.user: the preview plan could not be run (Rate exceeded)."
+	if len(got.Doubts) != 1 || got.Doubts[0].Reason != want {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -223,6 +223,8 @@ func (w *rewriter) addTargets() {
 		switch {
 		case node.Kind == config.Variable:
 			dependOn(module, "var."+node.Name)
+		case node.Kind == config.Local:
+			dependOn(module, "local."+node.Name)
 		case node.Kind == config.Resource:
 			dependOn(module, node.Resource.String())
 		case module.Parent != nil:

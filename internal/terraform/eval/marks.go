@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
@@ -62,6 +63,22 @@ func (v *value) allMarks() marks {
 	v.summarize()
 
 	return v.marks | v.innerMarks
+}
+
+// mayBeSensitive reports whether a part of the value is sensitive, or may be once it
+// is known. seen holds the values that have been looked at, since parts are shared.
+func (v *value) mayBeSensitive(seen map[*value]bool) bool {
+	if v.marks&markSensitive != 0 {
+		return true
+	}
+	if v.kind == kindKnown || seen[v] {
+		return false
+	}
+	seen[v] = true
+
+	return slices.ContainsFunc(slices.Concat(v.candidates, v.elements()), func(part *value) bool {
+		return part.mayBeSensitive(seen)
+	})
 }
 
 func allMarksOf(values ...*value) marks {

@@ -36,6 +36,26 @@ func (f *Forecast) Failures() []Failure {
 	return f.failures
 }
 
+// RevealingOutputs returns the root outputs that Terraform did not plan, and that may
+// hold a sensitive value without being marked as sensitive. Terraform rejects such an
+// output, but only once it knows enough of the value to see that.
+func (f *Forecast) RevealingOutputs() []*config.Node {
+	var outputs []*config.Node
+
+	for _, node := range f.config.Nodes {
+		isRootOutput := node.Kind == config.Output && node.Module.Parent == nil
+		if !isRootOutput || f.Planned(node) || declaredMarks(node) != 0 {
+			continue
+		}
+
+		if f.root.valueOf(node).mayBeSensitive(map[*value]bool{}) {
+			outputs = append(outputs, node)
+		}
+	}
+
+	return outputs
+}
+
 // FailingConditions returns the positions of the instance's preconditions that are
 // known to be false. It returns nil if Terraform planned the instance, because
 // Terraform has then checked them itself.

@@ -1,0 +1,63 @@
+package analysis
+
+import (
+	"slices"
+
+	"tfsplit/internal/analysis/checks"
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/terraform/config"
+	"tfsplit/splitter"
+)
+
+// addFactsAboutLaterStages tells the safety checks what may keep a later plan from working, once the
+// earlier stages have been applied.
+func (a *Analysis) addFactsAboutLaterStages(facts *checks.Facts, stages []splitter.Stage) {
+	// A destroy is planned as a whole before its first stage.
+	if a.request.Destroy {
+		return
+	}
+
+	facts.Stages = stages
+	facts.DroppedVersions = a.graph.DroppedVersions()
+
+	// Doubts matter only if something is destroyed early, and finding them evaluates all that was skipped.
+	if len(checks.DestroyedBefore(stages, len(stages))) == 0 {
+		return
+	}
+
+	facts.Doubts = slices.Concat(
+		a.doubts,
+		checks.ForecastMistakes(a.skipped, a.usersOfDelayedReads()),
+		checks.UncheckedProtections(a.skipped),
+	)
+
+	if a.source.terraform == nil && len(a.source.plan().Errors()) > 0 {
+		for i := range facts.Doubts {
+			facts.Doubts[i].Remedy += " Saved output has no preview plan: run tfsplit without --from-log and " +
+				"--from-plan, so that it can ask Terraform."
+		}
+	}
+}
+
+// usersOfDelayedReads returns the reads that wait for an earlier stage, and all that depends on them.
+// What such a read has found so far says nothing about its own stage.
+func (a *Analysis) usersOfDelayedReads() map[*config.Node]bool {
+	var reads []*config.Node
+	for _, blocked := range a.graph.Blocked() {
+		isRead := blocked.Node != nil && blocked.Node.Kind == config.Resource && !blocked.Node.IsManaged()
+		if isRead || (blocked.Node != nil && blocked.Kind == splitter.BarrierRead) {
+			reads = append(reads, blocked.Node)
+		}
+	}
+
+	return model.WithDependents(reads...)
+}
+
+func notesOf(doubts []checks.Doubt) []splitter.Warning {
+	var notes []splitter.Warning
+	for _, doubt := range doubts {
+		notes = append(notes, doubt.Note())
+	}
+
+	return notes
+}

@@ -1,0 +1,159 @@
+//go:build e2e && unix
+
+package e2e
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"tfsplit/test/lab"
+	"tfsplit/test/lab/labtest"
+)
+
+// wantRefusal runs an apply that a safety check must refuse, after the review and with nothing applied. It returns
+// the lines of the refusal that are indented for the user to paste, and that start with one of the given words.
+func wantRefusal(t *testing.T, env *lab.Env, check string, firstWords ...string) []string {
+	t.Helper()
+
+	before, err := env.LocalState()
+	labtest.Check(t, err)
+
+	result := env.Run("tfsplit", "apply", "--auto-approve")
+	wantExit(t, result, 4, "--allow "+check, "Stage 2")
+
+	after, err := env.LocalState()
+	labtest.Check(t, err)
+	if changed := after.Changed(before); len(changed) > 0 {
+		t.Fatalf("the refused run changed %v", changed)
+	}
+
+	offer := regexp.MustCompile(`(?m)^ +(` + strings.Join(firstWords, "|") + `) .*$`)
+	offers := offer.FindAllString(result.Stderr, -1)
+	if len(offers) == 0 {
+		t.Fatalf("the refusal offers nothing to paste:\n%s", result)
+	}
+
+	return offers
+}
+
+func TestTheReplaceFlagsOfARefusalWork(t *testing.T) {
+	t.Parallel()
+
+	for check, test := range map[string]struct {
+		blocks   string
+		replaced string
+	}{
+		"in-use": {
+			blocks: `
+resource "terraform_data" "subnet" { triggers_replace = var.v }
+resource "terraform_data" "mount" {
+  for_each = toset([var.v == 1 || terraform_data.subnet.id != "" ? "it's" : "other"])
+  input    = terraform_data.subnet.id
+}`,
+			replaced: `terraform_data.mount["it's"]`,
+		},
+		"lost-trigger": {
+			blocks: `
+resource "terraform_data" "settings" { input = var.v }
+resource "terraform_data" "rules" { count = var.v == 1 ? 0 : terraform_data.settings.output }
+resource "terraform_data" "server" {
+  depends_on = [terraform_data.rules]
+  lifecycle { replace_triggered_by = [terraform_data.settings] }
+}`,
+			replaced: "terraform_data.server",
+		},
+	} {
+		t.Run(check, func(t *testing.T) {
+			t.Parallel()
+
+			env := newModule(t, lab.Versions{}, "variable \"v\" {\n  type    = number\n  default = 1\n}"+test.blocks)
+			labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+			before, err := env.LocalState()
+			labtest.Check(t, err)
+
+			env.Setenv("TF_VAR_v", "2")
+			flags := wantRefusal(t, env, check, "--replace")
+			labtest.Must(t, env, "sh", "-c", "tfsplit apply --auto-approve"+strings.Join(flags, ""))
+
+			after, err := env.LocalState()
+			labtest.Check(t, err)
+			if changed := after.Changed(before); !slices.Contains(changed, test.replaced) {
+				t.Errorf("%v changed, and not %s", changed, test.replaced)
+			}
+			labtest.Check(t, env.Converged())
+		})
+	}
+}
+
+const depotOnCluster = `
+variable "kubeconfig" {}
+variable "api" { default = "v1beta1" }
+
+provider "kubernetes" { config_path = var.kubeconfig }
+provider "helm" { kubernetes = { config_path = var.kubeconfig } }
+
+resource "helm_release" "depot" {
+  name  = "depot"
+  chart = "./chart"
+  set   = [{ name = "api", value = var.api }]
+}
+
+resource "kubernetes_manifest" "main" {
+  depends_on = [helm_release.depot]
+  manifest = {
+    apiVersion = "depot.example.com/${var.api}"
+    kind       = "Depot"
+    metadata   = { name = "main", namespace = "default" }
+    spec       = { value = "x" }
+  }
+}
+`
+
+// depotDefinition serves only the version in the chart's values.
+const depotDefinition = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: depots.depot.example.com}
+spec:
+  group: depot.example.com
+  scope: Namespaced
+  names: {kind: Depot, plural: depots}
+  versions:
+  {{- range list "v1beta1" "v1" }}
+    - name: {{ . }}
+      served: {{ eq . $.Values.api }}
+      storage: {{ eq . $.Values.api }}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec: {type: object, properties: {value: {type: string}}}
+  {{- end }}
+`
+
+func TestTheCommandsForADroppedVersionWork(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, depotOnCluster)
+	cluster, err := env.StartCluster()
+	labtest.Check(t, err)
+	writeFiles(t, env, map[string]string{
+		"chart/Chart.yaml":         "{apiVersion: v2, name: depot, version: 1.0.0}",
+		"chart/templates/crd.yaml": depotDefinition,
+	})
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+
+	env.Setenv("TF_VAR_api", "v1")
+	for _, command := range wantRefusal(t, env, "dropped-version", env.Engine, "tfsplit") {
+		// Nobody is there to answer the question of tfsplit apply.
+		labtest.Must(t, env, "sh", "-c", strings.Replace(command, "tfsplit apply", "tfsplit apply --auto-approve", 1))
+	}
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+
+	labtest.Check(t, env.Converged())
+	if !cluster.Has("/apis/depot.example.com/v1/namespaces/default/depots/main") {
+		t.Error("the object is gone")
+	}
+}
