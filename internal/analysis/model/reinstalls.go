@@ -74,14 +74,24 @@ func (m *Model) Bystanders(reinstall Reinstall) []*ClusterResource {
 	})
 }
 
+// OnCluster returns what a resource has on its cluster now. A log alone has no values from the state, and the
+// configuration is then the best evidence.
+func (r *ClusterResource) OnCluster() Content {
+	if r.Exists() && r.Before() == nil {
+		return r.Desired
+	}
+	return r.Stored
+}
+
 // removedObjects returns what deleting a resource takes off its cluster. Helm leaves the chart's crds directory alone.
 func (m *Model) removedObjects(resource *ClusterResource) []kubernetes.Object {
-	if resource.Stored.Release == nil {
-		return resource.Stored.Objects
+	content := resource.OnCluster()
+	if content.Release == nil {
+		return content.Objects
 	}
 
 	// The old version of a remote chart is seldom in the cache. The new one is then the best evidence.
-	chart := m.RenderChart(*resource.Stored.Release)
+	chart := m.RenderChart(*content.Release)
 	if !chart.Readable && resource.IsRelease() {
 		chart = m.Chart(resource)
 	}

@@ -199,7 +199,7 @@ func markLostWithReinstall(m *model.Model, input *model.Input) bool {
 	var lost []*eval.Instance
 	for _, reinstall := range m.Reinstalls() {
 		for _, resource := range m.Bystanders(reinstall) {
-			if resource.Action() != planjson.Replace && reinstall.Holds(resource.Stored) {
+			if resource.Action() != planjson.Replace && reinstall.Holds(resource.OnCluster()) {
 				lost = append(lost, resource.Instance)
 			}
 		}

@@ -24,7 +24,7 @@ func (Reinstalls) Check(m *model.Model) []model.Finding {
 	for _, reinstall := range m.Reinstalls() {
 		for _, resource := range m.Bystanders(reinstall) {
 			switch {
-			case resource.IsLost() && reinstall.Holds(resource.Stored):
+			case resource.IsLost() && reinstall.Holds(resource.OnCluster()):
 				findings = append(findings, reinstallBarrier(reinstall, resource))
 
 			case resource.Installs() && reinstall.Holds(resource.Desired):
