@@ -12,9 +12,9 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-// wantRefusal runs an apply that a safety check must refuse, after the review and with nothing applied. It returns
-// the lines of the refusal that are indented for the user to paste, and that start with one of the given words.
-func wantRefusal(t *testing.T, env *lab.Env, check string, firstWords ...string) []string {
+// offersOfRefusal runs an apply that a safety check must refuse, after the review and with nothing applied. It
+// returns the lines of the refusal that are indented for the user to paste, and that start with one of the given words.
+func offersOfRefusal(t *testing.T, env *lab.Env, check string, firstWords ...string) []string {
 	t.Helper()
 
 	before, err := env.LocalState()
@@ -74,7 +74,7 @@ resource "terraform_data" "server" {
 			labtest.Check(t, err)
 
 			env.Setenv("TF_VAR_v", "2")
-			flags := wantRefusal(t, env, check, "--replace")
+			flags := offersOfRefusal(t, env, check, "--replace")
 			labtest.Must(t, env, "sh", "-c", "tfsplit apply --auto-approve"+strings.Join(flags, ""))
 
 			after, err := env.LocalState()
@@ -146,7 +146,7 @@ func TestTheCommandsForADroppedVersionWork(t *testing.T) {
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 
 	env.Setenv("TF_VAR_api", "v1")
-	for _, command := range wantRefusal(t, env, "dropped-version", env.Engine, "tfsplit") {
+	for _, command := range offersOfRefusal(t, env, "dropped-version", env.Engine, "tfsplit") {
 		// Nobody is there to answer the question of tfsplit apply.
 		labtest.Must(t, env, "sh", "-c", strings.Replace(command, "tfsplit apply", "tfsplit apply --auto-approve", 1))
 	}
