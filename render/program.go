@@ -213,6 +213,10 @@ func stageFlags(plan *splitter.Plan, stage splitter.Stage) []string {
 func cautions(plan *splitter.Plan) []string {
 	var lines []string
 
+	if len(plan.Run.Targets) > 0 {
+		lines = append(lines, "Caution: this run is partial. It is limited by --target, so other changes may be left.")
+	}
+
 	// With no state in sight, nothing has kept a delete in the same stage as what it affects.
 	if plan.Basis == splitter.FromConfiguration && len(plan.Stages) > 1 {
 		lines = append(lines,

@@ -22,7 +22,7 @@ type narrowing struct {
 // It returns the barriers whose consumer is selected, and whose supplier is not. No stage can remove those.
 func (g *Graph) Narrow(targets []addrs.Target) (unmet []Reason) {
 	g.narrowing = g.selectWith(targets)
-	isSelected := func(n Node) bool { return g.narrowing.selected[n] }
+	isSelected := g.Includes
 
 	for i := range g.nodes {
 		if node := &g.nodes[i]; node.kind == instanceNode && !isSelected(Node(i)) {
@@ -65,6 +65,11 @@ func (g *Graph) Narrow(targets []addrs.Target) (unmet []Reason) {
 	g.outputs = lists.Filter(g.outputs, g.needsOnlySelected)
 
 	return unmet
+}
+
+// Includes reports whether the run includes a node. It includes all of them unless Narrow has been called.
+func (g *Graph) Includes(n Node) bool {
+	return g.narrowing == nil || g.narrowing.selected[n]
 }
 
 // Selects reports whether a target selects an instance in the graph.

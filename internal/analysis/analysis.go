@@ -29,6 +29,7 @@ import (
 	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/analysis/preview"
 	"tfsplit/internal/diag"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/project"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/addrs"
@@ -340,6 +341,7 @@ func (r Request) graphInput(ctx context.Context, cfg *config.Config, from source
 func (r Request) evidence(from source) eval.Evidence {
 	return eval.Evidence{
 		Run:         from.run,
+		Targets:     r.Targets,
 		Replace:     r.Replace,
 		Assignments: r.Args.Variables,
 		Environment: r.EngineEnv().Variables(),
@@ -359,6 +361,11 @@ func (a *Analysis) Explain(address string, verbose bool) (string, error) {
 	if len(instances) == 0 {
 		return "", fmt.Errorf("%s matches nothing in the configuration or the state: "+
 			"give an address as the review shows it", target)
+	}
+
+	instances = lists.Filter(instances, func(instance graph.Located) bool { return a.graph.Graph.Includes(instance.Node) })
+	if len(instances) == 0 {
+		return fmt.Sprintf("%s is in no stage, because --target leaves it out.\n", target), nil
 	}
 
 	return a.request.presentText(explain.Instances(a.Plan, a.schedule, instances, verbose)), nil

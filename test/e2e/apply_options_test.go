@@ -76,8 +76,9 @@ resource "terraform_data" "workers" {
 func TestTargetLeavesEverythingElseAlone(t *testing.T) {
 	t.Parallel()
 
-	env := newModule(t, lab.Versions{}, partlyWanted)
+	env := newEnv(t, lab.Versions{})
 	writeFiles(t, env, map[string]string{
+		"main.tf":       partlyWanted,
 		".tfsplit.yaml": "order: {first: terraform_data.queue, then: terraform_data.workers}",
 		"dns/main.tf": `
 variable "revision" {}
@@ -92,6 +93,8 @@ output "ids" { value = "${terraform_data.zone.output} ${terraform_data.key.outpu
 	labtest.Check(t, err)
 
 	env.Setenv("TF_VAR_revision", "2")
+	wantExit(t, env.Run("tfsplit", "explain", "--target", "terraform_data.records", "terraform_data.queue"), 0,
+		"terraform_data.queue is in no stage, because --target leaves it out")
 	labtest.Must(t, env, "tfsplit", "plan", "--target", "terraform_data.records", "-o", "stages.json")
 	labtest.Must(t, env, "tfsplit", "apply", "--stages", "stages.json", "--auto-approve")
 
@@ -106,6 +109,34 @@ output "ids" { value = "${terraform_data.zone.output} ${terraform_data.key.outpu
 	labtest.Must(t, env, "tfsplit", "destroy", "--auto-approve", "--target", "terraform_data.queue")
 	wantInState(t, env, "module.dns.terraform_data.key", "module.dns.terraform_data.other",
 		"module.dns.terraform_data.zone", "terraform_data.monitor", "terraform_data.records[0]")
+}
+
+// Terraform evaluates a for_each in every instance of a module, including those that the target leaves out.
+func TestTargetInOneInstanceOfAModule(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, lab.Versions{})
+	writeFiles(t, env, map[string]string{
+		"main.tf": `
+module "site" {
+  source   = "./site"
+  for_each = toset(["a", "b"])
+}`,
+		"site/main.tf": `
+resource "terraform_data" "zone" {}
+resource "terraform_data" "records" { count = terraform_data.zone.id == "x" ? 0 : 1 }`,
+	})
+	const otherZone = `module.site["b"].terraform_data.zone`
+
+	result := env.Run("tfsplit", "apply", "--auto-approve", "--target", `module.site["a"]`)
+	wantExit(t, result, 3, "add --target '"+otherZone+"'")
+	wantInState(t, env)
+
+	labtest.Must(t, env, "tfsplit", "plan", "--target", `module.site["a"]`, "--target", otherZone, "-o", "apply.sh")
+	wantExit(t, env.Run("sh", "apply.sh", "--auto-approve"), 0, "this run is partial")
+	wantInState(t, env, `module.site["a"].terraform_data.records[0]`, `module.site["a"].terraform_data.zone`, otherZone)
+
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve", "--target", `module.site["b"]`)
+	labtest.Check(t, env.Converged())
 }
 
 func TestReplaceHappensOnceAcrossRuns(t *testing.T) {

@@ -66,6 +66,10 @@ func (i *Instance) forecastAction() planjson.Action {
 		return i.forecastRead()
 	case i.Prior == nil && i.HasDeposedObject:
 		return planjson.NoOp
+	case i.isLeftOutByTargets() && i.Prior == nil:
+		return planjson.Create
+	case i.isLeftOutByTargets():
+		return planjson.NoOp
 	case i.keyUndecided:
 		return Undecided
 	case i.Node == nil && i.isForgotten():

@@ -16,8 +16,11 @@ import (
 // Evidence is everything that is known about an environment beyond its
 // configuration.
 type Evidence struct {
-	// Run is an untargeted plan, or nil for an empty environment.
+	// Run is a plan with no targets but Targets, or nil for an empty environment.
 	Run *planjson.Run
+
+	// Targets holds the addresses to which the user has limited the run, as with -target.
+	Targets []addrs.Target
 
 	// Preview is what the preview plan said about the instances that Run skipped.
 	Preview PreviewResult

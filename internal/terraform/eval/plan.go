@@ -247,7 +247,38 @@ func (f *Forecast) Reached(node *config.Node) bool {
 // block together with its values, which leaves nothing to forecast. A plan never
 // lists ephemeral resources.
 func (f *Forecast) plannedWithValues(node *config.Node) bool {
-	return f.Planned(node) && f.run.HasValues && node.Resource.Mode != addrs.Ephemeral
+	return f.Planned(node) && f.run.HasValues && node.Resource.Mode != addrs.Ephemeral && !f.isTargetedByModuleKey(node)
+}
+
+// isTargetedByModuleKey reports whether a target with a module's key names a managed
+// resource that has no count or for_each.
+//
+// With -target=module.app["a"], Terraform lists no resource of module.app["b"], but
+// still evaluates each count and for_each there. To those, such a resource is unknown
+// until it exists. One that has count or for_each is merely empty.
+func (f *Forecast) isTargetedByModuleKey(node *config.Node) bool {
+	if len(f.evidence.Targets) == 0 || !node.IsManaged() {
+		return false
+	}
+	if argument, _ := node.Repetition(); argument != "" {
+		return false
+	}
+
+	return slices.ContainsFunc(f.evidence.Targets, func(target addrs.Target) bool {
+		return target.Module != target.Module.Module().Unkeyed() && target.Touches(node.Address())
+	})
+}
+
+// isLeftOutByTargets reports whether the instance is missing from the plan only because
+// the targets name other instances of its module.
+func (i *Instance) isLeftOutByTargets() bool {
+	if i.Node == nil || !i.Address.Module.IsKnown() || !i.forecast.isTargetedByModuleKey(i.Node) {
+		return false
+	}
+
+	return !slices.ContainsFunc(i.forecast.evidence.Targets, func(target addrs.Target) bool {
+		return target.Contains(i.Address)
+	})
 }
 
 // removesFromState reports whether a change, which may be nil, takes its instance
