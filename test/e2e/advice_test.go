@@ -209,3 +209,91 @@ resource "helm_release" "app" {
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 	wantInState(t, env, "helm_release.app")
 }
+
+func TestAdviceToReplaceWhatATriggerWould(t *testing.T) {
+	t.Parallel()
+
+	trial := newTrial(t, lab.Versions{}, "trigger-into-blocked")
+
+	flag := advised(t, trial.Run("tfsplit", "apply", "--auto-approve"), `--replace '.*`)
+	paste(t, trial.Env, "tfsplit apply --auto-approve "+flag)
+
+	const dependent = "terraform_data.follower[0]"
+	state, err := trial.LocalState()
+	labtest.Check(t, err)
+	if id := state[dependent].ID; id == "" || id == trial.Start[dependent].ID {
+		t.Errorf("%s was not replaced: its id is %s", dependent, id)
+	}
+}
+
+func TestAdviceToInstallTheModulesOfAUnit(t *testing.T) {
+	t.Parallel()
+
+	env := newEnv(t, lab.Versions{})
+	writeFiles(t, env, map[string]string{
+		"terragrunt.hcl": "",
+		"main.tf":        `module "inner" { source = "` + filepath.Join(env.Root, "inner") + `" }`,
+	})
+	labtest.Check(t, env.Write("../inner/main.tf", chained))
+
+	paste(t, env, advised(t, env.Run("tfsplit", "check"), `terragrunt run -- get`))
+
+	wantExit(t, env.Run("tfsplit", "check"), 0, "3 stages are needed")
+}
+
+// Both messages are about the same CRD, so that one cluster serves them.
+func TestAdviceAboutACRDThatHelmDoesNotManage(t *testing.T) {
+	t.Parallel()
+
+	env := newEnv(t, lab.Versions{})
+	_, err := env.StartCluster()
+	labtest.Check(t, err)
+
+	writeFiles(t, env, map[string]string{
+		"chart/Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}",
+		"main.tf": `
+variable "kubeconfig" {}
+provider "kubernetes" { config_path = var.kubeconfig }
+provider "helm" {
+  kubernetes = { config_path = var.kubeconfig }
+}
+resource "helm_release" "app" {
+  name    = "app"
+  chart   = "./chart"
+  version = yamldecode(file("chart/Chart.yaml")).version
+}`,
+	})
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+
+	// The next version of the chart has a CRD in crds, which an upgrade skips.
+	crd, err := os.ReadFile(lab.Path("fixtures", "scenarios", "charts", "balancer", "crds", "pool.yaml"))
+	labtest.Check(t, err)
+	writeFiles(t, env, map[string]string{
+		"chart/Chart.yaml":     "{apiVersion: v2, name: app, version: 2.0.0}",
+		"chart/crds/pool.yaml": string(crd),
+		"pool.tf": `
+resource "kubernetes_manifest" "pool" {
+  manifest = {
+    apiVersion = "balancer.example.com/v1"
+    kind       = "Pool"
+    metadata   = { name = "pool", namespace = "default" }
+    spec       = { value = "x" }
+  }
+}`,
+	})
+
+	command := advised(t, env.Run("tfsplit", "plan"), `kubectl apply --server-side .*`)
+	paste(t, env, strings.Replace(command, "CHART", "chart", 1))
+	paste(t, env, "kubectl wait --for=condition=Established -f chart/crds")
+
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+	wantInState(t, env, "helm_release.app", "kubernetes_manifest.pool")
+
+	// Deleting the CRD deletes its objects, which the state still holds.
+	paste(t, env, "kubectl delete -f chart/crds")
+
+	paste(t, env, advised(t, env.Run("tfsplit", "destroy", "--auto-approve"), `terraform state rm '.*`))
+
+	labtest.Must(t, env, "tfsplit", "destroy", "--auto-approve")
+	wantInState(t, env)
+}

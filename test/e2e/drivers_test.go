@@ -11,14 +11,14 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-// driver is one way to take a scenario up, and perhaps down again.
+// driver is one way to apply a scenario, and perhaps to destroy it afterwards.
 type driver struct {
 	name string
 	// file is what `tfsplit plan` writes for command to run. It is empty where command is tfsplit's own.
 	file    string
 	command []string
-	// down, if set, must then empty the state.
-	down func(*testing.T, *lab.Trial)
+	// destroy, if set, must then empty the state.
+	destroy func(*testing.T, *lab.Trial)
 }
 
 var (
@@ -41,18 +41,18 @@ var (
 	}
 	byApply = driver{name: "apply", command: []string{"tfsplit", "apply", "--auto-approve"}}
 
-	thenDestroy       = driver{name: "destroy", command: byApply.command, down: tfsplitDestroy}
+	thenDestroy       = driver{name: "destroy", command: byApply.command, destroy: tfsplitDestroy}
 	thenDestroyScript = driver{
 		name:    "destroy-sh",
 		file:    inDash.file,
 		command: inDash.command,
-		down:    generatedDestroy(inDash),
+		destroy: generatedDestroy(inDash),
 	}
 	thenDestroyMake = driver{
 		name:    "destroy-make",
 		file:    byMakeJ.file,
 		command: byMakeJ.command,
-		down:    generatedDestroy(byMakeJ),
+		destroy: generatedDestroy(byMakeJ),
 	}
 
 	// byReference applies the expected stages without tfsplit, to check the expectation itself.
@@ -70,8 +70,8 @@ const ownMakefile = `deploy: tfsplit-apply
 include stages.mk
 `
 
-// up runs the driver's command. `tfsplit plan` has written its file.
-func (d driver) up(t *testing.T, trial *lab.Trial) {
+// apply runs the driver's command. `tfsplit plan` has written its file.
+func (d driver) apply(t *testing.T, trial *lab.Trial) {
 	t.Helper()
 
 	if d.name == byInclude.name {

@@ -31,8 +31,10 @@ var (
 	applyRunner  = runner{name: "apply", command: []string{"tfsplit", "apply"}}
 	scriptRunner = runner{name: "script", command: []string{"sh", "apply.sh"}}
 	faultRunners = []runner{
-		applyRunner, scriptRunner, {"terragrunt-apply", applyRunner.command, true},
-		{"terragrunt-script", scriptRunner.command, true},
+		applyRunner,
+		scriptRunner,
+		{name: "terragrunt-apply", command: applyRunner.command, inUnit: true},
+		{name: "terragrunt-script", command: scriptRunner.command, inUnit: true},
 	}
 )
 
@@ -108,7 +110,7 @@ func launch(t *testing.T, cmd *exec.Cmd) *running {
 	return p
 }
 
-// launchAtTerminal gives cmd a terminal to ask at.
+// launchAtTerminal gives cmd a terminal to ask on.
 func launchAtTerminal(t *testing.T, cmd *exec.Cmd) *running {
 	t.Helper()
 
@@ -157,7 +159,7 @@ func (p *running) until(what string, holds func() bool) {
 			return
 		}
 		if ended || time.Now().After(deadline) {
-			p.t.Fatalf("%s: waited in vain for %s\n%s", p.cmd, what, p)
+			p.t.Fatalf("%s: gave up waiting for %s\n%s", p.cmd, what, p)
 		}
 	}
 }

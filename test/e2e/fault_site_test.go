@@ -19,8 +19,8 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-// ledgered is two stages of two resources. Each writes its id down as it is
-// created, and a file named after it can hold it up or make it fail.
+// ledgered is two stages of two resources. Each writes its id to NAME.made as it is
+// created. It waits while the file NAME.hold exists, and fails if NAME.fail does.
 var ledgered = fmt.Sprintf(`
 resource "terraform_data" "base" {
   %s
@@ -77,10 +77,10 @@ func newSite(t *testing.T, r runner, versions lab.Versions, mainTF string) *site
 		}
 		proxy.ServeHTTP(w, req)
 	}))
-
 	t.Cleanup(front.Close)
-	labtest.Check(t,
-		s.Write("backend.tf", strings.ReplaceAll(s.backend.Block("state"), origin.String(), front.URL+"/")))
+
+	backendBlock := strings.ReplaceAll(s.backend.Block("state"), origin.String(), front.URL+"/")
+	labtest.Check(t, s.Write("backend.tf", backendBlock))
 	labtest.Check(t, s.Write("main.tf", mainTF))
 	labtest.Check(t, s.Init())
 	s.Setenv("SITE", s.Dir)

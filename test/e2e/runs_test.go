@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"tfsplit/internal/lists"
 	"tfsplit/test/lab"
 	"tfsplit/test/lab/labtest"
 )
@@ -50,6 +51,7 @@ func chooseRuns(t *testing.T) []scenarioRun {
 	labtest.Check(t, err)
 	chosenDrivers := chooseByName(t, *driversFlag, drivers, func(d driver) string { return d.name }, byReference)
 	pairingsFor := choosePairings(t)
+
 	var runs []scenarioRun
 	for turn, s := range scenarios {
 		for offset, pairing := range pairingsFor(s, turn) {
@@ -98,15 +100,14 @@ func samplePairings(s *lab.Scenario, turn int) []lab.Pairing {
 		return lab.Pairings
 	}
 
-	older := slices.DeleteFunc(slices.Clone(lab.Pairings), func(p lab.Pairing) bool { return p.Providers == nil })
-	return older[turn%len(older):][:1]
+	older := lists.Filter(lab.Pairings, func(p lab.Pairing) bool { return p.Providers != nil })
+
+	return []lab.Pairing{older[turn%len(older)]}
 }
 
 func driversFor(s *lab.Scenario, chosen []driver, turn int) []driver {
 	if chosen != nil {
-		return slices.DeleteFunc(slices.Clone(chosen), func(d driver) bool {
-			return s.ApplyOnly && d.file != "" || s.Exit != 0 && (d.down != nil || d.name == byReference.name)
-		})
+		return lists.Filter(chosen, func(d driver) bool { return d.canRun(s) })
 	}
 	if d, ok := suitedDrivers[s.Name]; ok {
 		return []driver{d}
@@ -115,6 +116,17 @@ func driversFor(s *lab.Scenario, chosen []driver, turn int) []driver {
 	fitting := driversFor(s, drivers, turn)
 
 	return []driver{fitting[turn%len(fitting)]}
+}
+
+// canRun reports whether a driver suits a scenario. One that is refused has no stages to apply or to destroy.
+func (d driver) canRun(s *lab.Scenario) bool {
+	if s.ApplyOnly && d.file != "" {
+		return false
+	}
+
+	needsStages := d.destroy != nil || d.name == byReference.name
+
+	return s.Exit == 0 || !needsStages
 }
 
 // chooseByName reads a flag's value. Those in extra must be asked for by name.

@@ -87,7 +87,7 @@ func wantConvergence(t *testing.T, trial *lab.Trial, d driver) {
 	} else {
 		planStages(t, trial, d.file)
 		calls := watchEngine(t, trial)
-		d.up(t, trial)
+		d.apply(t, trial)
 		early, err := calls.Early()
 		labtest.Check(t, err)
 		wantEarly(t, trial, early)
@@ -103,8 +103,8 @@ func wantConvergence(t *testing.T, trial *lab.Trial, d driver) {
 		}
 	}
 
-	if d.down != nil {
-		d.down(t, trial)
+	if d.destroy != nil {
+		d.destroy(t, trial)
 		if left := localState(t, trial).Addresses(); len(left) > 0 {
 			t.Errorf("left in the state: %v", left)
 		}

@@ -113,7 +113,7 @@ approve() {
 # Saves a plan, and lists its changes. Returns 1 if there is nothing to do.
 plan() {
   tf workspace show | grep -Fqx -e "$_workspace" || fail "select the workspace $_workspace, or set TFSPLIT_WORKSPACE."
-  [ "$(backend_checksum)" = "$_backend" ] || fail "the backend has changed during the run."
+  [ "$(backend_checksum)" = "$_backend" ] || fail "the backend has changed during the run. Restore the first one."
   until tf plan -input=false -json -out="$_plan" "$@" >"$_tmp/log"; do
     grep '"@level":"error"' "$_tmp/log" | tee "$_tmp/errors" | grep -o 'Error: [^"]*' >&2
     if back_off "$_retry"; then continue; fi
@@ -236,14 +236,14 @@ if [ ! -t 1 ]; then NO_COLOR=1; fi
 export TF_CLI_ARGS="${NO_COLOR:+-no-color}" TF_IN_AUTOMATION=1
 if printf ' %s\n' "${TF_CLI_ARGS_init-} $TF_CLI_ARGS_plan $TF_CLI_ARGS_apply" |
   grep -Eo "[[:space:]][\"']?--?(target|exclude|replace|destroy|refresh-only|invoke|state|generate-config-out|upgrade|migrate-state|force-copy)" >&2; then
-  fail "that flag in a TF_CLI_ARGS variable changes what is planned, or the state."
+  fail "that flag in a TF_CLI_ARGS variable changes what is planned, or the state. Remove it."
 fi
 
 _program=$(command -v "${TERRAFORM:-tofu}") || fail "install tofu, or name a program in TERRAFORM."
 case $_program in /*) ;; *) _program=$PWD/$_program ;; esac
 CDPATH='' cd -- "$_dir" || exit 1
 _version=$(tf version | sed -En 's/^([A-Za-z]+) v([0-9]+\.[0-9]+).*/\1 \2/p')
-[ -n "${TERRAFORM-}" ] || [ "${_version% *}" = "$_engine" ] || fail "these stages are for $_engine."
+[ -n "${TERRAFORM-}" ] || [ "${_version% *}" = "$_engine" ] || fail "these stages are for $_engine. Install it."
 _variables=$(variables) || exit 1
 _backend_arguments=$(backend) || exit 1
 _data=${TF_DATA_DIR:-.terraform}

@@ -75,7 +75,7 @@ endif
 #|# Saves a plan, and lists its changes. Returns 1 if there is nothing to do.
 #|plan() {
 #|  tf workspace show | grep -Fqx -e "$_workspace" || fail "select the workspace $_workspace, or set TFSPLIT_WORKSPACE."
-#|  [ "$(backend_checksum)" = "$_backend" ] || fail "the backend has changed during the run."
+#|  [ "$(backend_checksum)" = "$_backend" ] || fail "the backend has changed during the run. Restore the first one."
 #|  until tf plan -input=false -json -out="$_plan" "$@" >"$_tmp/log"; do
 #|    grep '"@level":"error"' "$_tmp/log" | tee "$_tmp/errors" | grep -o 'Error: [^"]*' >&2
 #|    if back_off "$_retry"; then continue; fi
@@ -166,13 +166,13 @@ endif
 #|export TF_CLI_ARGS="${NO_COLOR:+-no-color}" TF_IN_AUTOMATION=1
 #|if printf ' %s\n' "${TF_CLI_ARGS_init-} $TF_CLI_ARGS_plan $TF_CLI_ARGS_apply" |
 #|  grep -Eo "[[:space:]][\"']?--?(target|exclude|replace|destroy|refresh-only|invoke|state|generate-config-out|upgrade|migrate-state|force-copy)" >&2; then
-#|  fail "that flag in a TF_CLI_ARGS variable changes what is planned, or the state."
+#|  fail "that flag in a TF_CLI_ARGS variable changes what is planned, or the state. Remove it."
 #|fi
 #|
 #|_program=$(command -v "${TERRAFORM:-terraform}") || fail "install terraform, or name a program in TERRAFORM."
 #|case $_program in /*) ;; *) _program=$PWD/$_program ;; esac
 #|CDPATH='' cd -- "$_dir" || exit 1
-#|[ -n "${TERRAFORM-}" ] || tf version | grep -q "^$_engine v" || fail "these stages are for $_engine."
+#|[ -n "${TERRAFORM-}" ] || tf version | grep -q "^$_engine v" || fail "these stages are for $_engine. Install it."
 #|tf init -input=false >&2 || fail "init failed."
 #|_backend=$(backend_checksum)
 #|stages
