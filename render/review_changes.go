@@ -178,7 +178,8 @@ func changeRemark(changes []splitter.Change, action splitter.Action) string {
 		order = "the new one is created first"
 	}
 
-	return joinNonEmpty("; ", attributes, actionRemarks[action], reasonRemarks[first.Because], order, nameMoves(changes))
+	return joinNonEmpty("; ", attributes, actionRemarks[action], reasonRemarks[first.Because], order,
+		nameMoves(changes))
 }
 
 // nameAttributes names all the attributes if each change has the same ones, and otherwise a few.

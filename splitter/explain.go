@@ -58,7 +58,8 @@ func (s *Schedule) WhyNotLater(n Node) []Link {
 			steps = append(steps, g.stepAbout(n, text))
 
 		case asAddition:
-			steps = append(steps, g.stepAbout(n, "is applied in the same stage, "+why.addition.Describe(g.nameOfCause(why))))
+			reason := why.addition.Describe(g.nameOfCause(why))
+			steps = append(steps, g.stepAbout(n, "is applied in the same stage, "+reason))
 
 		case asBlockOfInstance:
 			// The chain continues at the instance. A reader needs no link for that.

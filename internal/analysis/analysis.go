@@ -363,7 +363,9 @@ func (a *Analysis) Explain(address string, verbose bool) (string, error) {
 			"give an address as the review shows it", target)
 	}
 
-	instances = lists.Filter(instances, func(instance graph.Located) bool { return a.graph.Graph.Includes(instance.Node) })
+	instances = lists.Filter(instances, func(instance graph.Located) bool {
+		return a.graph.Graph.Includes(instance.Node)
+	})
 	if len(instances) == 0 {
 		return fmt.Sprintf("%s is in no stage, because --target leaves it out.\n", target), nil
 	}

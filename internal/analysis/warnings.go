@@ -18,7 +18,8 @@ func incompleteStageWarnings(plan *splitter.Plan) []splitter.Warning {
 		}
 
 		message := fmt.Sprintf("Stage %d is in module instances whose keys are not known yet, so no target can "+
-			`name it. A generated file stops there: run "tfsplit apply", or generate the file again when it stops.`, i+1)
+			`name it. A generated file stops there: run "tfsplit apply", or generate the file again when it stops.`,
+			i+1)
 
 		return []splitter.Warning{{Kind: splitter.WarnIncomplete, Message: message}}
 	}

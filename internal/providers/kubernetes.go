@@ -104,7 +104,8 @@ func objectInYAML(attributes kubernetes.Attributes, argument string) kubernetes.
 func objectInArguments(attributes kubernetes.Attributes) kubernetes.Object {
 	metadata := attributes["metadata"]
 
-	object := kubernetes.ObjectOfKind(kubernetes.RawText(attributes, "api_version"), kubernetes.RawText(attributes, "kind"))
+	apiVersion := kubernetes.RawText(attributes, "api_version")
+	object := kubernetes.ObjectOfKind(apiVersion, kubernetes.RawText(attributes, "kind"))
 	object.Namespace = cmp.Or(kubernetes.Text(metadata, "namespace"), kubernetes.Text(attributes, "namespace"))
 	object.Name = cmp.Or(kubernetes.Text(metadata, "name"), kubernetes.Text(attributes, "name"))
 

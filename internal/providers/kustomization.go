@@ -6,7 +6,11 @@ var kustomization = Provider{
 	Type:       "kustomization",
 	Connection: kustomizationConnection,
 	resources: map[string]Resource{
-		"kustomization_resource": {Object: kustomizationObject, ReadAttributes: []string{"manifest"}, WaitsByItself: true},
+		"kustomization_resource": {
+			Object:         kustomizationObject,
+			ReadAttributes: []string{"manifest"},
+			WaitsByItself:  true,
+		},
 	},
 
 	// The other types are data sources that only build manifests.

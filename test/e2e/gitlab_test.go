@@ -222,8 +222,8 @@ environments:
 	}
 }
 
-// A runner may keep its folder, whose lock file then names a provider that an earlier stage has done with.
-func TestGitLabPlansInAFolderThatWasSetUpBefore(t *testing.T) {
+// A runner may keep its directory, whose lock file then names a provider that an earlier stage has done with.
+func TestGitLabPlansInADirectoryThatWasSetUpBefore(t *testing.T) {
 	p := newGitLabProject(t)
 	p.write("main.tf", pipelineModule+p.backend.Block("main"))
 	p.write("ci.yml", `.kept:

@@ -57,6 +57,6 @@ func TestGitLabCallsTerragrunt(t *testing.T) {
 	seen, _ := p.Read("../home/seen")
 	listed, _ := p.Read("../home/listed")
 	if seen != text+" b\n" || listed != "terraform_data.first\n" {
-		t.Errorf("the engine saw %q, and the step %q:\n%s", seen, listed, result)
+		t.Errorf("Terraform saw %q, and the step %q:\n%s", seen, listed, result)
 	}
 }

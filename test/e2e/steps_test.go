@@ -76,7 +76,7 @@ func TestStepRunsWhileItIsDue(t *testing.T) {
 			wantPushes(t, env, r.run(env), true, 2)
 			wantPushes(t, env, r.run(env), true, 2)
 
-			// Nothing is to be created now, and the step that failed is due all the same.
+			// Nothing is to be created now, and the step that failed is still due.
 			env.Setenv("TF_VAR_revision", "2")
 			writeStages(t, env)
 			failing("push")

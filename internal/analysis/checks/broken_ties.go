@@ -20,8 +20,9 @@ func BrokenHints(broken []splitter.BrokenTie) diag.List {
 		diagnostics = append(diagnostics, diag.Diagnostic{
 			Summary: fmt.Sprintf("A together hint puts %s and %s in the same stage, but %[2]s cannot be planned "+
 				"before %[1]s is applied.", listSources(ties), listDependents(ties)),
-			Detail: `Remove the hint from .tfsplit.yaml. "tfsplit explain ADDRESS" then shows the barrier between them.`,
-			Range:  ties[0].DependentAt,
+			Detail: `Remove the hint from .tfsplit.yaml. ` +
+				`"tfsplit explain ADDRESS" then shows the barrier between them.`,
+			Range: ties[0].DependentAt,
 		})
 	}
 

@@ -97,7 +97,7 @@ func Run(facts Facts, allowed []splitter.CheckName) Result {
 func (f finding) refusal(check splitter.CheckName) diag.Diagnostic {
 	return diag.Diagnostic{
 		Summary: f.harm,
-		Detail:  fmt.Sprintf("%s\nTo go ahead all the same, pass --allow %s.", f.remedy, check),
+		Detail:  fmt.Sprintf("%s\nTo go ahead anyway, pass --allow %s.", f.remedy, check),
 		Range:   f.at,
 	}
 }

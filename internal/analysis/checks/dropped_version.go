@@ -44,7 +44,8 @@ func findDroppedVersions(facts Facts) []finding {
 	})
 
 	var findings []finding
-	for _, manifests := range lists.GroupBy(stranded, func(manifest DroppedVersion) string { return manifest.Upgrade }) {
+	upgradeOf := func(manifest DroppedVersion) string { return manifest.Upgrade }
+	for _, manifests := range lists.GroupBy(stranded, upgradeOf) {
 		var held []string
 		for _, manifest := range manifests {
 			held = append(held, fmt.Sprintf("%s (%s in %s)", manifest.Address, manifest.Kind, manifest.Version))
@@ -67,7 +68,8 @@ func reimportRemedy(manifests []DroppedVersion) string {
 	var edits, removes, imports []string
 	for _, manifest := range manifests {
 		if !manifest.IsConfigured {
-			edits = append(edits, fmt.Sprintf("Change the apiVersion of %s to %s. ", manifest.Address, manifest.NewVersion))
+			edits = append(edits,
+				fmt.Sprintf("Change the apiVersion of %s to %s. ", manifest.Address, manifest.NewVersion))
 		}
 
 		removes = append(removes, manifest.Remove)

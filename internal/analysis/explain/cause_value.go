@@ -276,7 +276,8 @@ func describeDependsOn(findings []finding) (detail, remedy string) {
 func describeReference(findings []finding) (detail, remedy string) {
 	first := findings[0]
 	what := "a reference in"
-	remedy = "pass the value through a local, so that the data source is read during the plan whenever the value is known."
+	remedy = "pass the value through a local, " +
+		"so that the data source is read during the plan whenever the value is known."
 
 	if first.deferral.Kind == eval.DeferredByCondition {
 		what = "a condition of"

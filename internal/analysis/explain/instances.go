@@ -45,7 +45,8 @@ func Instances(plan *splitter.Plan, schedule *splitter.Schedule, instances []gra
 	}
 
 	if unexplained > 0 {
-		rest := fmt.Sprintf("%d more instances match. Give the address of one, or add --verbose to see them all.\n", unexplained)
+		rest := fmt.Sprintf("%d more instances match. Give the address of one, or add --verbose to see them all.\n",
+			unexplained)
 		paragraphs = append(paragraphs, rest)
 	}
 

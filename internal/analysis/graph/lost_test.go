@@ -35,7 +35,12 @@ resource "postgresql_role" "main" {}
 			run := &planjson.Run{HasValues: true}
 			for _, resourceType := range []string{"aws_db_instance", "example_server", "random_password", "postgresql_role"} {
 				values := planjson.Values{"id": "1", "identifier": "db"}
-				change := planjson.Change{Address: instance(resourceType), Action: planjson.NoOp, Before: values, After: values}
+				change := planjson.Change{
+					Address: instance(resourceType),
+					Action:  planjson.NoOp,
+					Before:  values,
+					After:   values,
+				}
 				if resourceType == test.replaced {
 					change.Action = planjson.Replace
 					change.After = planjson.Values{"identifier": "db"}

@@ -100,7 +100,8 @@ func (m *Model) DeleteOrder(instance *eval.Instance) DeleteOrder {
 func (m *Model) createsFirst(block *config.Node) bool {
 	if m.createsFirstBlocks == nil {
 		m.createsFirstBlocks = map[*config.Node]bool{}
-		config.WalkDependencies(lists.Filter(m.ManagedBlocks(), (*config.Node).CreateBeforeDestroy), func(node *config.Node) bool {
+		createFirst := lists.Filter(m.ManagedBlocks(), (*config.Node).CreateBeforeDestroy)
+		config.WalkDependencies(createFirst, func(node *config.Node) bool {
 			m.createsFirstBlocks[node] = true
 			return true
 		})

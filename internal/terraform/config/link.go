@@ -90,7 +90,8 @@ func (c *Config) addDependencies(node *Node, scope *Module, refs []reference) {
 		dependency := scope.dependencyFor(ref)
 		if dependency == nil {
 			if !ref.inDynamicBlock {
-				c.UndeclaredReferences = append(c.UndeclaredReferences, UndeclaredReference{Name: ref.String(), Range: ref.sourceRange})
+				c.UndeclaredReferences = append(c.UndeclaredReferences,
+					UndeclaredReference{Name: ref.String(), Range: ref.sourceRange})
 			}
 			continue
 		}

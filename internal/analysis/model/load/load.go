@@ -76,7 +76,8 @@ func (l *Loader) ForApply() (*model.Model, error) {
 		return m, err
 	}
 
-	for _, correct := range []correction{addressErrors, discardStaleChanges, markLostWithServer, markLostWithReinstall} {
+	corrections := []correction{addressErrors, discardStaleChanges, markLostWithServer, markLostWithReinstall}
+	for _, correct := range corrections {
 		if !correct(m, &input) {
 			continue
 		}

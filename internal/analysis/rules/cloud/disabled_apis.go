@@ -18,7 +18,8 @@ func (DisabledAPIs) Name() string { return "disabled-apis" }
 // Check implements model.Rule.
 func (DisabledAPIs) Check(m *model.Model) []model.Finding {
 	enablers := lists.Filter(m.Instances(), func(instance *eval.Instance) bool {
-		return instance.Action() == planjson.Create && providers.ForResource(instance.Address.Resource).ServiceArgument != ""
+		return instance.Action() == planjson.Create &&
+			providers.ForResource(instance.Address.Resource).ServiceArgument != ""
 	})
 	if len(enablers) == 0 {
 		return nil

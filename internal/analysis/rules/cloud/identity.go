@@ -73,7 +73,9 @@ func (c *creations) add(created creation) {
 
 // askedForBy returns the creations that a lookup asks for by name or by tags.
 func (c *creations) askedForBy(lookup providers.Identity) []creation {
-	return lists.Filter(c.candidatesFor(lookup), func(created creation) bool { return lookup.AsksFor(created.identity) })
+	return lists.Filter(c.candidatesFor(lookup), func(created creation) bool {
+		return lookup.AsksFor(created.identity)
+	})
 }
 
 // candidatesFor avoids comparing every lookup with every creation. Unless a lookup has patterns or several names,

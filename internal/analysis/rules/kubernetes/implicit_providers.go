@@ -21,7 +21,8 @@ func (ImplicitProviders) Name() string { return "implicit-providers" }
 // Check implements model.Rule.
 func (ImplicitProviders) Check(m *model.Model) []model.Finding {
 	newClusters := lists.Filter(m.ManagedBlocks(), func(block *config.Node) bool {
-		return providers.ForResource(block.Resource).Cluster != nil && slices.ContainsFunc(m.InstancesOf(block), model.IsNew)
+		return providers.ForResource(block.Resource).Cluster != nil &&
+			slices.ContainsFunc(m.InstancesOf(block), model.IsNew)
 	})
 	if len(newClusters) == 0 {
 		return nil

@@ -31,7 +31,8 @@ func TestMissingNamespaces(t *testing.T) {
   metadata { name = "app" }
 }
 ` +
-				ruletest.Manifest("w", "example.com/v1", "Widget", "app", "depends_on = [kubernetes_namespace_v1.app]") +
+				ruletest.Manifest("w", "example.com/v1", "Widget", "app",
+					"depends_on = [kubernetes_namespace_v1.app]") +
 				ruletest.Manifest("tls", "networking.gke.io/v1", "ManagedCertificate", "app",
 					"depends_on = [kubernetes_namespace_v1.app]"),
 			Apply: []string{"kubernetes_namespace_v1.app < kubernetes_manifest.w (namespace, guessed)"},

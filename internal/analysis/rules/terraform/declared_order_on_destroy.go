@@ -13,7 +13,10 @@ func (DeclaredOrderOnDestroy) Name() string { return "declared-order-on-destroy"
 
 // Check implements model.Rule.
 func (DeclaredOrderOnDestroy) Check(m *model.Model) []model.Finding {
-	barrier := model.Barrier{Kind: splitter.BarrierOrder, Cause: "is applied first by an order in .tfsplit.yaml, so it is deleted last"}
+	barrier := model.Barrier{
+		Kind:  splitter.BarrierOrder,
+		Cause: "is applied first by an order in .tfsplit.yaml, so it is deleted last",
+	}
 
 	var findings []model.Finding
 	for _, order := range m.Hints().Order {

@@ -34,10 +34,11 @@ func (DeleteCycles) Check(m *model.Model) []model.Finding {
 			}
 
 			findings = append(findings, model.Barrier{
-				Consumer:   model.InstanceConsumer(user),
-				Suppliers:  model.Proven(written...),
-				Kind:       splitter.BarrierOrder,
-				Cause:      "is deleted, which makes a cycle in a plan that also creates or updates the resources around it",
+				Consumer:  model.InstanceConsumer(user),
+				Suppliers: model.Proven(written...),
+				Kind:      splitter.BarrierOrder,
+				Cause: "is deleted, which makes a cycle in a plan that also " +
+					"creates or updates the resources around it",
 				Explains:   []*model.PlanError{planError},
 				NeedsValue: true,
 			})

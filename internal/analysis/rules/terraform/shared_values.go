@@ -188,7 +188,8 @@ func valueReferences(node *config.Node) (arguments, provisioners []*config.Node)
 		return nil, nil
 	case node.Kind == config.Completion:
 		// A reference to a whole module reads its outputs.
-		return lists.Filter(node.Dependencies, func(other *config.Node) bool { return other.Kind == config.Output }), nil
+		isOutput := func(other *config.Node) bool { return other.Kind == config.Output }
+		return lists.Filter(node.Dependencies, isOutput), nil
 	case node.Kind == config.Call:
 		_, repetition := node.Repetition()
 		return node.Module.References(repetition), nil

@@ -34,7 +34,7 @@ method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
 state { method = method.aes_gcm.method }
 plan { method = method.aes_gcm.method }
 `
-	// diskSpy runs the engine, and then lists the files below a directory that hold a text.
+	// diskSpy runs Terraform, and then lists the files below a directory that hold a text.
 	diskSpy = `%s "$@"
 status=$?
 find %s -type f -exec grep -l %s {} + >>%s
@@ -55,6 +55,7 @@ func TestPreviewKeepsItsStateOutOfSight(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+
 			const passphrase = "-var=passphrase=a passphrase for a test"
 			env := newEnv(t, lab.Versions{Engine: c.engine})
 			env.Setenv("TF_ENCRYPTION", c.environment)
@@ -62,10 +63,12 @@ func TestPreviewKeepsItsStateOutOfSight(t *testing.T) {
 			if c.block != "" {
 				labtest.Check(t, env.Write("encryption.tf", "terraform {\nencryption {\n"+c.block+"}\n}\n"))
 			}
+
 			labtest.Must(t, env, env.Engine, "init", passphrase)
 			if c.workspace != "" {
 				labtest.Must(t, env, env.Engine, "workspace", "new", passphrase, c.workspace)
 			}
+
 			labtest.Must(t, env, env.Engine, "apply", "-auto-approve", passphrase, "-var=secret="+onlyInTheState)
 
 			found := filepath.Join(env.Root, "found")
@@ -73,7 +76,8 @@ func TestPreviewKeepsItsStateOutOfSight(t *testing.T) {
 			labtest.Check(t, env.Script(env.Engine, spy))
 			result := labtest.Must(t, env, "tfsplit", "plan", "--format=json", "--var=v=2", "-"+passphrase)
 
-			confirmCase{lines: map[string][]string{"want": {"terraform_data.user replace confirmed"}}}.wantChanges(t, result)
+			previewCase{lines: map[string][]string{"want": {"terraform_data.user replace confirmed"}}}.wantChanges(t,
+				result)
 			files, err := os.ReadFile(found)
 			labtest.Check(t, err)
 			if len(files) > 0 {
