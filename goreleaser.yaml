@@ -25,6 +25,7 @@ archives:
     formats: [tar.gz]
     files:
       - README.md
+      - CHANGELOG.md
       - docs/*.md
       - docs/*.json
       - examples/**/*
@@ -34,7 +35,7 @@ archives:
   - id: windows
     ids: [windows, windows-terraform, windows-tofu]
     formats: [zip]
-    files: [README.md, docs/*.md, docs/*.json, examples/**/*]
+    files: [README.md, CHANGELOG.md, docs/*.md, docs/*.json, examples/**/*]
 
 # The project has no licence and no address yet, so the packages name neither.
 nfpms:

@@ -73,7 +73,8 @@ func (p gitHubProject) replace(name, old, replacement string) {
 // applyByHand applies the root module from a copy, so that the repository stays as a fresh checkout is.
 func (p gitHubProject) applyByHand() {
 	p.t.Helper()
-	labtest.Must(p.t, p.Env, "sh", "-ec", "cp -r infra ../copy; cd ../copy; terraform init; terraform apply -auto-approve")
+	labtest.Must(p.t, p.Env, "sh", "-ec",
+		"cp -r infra ../copy; cd ../copy; terraform init; terraform apply -auto-approve")
 }
 
 // act runs the workflows on this machine, each job in a copy of the repository of its own.
@@ -150,8 +151,8 @@ const shortSecrets = "TF_VAR_replicas=3\nTF_VAR_grade=H\nTF_VAR_code=4s\n"
 func unknownChain(blocks int) string {
 	text := `resource "terraform_data" "n1" { for_each = toset(["it's $(touch ~/INJECTED), 100%: #1"]) }` + "\n"
 	for n := 2; n <= blocks; n++ {
-		text += fmt.Sprintf(`resource "terraform_data" "n%d" { for_each = toset(values(terraform_data.n%d)[*].id) }`+"\n",
-			n, n-1)
+		text += fmt.Sprintf(
+			`resource "terraform_data" "n%d" { for_each = toset(values(terraform_data.n%d)[*].id) }`+"\n", n, n-1)
 	}
 
 	return text
@@ -327,7 +328,8 @@ func TestGitHubReviewsAPullRequest(t *testing.T) {
 	labtest.Check(t, result.Err())
 	p.wantNoOutputMasked(result)
 	wantSaid(t, result.Output(),
-		"::warning title=Not before stage 2,file=modules/chain/main.tf,line=2::module.chain.terraform_data.n2 has a for_each")
+		"::warning title=Not before stage 2,file=modules/chain/main.tf,line=2::"+
+			"module.chain.terraform_data.n2 has a for_each")
 	wantSaid(t, comment(result, "Stage plan"), "2 stages", "Destroys or replaces 1 object", "terraform_data.database")
 
 	forecast := comment(result, "Forecast for a new, empty environment")

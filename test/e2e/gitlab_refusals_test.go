@@ -39,7 +39,7 @@ func TestGitLabParentRefuses(t *testing.T) {
 			want:   "reads a file that local_file.names writes",
 		},
 		"a pipeline past the size limit": {
-			module: `resource "terraform_data" "long" { for_each = toset([for n in range(30) : format("%070000d", n)]) }`,
+			module: `resource "terraform_data" "a" { for_each = toset(formatlist("%070000d", range(30))) }`,
 			want:   "GitLab accepts 2000000",
 		},
 		"another archive": {
