@@ -73,12 +73,13 @@ func (w Webhook) InterceptsCreate(object Object, namespaceLabels map[string]stri
 		}
 	}
 
-	plural, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: object.Kind})
+	// The library's guess turns every final y into "ies", which is wrong for a Gateway.
+	plural, singular := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: object.Kind})
 
 	return slices.ContainsFunc(w.Rules, func(rule WebhookRule) bool {
 		return includes(rule.Operations, "CREATE") &&
 			includes(rule.Groups, object.Group) &&
-			includes(rule.Resources, plural.Resource)
+			(includes(rule.Resources, plural.Resource) || includes(rule.Resources, singular.Resource+"s"))
 	})
 }
 

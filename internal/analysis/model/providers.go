@@ -127,7 +127,8 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 	if lacksKubeconfig {
 		path, _ := filepath.Abs(provider.connection.Path)
 		writers := m.FileSuppliers(block, path, block.Dependencies)
-		provider.WaitsOn = lists.Distinct(slices.Concat(provider.WaitsOn, writers.Instances))
+		clusters := m.clustersAddingContext(block, provider.connection.Context)
+		provider.WaitsOn = lists.Distinct(slices.Concat(provider.WaitsOn, writers.Instances, clusters))
 		provider.WarnedOfKubeconfig = m.planSaysUnconfigured(block)
 	}
 
@@ -146,6 +147,26 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 	provider.AwaitsKubeconfig = (lacksKubeconfig || provider.connection.LacksContext) && len(provider.WaitsOn) > 0
 	provider.HasNewCluster = provider.Type.Connection != nil && m.connectsToNewCluster(provider)
 	return provider
+}
+
+// clustersAddingContext returns the new local clusters that will write a context, as a kind_cluster called "dev"
+// writes "kind-dev". Nothing need refer to them.
+func (m *Model) clustersAddingContext(provider *config.Node, context string) []*eval.Instance {
+	var clusters []*eval.Instance
+	for _, block := range m.ManagedBlocks() {
+		naming, addsContext := providers.ContextNamingOf(block.Resource.Type)
+		if !addsContext || m.DependsOn(block, provider) {
+			continue
+		}
+
+		for _, cluster := range m.InstancesOf(block) {
+			name := ArgumentText(cluster, naming.NameArgument)
+			if IsNew(cluster) && name != "" && naming.Prefix+name == context {
+				clusters = append(clusters, cluster)
+			}
+		}
+	}
+	return clusters
 }
 
 // LacksContext reports whether the provider names a context that it cannot find in its kubeconfig.

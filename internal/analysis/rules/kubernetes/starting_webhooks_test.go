@@ -40,6 +40,11 @@ func TestStartingWebhooks(t *testing.T) {
 		"objects of another kind": {
 			Source: releases + controllerChart("") + ruletest.Chart("shop", "{apiVersion: v1, kind: Secret}"),
 		},
+		"a kind that ends in a vowel and y": {
+			Source: releases + strings.Replace(controllerChart(""), "[services]", "[gateways]", 1) +
+				ruletest.Chart("shop", "{apiVersion: v1, kind: Gateway}"),
+			Apply: []string{barrier},
+		},
 		"a selector that matches": {
 			Source: releases + controllerChart("objectSelector: {matchLabels: {tier: web}}") + shopChart,
 			Apply:  []string{barrier},

@@ -53,7 +53,7 @@ func (UnconfiguredProviders) Check(m *model.Model) []model.Finding {
 			barriers.on(model.NodeConsumer(block), provider).Observed = provider.WarnedOfKubeconfig
 			continue
 		}
-		for _, user := range connectingUsers(m, provider) {
+		for _, user := range slices.Concat(connectingUsers(m, provider), usersRacingKubeconfig(m, provider)) {
 			barriers.on(user, provider)
 		}
 	}
@@ -131,6 +131,27 @@ func getsKubeconfigInTime(m *model.Model, provider *model.Provider) bool {
 		}
 	}
 	return m.Forecast().Planned(provider.Node)
+}
+
+// usersRacingKubeconfig returns the blocks that plan without a provider's kubeconfig, but that one apply may create
+// before the kubeconfig is written.
+func usersRacingKubeconfig(m *model.Model, provider *model.Provider) []model.Consumer {
+	if !provider.AwaitsKubeconfig {
+		return nil
+	}
+
+	isRacing := func(instance *eval.Instance) bool {
+		return instance.IsPending() && providers.TalksToCluster(instance.Address.Resource) &&
+			!m.Racing(instance, model.Proven(provider.WaitsOn...)).IsEmpty()
+	}
+
+	var users []model.Consumer
+	for _, block := range m.UsersOf(provider.Node) {
+		if slices.ContainsFunc(m.InstancesOf(block), isRacing) {
+			users = append(users, model.NodeConsumer(block))
+		}
+	}
+	return users
 }
 
 // connectingUsers returns what makes a provider connect during the plan: a refresh, a read or a manifest.

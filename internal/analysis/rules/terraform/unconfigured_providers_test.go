@@ -65,6 +65,14 @@ resource "helm_release" "first" { depends_on = [kind_cluster.dev] }
 resource "kubernetes_namespace_v1" "app" { depends_on = [helm_release.first] }`,
 			Apply: []string{"kind_cluster.dev < provider.kubernetes (provider, inferred)"},
 		},
+		"a context that is named after a cluster, with no reference to it": {
+			Source: `resource "kind_cluster" "dev" { name = "dev" }
+resource "kind_cluster" "other" { name = "other" }
+provider "helm" { kubernetes = { config_path = "config", config_context = "kind-dev" } }
+resource "helm_release" "racing" {}
+resource "helm_release" "ordered" { depends_on = [kind_cluster.dev] }`,
+			Apply: []string{"kind_cluster.dev < helm_release.racing (provider, proven)"},
+		},
 		"a context that is there": {
 			Source: contextInKubeconfig + "contexts: [{name: kind-dev, context: {cluster: dev}}]",
 		},
