@@ -11,22 +11,25 @@ import (
 	"tfsplit/splitter"
 )
 
-// WrittenBy returns the command that computes a stage plan again, from the
-// directory in which it first ran. The caller adds -o and the file's name.
+// WrittenBy returns the command that computes a stage plan again and writes it to
+// a file, from the directory in which it first ran.
 //
 // The command repeats only what came from flags. It leaves out what came from
 // .tfsplit.yaml, so that it uses that file as it is by then. A value that the
 // stage plan does not hold is written as the environment variable that holds it.
-func WrittenBy(plan *splitter.Plan) string {
+func WrittenBy(plan *splitter.Plan, format Format, file string) string {
 	words := commandWords(plan, moduleDir(plan.Run))
 	for _, address := range plan.Run.Replace {
 		words = append(words, "--replace", shellWord(address))
 	}
+
+	words = append(words, "-o", string(format)+"="+shellWord(file))
+
 	return strings.Join(words, " ")
 }
 
 // commandWords returns the shell words of WrittenBy, for the root module in dir.
-// It leaves out --replace, which a file repeats only for what it has not replaced yet.
+// It leaves out -o, and also --replace, which a file repeats only for what it has not replaced yet.
 func commandWords(plan *splitter.Plan, dir string) []string {
 	run := plan.Run
 

@@ -189,7 +189,7 @@ func newChain(plan *splitter.Plan, name string, isOnlyChain bool) (chain, error)
 		Again:       "Write this file again with the command that wrote it.",
 	}
 	if isOnlyChain {
-		c.Again = "Write it again: " + WrittenBy(plan) + " -o stages.gitlab-ci.yml"
+		c.Again = "Write it again: " + WrittenBy(plan, GitLab, "stages.gitlab-ci.yml")
 	}
 
 	// A real plan with no changes leaves nothing to approve. Without a gate, the

@@ -62,16 +62,16 @@ func TestWrittenBy(t *testing.T) {
 		Extends: []string{".login"},
 	}
 	const want = `tfsplit plan 'my infra' --destroy --environment prod --var-file a.tfvars --var "db-password=$TF_VAR_db_password" --scope eager --wait-timeout 60s` +
-		` --image tf:1 --include project:ci:/a.yml --include b.yml --extends .login`
-	if got := render.WrittenBy(plan); got != want {
+		` --image tf:1 --include project:ci:/a.yml --include b.yml --extends .login -o json='my plan'`
+	if got := render.WrittenBy(plan, render.JSON, "my plan"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
 func TestWrittenByLeavesOutWhatCameFromTheSettings(t *testing.T) {
 	const want = `tfsplit plan infra --destroy --environment production --var "password=$TF_VAR_password"` +
-		` --backend-config "access_key=$TFSPLIT_BACKEND_production_access_key"`
-	if got := render.WrittenBy(savedPlan(t, 3)); got != want {
+		` --backend-config "access_key=$TFSPLIT_BACKEND_production_access_key" -o json=stages.json`
+	if got := render.WrittenBy(savedPlan(t, 3), render.JSON, "stages.json"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
@@ -83,8 +83,9 @@ func TestWrittenByRepeatsWhatNarrowsOrGatesARun(t *testing.T) {
 	plan.Run.Policy = []string{"from the file", "conftest test -"}
 	plan.Run.PolicyFromSettings = 1
 
-	const want = `tfsplit plan --target module.dns --policy 'conftest test -' --wait-timeout 60s --replace 'a.b["c"]'`
-	if got := render.WrittenBy(plan); got != want {
+	const want = `tfsplit plan --target module.dns --policy 'conftest test -' --wait-timeout 60s --replace 'a.b["c"]'` +
+		` -o sh=apply.sh`
+	if got := render.WrittenBy(plan, render.Shell, "apply.sh"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -45,7 +45,7 @@ func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *split
 	// The runner adds the replacements that are still owed.
 	withoutReplace := *plan
 	withoutReplace.Run.Replace = nil
-	options.RewriteCommand = render.WrittenBy(&withoutReplace) + " -o " + opts.StagesFile
+	options.RewriteCommand = render.WrittenBy(&withoutReplace, render.JSON, opts.StagesFile)
 
 	userNamedEngine := opts.Inputs.Engine != "" && !opts.Inputs.engineFromTerragrunt
 	if requiresOwnEngine(plan) && !userNamedEngine {

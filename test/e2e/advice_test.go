@@ -80,7 +80,7 @@ func TestAdviceToFetchCharts(t *testing.T) {
 
 	result := paste(t, env, advised(t, env.Run("tfsplit", "check"), `tfsplit check --fetch`))
 
-	wantSaid(t, result.Stdout, "2 stages are needed", "Targets: helm_release.second\n")
+	wantSaid(t, result.Stdout, "2 stages are needed", "Targets: helm_release.second + ")
 	if strings.Contains(result.Output(), "Could not read") {
 		t.Errorf("a chart is still missing\n%s", result)
 	}

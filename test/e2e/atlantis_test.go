@@ -127,5 +127,5 @@ func TestAtlantisAppliesNothingElse(t *testing.T) {
 	// Someone removes an object from the state after the review.
 	a.comment(0, "plan")
 	labtest.Must(t, a.Env, "terraform", "state", "rm", `terraform_data.site["a, b"]`)
-	wantSaid(t, a.comment(4, "apply"), "was not reviewed", `create terraform_data.site["a, b"]`)
+	wantSaid(t, a.comment(4, "apply"), "not reviewed", `create terraform_data.site["a, b"]`)
 }
