@@ -105,7 +105,7 @@ resource "time_sleep" "bucket" {
 
 	env.Setenv("TF_VAR_revision", "2")
 	labtest.Check(t, env.Write("bucket.tf", fmt.Sprintf(bucket, "2ms", "1ms")))
-	labtest.Must(t, env, "tfsplit", "plan", "-o", "stages.json")
+	labtest.Must(t, env, "tfsplit", "plan", "-o", "stages.json", "--allow", "in-use")
 
 	labtest.Check(t, env.Write("bucket.tf", fmt.Sprintf(bucket, "2ms", "2ms")))
 	result := wantCalls(t, env, 4, 2, 0, "apply", "--stages", "stages.json", "--auto-approve")
