@@ -190,7 +190,11 @@ func findingsOf(rule model.Rule, m *model.Model, direction resolve.Direction) []
 		texts = append(texts, fmt.Sprintf("%s moves to %s", from, to))
 	}
 	for _, output := range resolved.Outputs {
-		texts = append(texts, fmt.Sprintf("%s indexes=%t checks=%v", output.Node, output.Indexes, output.Checks))
+		text := fmt.Sprintf("%s indexes=%t checks=%v", output.Node, output.Indexes, output.Checks)
+		if len(output.Calls) > 0 {
+			text += fmt.Sprintf(" calls=%v", output.Calls)
+		}
+		texts = append(texts, text)
 	}
 	for _, warning := range resolved.Warnings() {
 		texts = append(texts, fmt.Sprintf("warning (%s): %s %s", warning.Kind, warning.Message, warning.Hint))

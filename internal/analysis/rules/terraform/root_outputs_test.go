@@ -20,12 +20,7 @@ output "names" { value = try(module.site["b"].name, "") }
 -- site/main.tf --
 resource "terraform_data" "b" {}
 output "name" { value = "site" }`,
-			Apply: []string{
-				"output.names indexes=true checks=[]",
-				`warning (unsure): output.names reads module.site, whose keys are not known yet, but none of its
-				resources. A stage that holds all that the keys come from evaluates the output too, and its plan
-				fails. Add depends_on = [module.site] to the output.`,
-			},
+			Apply: []string{"output.names indexes=true checks=[] calls=[module.site]"},
 		},
 		"keys and preconditions": {
 			Source: `resource "terraform_data" "a" { count = 2 }
