@@ -11,7 +11,7 @@ PLATFORMS := all
 
 # More arguments for go test, such as TESTFLAGS='-v -run '^TestScenarios$$'/helm-crd'.
 TESTFLAGS :=
-# More arguments for make differential, such as DIFFFLAGS='-mode=twin -first=5001'.
+# More arguments for make differential, such as DIFFFLAGS='-mode=compare -first=5001'.
 DIFFFLAGS :=
 # What make versions runs: sample, all, or the names of pairings with commas.
 PAIRINGS := sample

@@ -21,7 +21,7 @@ import (
 var (
 	seedsFlag  = flag.Uint64("seeds", 25, "how many seeds to run")
 	firstFlag  = flag.Uint64("first", 1, "the first seed")
-	modeFlag   = flag.String("mode", "both", "script, apply, both, twin, spares or greedy: doc.go describes each")
+	modeFlag   = flag.String("mode", "both", "how to apply each revision: doc.go describes the modes")
 	scopeFlag  = flag.String("scope", "", "one scope for all seeds, in place of their own")
 	engineFlag = flag.String("engine", lab.Terraform, "terraform or tofu")
 	keepFlag   = flag.String("keep", "", "a directory for each seed that does not converge, or has an unnecessary target")
@@ -33,13 +33,15 @@ type mode string
 const (
 	byScript mode = "script"
 	byApply  mode = "apply"
+	// bySavedPlan is tfsplit apply --stages.
+	bySavedPlan mode = "saved"
 	// bySecondRevision is the script for the second revision alone, which is all that the single apply needs.
-	bySecondRevision mode = "twin"
+	bySecondRevision mode = "compare"
 	// byLeavingOut is the stages of --scope minimal, replayed without each target.
-	byLeavingOut mode = "spares"
+	byLeavingOut mode = "unnecessary"
 	byGreed      mode = "greedy"
-	// byGreedCompared is byGreed held to a single apply, which shows that the comparison can fail.
-	byGreedCompared mode = "rote"
+	// byGreedCompared is byGreed compared with a single apply, which shows that the comparison can fail.
+	byGreedCompared mode = "greedy-compared"
 )
 
 // subject is a seed or a fixture.
@@ -140,12 +142,12 @@ func readSubject(dir string) (subject, error) {
 func chosenModes(t *testing.T) []mode {
 	t.Helper()
 	switch m := mode(*modeFlag); m {
-	case byScript, byApply, bySecondRevision, byLeavingOut, byGreed:
+	case byScript, byApply, bySavedPlan, bySecondRevision, byLeavingOut, byGreed:
 		return []mode{m}
 	case "both":
 		return []mode{byScript, byApply}
 	default:
-		t.Fatalf("-mode=%s is none of script, apply, both, twin, spares and greedy", m)
+		t.Fatalf("-mode=%s is none of script, apply, both, saved, compare, unnecessary and greedy", m)
 		return nil
 	}
 }

@@ -117,17 +117,30 @@ func (tr *trial) review() (*splitter.Plan, error) {
 }
 
 func (tr *trial) runScript() error {
+	return tr.runGenerated([]string{"sh", "apply.sh", "--auto-approve"})
+}
+
+func (tr *trial) runSavedPlan() error {
+	return tr.runGenerated([]string{"tfsplit", "apply", "--stages", "stages.json", "--auto-approve"})
+}
+
+// runGenerated writes the files, and runs a command that applies one of them.
+func (tr *trial) runGenerated(command []string) error {
 	if err := tr.generate(); err != nil {
 		return err
 	}
 	tr.stages[tr.revision-1] = len(tr.plan.Stages)
 
-	result := tr.run("sh", "apply.sh", "--auto-approve")
+	result := tr.run(command[0], command[1:]...)
 	tr.events = readEvents(result.Stdout)
 	calls, err := tr.takeCalls()
-	if result.Exit == 0 || err != nil {
+	if err != nil {
 		return err
 	}
+	if result.Exit == 0 {
+		return tr.checkSecondRun(command)
+	}
+
 	failedApply := slices.ContainsFunc(calls, func(c engineCall) bool { return c.verb == "apply" && c.exit != "0" })
 	failedPlan := len(calls) > 0 && calls[len(calls)-1] == engineCall{"1", "plan"}
 	_, lockErr := os.Stat(filepath.Join(tr.env.Dir, "."+stateFile+".lock.info"))
@@ -139,10 +152,42 @@ func (tr *trial) runScript() error {
 	case strings.Contains(result.Stderr, "not reviewed"):
 		return outcomeError{unlisted, fmt.Errorf("a stage holds a change that the review does not list\n%s", result)}
 	case failedPlan:
-		return outcomeError{stopped, fmt.Errorf("a stage's plan fails\n%s", result)}
+		return fmt.Errorf("a stage's plan fails\n%s", result)
 	case !tr.plan.Complete:
 		return outcomeError{stopped, fmt.Errorf("the stage plan is incomplete\n%s", result)}
 	default:
 		return fmt.Errorf("the script fails, but not at a plan\n%s", result)
 	}
+}
+
+// errSecondRun is a fault even where the single apply fails.
+var errSecondRun = errors.New("a second run of the finished stages")
+
+// checkSecondRun demands that the same command now changes only what every plan changes. It saves the time
+// where all stages are plain applies, since the empty plan that takePins demands shows as much.
+func (tr *trial) checkSecondRun(command []string) error {
+	isSpecial := func(stage splitter.Stage) bool { return stage.Kind != splitter.ApplyStage || len(stage.Replace) > 0 }
+	if !slices.ContainsFunc(tr.plan.Stages, isSpecial) {
+		return nil
+	}
+	tr.ranTwice = true
+
+	result := tr.run(command[0], command[1:]...)
+	if _, err := tr.takeCalls(); err != nil {
+		return err
+	}
+	if result.Exit != 0 {
+		return fmt.Errorf("%w fails\n%s", errSecondRun, result)
+	}
+
+	for _, e := range readEvents(result.Stdout) {
+		if e.operation == opEnd {
+			continue
+		}
+		if _, resource := splitAddress(e.address); !tr.shape.changesInEveryPlan(resource) {
+			return fmt.Errorf("%w has %s\n%s", errSecondRun, e, result)
+		}
+	}
+
+	return nil
 }

@@ -37,7 +37,7 @@ func (tr *trial) setUp() (err error) {
 		}
 	}
 	if _, err := tr.applyGreedily(); err != nil {
-		return outcomeError{stopped, err}
+		return fmt.Errorf("the first revision cannot be set up: %w", err)
 	}
 	tr.before, err = tr.environment()
 	return err

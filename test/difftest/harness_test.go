@@ -57,18 +57,18 @@ func TestWrongStagingIsNoticed(t *testing.T) {
 func TestUnnecessaryTargetIsNoticed(t *testing.T) {
 	tr := &trial{env: newEnv(t, false), evidence: Files{}, revision: 1, files: Files{"main.tf": `
 resource "terraform_data" "needed" {}
-resource "terraform_data" "spare" {}
+resource "terraform_data" "extra" {}
 resource "terraform_data" "tied" {}
 resource "terraform_data" "item" { for_each = toset([terraform_data.needed.id]) }`}}
 	tr.plan = &splitter.Plan{Stages: []splitter.Stage{{
-		Targets:   []string{"terraform_data.needed", "terraform_data.spare", "terraform_data.tied"},
+		Targets:   []string{"terraform_data.needed", "terraform_data.extra", "terraform_data.tied"},
 		Additions: []splitter.Addition{{Kind: splitter.TieTrigger, Address: "terraform_data.tied"}},
 	}, {}}}
 	var err error
 	tr.shape, err = readOutline(tr.files)
 	labtest.Check(t, err)
 	labtest.Check(t, tr.findUnnecessaryTargets())
-	if got := strings.Join(tr.unnecessary, "; "); tr.tried != 2 || got != "terraform_data.spare in stage 1 of revision 1 (known instances)" {
+	if got := strings.Join(tr.unnecessary, "; "); tr.tried != 2 || got != "terraform_data.extra in stage 1 of revision 1 (known instances)" {
 		t.Errorf("tried %d targets, and could drop %q", tr.tried, got)
 	}
 }

@@ -19,7 +19,7 @@ import (
 // a revision is applied. With its pins, one apply can do the whole revision.
 
 const (
-	pinsOutput = "twin_pins"
+	pinsOutput = "pinned_keys"
 	pinsFile   = "pins.json"
 )
 
@@ -75,7 +75,7 @@ type repeated struct {
 
 // pinName is an expression that names the block in its module instance.
 func (r repeated) pinName() string {
-	return fmt.Sprintf(`"${var.twin_path}%s.%s"`, r.Type(), strings.Join(r.Labels(), "."))
+	return fmt.Sprintf(`"${var.module_path}%s.%s"`, r.Type(), strings.Join(r.Labels(), "."))
 }
 
 // needsPin is false for keys that come from root variables alone. One apply
@@ -98,12 +98,12 @@ func withPaths(files Files, shape *outline, visit func(repeated)) Files {
 			}
 		}
 		if b.Type() == "module" {
-			setArgument(b, "twin_path", `"${var.twin_path}%s[%s]."`, b.Labels()[0], key)
+			setArgument(b, "module_path", `"${var.module_path}%s[%s]."`, b.Labels()[0], key)
 		}
 		visit(r)
 	})
 	for _, dir := range shape.dirs {
-		files[path.Join(dir, "twin_path.tf")] = block(`variable "twin_path"`, `default = ""`)
+		files[path.Join(dir, "module_path.tf")] = block(`variable "module_path"`, `default = ""`)
 	}
 	return files
 }
@@ -129,7 +129,7 @@ func withPinsOutput(files Files, shape *outline) Files {
 		}
 	})
 	for _, dir := range shape.dirs {
-		files[path.Join(dir, "twin_pins.tf")] = block(fmt.Sprintf("output %q", pinsOutput),
+		files[path.Join(dir, "pinned_keys.tf")] = block(fmt.Sprintf("output %q", pinsOutput),
 			"value = merge(\n"+strings.Join(parts[dir], "\n")+"\n)", fmt.Sprint("sensitive = ", dir == "."))
 	}
 	return files

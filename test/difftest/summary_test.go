@@ -17,10 +17,11 @@ type summary struct {
 	mode  mode
 	total int
 	names map[outcome][]string
-	// minimal counts the trials whose targets were tried, and spare names them by what they had to spare.
+	// minimal counts the trials whose targets were tried, and unnecessary names them by their worst target.
 	minimal, tried int
 	unnecessary    [knownInstances + 1][]string
 	triggered      int
+	ranTwice       int
 	// unlike counts the seeds with each kind of difference, and uncompared names those that one apply cannot do.
 	unlike     map[differenceKind]int
 	uncompared []string
@@ -63,6 +64,9 @@ func (s *summary) add(tr *trial) {
 		s.uncompared = append(s.uncompared, tr.name)
 	}
 	s.triggered += tr.triggered
+	if tr.ranTwice {
+		s.ranTwice++
+	}
 	for revision, count := range tr.stages {
 		if count > 0 {
 			s.stages[revision][count]++
@@ -78,12 +82,13 @@ func (s *summary) add(tr *trial) {
 func (s *summary) String() string {
 	var text strings.Builder
 	row := func(label, format string, args ...any) {
-		fmt.Fprintf(&text, "\n  %-22s "+format, append([]any{label}, args...)...)
+		fmt.Fprintf(&text, "\n  %-38s "+format, append([]any{label}, args...)...)
 	}
 	fmt.Fprintf(&text, "mode %s, %d run", s.mode, s.total)
-	row(string(converged), "%d", len(s.names[converged]))
-	for _, o := range []outcome{refused, stopped, unlisted, unfixable, broken} {
-		row(string(o), "%d %s", len(s.names[o]), strings.Join(s.names[o], " "))
+	row(string(converged), "%s", s.share(len(s.names[converged])))
+	row(string(refused), "%s", s.share(len(s.names[refused])))
+	for _, o := range []outcome{stopped, unlisted, unfixable, broken} {
+		row(string(o), "%s %s", s.share(len(s.names[o])), strings.Join(s.names[o], " "))
 	}
 	if s.mode == byLeavingOut {
 		row("unnecessary", "%d of %d under minimal (%d targets tried)", s.minimal-len(s.unnecessary[noneUnnecessary]), s.minimal, s.tried)
@@ -91,15 +96,22 @@ func (s *summary) String() string {
 			row("  "+kind.String(), "%d %s", len(s.unnecessary[kind]), strings.Join(s.unnecessary[kind], " "))
 		}
 	} else {
-		row("compared at once", "%s", describeComparisons(s.atOnce))
+		row("against a single apply", "%-14s %s", "at once", "after --replace")
+		for _, c := range comparisons {
+			row("  "+string(c), "%-14s %s", s.share(s.atOnce[c]), s.share(s.afterReplace[c]))
+		}
+		row("not compared", "%s", strings.Join(s.uncompared, " "))
+
+		row("refused at first by", "")
 		for _, check := range slices.Sorted(maps.Keys(s.refusedBy)) {
-			row("check "+string(check), "%d", s.refusedBy[check])
+			row("  "+string(check), "%s", s.share(s.refusedBy[check]))
 		}
-		row("after --replace", "%s", describeComparisons(s.afterReplace))
+
+		row("differences", "")
 		for _, kind := range differenceKinds {
-			row("  "+string(kind), "%d", s.unlike[kind])
+			row("  "+string(kind), "%s", s.share(s.unlike[kind]))
 		}
-		row("  "+string(notCompared), "%s", strings.Join(s.uncompared, " "))
+		row("run a second time", "%d", s.ranTwice)
 	}
 	row("triggers kept", "%d", s.triggered)
 	for revision, counts := range s.stages {
@@ -112,27 +124,22 @@ func (s *summary) String() string {
 	return text.String()
 }
 
-func describeComparisons(counts map[comparison]int) string {
-	var parts []string
-	for _, c := range comparisons {
-		parts = append(parts, fmt.Sprintf("%s: %d", c, counts[c]))
-	}
-
-	return strings.Join(parts, "; ")
+// share writes a number of trials with its percentage of all.
+func (s *summary) share(count int) string {
+	return fmt.Sprintf("%d (%.1f%%)", count, 100*float64(count)/float64(s.total))
 }
 
-// shortfalls demands that tfsplit apply converges or is refused on every seed. A
-// script may also stop cleanly, on one seed in a hundred.
+// shortfalls demands that every seed converges or is refused. Fewer than one in a hundred runs of
+// saved stages may stop at a change that the forecast failed to list, and as few at an incomplete stage.
 func (s *summary) shortfalls() []string {
 	var found []string
-	allowed := 0
-	if s.mode != byApply {
-		allowed = s.total / 100
-	}
-	if missed := s.total - len(s.names[converged]) - len(s.names[refused]); missed > allowed {
-		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds did not converge, and at most %d may", s.mode, missed, s.total, allowed))
-	} else if len(s.names[broken]) > 0 {
-		found = append(found, fmt.Sprintf("mode %s: %s did not stop cleanly", s.mode, strings.Join(s.names[broken], " ")))
+	for _, o := range []outcome{stopped, unlisted, unfixable, broken} {
+		names := s.names[o]
+
+		isTolerated := s.mode != byApply && (o == stopped || o == unlisted) && len(names)*100 < s.total
+		if len(names) > 0 && !isTolerated {
+			found = append(found, fmt.Sprintf("mode %s: %s: %s", s.mode, o, strings.Join(names, " ")))
+		}
 	}
 	if n := len(s.uncompared); n*5 > s.total {
 		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were not compared with a single apply, which is over a fifth", s.mode, n, s.total))
@@ -148,20 +155,20 @@ func (s *summary) shortfalls() []string {
 
 func TestThresholds(t *testing.T) {
 	for _, c := range []struct {
-		mode                         mode
-		stopped, broken, unnecessary int
-		passes                       bool
+		mode                          mode
+		unlisted, broken, unnecessary int
+		passes                        bool
 	}{
-		{byScript, 10, 0, 0, true},
+		{byScript, 9, 0, 0, true},
 		{byLeavingOut, 0, 0, 4, true},
-		{byScript, 11, 0, 0, false},
+		{byScript, 10, 0, 0, false},
 		{byScript, 0, 1, 0, false},
 		{byLeavingOut, 0, 0, 5, false},
 		{byApply, 0, 0, 0, true},
 		{byApply, 1, 0, 0, false},
 	} {
 		s := summary{mode: c.mode, total: 1000, minimal: 500, names: map[outcome][]string{
-			converged: make([]string, 1000-c.stopped-c.broken), stopped: make([]string, c.stopped), broken: make([]string, c.broken),
+			converged: make([]string, 1000-c.unlisted-c.broken), unlisted: make([]string, c.unlisted), broken: make([]string, c.broken),
 		}}
 		s.unnecessary[knownInstances] = make([]string, c.unnecessary)
 		if got := s.shortfalls(); (len(got) == 0) != c.passes {

@@ -19,8 +19,8 @@ type outcome string
 const (
 	// converged is also a revision that is rightly refused: one apply refuses it too.
 	converged outcome = "converged"
-	// stopped is a script that ended at a plan, with every apply before it done.
-	stopped outcome = "stopped cleanly"
+	// stopped is a script that ended where its review said it would, at a stage that no target can name.
+	stopped outcome = "stopped as announced"
 	// unlisted is a script that ended at a change which the forecast had failed to list.
 	unlisted outcome = "stopped as unreviewed"
 	// unfixable is exit 3 from tfsplit, although some staging applies the revision.
@@ -72,6 +72,8 @@ type trial struct {
 	worstKind   unnecessaryKind
 	// triggered counts the replacements by replace_triggered_by that were verified.
 	triggered int
+	// ranTwice is set if the finished stages were run a second time.
+	ranTwice bool
 }
 
 func runTrial(env *lab.Env, s subject, m mode) *trial {
@@ -136,6 +138,7 @@ func (tr *trial) applyRevision(files Files) error {
 		byScript:         tr.runScript,
 		bySecondRevision: tr.runScript,
 		byApply:          tr.runApply,
+		bySavedPlan:      tr.runSavedPlan,
 		byGreed:          tr.runGreedy,
 		byGreedCompared:  tr.runGreedyCompared,
 	}
@@ -145,6 +148,8 @@ func (tr *trial) applyRevision(files Files) error {
 	case err == nil:
 		return tr.checkApplied()
 	case tr.revision == 1, tr.mode == byGreed, outcomeOf(err) == refused, errors.Is(err, errSecretShown):
+		return err
+	case errors.Is(err, errSecondRun):
 		return err
 	default:
 		return tr.compareFailure(err)
