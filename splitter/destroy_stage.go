@@ -3,6 +3,8 @@ package splitter
 import (
 	"maps"
 	"slices"
+
+	"tfsplit/internal/lists"
 )
 
 // One apply deletes a dependent before what it uses. Suppose that a policy is replaced in
@@ -153,8 +155,7 @@ func (s *Schedule) isOutOfTheWay(instance Node, stage int) bool {
 }
 
 // deletedAlongWith returns the instances that a destroy stage must delete if it deletes this
-// one. Those are its users in the state, the deletes that one apply would make first, and
-// what its replacement triggers, because a create fires no trigger.
+// one. Those are its users in the state, and what the ties of the instance ask for.
 func (s *Schedule) deletedAlongWith(instance Node) []Node {
 	g := s.graph
 	home := g.nodes[instance].Address.Module
@@ -170,13 +171,31 @@ func (s *Schedule) deletedAlongWith(instance Node) []Node {
 
 	for _, tie := range s.requiredTies[instance] {
 		for _, tied := range tie.Dependents {
-			if tie.Kind == TieTrigger || (tie.Kind == TieDelete && g.mayBeDeleted(tied)) {
+			if s.mustBeDeletedWith(instance, tie.Kind, tied) {
 				others = append(others, tied)
 			}
 		}
 	}
 
 	return others
+}
+
+// mustBeDeletedWith reports whether a tie of an instance that a destroy stage deletes can hold only
+// if that stage deletes the tied instance too.
+func (s *Schedule) mustBeDeletedWith(instance Node, kind AdditionKind, tied Node) bool {
+	switch kind {
+	case TieDelete:
+		return s.graph.mayBeDeleted(tied)
+	case TieTrigger:
+		// The instance comes back by a create, which fires no trigger.
+		return true
+	case TieFormerUse:
+		// One apply deletes what the instance used before it creates the instance again. Terraform
+		// takes that order from the old object, which will have left the state.
+		return s.appliedBy(tied) >= s.plannedBy(instance)
+	default:
+		return false
+	}
 }
 
 // destroyBefore adds what a broken tie needs to the destroy stage before its source's stage.
@@ -235,7 +254,23 @@ func (s *Schedule) describeDestroyStage(destroy *destroyStage) Stage {
 		}
 	}
 
-	stage.Precedes = g.names(g.sortByAddress(slices.Collect(maps.Keys(destroy.precedes))))
+	stage.Precedes = g.names(g.sortByAddress(s.awaitedReplacements(destroy)))
 
 	return stage
+}
+
+// awaitedReplacements returns the instances by which a runner decides whether a destroy stage is still
+// needed. One that every plan replaces is left out if another can decide, because it would make a
+// second run of the stages delete everything again.
+func (s *Schedule) awaitedReplacements(destroy *destroyStage) []Node {
+	g := s.graph
+	all := slices.Collect(maps.Keys(destroy.precedes))
+	settling := lists.Filter(all, func(instance Node) bool { return g.nodes[instance].EveryPlan != Replace })
+
+	goesSurely := func(instance Node) bool { return g.surelyGoesIn(instance, s.plannedBy(instance)) }
+	if slices.ContainsFunc(settling, goesSurely) {
+		return settling
+	}
+
+	return all
 }

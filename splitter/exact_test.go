@@ -131,6 +131,31 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"stage 1 breaks delete: t.used without t.user, undecided [], obstacles [t.database]",
 			},
 		},
+		"what a destroyed dependent used is deleted before it is created again": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.former", splitter.Instance{Action: splitter.Delete})
+				b.tie(splitter.TieFormerUse, "t.user", "t.former")
+			},
+			want: []string{
+				"destroy[t.former t.user] precedes [t.used]: delete t.former, delete t.user",
+				"[t.used]: replace t.used",
+				"[]: create t.user",
+			},
+		},
+		"what every plan replaces does not bring a destroy stage back": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.job", splitter.Instance{Action: splitter.Replace, EveryPlan: splitter.Replace})
+				b.uses("t.used", "t.job")
+				b.tie(splitter.TieDelete, "t.job", "t.user")
+			},
+			want: []string{
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: replace t.job, replace t.used",
+				"[]: replace t.job, create t.user",
+			},
+		},
 		"a target for a dependent keeps the old object": {
 			build: func(b *graphBuilder) {
 				b.usedBehindBarrier(replacedLast, updated)

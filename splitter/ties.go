@@ -210,6 +210,10 @@ func (g *Graph) mattersIfBroken(kind AdditionKind, source, tied Node) bool {
 
 	switch kind {
 	case TieDelete:
+		if g.outlivesEachReplacement(tied, source) {
+			return false
+		}
+
 		// One apply, too, updates a dependent after the delete, except under create_before_destroy.
 		isWritten := dependent.Action == Create || dependent.Action == Update || dependent.Action == Import
 		return g.mayBeDeleted(tied) || (isWritten && g.nodes[source].CreatesFirst)
@@ -218,6 +222,14 @@ func (g *Graph) mattersIfBroken(kind AdditionKind, source, tied Node) bool {
 	default:
 		return true
 	}
+}
+
+// outlivesEachReplacement reports whether every apply deletes a dependency under a dependent that stays,
+// as it does with a job that timestamp() triggers. That a stage does so once more is a Repeat.
+func (g *Graph) outlivesEachReplacement(dependent, dependency Node) bool {
+	user, used := &g.nodes[dependent], &g.nodes[dependency]
+
+	return used.EveryPlan == Replace && !used.CreatesFirst && user.EveryPlan != Replace && user.Action != Delete
 }
 
 // requireOutputDependencies makes the stage apply the instances without which a root

@@ -87,7 +87,7 @@ func scopeOf(seed uint64) splitter.Scope {
 
 // A fixture is a directory with the revisions 1 and, if needed, 2, and a file that
 // names its scope. Each must converge, unless its file "refused" names the safety
-// check that must refuse it.
+// check that must refuse it. Its stages must then still run to the end under --allow.
 func TestFixtures(t *testing.T) {
 	dirs, err := filepath.Glob("testdata/*/1")
 	if err != nil || len(dirs) == 0 {
@@ -106,7 +106,7 @@ func TestFixtures(t *testing.T) {
 				want = refused
 			}
 			if !slices.Contains(s.names[want], fixture.name) {
-				t.Errorf("%s must end as %q:\n%s", fixture.name, want, s)
+				t.Errorf("%s must end as %q in mode %s", fixture.name, want, s.mode)
 			}
 		}
 	}

@@ -55,7 +55,7 @@ var errSecretShown = errors.New("tfsplit shows the secret")
 
 // tfsplit runs a command that must succeed, and returns its calls of Terraform.
 func (tr *trial) tfsplit(command string, args ...string) (lab.Result, []engineCall, error) {
-	flags := slices.Concat([]string{command, "--scope", string(tr.scope)}, tr.replaceFlags(), args)
+	flags := slices.Concat([]string{command, "--scope", string(tr.scope)}, tr.replaceFlags(), tr.allowFlags(), args)
 	result := tr.run("tfsplit", flags...)
 
 	calls, err := tr.takeCalls()

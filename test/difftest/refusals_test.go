@@ -4,6 +4,7 @@ package difftest
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"testing"
@@ -48,9 +49,9 @@ func sortedSet[T ~string](items []T) []T {
 
 // runTakingOffers runs the stages. Where a safety check refuses them and offers
 // --replace flags, it runs them again with those, for as long as new ones come.
-func (tr *trial) runTakingOffers(run func() error) error {
+func (tr *trial) runTakingOffers() error {
 	for {
-		err := run()
+		err := tr.runStages()
 
 		refusal, isRefusal := errors.AsType[checkRefusal](err)
 		if !isRefusal {
@@ -70,6 +71,34 @@ func (tr *trial) runTakingOffers(run func() error) error {
 			return err
 		}
 	}
+}
+
+// overrideRefusal demands that the expected check refused a fixture. It then runs the stages with the
+// --allow flags that the refusal named. They differ from a single apply, but must not stop halfway.
+func (tr *trial) overrideRefusal() error {
+	if !slices.Contains(tr.refusedBy, tr.mustBeRefusedBy) {
+		return fmt.Errorf("the checks %v refuse, and %s does not", tr.refusedBy, tr.mustBeRefusedBy)
+	}
+
+	tr.allow = tr.refusedBy
+	tr.replace = nil
+	if err := tr.writeRevision(tr.files); err != nil {
+		return err
+	}
+	if err := tr.runStages(); err != nil {
+		return fmt.Errorf("with --allow: %w", err)
+	}
+
+	return tr.checkSettled()
+}
+
+func (tr *trial) allowFlags() []string {
+	var flags []string
+	for _, check := range tr.allow {
+		flags = append(flags, "--allow", string(check))
+	}
+
+	return flags
 }
 
 // replaceFlags are written so that both tfsplit and Terraform take them.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"tfsplit/splitter"
@@ -61,6 +60,8 @@ type trial struct {
 	// addresses that they offered for --replace.
 	refusedBy []splitter.CheckName
 	replace   []string
+	// allow names the checks that are overridden, which only overrideRefusal does.
+	allow []splitter.CheckName
 	// comparison is empty unless the second revision was run.
 	comparison  comparison
 	differences []differenceKind
@@ -84,8 +85,11 @@ func runTrial(env *lab.Env, s subject, m mode) *trial {
 	}
 	tr.outcome = outcomeOf(tr.err)
 
-	if tr.outcome == refused && s.mustBeRefusedBy != "" && !slices.Contains(tr.refusedBy, s.mustBeRefusedBy) {
-		tr.outcome = broken
+	if tr.outcome == refused && s.mustBeRefusedBy != "" {
+		if err := tr.overrideRefusal(); err != nil {
+			tr.outcome = broken
+			tr.err = err
+		}
 	}
 
 	return tr
@@ -134,16 +138,7 @@ func (tr *trial) applyRevision(files Files) error {
 		return tr.runWithoutEachTarget()
 	}
 
-	drivers := map[mode]func() error{
-		byScript:         tr.runScript,
-		bySecondRevision: tr.runScript,
-		byApply:          tr.runApply,
-		bySavedPlan:      tr.runSavedPlan,
-		byGreed:          tr.runGreedy,
-		byGreedCompared:  tr.runGreedyCompared,
-	}
-
-	err = tr.runTakingOffers(drivers[tr.mode])
+	err = tr.runTakingOffers()
 	switch {
 	case err == nil:
 		return tr.checkApplied()
@@ -154,6 +149,20 @@ func (tr *trial) applyRevision(files Files) error {
 	default:
 		return tr.compareFailure(err)
 	}
+}
+
+// runStages applies the revision in the way of the trial's mode.
+func (tr *trial) runStages() error {
+	drivers := map[mode]func() error{
+		byScript:         tr.runScript,
+		bySecondRevision: tr.runScript,
+		byApply:          tr.runApply,
+		bySavedPlan:      tr.runSavedPlan,
+		byGreed:          tr.runGreedy,
+		byGreedCompared:  tr.runGreedyCompared,
+	}
+
+	return drivers[tr.mode]()
 }
 
 // checkApplied checks a revision whose stages all succeeded.

@@ -21,8 +21,17 @@ func orderWarnings(broken []splitter.BrokenTie) []splitter.Warning {
 		return group{kind: tie.Kind, stage: tie.Stage, leftOut: tie.LeftOut}
 	}
 
+	// A note that nothing is lost now would contradict the lost-trigger check.
+	losesTrigger := map[string]bool{}
+	for _, tie := range lists.Filter(broken, hasKind(splitter.TieTrigger)) {
+		losesTrigger[tie.Source] = true
+	}
+	noted := lists.Filter(broken, func(tie splitter.BrokenTie) bool {
+		return tie.Kind != splitter.TieRerun || !losesTrigger[tie.Source]
+	})
+
 	var warnings []splitter.Warning
-	for _, ties := range lists.GroupBy(broken, groupOf) {
+	for _, ties := range lists.GroupBy(noted, groupOf) {
 		kind, format := orderMessage(ties[0])
 		if format == "" {
 			continue

@@ -69,3 +69,14 @@ func TestRepeatWarnings(t *testing.T) {
 		}
 	}
 }
+
+func TestLostTriggerGetsNoNoteThatNothingIsLost(t *testing.T) {
+	result := Run(Facts{BrokenTies: []splitter.BrokenTie{
+		{Kind: splitter.TieTrigger, Stage: 1, Source: "t.a", Dependent: "t.b[0]"},
+		{Kind: splitter.TieRerun, Stage: 1, Source: "t.a", Dependent: "t.b[*]"},
+	}}, nil)
+
+	if len(result.Refusals) != 1 || len(result.Warnings) != 0 {
+		t.Errorf("got the refusals %v and the warnings %v", result.Refusals, result.Warnings)
+	}
+}
