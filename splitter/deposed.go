@@ -27,7 +27,8 @@ type keptObject struct {
 // mustKeepOldObject reports whether a tie can hold only if the source's delete is left to
 // the last stage, and whether that is possible.
 func (s *selection) mustKeepOldObject(source Node, tie *Tie) bool {
-	if tie.Kind != TieDelete || !s.graph.nodes[source].DeletesLast || s.mustDelete[source] {
+	node := &s.graph.nodes[source]
+	if tie.Kind != TieDelete || !node.DeletesLast || node.ActionAwaitsDelete || s.mustDelete[source] {
 		return false
 	}
 

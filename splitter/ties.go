@@ -15,6 +15,8 @@ type BrokenTie struct {
 	DependentAction Action
 	// CreateBeforeDestroy is set if Source is replaced under create_before_destroy.
 	CreatesFirst bool
+	// ActionAwaitsDelete is that of Source. See Instance.
+	ActionAwaitsDelete bool
 	// LeftOut is set if the stage could plan Dependent, and the scope left it out.
 	LeftOut bool
 
@@ -63,6 +65,8 @@ func (s *Schedule) BrokenTies() []BrokenTie {
 			Undecided:       g.names(broken.earlyDelete.undecided),
 			Obstacles:       g.names(broken.earlyDelete.obstacles),
 			MovesArePending: broken.earlyDelete.movesArePending,
+
+			ActionAwaitsDelete: source.ActionAwaitsDelete,
 		})
 	}
 

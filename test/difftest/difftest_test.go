@@ -25,6 +25,8 @@ var (
 	scopeFlag  = flag.String("scope", "", "one scope for all seeds, in place of their own")
 	engineFlag = flag.String("engine", lab.Terraform, "terraform or tofu")
 	keepFlag   = flag.String("keep", "", "a directory for each seed that does not converge, or has an unnecessary target")
+
+	fixturesFlag = flag.String("fixtures", "testdata/*", "a pattern for the directories that TestFixtures runs")
 )
 
 // mode is a way to apply a revision.
@@ -89,9 +91,9 @@ func scopeOf(seed uint64) splitter.Scope {
 // names its scope. Each must converge, unless its file "refused" names the safety
 // check that must refuse it. Its stages must then still run to the end under --allow.
 func TestFixtures(t *testing.T) {
-	dirs, err := filepath.Glob("testdata/*/1")
+	dirs, err := filepath.Glob(filepath.Join(*fixturesFlag, "1"))
 	if err != nil || len(dirs) == 0 {
-		t.Fatalf("no fixtures in testdata: %v", err)
+		t.Fatalf("no fixtures match %s: %v", *fixturesFlag, err)
 	}
 	var subjects []subject
 	for _, first := range dirs {

@@ -10,14 +10,16 @@
 //
 //   - script, apply or both: applies both revisions that way, and compares the
 //     second with a single apply.
-//   - twin: checks only the second revision, by script.
-//   - spares: leaves out each target of --scope minimal in turn. A target that a
-//     tie added is not tried, because leaving it out does harm without an error.
+//   - saved: the same with tfsplit apply --stages.
+//   - compare: checks only the second revision, by script.
+//   - unnecessary: leaves out each target of --scope minimal in turn. A target that
+//     a tie added is not tried, because leaving it out does harm without an error.
 //   - greedy: checks the generator without tfsplit, by targeting what a failing
 //     plan reached until a plan succeeds.
 //
 // A kept directory has the revisions 1 and 2, and the states, stage plan and log in
-// evidence. It runs as a fixture once it is copied to testdata without those.
+// evidence. It runs as a fixture once it is copied to testdata without those, or
+// where it is, with -run Fixtures -fixtures=DIR.
 //
 // # Method
 //
@@ -26,6 +28,8 @@
 //  1. The stages are applied. A plain plan afterwards must hold only what every
 //     plan changes, no replace_triggered_by may be lost, and no output may hold the
 //     secret. A refused seed runs again with the --replace flags that it is offered.
+//     Saved stages with a destroy stage, a refresh-only stage or --replace then run a
+//     second time, which must change nothing.
 //  2. The value of each count and for_each is read from that environment.
 //  3. The single apply starts from the earlier state, with those keys pinned. Each
 //     expression stays in place, with its dependencies.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -176,7 +177,7 @@ func (tr *trial) checkSecondRun(command []string) error {
 	if _, err := tr.takeCalls(); err != nil {
 		return err
 	}
-	if result.Exit != 0 {
+	if result.Exit != 0 && !tr.stopsAtPerpetualChange(result.Stderr) {
 		return fmt.Errorf("%w fails\n%s", errSecondRun, result)
 	}
 
@@ -190,4 +191,22 @@ func (tr *trial) checkSecondRun(command []string) error {
 	}
 
 	return nil
+}
+
+var unreviewedChange = regexp.MustCompile(`(?m)^\s*(?:create|update|replace|delete|deposed|forget) (\S+)`)
+
+// stopsAtPerpetualChange reports whether a second run stopped only at a resource that every plan replaces.
+// It must if the first run created that resource, because the review then lists no replacement.
+func (tr *trial) stopsAtPerpetualChange(stderr string) bool {
+	_, listed, _ := strings.Cut(stderr, "not reviewed")
+
+	changes := unreviewedChange.FindAllStringSubmatch(listed, -1)
+	for _, change := range changes {
+		_, resource := splitAddress(change[1])
+		if !tr.shape.changesInEveryPlan(resource) || tr.events.replaces(change[1]) {
+			return false
+		}
+	}
+
+	return len(changes) > 0
 }

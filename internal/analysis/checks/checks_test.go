@@ -87,6 +87,14 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			harm:   "Stage 1 would replace t.a, and delete the old object before a later stage changes t.b",
 			remedy: "target a dependent in its place",
 		},
+		"an old object that an action waits for": {
+			facts: brokenTie(splitter.BrokenTie{
+				Kind: splitter.TieDelete, CreatesFirst: true, ActionAwaitsDelete: true,
+			}),
+			check:  splitter.CheckCreateBeforeDestroy,
+			harm:   "delete the old object before a later stage changes t.b",
+			remedy: "The after_create action of t.a waits for that delete",
+		},
 		"a shared value": {
 			facts:  tieFacts(splitter.TieShared),
 			check:  splitter.CheckSharedValue,

@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 
+	"tfsplit/internal/lists"
 	"tfsplit/splitter"
 )
 
@@ -39,10 +40,21 @@ func findEarlyDeletesOfOldObjects(facts Facts) []finding {
 			harm: fmt.Sprintf("Stage %d %s %s, and delete the old object before a later stage changes %s. "+
 				"One apply would keep it until then, because of create_before_destroy.",
 				ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
-			remedy: "The old object stays if the stage can target a dependent in its place. If there is none, " +
-				"add a terraform_data resource whose input refers to the replaced resource.",
+			remedy: keepOldObjectRemedy(ties),
 		})
 	}
 
 	return findings
+}
+
+func keepOldObjectRemedy(ties []splitter.BrokenTie) string {
+	withAction := lists.Filter(ties, func(tie splitter.BrokenTie) bool { return tie.ActionAwaitsDelete })
+	if len(withAction) > 0 {
+		return fmt.Sprintf("The after_create action of %s waits for that delete. Move the action_trigger to "+
+			"a terraform_data resource whose triggers_replace refers to the replaced resource.",
+			listSources(withAction))
+	}
+
+	return "The old object stays if the stage can target a dependent in its place. If there is none, " +
+		"add a terraform_data resource whose input refers to the replaced resource."
 }

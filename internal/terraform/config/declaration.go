@@ -115,6 +115,21 @@ func (d *Declaration) CreateBeforeDestroy() bool {
 	return literalValue(d.Lifecycle("create_before_destroy")).RawEquals(cty.True)
 }
 
+// HasActionAfterCreate reports whether an action_trigger of the block has the event after_create.
+func (d *Declaration) HasActionAfterCreate() bool {
+	for _, lifecycle := range blocksOfType(d.Body, "lifecycle") {
+		for _, trigger := range blocksOfType(lifecycle.Body, "action_trigger") {
+			for _, event := range ListItems(attributeExpr(trigger.Body, "events")) {
+				if hcl.ExprAsKeyword(event) == "after_create" {
+					return true
+				}
+			}
+		}
+	}
+
+	return false
+}
+
 // IsTrue reports whether an attribute such as sensitive is set to true.
 func (d *Declaration) IsTrue(name string) bool {
 	return literalValue(d.Attribute(name)).RawEquals(cty.True)

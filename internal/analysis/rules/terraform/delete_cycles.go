@@ -2,9 +2,11 @@ package terraform
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -24,6 +26,16 @@ func (DeleteCycles) Name() string { return "delete-cycles" }
 
 // Check implements model.Rule.
 func (DeleteCycles) Check(m *model.Model) []model.Finding {
+	// A plan that succeeds has no cycle.
+	if len(m.Errors()) == 0 || !slices.ContainsFunc(m.Instances(), model.MayDestroy) {
+		return nil
+	}
+
+	return slices.Concat(reportedCycles(m), cyclesOfFormerUsers(m))
+}
+
+// reportedCycles opens the cycles that the plan's errors name.
+func reportedCycles(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, planError := range m.Errors() {
 		written, deleted := changesInCycle(m, planError.Summary)
@@ -45,6 +57,55 @@ func (DeleteCycles) Check(m *model.Model) []model.Finding {
 		}
 	}
 	return findings
+}
+
+// cyclesOfFormerUsers opens the shortest such cycle, even if it is not reported. Terraform looks for cycles only in
+// a plan that has no other error, so this one would stop a later stage.
+//
+// Suppose that a server used a group, and is now replaced under create_before_destroy, which the group does not
+// inherit. The group's delete waits for that of the old server, which waits for the new server, which waits for the
+// group's delete. So the server is replaced in an earlier stage.
+func cyclesOfFormerUsers(m *model.Model) []model.Finding {
+	users := indexUsers(m)
+	isReplacedLast := func(user *eval.Instance) bool {
+		return model.MayReplace(user) && m.DeleteOrder(user) == model.DeletedLast
+	}
+
+	var findings []model.Finding
+	for _, deleted := range groupDeletes(m, m.Instances()) {
+		if m.DeleteOrder(deleted[0]) != model.DeletedFirst {
+			continue
+		}
+
+		formerUsers := lists.Filter(users.storedUsersOf(deleted), isReplacedLast)
+		for _, use := range usesByModule(deleted, formerUsers) {
+			for _, used := range use.used {
+				findings = append(findings, afterFormerUsers(m, used, use.users))
+			}
+		}
+	}
+	return findings
+}
+
+func afterFormerUsers(m *model.Model, used *eval.Instance, formerUsers []*eval.Instance) model.Barrier {
+	barrier := model.Barrier{
+		Consumer:  model.InstanceConsumer(used),
+		Suppliers: model.Proven(formerUsers...),
+		Kind:      splitter.BarrierOrder,
+		Cause:     "is deleted, which makes a cycle in a plan that replaces its former user under create_before_destroy",
+		// A user that has to come later is in another plan anyway.
+		Priority: model.Preferred,
+	}
+
+	for _, planError := range m.Errors() {
+		_, deleted := changesInCycle(m, planError.Summary)
+		if model.MayReplace(used) && slices.Contains(deleted, used) {
+			barrier.Explains = append(barrier.Explains, planError)
+			barrier.Priority = model.Required
+		}
+	}
+
+	return barrier
 }
 
 // cycleNode matches one node of a cycle: an address, whose keys may hold commas, and perhaps a note in parentheses.

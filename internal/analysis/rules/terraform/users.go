@@ -104,6 +104,20 @@ func groupDeletes(m *model.Model, instances []*eval.Instance) [][]*eval.Instance
 // tiesByModule ties some instances of one block to their dependents, separately for each module instance. A
 // dependent in module.site["a"] cannot be using a source in module.site["b"], so the two are not tied.
 func tiesByModule(kind splitter.AdditionKind, sources, dependents []*eval.Instance) []model.Finding {
+	var findings []model.Finding
+	for _, use := range usesByModule(sources, dependents) {
+		findings = append(findings, model.Tie{Kind: kind, Sources: use.used, Dependents: use.users})
+	}
+	return findings
+}
+
+// use is the instances of one block in one module instance, with the dependents that may be using them.
+type use struct {
+	used  []*eval.Instance
+	users []*eval.Instance
+}
+
+func usesByModule(sources, dependents []*eval.Instance) []use {
 	// Index each dependent by the part of its module path that it shares with the sources' block.
 	sourceModule := sources[0].Address.Module.Module()
 	bySharedPath := map[addrs.ModuleInstance][]*eval.Instance{}
@@ -122,18 +136,18 @@ func tiesByModule(kind splitter.AdditionKind, sources, dependents []*eval.Instan
 		}
 	}
 
-	var findings []model.Finding
+	var uses []use
 	moduleOf := func(instance *eval.Instance) addrs.ModuleInstance { return instance.Address.Module }
 	for _, group := range lists.GroupBy(sources, moduleOf) {
 		module := moduleOf(group[0])
 
-		tied := slices.Clone(withUnknownPath)
+		users := slices.Clone(withUnknownPath)
 		for depth := range module.Depth() + 1 {
-			tied = append(tied, bySharedPath[module.Ancestor(depth)]...)
+			users = append(users, bySharedPath[module.Ancestor(depth)]...)
 		}
-		if len(tied) > 0 {
-			findings = append(findings, model.Tie{Kind: kind, Sources: group, Dependents: tied})
+		if len(users) > 0 {
+			uses = append(uses, use{used: group, users: users})
 		}
 	}
-	return findings
+	return uses
 }
