@@ -192,6 +192,20 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"[]: create t.user",
 			},
 		},
+		"the user of a renamed dependent is refreshed, so that a destroy stage knows their order": {
+			build: func(b *graphBuilder) {
+				b.AllowRefreshOnlyStage()
+				b.usedBehindBarrier(replaced, splitter.Instance{Action: splitter.Replace, MovedFrom: b.address("t.old")})
+				b.add("t.server", replaced)
+				b.depends("t.server", "t.user")
+			},
+			want: []string{
+				"refresh_only[t.old t.server t.user]: move t.user",
+				"destroy[t.server t.user] precedes [t.used]: delete t.server, delete t.user",
+				"[t.used]: replace t.used",
+				"[]: create t.server, create t.user",
+			},
+		},
 		"--replace makes up for a trigger": {
 			build: func(b *graphBuilder) {
 				requested := splitter.Instance{Action: splitter.Replace, ReplaceRequested: true, NeedsNoTrigger: true}

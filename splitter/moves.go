@@ -2,8 +2,10 @@ package splitter
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 )
 
@@ -74,24 +76,71 @@ func (s *Schedule) diagnoseCycle() error {
 	return &blocked
 }
 
-// canRecordMoves reports whether there are moves, and a refresh-only plan of them works.
+// refresh is what a refresh-only stage holds besides the moves.
 //
-// Such a plan knows nothing about an object that is not in the state yet. It fails if a
-// barrier, a count or a for_each needs one, or if a reference picks one by its key.
-func (g *Graph) canRecordMoves() bool {
+// A move does not update the dependencies in the state, which are all that orders the deletes of a
+// destroy stage. Suppose that an attachment is renamed, and that a server uses it. Unless the server is
+// refreshed too, a destroy stage would delete both at the same time.
+type refresh struct {
+	// users are the instances that may be deleted, and that depend on a renamed one that may be too.
+	users []Node
+	// leavesUsersOut is set if the stage cannot plan those.
+	leavesUsersOut bool
+}
+
+// planRefresh returns the refresh-only stage that records the pending moves. It returns false if there
+// are none, or if its plan would fail.
+func (g *Graph) planRefresh() (refresh, bool) {
 	moves := g.pendingMoves()
-	if !g.allowsRefreshOnly || len(moves) == 0 {
-		return false
+	if !g.allowsRefreshOnly || len(moves) == 0 || !g.canRefresh(moves) {
+		return refresh{}, false
 	}
 
-	// The plan holds the blocks at both addresses, and all that they depend on.
+	isUser := func(instance Node) bool { return g.mayBeDeleted(instance) && !g.isInUnknownModule(instance) }
+
+	var users []Node
+	seen := map[Node]bool{}
+	for _, renamed := range g.renamedDeletes() {
+		walk(g.nodes[renamed].block, g.dependentsOf, seen, func(dependent Node) bool {
+			users = append(users, lists.Filter(g.nodes[dependent].instances, isUser)...)
+			return true
+		})
+	}
+
+	if !g.canRefresh(slices.Concat(moves, users)) {
+		return refresh{leavesUsersOut: true}, true
+	}
+
+	return refresh{users: users}, true
+}
+
+// renamedDeletes returns the instances that move to another block, and may be deleted.
+func (g *Graph) renamedDeletes() []Node {
+	return lists.Filter(g.pendingMoves(), func(moved Node) bool {
+		node := &g.nodes[moved]
+		return g.mayBeDeleted(moved) && node.MovedFrom.Block() != node.Address.Block()
+	})
+}
+
+// blocksToRefresh returns the blocks of some instances, at both addresses of those that move.
+func (g *Graph) blocksToRefresh(instances []Node) []Node {
 	var blocks []Node
-	for _, moved := range moves {
-		blocks = append(blocks, g.nodes[moved].block)
-		if oldBlock, ok := g.blockMovedFrom(moved); ok {
+	for _, instance := range instances {
+		blocks = append(blocks, g.nodes[instance].block)
+		if oldBlock, ok := g.blockMovedFrom(instance); ok {
 			blocks = append(blocks, oldBlock)
 		}
 	}
+
+	return lists.Distinct(blocks)
+}
+
+// canRefresh reports whether a refresh-only plan of some instances works.
+//
+// Such a plan knows nothing about an object that is not in the state yet. It fails if a
+// barrier, a count or a for_each needs one, or if a reference picks one by its key.
+func (g *Graph) canRefresh(instances []Node) bool {
+	blocks := g.blocksToRefresh(instances)
 
 	dependencies := map[Node]bool{}
 	for _, block := range blocks {
@@ -144,10 +193,17 @@ func (g *Graph) isMissingFromState(instance Node) bool {
 	return !slices.ContainsFunc(siblings, func(sibling Node) bool { return !isNew(sibling) })
 }
 
-// afterMoves returns a copy of the graph as it is once the moves are recorded.
-func (g *Graph) afterMoves() *Graph {
+// afterRefresh returns a copy of the graph as it is once the moves are recorded.
+func (g *Graph) afterRefresh(stage refresh) *Graph {
 	after := *g
 	after.nodes = slices.Clone(g.nodes)
+	after.storedUsers = g.storedUsersAfter(stage)
+
+	if stage.leavesUsersOut {
+		for _, renamed := range g.renamedDeletes() {
+			after.nodes[renamed].NoEarlyDelete = true
+		}
+	}
 
 	for _, moved := range g.pendingMoves() {
 		after.nodes[moved].MovedFrom = Address{}
@@ -164,11 +220,45 @@ func (g *Graph) afterMoves() *Graph {
 	return &after
 }
 
+// storedUsersAfter adds the users that a refresh records under the new name of a block.
+func (g *Graph) storedUsersAfter(stage refresh) map[Node][]Node {
+	isRefreshed := map[Node]bool{}
+	for _, block := range g.blocksToRefresh(slices.Concat(g.pendingMoves(), stage.users)) {
+		walk(block, g.dependenciesOf, isRefreshed, func(Node) bool { return true })
+		isRefreshed[block] = true
+	}
+
+	exists := func(instance Node) bool {
+		action := g.nodes[instance].Action
+		return action != Create && action != Import
+	}
+
+	users := map[Node][]Node{}
+	maps.Copy(users, g.storedUsers)
+
+	for _, block := range g.blocksToRefresh(g.renamedDeletes()) {
+		users[block] = slices.Clone(users[block])
+
+		walk(block, g.dependentsOf, map[Node]bool{}, func(dependent Node) bool {
+			if isRefreshed[dependent] && g.isManagedBlock(dependent) {
+				users[block] = append(users[block], lists.Filter(g.nodes[dependent].instances, exists)...)
+			}
+			return isRefreshed[dependent]
+		})
+	}
+
+	return users
+}
+
 // describeRefreshOnlyStage returns the stage that records the pending moves of a graph.
-func (g *Graph) describeRefreshOnlyStage() *Stage {
+func (g *Graph) describeRefreshOnlyStage(refreshed refresh) *Stage {
 	stage := &Stage{Kind: RefreshOnlyStage, Changes: []Change{}, Reasons: []Reason{}}
 
 	var targets []addrs.Target
+	for _, user := range refreshed.users {
+		targets = append(targets, wholeResource(g.nodes[user].Address.Target()))
+	}
+
 	for _, moved := range g.sortByAddress(g.pendingMoves()) {
 		node := &g.nodes[moved]
 

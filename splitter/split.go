@@ -80,16 +80,21 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 
 	_, movesAreBlocked := errors.AsType[*BlockedMoveError](err)
 	isHarmful := err == nil && schedule.harm() > 0
-	if (!movesAreBlocked && !isHarmful) || !g.canRecordMoves() {
+	if !movesAreBlocked && !isHarmful {
+		return schedule, err
+	}
+
+	refresh, canRefresh := g.planRefresh()
+	if !canRefresh {
 		return schedule, err
 	}
 
 	// The pending moves may be what stands in the way, so try with those recorded first.
-	other, otherErr := split(g.afterMoves(), scope)
+	other, otherErr := split(g.afterRefresh(refresh), scope)
 	if otherErr != nil || (isHarmful && other.harm() >= schedule.harm()) {
 		return schedule, err
 	}
-	other.refreshOnlyStage = g.describeRefreshOnlyStage()
+	other.refreshOnlyStage = g.describeRefreshOnlyStage(refresh)
 
 	return other, nil
 }

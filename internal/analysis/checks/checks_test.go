@@ -92,7 +92,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 				Kind: splitter.TieDelete, CreatesFirst: true, ActionAwaitsDelete: true,
 			}),
 			check:  splitter.CheckCreateBeforeDestroy,
-			harm:   "delete the old object before a later stage changes t.b",
+			harm:   "Stage 1 would replace t.a, and delete the old object before a later stage changes t.b",
 			remedy: "The after_create action of t.a waits for that delete",
 		},
 		"a shared value": {
