@@ -23,10 +23,9 @@ const (
 	byModule
 	// byTopModule is the last level at which the changes on a line differ only in their address.
 	byTopModule
-	// byAction folds the changes of a top-level module that have the same action.
+	// byAction folds the changes of a top-level module that have the same action. Any level above it folds a whole
+	// changeList into one line.
 	byAction
-	// allInOne folds a whole changeList into one line.
-	allInOne
 )
 
 // Even where there is space, more than a few instances of a block share a line, and so do more than a

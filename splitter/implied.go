@@ -97,7 +97,8 @@ func (s *selection) needsTarget(instance Node, likely, certain map[Node]bool) bo
 	// If a supplier is wrongly left out, the next plan fails, which does no harm. If a
 	// tied instance is left out, that does harm, so it must not rely on a forecast.
 	_, isTied := s.requiredByTie[instance]
-	isImplied := likely[instance] && (certain[instance] || !(isTied || node.ReplaceRequested))
+	needsCertainty := isTied || node.ReplaceRequested
+	isImplied := likely[instance] && (certain[instance] || !needsCertainty)
 
 	// A target would delete an old object that must be kept, so it is the last resort.
 	isKept := s.leavesDeleteForLater(instance)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"tfsplit/internal/project"
@@ -45,7 +46,7 @@ func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *split
 	// The runner adds the replacements that are still owed.
 	withoutReplace := *plan
 	withoutReplace.Run.Replace = nil
-	options.RewriteCommand = render.WrittenBy(&withoutReplace, render.JSON, opts.StagesFile)
+	options.RewriteCommand = render.WrittenBy(&withoutReplace, render.JSON, writableName(opts.StagesFile))
 
 	userNamedEngine := opts.Inputs.Engine != "" && !opts.Inputs.engineFromTerragrunt
 	if requiresOwnEngine(plan) && !userNamedEngine {
@@ -63,6 +64,16 @@ func modifiedAt(name string) time.Time {
 	}
 
 	return info.ModTime()
+}
+
+// writableName returns the file that a stage plan should be written to again. That is the one that it was read from,
+// unless that was standard input or a pipe.
+func writableName(stagesFile string) string {
+	if stagesFile == "-" || strings.HasPrefix(stagesFile, "/dev/") {
+		return "stages.json"
+	}
+
+	return stagesFile
 }
 
 // requiresOwnEngine reports whether a stage plan must not be run by the other engine, unless --terraform names that.

@@ -297,3 +297,17 @@ resource "kubernetes_manifest" "pool" {
 	labtest.Must(t, env, "tfsplit", "destroy", "--auto-approve")
 	wantInState(t, env)
 }
+
+func TestAdviceToWriteAPipedStagePlanAgain(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, `resource "terraform_data" "a" {}`)
+	labtest.Must(t, env, "tfsplit", "plan", "-o", "old.json")
+	labtest.Check(t, env.Write("more.tf", `resource "terraform_data" "more" {}`))
+
+	refusal := env.Run("sh", "-c", "tfsplit apply --stages - --auto-approve <old.json")
+	paste(t, env, advised(t, refusal, `tfsplit plan .*`))
+
+	labtest.Must(t, env, "tfsplit", "apply", "--stages", "stages.json", "--auto-approve")
+	wantInState(t, env, "terraform_data.a", "terraform_data.more")
+}
