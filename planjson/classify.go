@@ -22,6 +22,8 @@ type Class struct {
 	// Unreachable is set, whatever the cause, if the message says that a server could not
 	// be reached.
 	Unreachable bool
+	// UnresolvedHost is the host name that could not be looked up, if that is why.
+	UnresolvedHost string
 	// Remedy is the next step for the user, if one is known.
 	Remedy string
 }
@@ -198,8 +200,15 @@ func classify(d Diagnostic) Class {
 	})
 	class.setMissingObject(text)
 
+	if match := failedLookupPattern.FindStringSubmatch(text); match != nil {
+		class.UnresolvedHost = match[1]
+	}
+
 	return class
 }
+
+// failedLookupPattern matches how Go's net package says that it found no address for a host name.
+var failedLookupPattern = regexp.MustCompile(`dial \w+: lookup ([\w.-]+)`)
 
 // missingObjectPatterns find, in a message, the kind or namespace that a cluster lacks.
 // Each named group is a field of Class.

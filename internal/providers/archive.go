@@ -1,7 +1,8 @@
 package providers
 
 var archive = Provider{
-	Type: "archive",
+	Type:        "archive",
+	IsStateOnly: true,
 	resources: map[string]Resource{
 		"archive_file": {FileArgument: "output_path"},
 	},

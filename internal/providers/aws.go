@@ -9,6 +9,7 @@ import (
 
 var aws = Provider{
 	Type:            "aws",
+	IsCloud:         true,
 	PlannedSettings: []string{"default_tags"},
 	resources: map[string]Resource{
 		"aws_acm_certificate": {KnownKeys: &eval.KnownKeys{
@@ -33,24 +34,23 @@ var aws = Provider{
 		"aws_instance":             {IsServer: true},
 		"aws_rds_cluster_instance": {IsServer: true},
 
-		"aws_ecr_repository":      imageRegistry,
+		"aws_ecr_repository": imageRegistry(WrittenName{Argument: "name", before: `\.dkr\.ecr[^/"]+/`, after: endOfName}),
+
 		"aws_apprunner_service":   containerService,
 		"aws_ecs_service":         containerService,
 		"aws_ecs_task_definition": {ManualSteps: ManualSteps{Passes: true}},
 		"aws_lambda_function":     {ManualSteps: ManualSteps{Needs: []*ManualStep{pushedImage}}},
 
-		"aws_secretsmanager_secret":         secret,
+		"aws_secretsmanager_secret":         secret(WrittenName{Argument: "name", before: `:secret:`, after: endOfName}),
 		"aws_secretsmanager_secret_version": secretVersion,
 
 		"aws_route53_zone": {
-			ManualSteps: ManualSteps{Lacks: zoneDelegation, Unless: "vpc"},
+			ManualSteps: ManualSteps{Lacks: zoneDelegation, Unless: hasBlock("vpc"), WrittenAs: hostsInZone("name")},
 			Scope:       zoneVisibility,
 		},
-		"aws_route53_record": {
-			ManualSteps: ManualSteps{Passes: true, Fills: zoneDelegation, FillsFrom: "name_servers"},
-		},
-		"aws_route53domains_registered_domain": {ManualSteps: ManualSteps{Fills: zoneDelegation}},
-		"aws_acm_certificate_validation":       {ManualSteps: ManualSteps{Needs: []*ManualStep{zoneDelegation}}},
+		"aws_route53_record":                   dnsRecord,
+		"aws_route53domains_registered_domain": registeredDomain,
+		"aws_acm_certificate_validation":       domainProof,
 	},
 	dataSources: map[string]Resource{
 		"aws_secretsmanager_secret_version": secretReader,

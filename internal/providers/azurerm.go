@@ -1,7 +1,8 @@
 package providers
 
 var azurerm = Provider{
-	Type: "azurerm",
+	Type:    "azurerm",
+	IsCloud: true,
 	resources: map[string]Resource{
 		"azurerm_kubernetes_cluster": {Cluster: &Cluster{
 			Groups: []string{
@@ -22,9 +23,25 @@ var azurerm = Provider{
 
 		"azurerm_postgresql_flexible_server": {IsServer: true},
 
-		"azurerm_container_registry": imageRegistry,
-		"azurerm_container_app":      containerService,
-		"azurerm_container_app_job":  containerService,
-		"azurerm_container_group":    containerService,
+		"azurerm_container_registry": imageRegistry(
+			WrittenName{Argument: "name", before: `(^|[^\w.-])`, after: `\.azurecr\.io/`},
+		),
+		"azurerm_container_app":     containerService,
+		"azurerm_container_app_job": containerService,
+		"azurerm_container_group":   containerService,
+
+		"azurerm_dns_zone": {ManualSteps: ManualSteps{Lacks: zoneDelegation, WrittenAs: hostsInZone("name")}},
+
+		"azurerm_dns_a_record":     dnsRecord,
+		"azurerm_dns_aaaa_record":  dnsRecord,
+		"azurerm_dns_cname_record": dnsRecord,
+		"azurerm_dns_ns_record":    dnsRecord,
+		"azurerm_dns_txt_record":   dnsRecord,
+
+		"azurerm_app_service_custom_hostname_binding": domainProof,
+		"azurerm_cdn_endpoint_custom_domain":          domainProof,
+		"azurerm_cdn_frontdoor_custom_domain":         domainProof,
+		"azurerm_container_app_custom_domain":         domainProof,
+		"azurerm_static_web_app_custom_domain":        domainProof,
 	},
 }

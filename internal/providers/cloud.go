@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/kubernetes"
 	"tfsplit/splitter"
 )
 
@@ -125,9 +126,12 @@ var (
 // example, a registry Lacks an image, a service that refers to the registry
 // Needs that image, and a docker_registry_image Fills it.
 type ManualSteps struct {
-	// Lacks is what a new resource is without, unless it sets the argument that Unless names.
+	// Lacks is what a new resource is without, unless its arguments satisfy Unless.
 	Lacks  *ManualStep
-	Unless string
+	Unless func(kubernetes.Attributes) bool
+
+	// WrittenAs says how another resource may name this one without a reference.
+	WrittenAs WrittenName
 
 	// Needs is what the resource fails without, in the resources that it refers to.
 	Needs []*ManualStep
@@ -142,11 +146,56 @@ type ManualSteps struct {
 	FillsFrom string
 }
 
+// WrittenName describes the text that names a resource, such as the address of an image in a registry.
+type WrittenName struct {
+	// Argument holds the resource's own name.
+	Argument string
+
+	// before and after are regular expressions for the text around that name.
+	before, after string
+}
+
+// Pattern matches a text that holds the written name of the resource whose Argument has this value.
+func (w WrittenName) Pattern(name string) *regexp.Regexp {
+	name = strings.ToValidUTF8(strings.TrimSuffix(name, "."), "")
+
+	return regexp.MustCompile(`(?i)` + w.before + regexp.QuoteMeta(name) + w.after)
+}
+
+// endOfName matches where the name of a registry or a secret ends.
+const endOfName = `($|[^\w./-])`
+
+func imageRegistry(name WrittenName) Resource {
+	return Resource{ManualSteps: ManualSteps{Lacks: pushedImage, WrittenAs: name}}
+}
+
+func secret(name WrittenName) Resource {
+	return Resource{ManualSteps: ManualSteps{Lacks: secretValue, WrittenAs: name}}
+}
+
+// hostsInZone matches a host name in the zone whose domain is in an argument.
+func hostsInZone(argument string) WrittenName {
+	return WrittenName{Argument: argument, before: `(^|\.)`, after: `\.?$`}
+}
+
+// hasBlock returns a test for whether a resource has a nested block.
+func hasBlock(name string) func(kubernetes.Attributes) bool {
+	return func(attributes kubernetes.Attributes) bool {
+		items, isList := attributes[name].([]any)
+
+		return attributes[name] != nil && (!isList || len(items) > 0)
+	}
+}
+
 // Every cloud has resources of these sorts.
 var (
-	imageRegistry    = Resource{ManualSteps: ManualSteps{Lacks: pushedImage}}
 	containerService = Resource{ManualSteps: ManualSteps{Needs: []*ManualStep{pushedImage, secretValue}}}
-	secret           = Resource{ManualSteps: ManualSteps{Lacks: secretValue}}
 	secretVersion    = Resource{ManualSteps: ManualSteps{Fills: secretValue}}
 	secretReader     = Resource{ManualSteps: ManualSteps{Needs: []*ManualStep{secretValue}}}
+
+	// A record delegates a zone if it lists the zone's name servers.
+	dnsRecord = Resource{ManualSteps: ManualSteps{Passes: true, Fills: zoneDelegation, FillsFrom: "name_servers"}}
+	// domainProof is a certificate or a custom domain, for which the cloud looks a record up in public DNS.
+	domainProof      = Resource{ManualSteps: ManualSteps{Needs: []*ManualStep{zoneDelegation}}}
+	registeredDomain = Resource{ManualSteps: ManualSteps{Fills: zoneDelegation}}
 )

@@ -3,11 +3,15 @@ package providers
 import (
 	"cmp"
 	"strings"
+
+	"tfsplit/internal/kubernetes"
 )
 
 var google = Provider{
-	Type:     "google",
-	NeedsAPI: needsGoogleAPI,
+	Type:       "google",
+	OtherTypes: []string{"google-beta"},
+	IsCloud:    true,
+	NeedsAPI:   needsGoogleAPI,
 	resources: map[string]Resource{
 		"google_project_service": {ServiceArgument: "service"},
 		"google_container_cluster": {Cluster: &Cluster{
@@ -28,14 +32,31 @@ var google = Provider{
 
 		"google_sql_database_instance": {IsServer: true},
 
-		"google_artifact_registry_repository": {
-			ManualSteps: ManualSteps{Lacks: pushedImage, Unless: "remote_repository_config"},
-		},
-		"google_secret_manager_secret":         secret,
+		"google_artifact_registry_repository": {ManualSteps: ManualSteps{
+			Lacks:     pushedImage,
+			Unless:    hasBlock("remote_repository_config"),
+			WrittenAs: WrittenName{Argument: "repository_id", before: `-docker\.pkg\.dev/[^/"]+/`, after: `/`},
+		}},
+		"google_secret_manager_secret": secret(
+			WrittenName{Argument: "secret_id", before: `/secrets/`, after: `($|/)`},
+		),
 		"google_secret_manager_secret_version": secretVersion,
 		"google_cloud_run_service":             containerService,
 		"google_cloud_run_v2_job":              containerService,
 		"google_cloud_run_v2_service":          containerService,
+
+		"google_dns_managed_zone": {ManualSteps: ManualSteps{
+			Lacks:     zoneDelegation,
+			Unless:    func(zone kubernetes.Attributes) bool { return kubernetes.Text(zone, "visibility") == "private" },
+			WrittenAs: hostsInZone("dns_name"),
+		}},
+		"google_dns_record_set":                        dnsRecord,
+		"google_clouddomains_registration":             registeredDomain,
+		"google_certificate_manager_dns_authorization": {ManualSteps: ManualSteps{Passes: true}},
+		"google_app_engine_domain_mapping":             domainProof,
+		"google_certificate_manager_certificate":       domainProof,
+		"google_cloud_run_domain_mapping":              domainProof,
+		"google_compute_managed_ssl_certificate":       domainProof,
 	},
 	dataSources: map[string]Resource{
 		"google_secret_manager_secret_version":        secretReader,

@@ -9,7 +9,10 @@ var kubectl = Provider{
 	Type:                "kubectl",
 	Connection:          kubernetesConnection,
 	ConnectsOnConfigure: VersionRange{constraint: ">= 2.3"},
-	Effect:              planjson.Update,
+	ConnectsLate: func(settings kubernetes.Attributes) bool {
+		return kubernetes.Boolean(settings["lazy_load"], false)
+	},
+	Effect: planjson.Update,
 	Defaults: Defaults{"validate_schema": "true", "wait_for_rollout": "true", "field_manager": "kubectl"}.withEmpty(
 		"override_namespace", "apply_only", "delete_cascade", "force_conflicts", "force_new", "ignore_fields",
 		"sensitive_fields", "server_side_apply", "wait", "wait_for",

@@ -4,6 +4,7 @@ import "tfsplit/planjson"
 
 var local = Provider{
 	Type:        "local",
+	IsStateOnly: true,
 	Effect:      planjson.Replace,
 	Defaults:    Defaults{"file_permission": "0777", "directory_permission": "0777"},
 	resources:   localFiles,

@@ -3,7 +3,8 @@ package providers
 import "tfsplit/planjson"
 
 var null = Provider{
-	Type:     "null",
-	Effect:   planjson.Replace,
-	Defaults: Defaults{},
+	Type:        "null",
+	IsStateOnly: true,
+	Effect:      planjson.Replace,
+	Defaults:    Defaults{},
 }

@@ -1,7 +1,8 @@
 package providers
 
-// The provider contacts its PostgreSQL server as soon as it is configured.
+// From release 1.10 on, the provider connects when it is first used. Planning a new resource does not use it.
 var postgresql = Provider{
 	Type:                "postgresql",
-	ConnectsOnConfigure: allReleases,
+	HasServer:           true,
+	ConnectsOnConfigure: VersionRange{constraint: "< 1.10"},
 }

@@ -12,8 +12,8 @@
 // what each one means.
 //
 //	var mysql = Provider{
-//		Type:   "mysql",
-//		ConnectsOnConfigure: allReleases, // It cannot be configured until its server exists.
+//		Type:      "mysql",
+//		HasServer: true,
 //		resources: map[string]Resource{
 //			"mysql_database": {ForcesNew: []string{"name"}},
 //		},
@@ -68,6 +68,18 @@ type Provider struct {
 	// first word of its resource types.
 	Type string
 
+	// OtherTypes are the types under which the same provider is also published, such as google-beta.
+	OtherTypes []string
+
+	// IsStateOnly is set if the provider's resources exist nowhere but in the state and in local files.
+	IsStateOnly bool
+
+	// IsCloud is set if the provider connects to a public service, which no configuration starts.
+	IsCloud bool
+
+	// HasServer is set if the provider connects to one server, which the same configuration may start.
+	HasServer bool
+
 	// Connection reads the provider's settings to tell which cluster it uses.
 	// Set it for a provider that connects to Kubernetes, and that falls back to
 	// the cluster that the environment names.
@@ -81,9 +93,10 @@ type Provider struct {
 	// kubeconfig does not exist.
 	ChecksKubeconfig bool
 
-	// ConnectsOnConfigure selects the releases of the provider that contact their server as
-	// soon as they are configured, even if they only plan new resources.
+	// ConnectsOnConfigure selects the releases of the provider that need their server as soon as they are
+	// configured, even if they only plan new resources. ConnectsLate reports whether a setting turns that off.
 	ConnectsOnConfigure VersionRange
+	ConnectsLate        func(settings kubernetes.Attributes) bool
 
 	// PlannedSettings names the settings that become part of planned resources, such
 	// as default_tags. They must not change between plan and apply.
@@ -257,12 +270,22 @@ func (r VersionRange) Include(release string) bool {
 // ForProvider returns what is known about a type of provider. It never returns nil.
 func ForProvider(providerType string) *Provider {
 	for _, provider := range knownProviders {
-		if provider.Type == providerType {
+		if provider.Type == providerType || slices.Contains(provider.OtherTypes, providerType) {
 			return provider
 		}
 	}
 
 	return &Provider{}
+}
+
+// NeedsServerToConfigure reports whether a release of the provider, with these settings, fails to configure itself
+// while its server is missing. The release is "" if it is not known.
+func (p *Provider) NeedsServerToConfigure(release string, settings kubernetes.Attributes) bool {
+	if p.ConnectsLate != nil && p.ConnectsLate(settings) {
+		return false
+	}
+
+	return p.ConnectsOnConfigure.Include(release)
 }
 
 // ImpliedProvider returns the type of provider that a resource type belongs to, going by its name.

@@ -3,8 +3,9 @@ package providers
 import "tfsplit/planjson"
 
 var random = Provider{
-	Type:   "random",
-	Effect: planjson.Replace,
+	Type:        "random",
+	IsStateOnly: true,
+	Effect:      planjson.Replace,
 	Defaults: Defaults{
 		"length":    "2",
 		"separator": "-",

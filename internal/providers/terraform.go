@@ -6,7 +6,8 @@ import "tfsplit/planjson"
 const TerraformData = "terraform_data"
 
 var terraform = Provider{
-	Type:     "terraform",
-	Effect:   planjson.Update,
-	Defaults: Defaults{},
+	Type:        "terraform",
+	IsStateOnly: true,
+	Effect:      planjson.Update,
+	Defaults:    Defaults{},
 }

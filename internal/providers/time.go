@@ -1,7 +1,8 @@
 package providers
 
 var time = Provider{
-	Type: "time",
+	Type:        "time",
+	IsStateOnly: true,
 	Defaults: Defaults{}.withEmpty(
 		"create_duration", "destroy_duration",
 		"offset_years", "offset_months", "offset_days", "offset_hours", "offset_minutes", "offset_seconds",

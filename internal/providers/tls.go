@@ -1,7 +1,8 @@
 package providers
 
 var tls = Provider{
-	Type: "tls",
+	Type:        "tls",
+	IsStateOnly: true,
 	Defaults: Defaults{"rsa_bits": "2048", "ecdsa_curve": "P224"}.withEmpty(
 		"subject", "dns_names", "ip_addresses", "uris", "early_renewal_hours",
 		"is_ca_certificate", "set_authority_key_id", "set_subject_key_id",

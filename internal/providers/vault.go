@@ -1,7 +1,8 @@
 package providers
 
-// The provider contacts its Vault server as soon as it is configured.
+// From release 3.23 on, the provider logs in when it is first used. Planning a new resource does not use it.
 var vault = Provider{
 	Type:                "vault",
-	ConnectsOnConfigure: allReleases,
+	HasServer:           true,
+	ConnectsOnConfigure: VersionRange{constraint: "< 3.23"},
 }

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"tfsplit/internal/kubernetes"
@@ -29,7 +31,7 @@ type Provider struct {
 	// ConfiguredBy is WaitsOn or, if that is empty, the new objects that the known configuration comes from.
 	ConfiguredBy []*eval.Instance
 
-	// ConnectsOnConfigure is set if the provider contacts its server as soon as it is configured.
+	// LogsIn is set if the provider contacts its server as soon as it is configured.
 	LogsIn bool
 	// AwaitsServer is set if the configuration is known, but the server at that address is still to be started.
 	AwaitsServer bool
@@ -116,7 +118,7 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 		Type:     providers.ForProvider(block.ProviderType),
 	}
 	provider.WaitsOn = provider.Instances()
-	provider.LogsIn = provider.Type.ConnectsOnConfigure.Include(m.ProviderVersion(block.ProviderType))
+	provider.LogsIn = provider.Type.NeedsServerToConfigure(m.ProviderVersion(block.ProviderType), provider.Settings)
 
 	lacksKubeconfig := false
 	if provider.Type.Connection != nil {
@@ -183,6 +185,40 @@ func (m *Model) planSaysUnconfigured(provider *config.Node) bool {
 		return diagnostic.Class.Cause == planjson.ProviderUnconfigured &&
 			slices.Contains(m.forecast.NodesForDiagnostic(diagnostic), provider)
 	})
+}
+
+// HaveSameAccount reports whether two provider blocks reach the same objects, as google and google-beta usually do.
+// That takes one provider, and settings that agree.
+func (m *Model) HaveSameAccount(a, b *config.Node) bool {
+	if a == b {
+		return true
+	}
+	if a == nil || b == nil {
+		return false
+	}
+
+	first, second := m.Provider(a), m.Provider(b)
+	if a.ProviderType == b.ProviderType {
+		return !kubernetes.HoldsUnknown(first.Settings) && reflect.DeepEqual(accountSettings(first), accountSettings(second))
+	}
+	if first.Type != second.Type {
+		return false
+	}
+
+	// The block for a provider's other name often repeats only some of the settings.
+	for name, setting := range accountSettings(first) {
+		other, isSet := second.Settings[name]
+		if isSet && !reflect.DeepEqual(setting, other) {
+			return false
+		}
+	}
+	return true
+}
+
+func accountSettings(provider *Provider) planjson.Values {
+	settings := maps.Clone(provider.Settings)
+	delete(settings, "alias")
+	return settings
 }
 
 // ClustersOf returns the instances that a provider is configured from, and that have a known type of cluster such

@@ -27,6 +27,10 @@ type providerErrors struct {
 	failed       bool
 	unconfigured bool
 	unreachable  bool
+	// ofProvider is set if configuring the provider failed, and not only one of its users.
+	ofProvider bool
+	// unresolvedHost is a host name that was not found, if there is one.
+	unresolvedHost string
 }
 
 func (m *Model) errorsOfProvider(provider *config.Node) providerErrors {
@@ -40,8 +44,14 @@ func (m *Model) errorsOfProvider(provider *config.Node) providerErrors {
 		if planError.Class.Cause == planjson.ProviderUnconfigured {
 			summary.unconfigured = true
 		}
-		if summary.unconfigured || planError.Class.Unreachable || planError.ProviderUser.Node == provider {
+		if planError.ProviderUser.Node == provider {
+			summary.ofProvider = true
+		}
+		if summary.unconfigured || summary.ofProvider || planError.Class.Unreachable {
 			summary.unreachable = true
+		}
+		if planError.Class.UnresolvedHost != "" {
+			summary.unresolvedHost = planError.Class.UnresolvedHost
 		}
 	}
 	return summary
@@ -54,9 +64,9 @@ func (m *Model) addServerDependencies(provider *Provider, lacksKubeconfig bool) 
 		provider.ConfiguredBy = m.forecast.NearestPending(provider.Node.Dependencies)
 	}
 
-	isUnreachable := reported.unreachable || provider.WarnedOfKubeconfig
+	isUnreachable := reported.unreachable && mayAwaitServer(provider, reported) || provider.WarnedOfKubeconfig
 	isServerUp := !reported.failed && m.hasRefreshedAnything(provider.Node)
-	needsServer := provider.LogsIn && provider.Type.Connection == nil && !isServerUp
+	needsServer := provider.Type.HasServer && !isServerUp
 	hasNoSource := len(provider.ConfiguredBy) == 0
 
 	var starters []*eval.Instance
@@ -71,6 +81,11 @@ func (m *Model) addServerDependencies(provider *Provider, lacksKubeconfig bool) 
 			return mayWriteKubeconfig(block, provider.connection.Path)
 		})
 	}
+	if reported.unresolvedHost != "" {
+		starters = lists.Filter(starters, func(starter *eval.Instance) bool {
+			return m.mayMakeHostResolve(starter, reported.unresolvedHost)
+		})
+	}
 	if len(starters) > 0 {
 		provider.ConfiguredBy = lists.Distinct(slices.Concat(provider.ConfiguredBy, starters))
 		provider.AwaitsServer = len(provider.WaitsOn) == 0
@@ -80,6 +95,36 @@ func (m *Model) addServerDependencies(provider *Provider, lacksKubeconfig bool) 
 	if (reported.failed || needsServer || provider.AwaitsServer) && NeverKnown(provider.Sources) == nil {
 		provider.WaitsOn = provider.ConfiguredBy
 	}
+}
+
+// mayAwaitServer reports whether the address that a provider could not reach may be that of a server which the
+// configuration starts. A cloud's own endpoints are not. Nor is the address in a block such as data.http, which says
+// nothing about the provider's other users.
+func mayAwaitServer(provider *Provider, reported providerErrors) bool {
+	if provider.Type.IsCloud {
+		overridesEndpoint := func(setting string) bool { return strings.Contains(setting, "endpoint") }
+		return slices.ContainsFunc(provider.Node.Arguments(), overridesEndpoint)
+	}
+
+	return provider.Type.HasServer || provider.Type.Connection != nil || provider.Node.IsConfigured() ||
+		reported.ofProvider
+}
+
+// mayMakeHostResolve reports whether applying an instance may give a host name an address. A resource that exists
+// only in the state can do so only through a provisioner that names the host, or by waiting for a real resource.
+func (m *Model) mayMakeHostResolve(instance *eval.Instance, host string) bool {
+	resolvesHost := func(block *config.Node) bool {
+		facts := providers.ForProvider(block.Resource.ImpliedProvider())
+		if !facts.IsStateOnly && block == instance.Node {
+			return true
+		}
+		if block.HasCreateProvisioner() {
+			return strings.Contains(provisionerText(block), host)
+		}
+		return startsServer(block)
+	}
+
+	return len(m.leadingTo([]*eval.Instance{instance}, resolvesHost)) > 0
 }
 
 // hasRefreshedAnything reports whether the plan refreshed an object through a provider, which shows that its server

@@ -55,7 +55,7 @@ func createdWithSameName(index creationIndex, lookup model.Lookup) model.Supplie
 	var suppliers []*eval.Instance
 	for resourceType := lookupType; len(suppliers) == 0 && strings.Contains(resourceType, "_"); {
 		for _, created := range index.ofType(resourceType).askedForBy(wanted) {
-			if created.Node.Provider != lookup.Node.Provider {
+			if !index.model.HaveSameAccount(created.Node.Provider, lookup.Node.Provider) {
 				continue
 			}
 			if resourceType == lookupType {
@@ -100,7 +100,7 @@ func createdInSameParent(m *model.Model, index creationIndex, lookup model.Looku
 		sources := slices.Concat(instance.ArgumentSources().Instances(), m.NearestNew(instance.Node.DirectReferences()))
 		return lists.Filter(sources, func(source *eval.Instance) bool {
 			return source.Address.Resource.Type != foundType && source.Node != nil &&
-				source.Node.Provider == lookup.Node.Provider
+				m.HaveSameAccount(source.Node.Provider, lookup.Node.Provider)
 		})
 	}
 
@@ -121,7 +121,7 @@ func createdInSameParent(m *model.Model, index creationIndex, lookup model.Looku
 			len(parents) > 0 && slices.ContainsFunc(parentsOf(created.Instance), isLookupParent)
 
 		switch {
-		case created.Node.Provider != lookup.Node.Provider || wanted.Excludes(created.identity):
+		case !m.HaveSameAccount(created.Node.Provider, lookup.Node.Provider) || wanted.Excludes(created.identity):
 			continue
 		case wanted.AsksFor(created.identity) && (hasSameParent || returnsList && len(parents) == 0):
 			exact = append(exact, created.Instance)

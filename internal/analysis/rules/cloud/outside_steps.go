@@ -2,9 +2,11 @@ package cloud
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
@@ -53,19 +55,48 @@ func (OutsideSteps) Check(m *model.Model) []model.Finding {
 	return findings
 }
 
-// firstIncompleteInstance returns a new instance that does not set the argument that makes the step unnecessary.
+// firstIncompleteInstance returns a new instance whose arguments do not make the step unnecessary.
 func firstIncompleteInstance(m *model.Model, block *config.Node) *eval.Instance {
-	argument := providers.ForResource(block.Resource).Unless
+	needsNoStep := providers.ForResource(block.Resource).Unless
 	for _, instance := range m.InstancesOf(block) {
-		value := instance.After([]string{argument})[argument]
-		items, isList := value.([]any)
-		isUnset := value == nil || isList && len(items) == 0
-
-		if instance.Action() == planjson.Create && isUnset {
+		if instance.Action() != planjson.Create {
+			continue
+		}
+		if needsNoStep == nil || !needsNoStep(instance.After(block.Arguments())) {
 			return instance
 		}
 	}
 	return nil
+}
+
+// blocksThatWriteOut returns the blocks that name a new instance of a block in plain text, as the address of an image
+// names its registry. It looks only at the types that have a part in the step.
+func blocksThatWriteOut(m *model.Model, lacking *config.Node, need *providers.ManualStep) []*config.Node {
+	written := providers.ForResource(lacking.Resource).WrittenAs
+
+	var patterns []*regexp.Regexp
+	for _, instance := range m.InstancesOf(lacking) {
+		name := model.ArgumentText(instance, written.Argument)
+		if name != "" && instance.Action() == planjson.Create {
+			patterns = append(patterns, written.Pattern(name))
+		}
+	}
+	if len(patterns) == 0 {
+		return nil
+	}
+
+	namesLacking := func(instance *eval.Instance) bool {
+		texts := eval.StringsIn(instance.After(instance.Node.Arguments()))
+		return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool {
+			return slices.ContainsFunc(texts, pattern.MatchString)
+		})
+	}
+
+	return lists.Filter(m.Nodes(config.Resource), func(block *config.Node) bool {
+		facts := providers.ForResource(block.Resource)
+		hasPart := facts.Passes || facts.Fills == need || slices.Contains(facts.Needs, need)
+		return hasPart && !m.DependsOn(lacking, block) && slices.ContainsFunc(m.InstancesOf(block), namesLacking)
+	})
 }
 
 // usersInNeed returns the new blocks that need what a block lacks. It returns none if something in the configuration
@@ -74,7 +105,8 @@ func usersInNeed(m *model.Model, lacking *config.Node, need *providers.ManualSte
 	var users []*config.Node
 	isProvided := false
 
-	config.WalkDependents(lacking.Dependents, func(node *config.Node) bool {
+	nearest := slices.Concat(lacking.Dependents, blocksThatWriteOut(m, lacking, need))
+	config.WalkDependents(nearest, func(node *config.Node) bool {
 		if node.Kind != config.Resource {
 			return node.Kind != config.Completion && node.Kind != config.Call && node.Kind != config.Provider
 		}

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"fmt"
 	"testing"
 
 	"tfsplit/internal/analysis/rules/ruletest"
@@ -18,6 +19,37 @@ resource "aws_ecs_service" "app" { task_definition = aws_ecs_task_definition.app
 				`warning (guess): aws_ecr_repository.app is new and holds no image, which aws_ecs_service.app
 				needs. Unless something else sees to that in time, add this step to .tfsplit.yaml. steps: -
 				name: push-app after: aws_ecr_repository.app before: aws_ecs_service.app run: ./push.sh`,
+			},
+		},
+		"an image is written out": {
+			Source: `resource "aws_ecr_repository" "app" { name = "app" }
+resource "aws_ecr_repository" "prefix" { name = "ap" }
+resource "aws_lambda_function" "app" { image_uri = "1.dkr.ecr.eu-west-1.amazonaws.com/app:1" }
+resource "azurerm_container_registry" "web" { name = "Web" }
+resource "azurerm_container_app" "web" { image = "web.azurecr.io/shop" }
+resource "google_artifact_registry_repository" "api" { repository_id = "api" }
+resource "google_cloud_run_v2_service" "api" { image = "europe-docker.pkg.dev/shop/api/server" }`,
+			Apply: []string{
+				pushStep("aws_ecr_repository", "aws_lambda_function", "app"),
+				pushStep("azurerm_container_registry", "azurerm_container_app", "web"),
+				pushStep("google_artifact_registry_repository", "google_cloud_run_v2_service", "api"),
+			},
+		},
+		"zones of Google Cloud and Azure": {
+			Source: `resource "google_dns_managed_zone" "shop" { dns_name = "shop.example." }
+resource "google_dns_managed_zone" "inside" {
+  dns_name   = "shop.example."
+  visibility = "private"
+}
+resource "google_compute_managed_ssl_certificate" "shop" {
+  managed { domains = ["www.shop.example"] }
+}
+resource "azurerm_dns_zone" "web" { name = "web.example" }
+resource "azurerm_dns_txt_record" "web" { zone_name = azurerm_dns_zone.web.name }
+resource "azurerm_container_app_custom_domain" "web" { depends_on = [azurerm_dns_txt_record.web] }`,
+			Apply: []string{
+				delegateStep("google_dns_managed_zone", "google_compute_managed_ssl_certificate", "shop"),
+				delegateStep("azurerm_dns_zone", "azurerm_container_app_custom_domain", "web"),
 			},
 		},
 		"a registry that only a policy names": {
@@ -56,3 +88,16 @@ const validatedZone = `resource "aws_route53_zone" "main" {}
 resource "aws_route53_record" "proof" { zone_id = aws_route53_zone.main.zone_id }
 resource "aws_acm_certificate_validation" "web" { validation_record_fqdns = [aws_route53_record.proof.fqdn] }
 `
+
+func pushStep(registryType, userType, name string) string {
+	return fmt.Sprintf(`warning (guess): %[1]s.%[3]s is new and holds no image, which %[2]s.%[3]s needs.
+		Unless something else sees to that in time, add this step to .tfsplit.yaml.
+		steps: - name: push-%[3]s after: %[1]s.%[3]s before: %[2]s.%[3]s run: ./push.sh`, registryType, userType, name)
+}
+
+func delegateStep(zoneType, userType, name string) string {
+	return fmt.Sprintf(`warning (guess): %[1]s.%[3]s is new and is not delegated, which %[2]s.%[3]s needs.
+		Unless something else sees to that in time, add this step to .tfsplit.yaml.
+		steps: - name: delegate-%[3]s after: %[1]s.%[3]s before: %[2]s.%[3]s
+		pause: Give the zone's name servers to the registrar.`, zoneType, userType, name)
+}

@@ -31,6 +31,7 @@ import (
 	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project/settings"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -248,4 +249,13 @@ func join(instances []*eval.Instance, separator string) string {
 		addresses = append(addresses, instance.Address.String())
 	}
 	return strings.Join(addresses, separator)
+}
+
+// Address parses the address of an instance, for a plan that a test writes out. It panics on an invalid one.
+func Address(text string) addrs.Instance {
+	address, err := addrs.ParseInstance(text)
+	if err != nil {
+		panic(err)
+	}
+	return address
 }

@@ -2,8 +2,10 @@ package terraform
 
 import (
 	"slices"
+	"strings"
 
 	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
@@ -55,7 +57,7 @@ func writersOfNamedFiles(m *model.Model, dataSource *eval.Instance) model.Suppli
 	}
 
 	var writers []*eval.Instance
-	for _, text := range eval.StringsIn(dataSource.After(dataSource.Node.Arguments())) {
+	for _, text := range argumentTexts(dataSource) {
 		writers = append(writers, m.FileSuppliers(dataSource.Node, text, nil).Instances...)
 	}
 	return model.Proven(writers...)
@@ -80,11 +82,30 @@ func awaitReferencedObjects(m *model.Model, dataSource *eval.Instance) []model.F
 	}
 
 	suppliers := lists.Filter(referenced, func(change *eval.Instance) bool {
-		return change.Action() == planjson.Create && (lacksFile || mayLookUpReferences && hasSameType(change))
+		isLookedUp := mayLookUpReferences && hasSameType(change) && mayName(dataSource, change)
+		return change.Action() == planjson.Create && (lacksFile || isLookedUp)
 	})
 	return m.ReadBarriers(dataSource, model.Barrier{
 		Suppliers: model.Inferred(suppliers...),
 		Cause:     model.CauseReadsMissingObject,
 		NeedsFile: lacksFile,
 	})
+}
+
+// mayName reports whether the arguments of a data source may name a resource. A reference alone does not show that:
+// one object of settings may carry the id of one subnet and the address range of another. So the arguments must hold
+// a text that the resource is configured with, or one that tfsplit could not evaluate.
+func mayName(dataSource, resource *eval.Instance) bool {
+	if len(dataSource.ArgumentSources().Doubts) > 0 || !resource.IsConfigured() {
+		return true
+	}
+
+	asked := strings.ToLower(strings.Join(argumentTexts(dataSource), "\n"))
+	return slices.ContainsFunc(argumentTexts(resource), func(text string) bool {
+		return kubernetes.KnownText(text) != "" && strings.Contains(asked, strings.ToLower(text))
+	})
+}
+
+func argumentTexts(instance *eval.Instance) []string {
+	return eval.StringsIn(instance.After(instance.Node.Arguments()))
 }

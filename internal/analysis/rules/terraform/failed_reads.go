@@ -7,6 +7,7 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
@@ -49,7 +50,14 @@ func failedReadBarrier(m *model.Model, planError *model.PlanError, node *config.
 		barrier.Suppliers = model.Inferred(m.PossibleFileWriters(inputs)...)
 		barrier.Cause = causeReadsUnwrittenFile
 		barrier.NeedsFile = true
+		return barrier
 	}
+
+	// A lookup of one subnet does not fail for lack of another.
+	read := m.FailedInstance(planError)
+	barrier.Suppliers = barrier.Suppliers.Without(func(supplier *eval.Instance) bool {
+		return read != nil && supplier.Address.Resource.Type == node.Resource.Type && !mayName(read, supplier)
+	})
 	return barrier
 }
 

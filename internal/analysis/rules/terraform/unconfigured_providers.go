@@ -53,7 +53,8 @@ func (UnconfiguredProviders) Check(m *model.Model) []model.Finding {
 			barriers.on(model.NodeConsumer(block), provider).Observed = provider.WarnedOfKubeconfig
 			continue
 		}
-		for _, user := range slices.Concat(connectingUsers(m, provider), usersRacingKubeconfig(m, provider)) {
+		racing := slices.Concat(usersRacingKubeconfig(m, provider), usersRacingServer(m, provider))
+		for _, user := range slices.Concat(connectingUsers(m, provider), racing) {
 			barriers.on(user, provider)
 		}
 	}
@@ -177,6 +178,23 @@ func connectingUsers(m *model.Model, provider *model.Provider) []model.Consumer 
 			if (mayFallBack || orphan.Change == nil) && m.ProviderBlockOf(orphan) == provider.Node {
 				users = append(users, model.InstanceConsumer(orphan))
 			}
+		}
+	}
+	return users
+}
+
+// usersRacingServer returns the resources that one apply could send to a server that is not up. A fixed address gives
+// Terraform no order, so that is each one that lacks the depends_on which the provider's other users have.
+func usersRacingServer(m *model.Model, provider *model.Provider) []model.Consumer {
+	if !provider.AwaitsServer || !provider.Type.HasServer {
+		return nil
+	}
+
+	var users []model.Consumer
+	for _, block := range m.UsersOf(provider.Node) {
+		isAwaited := func(starter *eval.Instance) bool { return m.DependsOn(block, starter.Node) }
+		if block.IsManaged() && !slices.ContainsFunc(provider.WaitsOn, isAwaited) {
+			users = append(users, model.NodeConsumer(block))
 		}
 	}
 	return users

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"fmt"
 	"testing"
 
 	"tfsplit/internal/analysis/rules/ruletest"
@@ -30,10 +31,7 @@ resource "kubernetes_namespace_v1" "typed" {}
 		},
 		"an error that no table knows": {
 			Recorded: "postgres-then-roles",
-			Apply: []string{
-				"terraform_data.server < data.postgresql_schemas.existing (provider, proven, observed)",
-				"terraform_data.server < provider.postgresql (provider, proven)",
-			},
+			Apply:    []string{"terraform_data.server < data.postgresql_schemas.existing (provider, proven, observed)"},
 		},
 		"a provisioner writes the kubeconfig": {
 			Source: `resource "terraform_data" "fetch" {
@@ -84,13 +82,38 @@ provider "kubernetes" { config_path = "./cluster.yaml" }
 resource "kubernetes_namespace_v1" "app" { depends_on = [terraform_data.pause] }`,
 		},
 		"a provider that logs in waits for its server, but not for anything else": {
-			Source: ruletest.Release("server", "") +
-				`resource "terraform_data" "pause" { depends_on = [helm_release.server] }
-resource "terraform_data" "name" {}
-provider "vault" { address = "https://vault.example.com" }
-resource "vault_policy" "a" { depends_on = [terraform_data.pause] }
-resource "vault_policy" "b" { depends_on = [terraform_data.name] }`,
-			Apply: []string{"terraform_data.pause < provider.vault (provider, inferred)"},
+			Source:           vaultInRelease,
+			ProviderVersions: map[string]string{"vault": "3.22.0"},
+			Apply:            []string{"terraform_data.pause < provider.vault (provider, inferred)"},
+		},
+		"one that connects late delays only a read, and what nothing orders after the server": {
+			Source: vaultInRelease + `data "vault_generic_secret" "c" {}`,
+			Apply: []string{
+				"terraform_data.pause < vault_policy.b (provider, inferred)",
+				"terraform_data.pause < data.vault_generic_secret.c (provider, inferred)",
+			},
+		},
+		"a setting makes a provider connect late": {
+			Source: `resource "terraform_data" "server" {}
+provider "keycloak" {
+  url           = terraform_data.server.id
+  initial_login = false
+}
+resource "keycloak_realm" "a" {}`,
+			Destroy: []string{"keycloak_realm.a < terraform_data.server (provider, proven)"},
+		},
+		"no provisioner starts a cloud": {
+			Source: besideProvisioner("aws", `region = "eu-west-1"`, "make"),
+			Plan:   failedRead("aws", planjson.Class{Unreachable: true}),
+		},
+		"a host that is not found is not the fault of any provisioner": {
+			Source: besideProvisioner("mysql", `endpoint = "db.example.com"`, "make"),
+			Plan:   failedRead("mysql", planjson.Class{Unreachable: true, UnresolvedHost: "db.example.com"}),
+		},
+		"unless the provisioner names it": {
+			Source: besideProvisioner("mysql", `endpoint = "db.example.com"`, "register db.example.com"),
+			Plan:   failedRead("mysql", planjson.Class{Unreachable: true, UnresolvedHost: "db.example.com"}),
+			Apply:  []string{"terraform_data.script < data.mysql_thing.read (provider, inferred, observed)"},
 		},
 		"kubectl connects when it is configured, from 2.3 on": {
 			Source:           kubectlOnNewCluster,
@@ -149,3 +172,33 @@ provider "kubernetes" {
 resource "kubernetes_namespace_v1" "app" { depends_on = [kind_cluster.dev] }
 -- config --
 `
+
+var vaultInRelease = ruletest.Release("server", "") +
+	`resource "terraform_data" "pause" { depends_on = [helm_release.server] }
+resource "terraform_data" "name" {}
+provider "vault" { address = "https://vault.example.com" }
+resource "vault_policy" "a" { depends_on = [terraform_data.pause] }
+resource "vault_policy" "b" { depends_on = [terraform_data.name] }
+`
+
+// besideProvisioner has a data source, and a resource of the same provider that depends on a provisioner.
+func besideProvisioner(provider, setting, command string) string {
+	return fmt.Sprintf(`provider %[1]q { %[2]s }
+resource "terraform_data" "script" {
+  provisioner "local-exec" { command = %[3]q }
+}
+resource "%[1]s_thing" "made" { depends_on = [terraform_data.script] }
+data "%[1]s_thing" "read" {}`, provider, setting, command)
+}
+
+// failedRead is a plan of besideProvisioner in which the data source fails.
+func failedRead(provider string, class planjson.Class) *planjson.Run {
+	return &planjson.Run{
+		HasValues: true,
+		Changes: []planjson.Change{
+			{Address: ruletest.Address("terraform_data.script"), Action: planjson.Create},
+			{Address: ruletest.Address(provider + "_thing.made"), Action: planjson.Create},
+		},
+		Diagnostics: []planjson.Diagnostic{{Address: ruletest.Address("data." + provider + "_thing.read"), Class: class}},
+	}
+}
