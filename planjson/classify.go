@@ -51,6 +51,9 @@ const (
 	SchemaMismatch Cause = "schema-mismatch"
 	// FailedImport is an import of an object that does not exist.
 	FailedImport Cause = "failed-import"
+	// MissingImportTarget is an import into an instance that the plan did not find. OpenTofu also reports
+	// that if the plan failed before it knew the keys of the block.
+	MissingImportTarget Cause = "missing-import-target"
 	// WebhookDown is an admission webhook that does not answer yet.
 	WebhookDown Cause = "webhook-down"
 	// Companion is an error with no text of its own, which a provider reports beside

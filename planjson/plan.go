@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -216,6 +217,7 @@ func convertChange(address Address, resourceChange *tfjson.ResourceChange) (Chan
 		Address:         address,
 		Action:          action,
 		CreatesFirst:    planned.Actions.CreateBeforeDestroy(),
+		ForgetsOld:      action == Replace && slices.Contains(planned.Actions, tfjson.ActionForget),
 		Importing:       planned.Importing != nil,
 		Deposed:         resourceChange.DeposedKey != "",
 		Before:          objectOrNil(planned.Before),
@@ -248,9 +250,8 @@ var planActions = map[string]Action{
 	"forget":        Forget,
 	"delete create": Replace,
 	"create delete": Replace,
-	// The old object is forgotten and not destroyed, so these are no replacements.
-	"create forget": Create,
-	"forget create": Create,
+	"create forget": Replace,
+	"forget create": Replace,
 }
 
 func convertActions(address Address, actions tfjson.Actions) (Action, error) {

@@ -48,6 +48,7 @@ const (
 var provocations = []provocation{
 	{name: "unknown", quick: true, whole: true},
 	{name: "unknown-import", only: not1_5},
+	{name: "unknown-import-target", only: "tofu-1.11"},
 	{name: "unknown-enabled", only: "tofu-1.11"},
 	{name: "unknown-provider-key", only: "tofu"},
 	{name: "unknown-list"},

@@ -101,7 +101,9 @@ type Change struct {
 	Action    Action
 	// CreateBeforeDestroy is set on a replacement that deletes the old object last.
 	CreatesFirst bool
-	Importing    bool
+	// ForgetsOld is set on a replacement that removes the old object from the state, and does not destroy it.
+	ForgetsOld bool
+	Importing  bool
 	// Deposed is set on the delete of an object that an earlier replacement left behind.
 	Deposed bool
 	// Before, After and AfterUnknown are nil if only a log was read. AfterUnknown has

@@ -106,6 +106,13 @@ var table = []row{
 			".tfsplit.yaml. Otherwise correct the id, or remove the import block.",
 	},
 	{
+		name:      "An import into an instance that was not planned",
+		cause:     MissingImportTarget,
+		summaries: []string{"Configuration for import target does not exist"},
+		remedy: "If the plan has other errors, fix those first. " +
+			"Otherwise correct the address in the import block, or add a resource block for it.",
+	},
+	{
 		name:    "A namespace that the cluster lacks",
 		cause:   MissingNamespace,
 		phrases: []string{`namespaces "`},

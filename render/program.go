@@ -178,7 +178,7 @@ func stagePurpose(plan *splitter.Plan, number int) string {
 	case number == len(plan.Stages) && len(stage.Targets) > 0:
 		return "What --target asked for. The rest of the configuration is not applied."
 	case len(plan.Stages) == 1:
-		return "One stage is enough."
+		return "The only stage."
 	case number == len(plan.Stages):
 		return "All that is left."
 	case waiting == "":

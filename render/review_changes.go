@@ -21,7 +21,12 @@ func countChanges(changes []splitter.Change) totals {
 	counts := map[splitter.Action]int{}
 	isEstimate := false
 	for _, change := range changes {
-		counts[change.Action]++
+		if change.ForgetsOld {
+			counts[splitter.Create]++
+			counts[splitter.Forget]++
+		} else {
+			counts[change.Action]++
+		}
 		if hasUnknownKey(change.Address) {
 			isEstimate = true
 		}
@@ -176,6 +181,9 @@ func changeRemark(changes []splitter.Change, action splitter.Action) string {
 	order := ""
 	if first.CreatesFirst {
 		order = "the new one is created first"
+	}
+	if first.ForgetsOld {
+		order = "the old one is removed from the state, but not destroyed"
 	}
 
 	return joinNonEmpty("; ", attributes, actionRemarks[action], reasonRemarks[first.Because], order,

@@ -24,6 +24,8 @@ type Change struct {
 	Because ActionReason `json:"because,omitempty"`
 	// CreateBeforeDestroy is set on a replacement that deletes the old object last.
 	CreatesFirst bool `json:"creates_first,omitempty"`
+	// ForgetsOld is set on a replacement that removes the old object from the state, and does not destroy it.
+	ForgetsOld bool `json:"forgets_old,omitempty"`
 }
 
 // Action is a kind of change.

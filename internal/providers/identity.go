@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tfsplit/internal/kubernetes"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 )
 
@@ -37,6 +38,14 @@ func IdentityArguments(arguments []string) []string {
 	}
 
 	return selected
+}
+
+// NamingArguments returns those of the arguments that hold the resource's own name or its tags, or by which a data
+// source asks for those.
+func NamingArguments(resourceType string, arguments []string) []string {
+	return lists.Filter(IdentityArguments(arguments), func(argument string) bool {
+		return argument == "tags" || argument == "filter" || namesResourceItself(resourceType, argument)
+	})
 }
 
 // IdentityOf reads the known arguments of a resource or a data source.

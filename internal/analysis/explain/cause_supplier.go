@@ -6,6 +6,7 @@ import (
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
+	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -89,13 +90,27 @@ func (t *tracer) describeSupplier(findings []finding) (detail, remedy string) {
 	case first.Kind == splitter.BarrierRead:
 		return supplier + " creates something that is looked up or imported during the plan", ""
 
+	case first.Kind == splitter.BarrierUnknown && first.supplier.Action() == planjson.Update:
+		return supplier + " is updated, and has a value that the plan needs only afterwards", ""
+
 	case first.Kind == splitter.BarrierHandover:
-		return supplier + " deletes an object that another resource creates",
-			"keep the object, with a moved block or with removed and import blocks."
+		return supplier + " deletes an object that another resource creates", handoverRemedy(first)
 
 	default:
 		return supplier + " must be applied first", ""
 	}
+}
+
+// handoverRemedy says how to keep the object. A moved block can do so only within one type of resource.
+func handoverRemedy(b barrier) string {
+	isRename := b.supplier.Action() == planjson.Delete && b.consumer != nil &&
+		b.consumer.Resource.Type == b.supplier.Address.Resource.Type
+	if isRename {
+		return fmt.Sprintf("keep the object, with a moved block that has from = %s and to = %s.",
+			b.supplier.Address, b.Consumer)
+	}
+
+	return "keep the object, with a moved block or with removed and import blocks."
 }
 
 func describeFileWriter(supplier string, b barrier) (detail, remedy string) {

@@ -51,6 +51,8 @@ func describeChange(change *splitter.Change, instance *eval.Instance) {
 		describeForecast(change, instance)
 	}
 
+	change.ForgetsOld = change.Action == splitter.Replace && instance.ForgetsOldObject()
+
 	if change.Action != splitter.Delete {
 		return
 	}

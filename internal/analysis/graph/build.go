@@ -200,12 +200,7 @@ func evaluationGaps(m *model.Model) []model.Finding {
 	var gaps []model.Finding
 	for _, doubt := range m.Forecast().DoubtsAboutStages() {
 		if doubt.Kind == eval.NoValue {
-			gaps = append(gaps, model.Gap{
-				Kind:   splitter.GapVariable,
-				At:     model.Location(doubt.Variable.Range),
-				Cause:  fmt.Sprintf("%s has no value, and the stages depend on it.", doubt.Variable),
-				Remedy: "Give it with --var or --var-file.",
-			})
+			gaps = append(gaps, model.UnsetVariableGap(doubt.Variable))
 			continue
 		}
 

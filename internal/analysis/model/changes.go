@@ -24,7 +24,13 @@ func MayDestroy(instance *eval.Instance) bool {
 	if !instance.IsPending() {
 		return false
 	}
-	return instance.Action() == planjson.Delete || MayReplace(instance) || instance.HasDeposedObject
+	mayDestroyOld := MayReplace(instance) && !instance.ForgetsOldObject()
+	return instance.Action() == planjson.Delete || mayDestroyOld || instance.HasDeposedObject
+}
+
+// WillDestroy reports whether applying an instance is certain to delete its current object.
+func WillDestroy(instance *eval.Instance) bool {
+	return instance.Action() == planjson.Delete || instance.Action() == planjson.Replace && !instance.ForgetsOldObject()
 }
 
 // NearestNew returns the new objects among some nodes or upstream of them, with no other change in between.

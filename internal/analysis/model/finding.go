@@ -190,6 +190,16 @@ type Gap struct {
 	Remedy string
 }
 
+// UnsetVariableGap returns the gap for a variable that has no value, and that may decide whether there is a barrier.
+func UnsetVariableGap(variable *config.Node) Gap {
+	return Gap{
+		Kind:   splitter.GapVariable,
+		At:     Location(variable.Range),
+		Cause:  variable.String() + " has no value, and the stages depend on it.",
+		Remedy: "Give it with --var or --var-file.",
+	}
+}
+
 func (Barrier) isFinding()     {}
 func (Tie) isFinding()         {}
 func (Inheritance) isFinding() {}

@@ -121,7 +121,7 @@ func (r *reader) isFinal(reported planjson.Diagnostic, node *config.Node, fromOu
 		return !variesByKey || !r.isOrIsInIncomplete(node)
 	}
 
-	if dependsOn(r.maybeUnknown) || anyEnclosingCall(node, r.isIncomplete) {
+	if dependsOn(r.maybeUnknown) || anyEnclosingCall(node, r.isIncomplete) || len(r.Forecast.FilledByUpdates(node)) > 0 {
 		return false
 	}
 

@@ -130,6 +130,12 @@ func (d *Declaration) HasActionAfterCreate() bool {
 	return false
 }
 
+// ForgetsObjects reports whether the block has destroy = false in its lifecycle. Terraform then removes an object
+// from the state where it would otherwise destroy it.
+func (d *Declaration) ForgetsObjects() bool {
+	return literalValue(d.Lifecycle("destroy")).RawEquals(cty.False)
+}
+
 // IsTrue reports whether an attribute such as sensitive is set to true.
 func (d *Declaration) IsTrue(name string) bool {
 	return literalValue(d.Attribute(name)).RawEquals(cty.True)

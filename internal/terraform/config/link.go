@@ -89,7 +89,9 @@ func (c *Config) addDependencies(node *Node, scope *Module, refs []reference) {
 	for _, ref := range refs {
 		dependency := scope.dependencyFor(ref)
 		if dependency == nil {
-			if !ref.inDynamicBlock {
+			// What reads like a resource may be something that a new type of block declares.
+			mayBeDeclared := ref.kind == Resource && len(scope.UnknownBlocks()) > 0
+			if !ref.inDynamicBlock && !mayBeDeclared {
 				c.UndeclaredReferences = append(c.UndeclaredReferences,
 					UndeclaredReference{Name: ref.String(), Range: ref.sourceRange})
 			}

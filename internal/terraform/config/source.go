@@ -30,6 +30,8 @@ type moduleSource struct {
 	moves   []Move
 	forgets []addrs.Target
 	imports []*hclsyntax.Block
+
+	unknownBlocks []*hclsyntax.Block
 }
 
 type declarationName struct {
@@ -105,7 +107,7 @@ func (l *loader) countExpressions(file string, body *hclsyntax.Body) error {
 	return nil
 }
 
-// addBlock takes in a top-level block. It skips types that have no part in the graph.
+// addBlock takes in a top-level block.
 func (s *moduleSource) addBlock(block *hclsyntax.Block, isOverride bool) error {
 	switch block.Type {
 	case "variable":
@@ -130,6 +132,10 @@ func (s *moduleSource) addBlock(block *hclsyntax.Block, isOverride bool) error {
 		s.addMovedBlock(block)
 	case "removed":
 		s.addRemovedBlock(block)
+	case "check", "language":
+		// Neither has a part in the graph.
+	default:
+		s.unknownBlocks = append(s.unknownBlocks, block)
 	}
 
 	return nil
@@ -250,4 +256,9 @@ func (s *moduleSource) addRemovedBlock(block *hclsyntax.Block) {
 	if destroy.RawEquals(cty.False) || (destroy.IsNull() && s.tofu) {
 		s.forgets = append(s.forgets, from)
 	}
+}
+
+// UnknownBlocks returns the top-level blocks of a type that tfsplit does not know. A newer Terraform may.
+func (m *Module) UnknownBlocks() []*hclsyntax.Block {
+	return m.source.unknownBlocks
 }

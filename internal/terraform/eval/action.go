@@ -45,6 +45,15 @@ func (i *Instance) IsPending() bool {
 	return i.isManaged() && (i.Action() != planjson.NoOp || i.HasDeposedObject)
 }
 
+// ForgetsOldObject reports whether a replacement of the instance would leave its old object in place.
+func (i *Instance) ForgetsOldObject() bool {
+	if change := i.plannedChange(); change != nil && i.forecast.run.HasValues {
+		return change.ForgetsOld
+	}
+
+	return i.Node != nil && i.Node.ForgetsObjects()
+}
+
 // AssumedUnchanged reports whether the instance is forecast to have no change
 // although the defaults of its provider are not known. If an argument was removed
 // from such an instance, the forecast does not notice.
@@ -72,7 +81,7 @@ func (i *Instance) forecastAction() planjson.Action {
 		return planjson.NoOp
 	case i.keyUndecided:
 		return Undecided
-	case i.Node == nil && i.isForgotten():
+	case i.Node == nil && i.isForgotten(), i.keyRemoved && i.Node.ForgetsObjects():
 		return planjson.Forget
 	case i.Node == nil || i.keyRemoved:
 		return planjson.Delete

@@ -90,6 +90,9 @@ func (i *Instance) markLikeArgument(name string, stored *value) *value {
 func (i *Instance) plannedObject() *value {
 	return lazyObject(plannedAttributeNames(i.Change.After, i.Change.AfterUnknown), func(name string) *value {
 		after, afterUnknown := i.Change.After[name], i.Change.AfterUnknown[name]
+		if i.forecast.updatesAreOpen && i.Change.Action == planjson.Update && afterUnknown != true {
+			afterUnknown = openEmptyParts(after, afterUnknown, i.argument(name))
+		}
 		if !planjson.Marked(afterUnknown) {
 			return fromJSON(after)
 		}
@@ -200,7 +203,7 @@ func (i *Instance) asProviderReturnsIt(v *value, name string) *value {
 		}
 		return listValue(blocks).addMarks(v.marks)
 
-	case v.notNull:
+	case v.notNull || v.prefix != "" || v.length != nil || v.number != nil:
 		return unknownChoice(nil, v).addMarks(v.marks)
 
 	case v.kind == kindObject && (v.isBlock || name == "metadata"):

@@ -89,6 +89,10 @@ func (ev evaluator) callFunction(name string, args []*value, at hcl.Range) *valu
 		return markFunction(args[0])
 	}
 
+	if assumed := ev.evalAssumption(name, args, at); assumed != nil {
+		return assumed
+	}
+
 	switch name {
 	case "timestamp", "uuid", "bcrypt":
 		return unknownScalar(&originSet{impureFunction: name, defers: true})
@@ -99,6 +103,13 @@ func (ev evaluator) callFunction(name string, args []*value, at hcl.Range) *valu
 	case "sort":
 		if len(args) == 1 && ev.forecast.refinesUnknowns && !args[0].isWhollyKnown() {
 			return sortWithKnownLength(args[0]).addMarks(allMarksOf(args...))
+		}
+
+	case "startswith":
+		if len(args) == 2 && ev.forecast.refinesUnknowns {
+			if result := startsWithKnownPrefix(args[0], args[1]); result != nil {
+				return result.addMarks(allMarksOf(args...))
+			}
 		}
 
 	case "templatefile", "templatestring":
@@ -115,11 +126,25 @@ func (ev evaluator) callFunction(name string, args []*value, at hcl.Range) *valu
 
 	implementation, ok := ev.forecast.functions[name]
 	if !ok {
-		doubt := cannotTell(at, "tfsplit does not have the function "+name)
-		return unknownValue(allOriginsOf(args...).union(doubt.origins))
+		return callUnknownFunction(name, args, at)
 	}
 
 	return ev.callLibrary(name, implementation, args, at)
+}
+
+// callUnknownFunction returns the result of a function that tfsplit does not have.
+//
+// Terraform does not call a provider's function until its arguments are known. A new built-in function may well have
+// a known result for an unknown argument, as length and assumeequal do.
+func callUnknownFunction(name string, args []*value, at hcl.Range) *value {
+	origins := allOriginsOf(args...)
+
+	doubt := Doubt{Reason: "tfsplit does not have the function " + name, At: at}
+	if origins.isDeferred() && !strings.HasPrefix(name, "provider::") {
+		doubt.Kind = MayBeKnown
+	}
+
+	return unknownValue(origins.union(doubtValue(doubt).origins))
 }
 
 // callLibrary calls a cty function. If any part of an argument is unknown, so is

@@ -373,6 +373,10 @@ func (ev evaluator) evalConditional(expr *hclsyntax.ConditionalExpr, condition *
 func (ev evaluator) evalBinary(expr *hclsyntax.BinaryOpExpr, left, right *value) *value {
 	f := ev.forecast
 
+	if result := compareWithinBounds(expr.Op, left, right); result != nil {
+		return result
+	}
+
 	switch expr.Op {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
 		// One true operand decides ||, and one false operand decides &&.

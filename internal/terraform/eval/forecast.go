@@ -93,6 +93,9 @@ type Forecast struct {
 	// an unknown value, such as that it is not null or how it starts.
 	refinesUnknowns bool
 
+	// updatesAreOpen is set in the forecast that withOpenUpdates returns.
+	updatesAreOpen bool
+
 	root *scope
 
 	// instances holds every instance seen so far, in a plan or during evaluation.
@@ -128,6 +131,10 @@ type cache struct {
 
 	// mayBeImpure is indexed by node ID. It is nil until it is first needed.
 	mayBeImpure []bool
+
+	// followsUpdate and withOpenUpdates are nil until they are first needed.
+	followsUpdate   map[*config.Node]bool
+	withOpenUpdates *Forecast
 }
 
 func newCache() cache {

@@ -94,6 +94,10 @@ func lengthFunc(v *value) *value {
 		return intValue(1)
 	}
 
+	if v.length != nil {
+		return lengthWithin(v)
+	}
+
 	collection := v.enumerable()
 	if collection.kind == kindUnknown {
 		return unknownScalar(collection.shapeOrigins())

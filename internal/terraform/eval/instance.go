@@ -220,6 +220,29 @@ func (i *Instance) isImported() bool {
 	return false
 }
 
+// MissingImports returns the instances of a block that Terraform reached and should have imported, but that are not
+// in the plan.
+func (f *Forecast) MissingImports(node *config.Node) []addrs.Instance {
+	if len(node.Imports) == 0 || !f.Planned(node) {
+		return nil
+	}
+
+	var missing []addrs.Instance
+	for _, s := range f.scopesOf(node.Module) {
+		for _, key := range s.expand(node).keys {
+			address := addrs.Instance{Module: s.address, Resource: node.Resource, Key: key}
+			candidate := &Instance{Address: address, Node: node, forecast: f}
+
+			recorded := f.instances[address]
+			if (recorded == nil || recorded.Change == nil) && !key.IsUnknown() && candidate.isImported() {
+				missing = append(missing, address)
+			}
+		}
+	}
+
+	return missing
+}
+
 // addressWithin returns the address of the instance relative to a module around it.
 func (i *Instance) addressWithin(module *config.Module) addrs.Instance {
 	relative := i.Address

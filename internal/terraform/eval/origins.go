@@ -76,6 +76,10 @@ const (
 
 	// PastLimit is an expression that is too large to evaluate. See limits.go.
 	PastLimit
+
+	// MayBeKnown is a function that tfsplit does not have, and whose result Terraform may know although its arguments
+	// are unknown.
+	MayBeKnown
 )
 
 // originSet is the internal form of Sources. A nil pointer is the empty set.

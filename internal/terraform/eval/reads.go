@@ -21,6 +21,9 @@ type FileRead struct {
 	// Path is the value of the call's argument. It may be secret, so it must not be shown.
 	Path string
 
+	// PathDoubts says why Path is empty, if the forecast could not evaluate the path.
+	PathDoubts []Doubt
+
 	// Missing is set if the call fails because the file does not exist.
 	Missing bool
 
@@ -87,6 +90,8 @@ func readsFile(function string) bool {
 func (ev evaluator) noteFileRead(call *hclsyntax.FunctionCallExpr, path, result *value) {
 	if text, ok := path.asString(); ok {
 		ev.forecast.currentReads = append(ev.forecast.currentReads, FileRead{Path: text, At: call.Range()})
+	} else if doubts := path.allOrigins().sources().Doubts; len(doubts) > 0 {
+		ev.forecast.currentReads = append(ev.forecast.currentReads, FileRead{PathDoubts: doubts, At: call.Range()})
 	}
 
 	if result.kind != kindFailed {

@@ -83,6 +83,10 @@ type value struct {
 	notNull bool
 	prefix  string
 
+	// length and number are set if Terraform knows the bounds of an unknown collection or number.
+	length *bounds
+	number *bounds
+
 	// notEmpty is set if the value will be a string that is neither null nor empty.
 	// Terraform need not know that.
 	notEmpty bool

@@ -212,7 +212,7 @@ func (f *Forecast) convert(v *value, to declaredType, at hcl.Range) *value {
 	case v.isWhollyKnown() && (isSet || v.innerMarks == 0):
 		converted = f.convertKnown(v, to, at)
 	case v.kind == kindUnknown:
-		converted = f.convertUnknown(v, to, at)
+		converted = f.convertUnknown(v, to, at).withAssumptionsOf(v)
 	case v.kind == kindList:
 		converted = f.convertList(v, to, at)
 	default:

@@ -54,7 +54,50 @@ func suspectsOf(m *model.Model, diagnostic planjson.Diagnostic) []addrs.Instance
 
 	refreshes := failedRefreshes(m, diagnostic.Class)
 	named := instanceNamedIn(m.Config(), diagnostic.Detail)
-	return lists.Distinct(slices.Concat(refreshes, named))
+	if len(refreshes) > 0 || len(named) > 0 {
+		return lists.Distinct(slices.Concat(refreshes, named))
+	}
+	return failedWithoutBlock(m, diagnostic.Class)
+}
+
+// failedWithoutBlock returns the instances that a provider may have failed on, although its error names none.
+// Terraform takes the address from the resource block, and uses none to import an object or to refresh an orphan.
+//
+// The suspects are the imports and orphans that are missing from the plan. Of several, it returns those whose provider
+// is configured from a pending change.
+func failedWithoutBlock(m *model.Model, class planjson.Class) []addrs.Instance {
+	isFromProvider := class.Cause == planjson.Unrecognized || class.Cause == planjson.ProviderUnconfigured
+	if !isFromProvider || !m.Plan().HasValues {
+		return nil
+	}
+
+	var missing, waiting []addrs.Instance
+	add := func(address addrs.Instance, provider *config.Node) {
+		if provider == nil || !m.Forecast().Planned(provider) {
+			return
+		}
+
+		missing = append(missing, address)
+		if len(m.Provider(provider).ConfiguredBy) > 0 {
+			waiting = append(waiting, address)
+		}
+	}
+
+	for _, block := range m.ManagedBlocks() {
+		for _, address := range m.Forecast().MissingImports(block) {
+			add(address, block.Provider)
+		}
+	}
+	for _, orphan := range slices.Concat(m.Forecast().Orphans()...) {
+		if orphan.Change == nil {
+			add(orphan.Address, m.ProviderBlockOf(orphan))
+		}
+	}
+
+	if len(missing) == 1 {
+		return missing
+	}
+	return waiting
 }
 
 // failedRefreshes returns the manifests whose refresh may have failed with an error of this class. Those are the

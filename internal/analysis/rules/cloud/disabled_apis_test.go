@@ -10,6 +10,11 @@ func TestDisabledAPIs(t *testing.T) {
 	rules := ruletest.Rules{Apply: DisabledAPIs{}}
 
 	ruletest.Run(t, rules, map[string]ruletest.Case{
+		"google-beta is the same provider": {
+			Source: `resource "google_project_service" "api" { service = "compute.googleapis.com" }
+data "google_compute_zones" "all" { provider = google-beta }`,
+			Apply: []string{"google_project_service.api < data.google_compute_zones.all (read, known)"},
+		},
 		"only the API that is called, in the same project": {
 			Source: `resource "google_project_service" "api" {
   for_each = toset(["container.googleapis.com", "dns.googleapis.com"])

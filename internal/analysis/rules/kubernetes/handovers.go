@@ -73,7 +73,7 @@ func warnOfUnidentifiedDeletes(m *model.Model) []model.Finding {
 		}
 
 		findings = append(findings, model.Warning{
-			Kind:  splitter.WarnInput,
+			Kind:  splitter.WarnUnsure,
 			At:    model.InstanceLocation(resource.Instance),
 			Cause: fmt.Sprintf("A log does not say which object the delete of %s removes.", resource.Address),
 			Remedy: "If another address creates the same one, the delete must go first: add the plan's JSON with " +
@@ -86,7 +86,7 @@ func warnOfUnidentifiedDeletes(m *model.Model) []model.Finding {
 // deletedObjects returns what applying an instance deletes. An upgrade deletes what its chart no longer renders.
 // Finding that out takes both charts, so the caller says whether it matters.
 func deletedObjects(m *model.Model, instance *eval.Instance, includeUpgrades bool) []objectID {
-	if instance.Action() == planjson.Delete || instance.Action() == planjson.Replace {
+	if model.WillDestroy(instance) {
 		return storedIDs(m, instance)
 	}
 

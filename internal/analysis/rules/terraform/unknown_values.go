@@ -73,6 +73,10 @@ func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 		}
 
 		planErrors := m.ErrorsOf(consumer, planjson.UnknownValue)
+		if gap, isUnsure := unknownFunctionGap(wait, argument); isUnsure && m.Plan() == nil {
+			findings = append(findings, gap)
+			continue
+		}
 		if wait.IsUnknownInPlan() {
 			findings = append(findings, awaitValue(wait.Sources, model.Barrier{
 				Consumer: consumer,
@@ -86,6 +90,24 @@ func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 		}
 	}
 	return findings
+}
+
+// unknownFunctionGap reports whether an argument passes through a function that may make it known. Only a plan can
+// tell then whether it needs a stage.
+func unknownFunctionGap(wait eval.RequiredArgument, argument string) (gap model.Gap, found bool) {
+	for _, doubt := range wait.Doubts {
+		if doubt.Kind != eval.MayBeKnown {
+			continue
+		}
+
+		return model.Gap{
+			Kind:   splitter.GapExpression,
+			At:     model.Location(doubt.At),
+			Cause:  fmt.Sprintf("Could not tell whether %s is known during the plan: %s.", argument, doubt.Reason),
+			Remedy: `"tfsplit plan" finds out.`,
+		}, true
+	}
+	return model.Gap{}, false
 }
 
 // unknownManifests delays a manifest whose apiVersion or kind is not known.
