@@ -52,7 +52,7 @@ const (
 	// FailedImport is an import of an object that does not exist.
 	FailedImport Cause = "failed-import"
 	// MissingImportTarget is an import into an instance that the plan did not find. OpenTofu also reports
-	// that if the plan failed before it knew the keys of the block.
+	// that, in place of all other errors, if the plan failed before it knew the keys of the block.
 	MissingImportTarget Cause = "missing-import-target"
 	// WebhookDown is an admission webhook that does not answer yet.
 	WebhookDown Cause = "webhook-down"
@@ -276,6 +276,15 @@ func importedAddress(d Diagnostic) Address {
 	quoted, _ := strconv.QuotedPrefix(rest)
 	unquoted, _ := strconv.Unquote(quoted)
 	address, _, _ := cutAddress(unquoted)
+
+	return address
+}
+
+// importTarget returns the address that a MissingImportTarget gives in its detail, or the zero address.
+func importTarget(d Diagnostic) Address {
+	_, text := d.normalizedText()
+	_, rest, _ := strings.Cut(text, "for the given import ")
+	address, _, _ := cutAddress(rest)
 
 	return address
 }

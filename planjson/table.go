@@ -109,8 +109,8 @@ var table = []row{
 		name:      "An import into an instance that was not planned",
 		cause:     MissingImportTarget,
 		summaries: []string{"Configuration for import target does not exist"},
-		remedy: "If the plan has other errors, fix those first. " +
-			"Otherwise correct the address in the import block, or add a resource block for it.",
+		remedy: "Correct the address in the import block, or add a resource block for it. " +
+			"If both are right, plan without the import block to see the error that kept the resource out.",
 	},
 	{
 		name:    "A namespace that the cluster lacks",

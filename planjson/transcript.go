@@ -161,6 +161,9 @@ func (t *transcript) addDiagnostic(d Diagnostic) {
 	if d.Class.Cause == FailedImport && d.Address.IsZero() {
 		d.Address = importedAddress(d)
 	}
+	if d.Class.Cause == MissingImportTarget && d.Address.IsZero() {
+		d.Address = importTarget(d)
+	}
 	t.diagnostics = append(t.diagnostics, d)
 
 	if showsTargeting(d) {

@@ -17,6 +17,7 @@ func Apply() []model.Rule {
 	return []model.Rule{
 		terraform.DeclaredOrder{},
 		terraform.UnknownValues{},
+		terraform.ImportTargets{},
 		cloud.DefaultTags{},
 		kubernetes.SchemalessValues{},
 		terraform.UnconfiguredProviders{},

@@ -241,7 +241,7 @@ func (s *Session) Plan(ctx context.Context, request cli.Request) (*cli.Plan, err
 				s.skippedRefresh = request.NoRefresh
 			}
 
-			return plan, nil
+			return s.planAroundImports(ctx, request, plan)
 		}
 
 		plan.Discard()

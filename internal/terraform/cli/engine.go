@@ -190,6 +190,11 @@ func (e *Engine) supports(feature Since) bool {
 	return err == nil && e.version.Core().GreaterThanOrEqual(first)
 }
 
+// CanExclude reports whether a Request may have Exclude.
+func (e *Engine) CanExclude() bool {
+	return e.supports(excludeFlag)
+}
+
 // Close removes every saved plan.
 func (e *Engine) Close() error {
 	return e.files.remove()

@@ -33,6 +33,9 @@ type Request struct {
 	NoRefresh   bool
 	RefreshOnly bool
 
+	// Exclude leaves these addresses and their dependents out. It needs Engine.CanExclude, and no Targets.
+	Exclude []string
+
 	// Text runs the plan without -json and keeps what it prints, so that Show needs no further call. If such a plan
 	// fails, its diagnostics have a file and a line, but no column.
 	Text bool
@@ -198,6 +201,10 @@ func (e *Engine) planArguments(request Request, path string) ([]string, []tfexec
 	}
 	if request.statePath != "" {
 		options = append(options, tfexec.State(request.statePath)) //nolint:staticcheck // A backend would need an init.
+	}
+
+	for _, address := range request.Exclude {
+		arguments = append(arguments, "-exclude="+address)
 	}
 
 	targetList := strings.Join(request.Targets, "\n") + "\n"

@@ -14,6 +14,8 @@ var (
 	VariablesToApply = Since{Tofu: "1.11.0"}
 	// TargetFile says that a plan takes its targets from a file.
 	TargetFile = Since{Tofu: "1.10.0"}
+	// excludeFlag says that a plan takes -exclude.
+	excludeFlag = Since{Tofu: "1.9.0"}
 )
 
 // Sizes of a plan's targets, in bytes.

@@ -102,6 +102,20 @@ provider "keycloak" {
 resource "keycloak_realm" "a" {}`,
 			Destroy: []string{"keycloak_realm.a < terraform_data.server (provider, proven)"},
 		},
+		"an error with no address is about the orphan that is missing from the plan": {
+			Source: vaultWithNewToken,
+			Plan:   failedWithoutAddress(planjson.Object{Address: ruletest.Address("vault_policy.gone")}),
+			Apply:  []string{"terraform_data.login < vault_policy.gone (provider, proven, observed)"},
+		},
+		"or about the import": {
+			Source: vaultWithNewToken + `resource "vault_policy" "found" {}
+import {
+  to = vault_policy.found
+  id = "found"
+}`,
+			Plan:  failedWithoutAddress(),
+			Apply: []string{"terraform_data.login < vault_policy.found (provider, proven, observed)"},
+		},
 		"no provisioner starts a cloud": {
 			Source: besideProvisioner("aws", `region = "eu-west-1"`, "make"),
 			Plan:   failedRead("aws", planjson.Class{Unreachable: true}),
@@ -200,5 +214,18 @@ func failedRead(provider string, class planjson.Class) *planjson.Run {
 			{Address: ruletest.Address(provider + "_thing.made"), Action: planjson.Create},
 		},
 		Diagnostics: []planjson.Diagnostic{{Address: ruletest.Address("data." + provider + "_thing.read"), Class: class}},
+	}
+}
+
+const vaultWithNewToken = `resource "terraform_data" "login" {}
+provider "vault" { token = terraform_data.login.id }
+`
+
+func failedWithoutAddress(state ...planjson.Object) *planjson.Run {
+	return &planjson.Run{
+		HasValues:   true,
+		Prior:       state,
+		Changes:     []planjson.Change{{Address: ruletest.Address("terraform_data.login"), Action: planjson.Create}},
+		Diagnostics: []planjson.Diagnostic{{Summary: "no vault token set on Client"}},
 	}
 }
