@@ -116,7 +116,7 @@ var sections = []struct {
 		"Errors that an earlier stage can fix",
 		[]Cause{
 			MissingKind, SchemaMismatch, FailedImport, MissingNamespace, UnknownValue, ProviderUnconfigured,
-			MissingFile,
+			MissingFile, MissingImportTarget,
 		},
 	},
 	{"Errors that waiting can fix", []Cause{WebhookDown, Companion}},
