@@ -34,7 +34,9 @@ var aws = Provider{
 		"aws_instance":             {IsServer: true},
 		"aws_rds_cluster_instance": {IsServer: true},
 
-		"aws_ecr_repository": imageRegistry(WrittenName{Argument: "name", before: `\.dkr\.ecr[^/"]+/`, after: endOfName}),
+		"aws_ecr_repository": imageRegistry(
+			WrittenName{Argument: "name", before: `\.dkr\.ecr[^/"]+/`, after: endOfName},
+		),
 
 		"aws_apprunner_service":   containerService,
 		"aws_ecs_service":         containerService,

@@ -24,7 +24,7 @@ var linkTypeSuffixes = []string{
 }
 
 // descriptiveArguments never say which object is meant.
-var descriptiveArguments = []string{"comment", "description", "labels", "tags", "timeouts"}
+var descriptiveArguments = []string{"comment", "description", "display_name", "labels", "tags", "timeouts"}
 
 // IdentifyingArguments returns the arguments in which a new resource must agree with a stored one of the same type in
 // order to be the same remote object. It returns none if equal arguments would still make another object, as they do
@@ -44,6 +44,12 @@ func IdentifyingArguments(resourceType string, stored kubernetes.Attributes, arg
 	scope := lists.Filter(scopeArguments, func(argument string) bool {
 		return slices.Contains(arguments, argument) || kubernetes.Text(stored, argument) != ""
 	})
+
+	// The id of a stored file may be its key alone.
+	if slices.Contains(arguments, "bucket") {
+		scope = append(scope, "bucket")
+	}
+
 	hasName := slices.ContainsFunc(NamingArguments(resourceType, arguments), func(argument string) bool {
 		// A path may be a folder that many objects share, and an id is often that of a parent.
 		return argument != "path" && !strings.HasSuffix(argument, "_id") && kubernetes.Text(stored, argument) != ""

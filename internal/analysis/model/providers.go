@@ -199,7 +199,8 @@ func (m *Model) HaveSameAccount(a, b *config.Node) bool {
 
 	first, second := m.Provider(a), m.Provider(b)
 	if a.ProviderType == b.ProviderType {
-		return !kubernetes.HoldsUnknown(first.Settings) && reflect.DeepEqual(accountSettings(first), accountSettings(second))
+		isKnown := !kubernetes.HoldsUnknown(first.Settings)
+		return isKnown && reflect.DeepEqual(accountSettings(first), accountSettings(second))
 	}
 	if first.Type != second.Type {
 		return false

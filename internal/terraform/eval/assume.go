@@ -139,7 +139,7 @@ func lengthWithin(collection *value) *value {
 	return length
 }
 
-// compareWithinBounds returns the result of an operator if the bounds of an unknown number decide it, and otherwise nil.
+// compareWithinBounds returns the result of an operator if the bounds of an unknown number decide it, or else nil.
 func compareWithinBounds(operation *hclsyntax.Operation, left, right *value) *value {
 	if left.number == nil && right.number == nil {
 		return nil
@@ -149,7 +149,8 @@ func compareWithinBounds(operation *hclsyntax.Operation, left, right *value) *va
 	for _, operand := range []*value{left, right} {
 		switch {
 		case operand.number != nil:
-			least, greatest := cty.NumberIntVal(int64(operand.number.least)), cty.NumberIntVal(int64(operand.number.greatest))
+			least := cty.NumberIntVal(int64(operand.number.least))
+			greatest := cty.NumberIntVal(int64(operand.number.greatest))
 			operands = append(operands, cty.UnknownVal(cty.Number).Refine().NotNull().
 				NumberRangeInclusive(least, greatest).NewValue())
 		case operand.kind == kindKnown:

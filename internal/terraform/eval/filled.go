@@ -121,7 +121,8 @@ func (f *Forecast) topLevelValues(node *config.Node) map[topLevelName]*value {
 	if node.Kind == config.Resource {
 		for _, instance := range f.Instances(node) {
 			for _, argument := range instance.argumentNames() {
-				values[topLevelName{instance: instance.Address.String(), argument: argument}] = instance.argument(argument)
+				name := topLevelName{instance: instance.Address.String(), argument: argument}
+				values[name] = instance.argument(argument)
 			}
 		}
 	}

@@ -3,13 +3,10 @@ package cloud
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"tfsplit/internal/analysis/model"
-	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
-	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -37,6 +34,9 @@ func (Handovers) Check(m *model.Model) []model.Finding {
 	}
 
 	var findings []model.Finding
+	var creators []*eval.Instance
+	deletersOf := map[*eval.Instance][]*eval.Instance{}
+
 	for _, block := range m.ManagedBlocks() {
 		deleted := deletedByType[block.Resource.Type]
 		if len(deleted) == 0 {
@@ -45,30 +45,83 @@ func (Handovers) Check(m *model.Model) []model.Finding {
 
 		index := &deletionIndex{block: block, deleted: deleted, byUnknown: map[string][]identityTable{}}
 		for _, creator := range lists.Filter(m.InstancesOf(block), model.IsNew) {
-			findings = append(findings, awaitDeletes(m, creator, index)...)
+			if !m.Plan().HasValues {
+				findings = append(findings, warnOfUnidentifiedDelete(creator, deleted)...)
+				continue
+			}
+
+			creators = append(creators, creator)
+			deletersOf[creator] = racingDeleters(m, creator, index)
 		}
+	}
+
+	if swapped := findSwap(creators, deletersOf); swapped != nil {
+		return []model.Finding{diagnoseSwap(m, swapped)}
+	}
+
+	for _, creator := range creators {
+		findings = append(findings, model.Barrier{
+			Consumer:  model.InstanceConsumer(creator),
+			Suppliers: model.Inferred(deletersOf[creator]...),
+			Kind:      splitter.BarrierHandover,
+			Cause:     "creates an object that another resource must delete first",
+		})
 	}
 	return findings
 }
 
-func awaitDeletes(m *model.Model, creator *eval.Instance, index *deletionIndex) []model.Finding {
-	if !m.Plan().HasValues {
-		return warnOfUnidentifiedDelete(creator, index.deleted)
-	}
-
-	deleters := lists.Filter(index.sameObjectAs(creator), func(deleter *eval.Instance) bool {
+// racingDeleters returns the other instances that delete the object of a creator, and that may do so after it.
+func racingDeleters(m *model.Model, creator *eval.Instance, index *deletionIndex) []*eval.Instance {
+	return lists.Filter(index.sameObjectAs(creator), func(deleter *eval.Instance) bool {
 		// Terraform orders a replacement before its dependents, but not a plain delete.
 		isOrdered := deleter.Action() != planjson.Delete && m.DependsOn(creator.Node, deleter.Node)
 
 		return deleter != creator && !isOrdered && m.HaveSameAccount(creator.Node.Provider, m.ProviderBlockOf(deleter))
 	})
+}
 
-	return []model.Finding{model.Barrier{
-		Consumer:  model.InstanceConsumer(creator),
-		Suppliers: model.Inferred(deleters...),
-		Kind:      splitter.BarrierHandover,
-		Cause:     "creates an object that another resource must delete first",
-	}}
+// findSwap returns replacements that each create what the next one deletes, and the last what the first one deletes.
+// That happens when the list behind a count is reordered. It returns nil if there are none.
+func findSwap(creators []*eval.Instance, deletersOf map[*eval.Instance][]*eval.Instance) []*eval.Instance {
+	isDone := map[*eval.Instance]bool{}
+
+	var follow func(path []*eval.Instance, next []*eval.Instance) []*eval.Instance
+	follow = func(path, next []*eval.Instance) []*eval.Instance {
+		for _, instance := range next {
+			if start := slices.Index(path, instance); start >= 0 {
+				return path[start:]
+			}
+			if isDone[instance] {
+				continue
+			}
+
+			isDone[instance] = true
+			if swapped := follow(append(path, instance), deletersOf[instance]); swapped != nil {
+				return swapped
+			}
+		}
+		return nil
+	}
+
+	return follow(nil, creators)
+}
+
+func diagnoseSwap(m *model.Model, swapped []*eval.Instance) model.Diagnosis {
+	const maxNamed = 5
+
+	var addresses []string
+	for _, instance := range swapped {
+		addresses = append(addresses, instance.Address.String())
+	}
+
+	return model.Diagnosis{
+		At: model.InstanceLocation(swapped[0]),
+		Cause: fmt.Sprintf("These replacements swap their objects: %s. In any order, one of them may delete what "+
+			"another has just created.", lists.Summarize(addresses, maxNamed)),
+		Remedy: fmt.Sprintf("Restore the old order, or use for_each and a moved block for each instance. "+
+			`To go on as it is, delete them first with "%s destroy -target=ADDRESS".`, m.Engine()),
+		IsFinal: true,
+	}
 }
 
 func warnOfUnidentifiedDelete(creator *eval.Instance, deleted []*eval.Instance) []model.Finding {
@@ -78,114 +131,12 @@ func warnOfUnidentifiedDelete(creator *eval.Instance, deleted []*eval.Instance) 
 		}
 
 		return []model.Finding{model.Warning{
-			Kind:   splitter.WarnUnsure,
-			At:     model.InstanceLocation(creator),
-			Cause:  fmt.Sprintf("A log does not say whether %s creates the object that %s deletes.", creator.Node, deleter.Address),
+			Kind: splitter.WarnUnsure,
+			At:   model.InstanceLocation(creator),
+			Cause: fmt.Sprintf("A log does not say whether %s creates the object that %s deletes.",
+				creator.Node, deleter.Address),
 			Remedy: "If so, the delete must go first: add the plan's JSON with --from-plan to find out.",
 		}}
 	}
 	return nil
-}
-
-// deletionIndex finds the deleted objects that the instances of one block would create again. It avoids comparing
-// each instance with each delete.
-type deletionIndex struct {
-	block   *config.Node
-	deleted []*eval.Instance
-
-	// byUnknown holds the tables for each list of arguments that cannot be compared.
-	byUnknown map[string][]identityTable
-}
-
-// identityTable holds the deleted objects that the same arguments identify, by the values of those arguments.
-type identityTable struct {
-	arguments []string
-	byValues  map[string][]*eval.Instance
-}
-
-func (index *deletionIndex) sameObjectAs(creator *eval.Instance) []*eval.Instance {
-	unknown := argumentsThatMayBeUnchanged(creator)
-
-	key := strings.Join(unknown, " ")
-	if _, isBuilt := index.byUnknown[key]; !isBuilt {
-		index.byUnknown[key] = index.buildTables(unknown)
-	}
-
-	var deleters []*eval.Instance
-	for _, table := range index.byUnknown[key] {
-		deleters = append(deleters, table.byValues[fingerprint(creator.After(table.arguments), table.arguments)]...)
-	}
-	return deleters
-}
-
-func (index *deletionIndex) buildTables(unknown []string) []identityTable {
-	var tables []identityTable
-	for _, deleter := range index.deleted {
-		stored := deleter.Before()
-		identifying := providers.IdentifyingArguments(index.block.Resource.Type, stored, index.block.Arguments())
-
-		arguments := lists.Filter(identifying, func(argument string) bool { return !slices.Contains(unknown, argument) })
-
-		// A region alone identifies nothing.
-		isSpecific := func(argument string) bool { return !slices.Contains(providers.ScopeArguments(), argument) }
-		if len(arguments) == 0 || len(arguments) < len(identifying) && !slices.ContainsFunc(arguments, isSpecific) {
-			continue
-		}
-
-		at := slices.IndexFunc(tables, func(table identityTable) bool { return slices.Equal(table.arguments, arguments) })
-		if at < 0 {
-			at = len(tables)
-			tables = append(tables, identityTable{arguments: arguments, byValues: map[string][]*eval.Instance{}})
-		}
-
-		key := fingerprint(stored, arguments)
-		tables[at].byValues[key] = append(tables[at].byValues[key], deleter)
-	}
-	return tables
-}
-
-// argumentsThatMayBeUnchanged returns the arguments of a new resource that are not known yet, but may well turn out to
-// be what they were. That is so for the result of a deferred data source, and for a region that the provider fills
-// in. It is not so for an attribute of a new object.
-func argumentsThatMayBeUnchanged(creator *eval.Instance) []string {
-	configured := creator.Node.Arguments()
-	names := lists.Distinct(slices.Concat(configured, providers.ScopeArguments()))
-	values := creator.After(names)
-
-	return lists.Filter(names, func(argument string) bool {
-		if !slices.Contains(configured, argument) {
-			return values[argument] == nil && (creator.Change == nil || planjson.Marked(creator.Change.AfterUnknown[argument]))
-		}
-		if !kubernetes.HoldsUnknown(values[argument]) {
-			return false
-		}
-
-		return !slices.ContainsFunc(creator.ArgumentSources(argument).Origins, func(origin eval.Origin) bool {
-			return origin.Via == nil && model.IsNew(origin.Instance)
-		})
-	})
-}
-
-// fingerprint writes some arguments so that a stored value and a configured one compare equal. It leaves out nested
-// blocks, because their stored form also has the provider's defaults.
-func fingerprint(values kubernetes.Attributes, arguments []string) string {
-	var text strings.Builder
-	for _, argument := range arguments {
-		items, isList := values[argument].([]any)
-		if !isList {
-			items = []any{values[argument]}
-		}
-
-		var parts []string
-		for _, item := range items {
-			if _, isBlock := item.(map[string]any); !isBlock && item != nil && item != "" {
-				parts = append(parts, fmt.Sprint(item))
-			}
-		}
-
-		// The list may be a set.
-		slices.Sort(parts)
-		fmt.Fprintf(&text, "%q", parts)
-	}
-	return text.String()
 }

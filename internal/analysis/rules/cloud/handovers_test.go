@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"fmt"
 	"testing"
 
 	"tfsplit/internal/analysis/rules/ruletest"
@@ -51,5 +52,36 @@ func TestHandovers(t *testing.T) {
 			`ami = "ami-1"`, planjson.Values{"id": "i-1", "ami": "ami-1"}, false),
 		"a resource that is only in the state": renamed("random_pet",
 			`prefix = "app"`, planjson.Values{"id": "app-cat", "prefix": "app"}, false),
+	})
+}
+
+func TestHandoversWithinACount(t *testing.T) {
+	// Each instance of the count had one policy, and is replaced to get another.
+	reordered := func(before, after []string, want string) ruletest.Case {
+		plan := &planjson.Run{HasValues: true}
+		for n := range before {
+			plan.Changes = append(plan.Changes, planjson.Change{
+				Address: ruletest.Address(fmt.Sprintf("example_attachment.a[%d]", n)),
+				Action:  planjson.Replace,
+				Before:  planjson.Values{"id": "1", "policy": before[n]},
+				After:   planjson.Values{"policy": after[n]},
+			})
+		}
+
+		source := `resource "example_attachment" "a" {
+  count  = 2
+  policy = var.policies[count.index]
+}`
+		return ruletest.Case{Source: source, Plan: plan, Apply: []string{want}}
+	}
+
+	ruletest.Run(t, ruletest.Rules{Apply: Handovers{}}, map[string]ruletest.Case{
+		"a shift": reordered([]string{"b", "c"}, []string{"a", "b"},
+			"example_attachment.a[0] < example_attachment.a[1] (handover, inferred)"),
+		"a swap": reordered([]string{"a", "b"}, []string{"b", "a"},
+			`final diagnosis: These replacements swap their objects: example_attachment.a[0], example_attachment.a[1].
+			In any order, one of them may delete what another has just created. Restore the old order, or use for_each
+			and a moved block for each instance. To go on as it is, delete them first with
+			"terraform destroy -target=ADDRESS".`),
 	})
 }

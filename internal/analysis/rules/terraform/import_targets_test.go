@@ -16,7 +16,9 @@ func TestImportTargets(t *testing.T) {
 resource "random_integer" "port" { count = ` + count + ` }`,
 			Plan: &planjson.Run{
 				HasValues: true,
-				Changes:   []planjson.Change{{Address: ruletest.Address("terraform_data.size"), Action: planjson.Create}},
+				Changes: []planjson.Change{
+					{Address: ruletest.Address("terraform_data.size"), Action: planjson.Create},
+				},
 				Diagnostics: []planjson.Diagnostic{{
 					Address: ruletest.Address("random_integer.port[1]"),
 					Class:   planjson.Class{Cause: planjson.MissingImportTarget},

@@ -213,7 +213,9 @@ func failedRead(provider string, class planjson.Class) *planjson.Run {
 			{Address: ruletest.Address("terraform_data.script"), Action: planjson.Create},
 			{Address: ruletest.Address(provider + "_thing.made"), Action: planjson.Create},
 		},
-		Diagnostics: []planjson.Diagnostic{{Address: ruletest.Address("data." + provider + "_thing.read"), Class: class}},
+		Diagnostics: []planjson.Diagnostic{
+			{Address: ruletest.Address("data." + provider + "_thing.read"), Class: class},
+		},
 	}
 }
 

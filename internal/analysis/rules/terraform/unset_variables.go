@@ -53,7 +53,9 @@ func unsetVariablesIn(doubts []eval.Doubt) []*config.Node {
 
 // decisiveVariables returns the variables that decide whether a reader needs what a creator makes. Those are the
 // ones that both names share or, if the reader depends on the creator, those in either name.
-func decisiveVariables(m *model.Model, reader namingBlock, creator *eval.Instance, unset []*config.Node) []*config.Node {
+func decisiveVariables(
+	m *model.Model, reader namingBlock, creator *eval.Instance, unset []*config.Node,
+) []*config.Node {
 	if len(reader.unset)+len(unset) == 0 || creator.Node == reader.node || m.DependsOn(creator.Node, reader.node) {
 		return nil
 	}
@@ -104,7 +106,8 @@ func unresolvedFileReaders(m *model.Model) []namingBlock {
 	for _, instance := range m.Instances() {
 		readsFile := providers.ForResource(instance.Address.Resource).FileArgument != ""
 		if readsFile && instance.Address.Resource.Mode == addrs.Data && !m.FileExists(m.FileOf(instance)) {
-			readers = append(readers, namingBlock{node: instance.Node, unset: unsetInPathOf(instance), dataSource: instance})
+			reader := namingBlock{node: instance.Node, unset: unsetInPathOf(instance), dataSource: instance}
+			readers = append(readers, reader)
 		}
 	}
 

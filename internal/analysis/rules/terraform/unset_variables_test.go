@@ -14,7 +14,9 @@ resource "local_file" "key" { filename = "${var.site}.pem" }
 	const role = `variable "site" {}
 resource "aws_iam_role" "a" { name = var.site }
 `
-	gap := []string{"gap (variable): var.site has no value, and the stages depend on it. Give it with --var or --var-file."}
+	gap := []string{
+		"gap (variable): var.site has no value, and the stages depend on it. Give it with --var or --var-file.",
+	}
 
 	ruletest.Run(t, ruletest.Rules{Apply: UnsetVariables{}}, map[string]ruletest.Case{
 		"a function reads the file": {Source: written + `locals { key = file("${var.site}.pem") }`, Apply: gap},
