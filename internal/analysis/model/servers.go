@@ -233,7 +233,8 @@ func (m *Model) replacedServers(provider *Provider) []*eval.Instance {
 		for _, source := range nearestResources(block.Module.References(block.Attribute(name))) {
 			for _, instance := range m.InstancesOf(source) {
 				givesAddress := addressSetting.MatchString(name) && slices.Contains(provider.Instances(), instance)
-				isServer := provider.LogsIn && (providers.ForResource(source.Resource).IsServer || stopsServer(source))
+				isServer := provider.Type.HasServer &&
+					(providers.ForResource(source.Resource).IsServer || stopsServer(source))
 
 				if (givesAddress || isServer) && instance.Action() == planjson.Replace {
 					servers = append(servers, instance)

@@ -158,8 +158,8 @@ func usersRacingKubeconfig(m *model.Model, provider *model.Provider) []model.Con
 // connectingUsers returns what makes a provider connect during the plan: a refresh, a read or a manifest.
 func connectingUsers(m *model.Model, provider *model.Provider) []model.Consumer {
 	// A provider treats an unknown setting as unset, and falls back to the environment, which may name another
-	// cluster or account. A successful plan then proves nothing.
-	mayFallBack := provider.Type.Connection != nil || provider.IsUnknownInPlan()
+	// cluster or account. A successful plan then proves nothing. Nor does a read from a server that is being replaced.
+	mayReadElsewhere := provider.Type.Connection != nil || provider.IsUnknownInPlan() || provider.HasReplacedServer
 	connects := func(instance *eval.Instance) bool { return connectsDuringPlan(m, instance, provider) }
 
 	var users []model.Consumer
@@ -167,7 +167,7 @@ func connectingUsers(m *model.Model, provider *model.Provider) []model.Consumer 
 		if !slices.ContainsFunc(m.InstancesOf(block), connects) {
 			continue
 		}
-		if !mayFallBack && m.Forecast().Planned(block) {
+		if !mayReadElsewhere && m.Forecast().Planned(block) {
 			return nil
 		}
 		users = append(users, model.NodeConsumer(block))
@@ -175,7 +175,7 @@ func connectingUsers(m *model.Model, provider *model.Provider) []model.Consumer 
 
 	for _, orphans := range m.Forecast().Orphans() {
 		for _, orphan := range orphans {
-			if (mayFallBack || orphan.Change == nil) && m.ProviderBlockOf(orphan) == provider.Node {
+			if (mayReadElsewhere || orphan.Change == nil) && m.ProviderBlockOf(orphan) == provider.Node {
 				users = append(users, model.InstanceConsumer(orphan))
 			}
 		}
