@@ -176,13 +176,13 @@ func (a *App) savedInputs(flags Inputs, run splitter.Run) (Inputs, error) {
 	if err != nil {
 		return Inputs{}, err
 	}
-	inputs.Variables = append(variables, flags.Variables...)
+	inputs.Variables = slices.Concat(variables, flags.Variables)
 
 	backendConfig, err := a.savedBackendConfig(run, flags.BackendConfig)
 	if err != nil {
 		return Inputs{}, err
 	}
-	inputs.BackendConfig = append(backendConfig, flags.BackendConfig...)
+	inputs.BackendConfig = slices.Concat(backendConfig, flags.BackendConfig)
 
 	inputs.Parallelism = cmp.Or(flags.Parallelism, run.Parallelism)
 	inputs.LockTimeout = cmp.Or(flags.LockTimeout, run.LockTimeout)
