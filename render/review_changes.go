@@ -128,7 +128,7 @@ var reasonRemarks = map[splitter.ActionReason]string{
 	splitter.Deposed:      "a deposed object",
 	splitter.BlockRemoved: "no longer in the configuration",
 	splitter.KeyRemoved:   "no longer in its count or for_each",
-	splitter.Lost:         "lost with its cluster, server, CRD or namespace, and created again",
+	splitter.Lost:         "lost with its cluster, server, CRD or namespace",
 }
 
 func (b *reviewBuilder) changeLine(changes []splitter.Change) changeLine {
@@ -301,9 +301,15 @@ func destructionsOf(plan *splitter.Plan) []destruction {
 			remarks = append(remarks, fmt.Sprintf("created again in stage %d", createdIn[change.Address]))
 		}
 
+		// A lost object is listed in the stage that creates it again. It is gone before then.
+		when := nameStages(stages)
+		if change.Because == splitter.Lost && change.Action == splitter.Replace {
+			when = "created again in " + when
+		}
+
 		destructions = append(destructions, destruction{
 			change: change,
-			stages: nameStages(stages),
+			stages: when,
 			remark: strings.Join(remarks, "; "),
 		})
 	}

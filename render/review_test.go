@@ -330,6 +330,16 @@ func TestWarningsShareTheirAdviceAndNoneIsLost(t *testing.T) {
 	}
 }
 
+func TestALostObjectIsNotSaidToLastUntilItsStage(t *testing.T) {
+	plan := planOf([]string{"a.cluster"})
+	plan.Stages[1].Changes = []splitter.Change{
+		{Address: "a.release", Action: splitter.Replace, Because: splitter.Lost, Forecast: true},
+	}
+
+	const want = "a.release (lost with its cluster, server, CRD or namespace) [created again in stage 2, forecast]"
+	wantTimes(t, written(t, render.Text, plan), want, 1)
+}
+
 func TestLongWarningIsWrappedAroundWhatIsCopied(t *testing.T) {
 	copied := []string{`a.b["one. two"]`, `"terraform state rm a.b"`, "--allow in-use"}
 	message := strings.Repeat("See "+strings.Join(copied, " and ")+" then ", 20)
