@@ -71,6 +71,10 @@ func TestPreviewKeepsItsStateOutOfSight(t *testing.T) {
 
 			labtest.Must(t, env, env.Engine, "apply", "-auto-approve", passphrase, "-var=secret="+onlyInTheState)
 
+			env.Setenv("TF_VAR_passphrase", strings.TrimPrefix(passphrase, "-var=passphrase="))
+			labtest.Must(t, env, env.Engine, "state", "rm", "terraform_data.seed")
+			env.Unsetenv("TF_VAR_passphrase")
+
 			found := filepath.Join(env.Root, "found")
 			spy := fmt.Sprintf(diskSpy, shell.Quote(env.EnginePath), c.searched, onlyInTheState, shell.Quote(found))
 			labtest.Check(t, env.Script(env.Engine, spy))

@@ -21,7 +21,7 @@ import (
 	"tfsplit/test/lab/labtest"
 )
 
-// seed is in every case. Once v is 2, it is replaced and the keys are not known.
+// seed is in every case. Once v is 2, it is created again and the keys are not known.
 const seed = `variable "v" {
   type    = number
   default = 1
@@ -98,6 +98,11 @@ func (c previewCase) prepare(t *testing.T, env *lab.Env) {
 	labtest.Must(t, env, "sh", "-ec", c.line("first", ":"))
 	labtest.Check(t, env.Init())
 	labtest.Must(t, env, "sh", "-ec", c.line("before", "$ENGINE apply -auto-approve"))
+
+	// A replaced seed would bring in destroy stages and safety checks, which most cases are not about.
+	if c.line("seed", "") != "kept" {
+		labtest.Must(t, env, env.Engine, "state", "rm", "terraform_data.seed")
+	}
 	env.Setenv("TF_VAR_v", "2")
 }
 
