@@ -81,7 +81,7 @@ func TestControlCharactersReachNoTerminal(t *testing.T) {
 	plan.Causes, reason.Cause = []splitter.Cause{{Kind: splitter.CauseSupplier, Subject: bad, Detail: bad, Remedy: bad,
 		At: at(bad, 1)}}, 1
 	plan.Gaps = []splitter.Gap{{Kind: splitter.GapChart, Message: bad, At: at(bad, 1)}}
-	stage.Changes[3].Attributes = splitter.NewAttributes(bad)
+	stage.Changes[3].Attributes = []string{bad}
 	for i := range plan.Warnings {
 		warning := &plan.Warnings[i]
 		warning.Message, warning.Hint, warning.At.File = bad, bad, bad

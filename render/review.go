@@ -139,7 +139,9 @@ func distinctChanges(plan *splitter.Plan) []splitter.Change {
 		changes = append(changes, stage.Changes...)
 	}
 
-	return lists.Distinct(changes)
+	return collect(lists.GroupBy(changes, keyOfChange), func(repeats []splitter.Change) splitter.Change {
+		return repeats[0]
+	})
 }
 
 // headline says how many stages are needed. It promises that one apply is enough only if nothing in

@@ -197,8 +197,8 @@ func nameAttributes(changes []splitter.Change) string {
 	var names []string
 	limit := unlimited
 	for _, change := range changes {
-		names = append(names, change.Attributes.Names()...)
-		if change.Attributes != changes[0].Attributes {
+		names = append(names, change.Attributes...)
+		if !slices.Equal(change.Attributes, changes[0].Attributes) {
 			limit = maxAttributes
 		}
 	}
@@ -251,11 +251,17 @@ func (b *reviewBuilder) harm(sum totals) harm {
 
 	groups := slices.Collect(slices.Chunk(destructions, 1))
 	if len(groups) > b.limits.harm {
-		groups = lists.GroupBy(destructions, func(each destruction) destruction {
-			block := addrs.BlockOf(each.change.Address)
-			each.change = withoutAddress(each.change)
-			each.change.Address = block
-			return each
+		type groupKey struct {
+			block, stages, remark string
+			change                changeKey
+		}
+		groups = lists.GroupBy(destructions, func(each destruction) groupKey {
+			return groupKey{
+				block:  addrs.BlockOf(each.change.Address),
+				stages: each.stages,
+				remark: each.remark,
+				change: keyOfChange(each.change).withoutAddress(),
+			}
 		})
 	}
 
@@ -274,7 +280,7 @@ func (b *reviewBuilder) harm(sum totals) harm {
 
 func destructionsOf(plan *splitter.Plan) []destruction {
 	var changes []splitter.Change
-	destroyedIn := map[splitter.Change][]int{}
+	destroyedIn := map[changeKey][]int{}
 	createdIn := map[string]int{}
 
 	for i, stage := range plan.Stages {
@@ -284,14 +290,16 @@ func destructionsOf(plan *splitter.Plan) []destruction {
 			}
 			if change.Action.Destroys() {
 				changes = append(changes, change)
-				destroyedIn[change] = append(destroyedIn[change], i+1)
+				key := keyOfChange(change)
+				destroyedIn[key] = append(destroyedIn[key], i+1)
 			}
 		}
 	}
 
 	var destructions []destruction
-	for _, change := range lists.Distinct(changes) {
-		stages := destroyedIn[change]
+	for _, repeats := range lists.GroupBy(changes, keyOfChange) {
+		change := repeats[0]
+		stages := destroyedIn[keyOfChange(change)]
 
 		var remarks []string
 		if slices.Contains(plan.Run.Replace, change.Address) {

@@ -119,12 +119,37 @@ func topModule(address string) string {
 	return "module." + rest[:end]
 }
 
-// withoutAddress returns what a change has in common with the same change to other instances.
-func withoutAddress(change splitter.Change) splitter.Change {
-	change.Address = ""
-	change.MovedFrom = addrs.BlockOf(change.MovedFrom)
+// changeKey has the fields of a change in a form that can be compared with ==.
+type changeKey struct {
+	address      string
+	action       splitter.Action
+	movedFrom    string
+	forecast     bool
+	confirmed    bool
+	attributes   string
+	because      splitter.ActionReason
+	createsFirst bool
+}
 
-	return change
+func keyOfChange(change splitter.Change) changeKey {
+	return changeKey{
+		address:      change.Address,
+		action:       change.Action,
+		movedFrom:    change.MovedFrom,
+		forecast:     change.Forecast,
+		confirmed:    change.Confirmed,
+		attributes:   strings.Join(change.Attributes, " "),
+		because:      change.Because,
+		createsFirst: change.CreatesFirst,
+	}
+}
+
+// withoutAddress returns what a change has in common with the same change to other instances.
+func (k changeKey) withoutAddress() changeKey {
+	k.address = ""
+	k.movedFrom = addrs.BlockOf(k.movedFrom)
+
+	return k
 }
 
 // risk orders the changes of a stage by how much attention they need.
@@ -154,7 +179,7 @@ type changeList struct {
 	changes []splitter.Change
 	level   foldLevel
 	// minimumLevel is set for the changes that are folded even where there is space.
-	minimumLevel map[splitter.Change]foldLevel
+	minimumLevel map[changeKey]foldLevel
 	// lines has the changes of each line, at the present level.
 	lines [][]splitter.Change
 }
@@ -174,7 +199,7 @@ func (b *reviewBuilder) changeListsOf(stage splitter.Stage) []*changeList {
 
 	var result []*changeList
 	for _, changes := range lists.GroupBy(lists.Filter(stage.Changes, isHarmless), keyOf) {
-		list := &changeList{risk: riskOf(changes[0]), changes: changes, minimumLevel: map[splitter.Change]foldLevel{}}
+		list := &changeList{risk: riskOf(changes[0]), changes: changes, minimumLevel: map[changeKey]foldLevel{}}
 		if !b.limits.verbose {
 			list.foldRepeats(changes, byBlock, fewInstances)
 			list.foldRepeats(lists.Filter(changes, isUpdate), byTopModule, fewUpdates)
@@ -192,15 +217,15 @@ func (b *reviewBuilder) changeListsOf(stage splitter.Stage) []*changeList {
 // lineKey is equal for the changes that share a line.
 type lineKey struct {
 	name   string
-	change splitter.Change
+	change changeKey
 }
 
 func (level foldLevel) lineKey(change splitter.Change) lineKey {
 	key := lineKey{name: level.groupName(change.Address)}
 	if level <= byTopModule {
-		key.change = withoutAddress(change)
+		key.change = keyOfChange(change).withoutAddress()
 	} else if level == byAction {
-		key.change.Action = change.Action
+		key.change.action = change.Action
 	}
 
 	return key
@@ -214,14 +239,14 @@ func (l *changeList) foldRepeats(changes []splitter.Change, level foldLevel, few
 		}
 
 		for _, change := range line {
-			l.minimumLevel[change] = level
+			l.minimumLevel[keyOfChange(change)] = level
 		}
 	}
 }
 
 func (l *changeList) groupIntoLines() {
 	l.lines = lists.GroupBy(l.changes, func(change splitter.Change) lineKey {
-		return max(l.level, l.minimumLevel[change]).lineKey(change)
+		return max(l.level, l.minimumLevel[keyOfChange(change)]).lineKey(change)
 	})
 }
 

@@ -56,7 +56,7 @@ func taggedPlan(modules, resources int) *splitter.Plan {
 }
 
 func updateOf(address, attribute string) splitter.Change {
-	return splitter.Change{Address: address, Action: splitter.Update, Attributes: splitter.NewAttributes(attribute)}
+	return splitter.Change{Address: address, Action: splitter.Update, Attributes: []string{attribute}}
 }
 
 // zonesPlan creates zones in stage 1, and in stage 2 the records whose keys are the zones' ids.
@@ -235,7 +235,7 @@ func TestSmallModuleKeepsItsAddressesBesideALargeOne(t *testing.T) {
 	plan := taggedPlan(1, 500)
 	stage := &plan.Stages[0]
 	for i := range stage.Changes {
-		stage.Changes[i].Attributes = splitter.NewAttributes(fmt.Sprint("attribute_", i))
+		stage.Changes[i].Attributes = []string{fmt.Sprint("attribute_", i)}
 	}
 	stage.Changes = append(stage.Changes, changes(splitter.Create, "module.zone.a.b", "module.zone.a.c")...)
 
@@ -265,7 +265,7 @@ func TestHarmComesFirst(t *testing.T) {
 		plan.Stages[1].Changes = append(plan.Stages[1].Changes, splitter.Change{
 			Address:    fmt.Sprintf("z.db[%d]", i),
 			Action:     splitter.Replace,
-			Attributes: splitter.NewAttributes("engine"),
+			Attributes: []string{"engine"},
 		})
 	}
 

@@ -1,11 +1,5 @@
 package splitter
 
-import (
-	"encoding/json"
-	"slices"
-	"strings"
-)
-
 // Change is what a stage is expected to do to one instance. If neither Forecast nor
 // Confirmed is set, it comes from Terraform's own plan.
 type Change struct {
@@ -18,11 +12,12 @@ type Change struct {
 	Forecast bool `json:"forecast,omitempty"`
 	// Confirmed is set when the failed plan hid the change, and the preview plan showed it.
 	Confirmed bool `json:"confirmed,omitempty"`
-	// Attributes are those that an update changes, or that force a replacement.
-	Attributes Attributes `json:"attributes,omitempty"`
+	// Attributes names what an update changes, or what forces a replacement, in sorted order.
+	// It never holds a map's key, which may be a secret.
+	Attributes []string `json:"attributes,omitempty"`
 	// Because says why an object is replaced or deleted, if no attribute is the reason.
 	Because ActionReason `json:"because,omitempty"`
-	// CreateBeforeDestroy is set on a replacement that deletes the old object last.
+	// CreatesFirst is set on a replacement that deletes the old object last.
 	CreatesFirst bool `json:"creates_first,omitempty"`
 	// ForgetsOld is set on a replacement that removes the old object from the state, and does not destroy it.
 	ForgetsOld bool `json:"forgets_old,omitempty"`
@@ -69,31 +64,3 @@ const (
 	// It is listed as a replacement in the stage that creates it again.
 	Lost ActionReason = "lost"
 )
-
-// Attributes is a sorted set of attribute names, which can be compared with ==.
-// In JSON it is a list. It never holds a map's key, which may be a secret.
-type Attributes string
-
-// NewAttributes returns the set of these names.
-func NewAttributes(names ...string) Attributes {
-	sorted := slices.Sorted(slices.Values(names))
-
-	return Attributes(strings.Join(slices.Compact(sorted), " "))
-}
-
-// Names returns the names in order.
-func (a Attributes) Names() []string { return strings.Fields(string(a)) }
-
-// MarshalJSON writes a list of names.
-func (a Attributes) MarshalJSON() ([]byte, error) { return json.Marshal(a.Names()) }
-
-// UnmarshalJSON reads a list of names.
-func (a *Attributes) UnmarshalJSON(data []byte) error {
-	var names []string
-	if err := json.Unmarshal(data, &names); err != nil {
-		return err
-	}
-	*a = NewAttributes(names...)
-
-	return nil
-}

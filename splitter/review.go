@@ -128,7 +128,7 @@ func ReviewEntries(stages []Stage) []ReviewEntry {
 
 			entry := ReviewEntry{Stage: i + 1, Action: change.Action, Address: address}
 			if change.Action == Update && !change.Forecast && !change.Confirmed {
-				entry.Attributes = change.Attributes.Names()
+				entry.Attributes = change.Attributes
 			}
 			// Only the plan of its stage can tell whether a lost object is really gone.
 			if change.Because == Lost && change.Action == Replace {

@@ -23,8 +23,8 @@ func TestReviewVerdicts(t *testing.T) {
 	review := splitter.NewReview([]splitter.Stage{
 		{Changes: []splitter.Change{
 			{Address: "a.new", Action: splitter.Create},
-			{Address: "a.planned", Action: splitter.Update, Attributes: splitter.NewAttributes("tags")},
-			{Address: "a.forecast", Action: splitter.Update, Attributes: splitter.NewAttributes("tags"), Forecast: true},
+			{Address: "a.planned", Action: splitter.Update, Attributes: []string{"tags"}},
+			{Address: "a.forecast", Action: splitter.Update, Attributes: []string{"tags"}, Forecast: true},
 			{Address: `a.queue["orders[test]"]`, Action: splitter.Delete},
 		}},
 		{Changes: []splitter.Change{

@@ -105,7 +105,7 @@ func stage(target string, changes ...string) splitter.Stage {
 		result.Changes = append(result.Changes, splitter.Change{
 			Action:     splitter.Action(words[0]),
 			Address:    words[1],
-			Attributes: splitter.NewAttributes(words[2:]...),
+			Attributes: words[2:],
 		})
 	}
 

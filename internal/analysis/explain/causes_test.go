@@ -140,14 +140,14 @@ func TestChangesOfARecordedPlan(t *testing.T) {
 	}
 	for name, want := range map[string]splitter.Change{
 		"created":        {},
-		"updated":        {Attributes: "input"},
-		"replaced":       {Attributes: "triggers_replace"},
-		"replaced_first": {Attributes: "triggers_replace", CreatesFirst: true},
+		"updated":        {Attributes: []string{"input"}},
+		"replaced":       {Attributes: []string{"triggers_replace"}},
+		"replaced_first": {Attributes: []string{"triggers_replace"}, CreatesFirst: true},
 		"tainted":        {Because: splitter.Tainted},
 		"deposed":        {Because: splitter.Deposed},
 		"deleted":        {Because: splitter.BlockRemoved},
 	} {
-		if change, listed := got[name]; !listed || change != want {
+		if change, listed := got[name]; !listed || !cmp.Equal(change, want) {
 			t.Errorf("%s is %+v, want %+v, in %v", name, change, want, got)
 		}
 	}

@@ -80,12 +80,17 @@ func describePlanned(change *splitter.Change, planned *planjson.Change, node *co
 	for _, path := range planned.ReplacePaths {
 		names = append(names, attributeName(path, node))
 	}
-	change.Attributes = splitter.NewAttributes(names...)
+	change.Attributes = sortedNames(names)
+}
+
+// sortedNames returns a sorted copy of the names, without repeats.
+func sortedNames(names []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func describeForecast(change *splitter.Change, instance *eval.Instance) {
 	if change.Action == splitter.Update || change.Action == splitter.Undecided {
-		change.Attributes = splitter.NewAttributes(instance.ChangedArguments()...)
+		change.Attributes = sortedNames(instance.ChangedArguments())
 	}
 	if change.Action != splitter.Replace {
 		return
@@ -97,7 +102,7 @@ func describeForecast(change *splitter.Change, instance *eval.Instance) {
 	case len(instance.TriggeredBy()) > 0:
 		change.Because = splitter.Triggered
 	default:
-		change.Attributes = splitter.NewAttributes(instance.ReplacingArguments()...)
+		change.Attributes = sortedNames(instance.ReplacingArguments())
 	}
 }
 

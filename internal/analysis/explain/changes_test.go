@@ -2,6 +2,8 @@ package explain
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,7 +24,7 @@ func TestAttributesAreNamesAndNeverKeys(t *testing.T) {
 	for _, test := range []struct {
 		name, change string
 		action       splitter.Action
-		want         splitter.Attributes
+		want         string
 	}{
 		{
 			name:   "a map",
@@ -80,7 +82,7 @@ func TestAttributesAreNamesAndNeverKeys(t *testing.T) {
 		}
 		change := splitter.Change{Action: test.action}
 		describePlanned(&change, &planned, node)
-		if change.Attributes != test.want {
+		if !slices.Equal(change.Attributes, strings.Fields(test.want)) {
 			t.Errorf("%s: got %q, want %q", test.name, change.Attributes, test.want)
 		}
 	}

@@ -216,8 +216,8 @@ func (e *explainer) paragraph(placed placement, others int) string {
 // summarizeChange returns a text such as "update: input; forecast".
 func summarizeChange(change splitter.Change) string {
 	text := string(change.Action)
-	if change.Attributes != "" {
-		text += ": " + strings.Join(change.Attributes.Names(), ", ")
+	if len(change.Attributes) > 0 {
+		text += ": " + strings.Join(change.Attributes, ", ")
 	}
 
 	switch {
