@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/splitter"
 )
 
 // humanReader reads, line by line, the output of a plan that was run without -json. That
@@ -294,19 +295,19 @@ const (
 // headings are the texts that can follow the address in the heading of a planned change.
 var headings = []struct {
 	text   string
-	action Action
+	action splitter.Action
 }{
-	{text: " will be created", action: Create},
-	{text: " will be updated in-place", action: Update},
-	{text: " will be destroyed", action: Delete},
-	{text: " will be read during apply", action: Read},
-	{text: " must be replaced", action: Replace},
-	{text: taintedHeading, action: Replace},
-	{text: " will be replaced", action: Replace},
-	{text: importedHeading, action: NoOp},
-	{text: movedHeading, action: NoOp},
-	{text: " will no longer be managed by ", action: Forget},
-	{text: " will be removed from ", action: Forget},
+	{text: " will be created", action: splitter.Create},
+	{text: " will be updated in-place", action: splitter.Update},
+	{text: " will be destroyed", action: splitter.Delete},
+	{text: " will be read during apply", action: splitter.Read},
+	{text: " must be replaced", action: splitter.Replace},
+	{text: taintedHeading, action: splitter.Replace},
+	{text: " will be replaced", action: splitter.Replace},
+	{text: importedHeading, action: splitter.NoOp},
+	{text: movedHeading, action: splitter.NoOp},
+	{text: " will no longer be managed by ", action: splitter.Forget},
+	{text: " will be removed from ", action: splitter.Forget},
 }
 
 var deposedNotePattern = regexp.MustCompile(`^ \(deposed object \w+\)`)

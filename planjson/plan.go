@@ -12,6 +12,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/splitter"
 )
 
 // planJSON is the part of the output of "show -json" that tfsplit uses.
@@ -217,7 +218,7 @@ func convertChange(address Address, resourceChange *tfjson.ResourceChange) (Chan
 		Address:         address,
 		Action:          action,
 		CreatesFirst:    planned.Actions.CreateBeforeDestroy(),
-		ForgetsOld:      action == Replace && slices.Contains(planned.Actions, tfjson.ActionForget),
+		ForgetsOld:      action == splitter.Replace && slices.Contains(planned.Actions, tfjson.ActionForget),
 		Importing:       planned.Importing != nil,
 		Deposed:         resourceChange.DeposedKey != "",
 		Before:          objectOrNil(planned.Before),
@@ -241,20 +242,20 @@ func convertChange(address Address, resourceChange *tfjson.ResourceChange) (Chan
 }
 
 // planActions is keyed by Terraform's list of actions, joined with spaces.
-var planActions = map[string]Action{
-	"no-op":         NoOp,
-	"create":        Create,
-	"update":        Update,
-	"delete":        Delete,
-	"read":          Read,
-	"forget":        Forget,
-	"delete create": Replace,
-	"create delete": Replace,
-	"create forget": Replace,
-	"forget create": Replace,
+var planActions = map[string]splitter.Action{
+	"no-op":         splitter.NoOp,
+	"create":        splitter.Create,
+	"update":        splitter.Update,
+	"delete":        splitter.Delete,
+	"read":          splitter.Read,
+	"forget":        splitter.Forget,
+	"delete create": splitter.Replace,
+	"create delete": splitter.Replace,
+	"create forget": splitter.Replace,
+	"forget create": splitter.Replace,
 }
 
-func convertActions(address Address, actions tfjson.Actions) (Action, error) {
+func convertActions(address Address, actions tfjson.Actions) (splitter.Action, error) {
 	names := make([]string, len(actions))
 	for i, action := range actions {
 		names[i] = string(action)

@@ -48,7 +48,7 @@ func sorted(lines []string) []string { return slices.Sorted(slices.Values(lines)
 func listChanges(run *Run) []string {
 	var lines []string
 	for _, c := range run.Changes {
-		line := c.Address.String() + " " + string(c.Action)
+		line := c.Address.String() + " " + c.Action.String()
 		if !c.MovedFrom.IsZero() {
 			line += " from " + c.MovedFrom.String()
 		}

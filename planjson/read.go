@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"tfsplit/splitter"
 )
 
 // These end the messages about input that cannot be used.
@@ -241,7 +243,7 @@ func firstDifference(log *transcript, plan *shownPlan) string {
 		planned[change.Address] = true
 	}
 	for _, change := range log.changes {
-		if !planned[change.Address] && change.Action != Read {
+		if !planned[change.Address] && change.Action != splitter.Read {
 			return "only the log has a change to " + change.Address.String()
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/splitter"
 )
 
 // Address is the address of a resource instance. Its String method writes it as
@@ -98,8 +99,10 @@ type Change struct {
 	Address Address
 	// MovedFrom is zero unless the instance has another address in the state.
 	MovedFrom Address
-	Action    Action
-	// CreateBeforeDestroy is set on a replacement that deletes the old object last.
+	// Action is NoOp, Create, Update, Replace, Delete, Read or Forget. A move or an import
+	// that changes nothing else is a NoOp.
+	Action splitter.Action
+	// CreatesFirst is set on a replacement that deletes the old object last.
 	CreatesFirst bool
 	// ForgetsOld is set on a replacement that removes the old object from the state, and does not destroy it.
 	ForgetsOld bool
@@ -140,20 +143,6 @@ func Marked(marks any) bool {
 // Path leads into a resource's values. Its first step is the name of an attribute.
 // Each further step is a name, a key of a map, or an index of a list in digits.
 type Path []string
-
-// Action is a kind of change.
-type Action string
-
-// The kinds of change.
-const (
-	NoOp    Action = "no-op"
-	Create  Action = "create"
-	Update  Action = "update"
-	Replace Action = "replace"
-	Delete  Action = "delete"
-	Read    Action = "read"
-	Forget  Action = "forget"
-)
 
 // Object is a resource instance in a state.
 type Object struct {

@@ -8,6 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/splitter"
 )
 
 // message is a line of a -json stream. Type says which of the other fields are set.
@@ -51,17 +52,17 @@ type streamDiagnostic struct {
 	Address string `json:"address"`
 }
 
-var streamActions = map[string]Action{
-	"noop":    NoOp,
-	"move":    NoOp,
-	"import":  NoOp,
-	"create":  Create,
-	"update":  Update,
-	"replace": Replace,
-	"delete":  Delete,
-	"read":    Read,
-	"remove":  Forget,
-	"forget":  Forget,
+var streamActions = map[string]splitter.Action{
+	"noop":    splitter.NoOp,
+	"move":    splitter.NoOp,
+	"import":  splitter.NoOp,
+	"create":  splitter.Create,
+	"update":  splitter.Update,
+	"replace": splitter.Replace,
+	"delete":  splitter.Delete,
+	"read":    splitter.Read,
+	"remove":  splitter.Forget,
+	"forget":  splitter.Forget,
 }
 
 // looksLikeMessage reports whether a line is a message of a -json stream, even if it is cut

@@ -3,6 +3,8 @@ package planjson
 import (
 	"fmt"
 	"slices"
+
+	"tfsplit/splitter"
 )
 
 // transcript collects what a log says, whether it is a -json stream or output for people.
@@ -67,13 +69,13 @@ func countChanges(changes []Change) changeCounts {
 	var counts changeCounts
 	for _, change := range changes {
 		switch change.Action {
-		case Create:
+		case splitter.Create:
 			counts.Add++
-		case Update:
+		case splitter.Update:
 			counts.Change++
-		case Delete:
+		case splitter.Delete:
 			counts.Remove++
-		case Replace:
+		case splitter.Replace:
 			counts.Add++
 			counts.Remove++
 		}
@@ -144,7 +146,7 @@ func (t *transcript) addChange(change Change, tainted bool) {
 		return
 	}
 
-	if change.Action == Create || change.Action == Read {
+	if change.Action == splitter.Create || change.Action == splitter.Read {
 		// If an object was refreshed and is now to be created, it no longer exists.
 		if object, ok := t.objects[change.Address]; ok {
 			object.gone = true
@@ -242,7 +244,7 @@ func (t *transcript) markDeposedDeletes() {
 	deletes := map[Address]int{}
 	currentHasChange := map[Address]bool{}
 	for _, change := range t.changes {
-		if change.Action == Delete {
+		if change.Action == splitter.Delete {
 			deletes[change.Address]++
 		} else {
 			currentHasChange[change.Address] = true
@@ -250,7 +252,7 @@ func (t *transcript) markDeposedDeletes() {
 	}
 
 	for i, change := range t.changes {
-		if change.Action != Delete {
+		if change.Action != splitter.Delete {
 			continue
 		}
 

@@ -460,7 +460,7 @@ func (program) LongestPause() int           { return int(splitter.LongestPause.S
 func (program) LongTargets() int            { return cli.LongTargets }
 func (program) TerragruntArguments() string { return strings.Join(cli.TerragruntArguments, " ") }
 func (program) RecordsDir() string          { return splitter.StepRecordDir }
-func (program) StepEffects() string         { return alternatives(splitter.StepEffects) }
+func (program) StepActions() string         { return alternatives(splitter.StepActions) }
 func (program) ExportLine() string          { return splitter.ExportLine.String() }
 func (program) ReservedNames() string       { return splitter.ReservedNames.String() }
 

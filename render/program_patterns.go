@@ -35,26 +35,26 @@ type reviewRules struct {
 	Reviewed []string
 	// ReviewedAsText is a list of the same form with plain lines. Only a large stage plan has one.
 	ReviewedAsText []string
-	Harmless       harmlessEffects
+	Harmless       harmlessActions
 }
 
-// harmlessEffects match the effects that do not stop a run, although they are not listed.
-type harmlessEffects struct {
+// harmlessActions match the actions that do not stop a run, although they are not listed.
+type harmlessActions struct {
 	Attended string
 	// Targeted and Last are for a stage of a run with nobody to ask.
 	Targeted string
 	Last     string
 }
 
-var allEffects = []splitter.Effect{
-	splitter.EffectCreate, splitter.EffectUpdate, splitter.EffectReplace, splitter.EffectDelete,
-	splitter.EffectForget, splitter.EffectImport, splitter.EffectMove, splitter.EffectTainted, splitter.EffectDeposed,
+var allActions = []splitter.Action{
+	splitter.Create, splitter.Update, splitter.Replace, splitter.Delete,
+	splitter.Forget, splitter.Import, splitter.Move, splitter.ReplaceTainted, splitter.DeleteDeposed,
 }
 
 func newReviewRules(plan *splitter.Plan) reviewRules {
 	unattended := plan.Basis.UnattendedMode()
 	lastIsTargeted := len(plan.Stages[len(plan.Stages)-1].Targets) > 0
-	rules := reviewRules{Harmless: harmlessEffects{
+	rules := reviewRules{Harmless: harmlessActions{
 		Attended: harmlessPattern(splitter.Attended, true),
 		Targeted: harmlessPattern(unattended, true),
 		Last:     harmlessPattern(unattended, lastIsTargeted),
@@ -64,14 +64,14 @@ func newReviewRules(plan *splitter.Plan) reviewRules {
 	patterns := map[int][]string{}
 	texts := map[int][]string{}
 	for _, entry := range entries {
-		for stage, effects := range effectsByFirstStage(entry) {
+		for stage, actions := range actionsByFirstStage(entry) {
 			if len(entries) <= maxPatterns || entry.HasUnknownKey() {
-				pattern := group(effects) + " " + addressPattern(addrs.Target(entry.Address), false)
+				pattern := group(actions) + " " + addressPattern(addrs.Target(entry.Address), false)
 				patterns[stage] = append(patterns[stage], pattern)
 				continue
 			}
-			for _, effect := range effects {
-				texts[stage] = append(texts[stage], string(effect)+" "+entry.Address.String())
+			for _, action := range actions {
+				texts[stage] = append(texts[stage], string(action)+" "+entry.Address.String())
 			}
 		}
 	}
@@ -83,15 +83,15 @@ func newReviewRules(plan *splitter.Plan) reviewRules {
 	return rules
 }
 
-// effectsByFirstStage returns the effects that an entry covers, by the first stage in which it does.
-func effectsByFirstStage(entry splitter.ReviewEntry) map[int][]splitter.Effect {
-	effects := map[int][]splitter.Effect{}
-	for _, effect := range allEffects {
-		if first, covers := entry.FirstStage(effect); covers {
-			effects[first] = append(effects[first], effect)
+// actionsByFirstStage returns the actions that an entry covers, by the first stage in which it does.
+func actionsByFirstStage(entry splitter.ReviewEntry) map[int][]splitter.Action {
+	actions := map[int][]splitter.Action{}
+	for _, action := range allActions {
+		if first, covers := entry.FirstStage(action); covers {
+			actions[first] = append(actions[first], action)
 		}
 	}
-	return effects
+	return actions
 }
 
 // inSections lists the lines of each stage under a heading, at which the shell cuts the list off.
@@ -104,10 +104,10 @@ func inSections(byStage map[int][]string, stages int) []string {
 	return lines
 }
 
-// harmlessPattern matches the effects that may go unlisted. It is empty if there are none.
+// harmlessPattern matches the actions that may go unlisted. It is empty if there are none.
 func harmlessPattern(mode splitter.ReviewMode, targeted bool) string {
-	return alternatives(lists.Filter(allEffects, func(effect splitter.Effect) bool {
-		return mode.Unlisted(effect, targeted) != splitter.Refuse
+	return alternatives(lists.Filter(allActions, func(action splitter.Action) bool {
+		return mode.Unlisted(action, targeted) != splitter.Refuse
 	}))
 }
 
@@ -139,7 +139,7 @@ type programStep struct {
 	Lines         []string
 	AfterPattern  string
 	BeforePattern string
-	// DueOn and DueAgainOn match the effects on "before" that make the step due:
+	// DueOn and DueAgainOn match the actions on "before" that make the step due:
 	// in a checkout that has no record of it, and in one where it has succeeded.
 	DueOn      string
 	DueAgainOn string
@@ -154,8 +154,8 @@ func programSteps(plan *splitter.Plan) []programStep {
 			Lines:         strings.Split(strings.TrimRight(step.Text, "\n"), "\n"),
 			AfterPattern:  hintPattern(step.After),
 			BeforePattern: hintPattern(step.Before),
-			DueOn:         alternatives(step.DueEffects(splitter.StepUnrecorded)),
-			DueAgainOn:    alternatives(step.DueEffects(splitter.StepSucceeded)),
+			DueOn:         alternatives(step.DueActions(splitter.StepUnrecorded)),
+			DueAgainOn:    alternatives(step.DueActions(splitter.StepSucceeded)),
 		})
 	}
 	return steps
@@ -304,12 +304,12 @@ func errorPatterns(texts []string) []string {
 	return patterns
 }
 
-// group returns the pattern that matches any of these effects, as a part of a longer one.
-func group(effects []splitter.Effect) string {
-	if len(effects) == 1 {
-		return string(effects[0])
+// group returns the pattern that matches any of these actions, as a part of a longer one.
+func group(actions []splitter.Action) string {
+	if len(actions) == 1 {
+		return string(actions[0])
 	}
-	return "(" + alternatives(effects) + ")"
+	return "(" + alternatives(actions) + ")"
 }
 
 // alternatives returns the pattern that matches any of these patterns.

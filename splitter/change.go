@@ -23,28 +23,55 @@ type Change struct {
 	ForgetsOld bool `json:"forgets_old,omitempty"`
 }
 
-// Action is a kind of change.
+// Action is a kind of change. Real plans, the forecast and stage plans all use this type.
 type Action string
 
 // The kinds of change.
 const (
+	// NoOp is the zero value, so that an instance with no action is unchanged.
 	NoOp    Action = ""
 	Create  Action = "create"
 	Update  Action = "update"
 	Replace Action = "replace"
 	Delete  Action = "delete"
 	// Read is a data source that is deferred to the apply.
-	Read   Action = "read"
+	Read Action = "read"
+	// Import imports an object, and Move gives one a new address.
 	Import Action = "import"
 	Move   Action = "move"
+	// Forget removes an object from the state, and does not delete it.
 	Forget Action = "forget"
 	// Undecided is an existing instance that may be kept, changed, replaced
 	// or deleted: which of these depends on the result of an earlier stage.
 	Undecided Action = "undecided"
 )
 
+// These two actions clean up after a failed apply, which a review covers differently from
+// other deletes. Only a [PlannedChange] has them. A stage plan lists a Replace or a Delete,
+// and gives the reason in [Change.Because].
+const (
+	// ReplaceTainted replaces an instance whose creation failed.
+	ReplaceTainted Action = "tainted"
+	// DeleteDeposed deletes the old object that a replacement left behind.
+	DeleteDeposed Action = "deposed"
+)
+
+// String returns the name of the action, which is "no-op" for NoOp.
+func (a Action) String() string {
+	if a == NoOp {
+		return "no-op"
+	}
+
+	return string(a)
+}
+
 // Destroys reports whether the action is sure to delete an object.
-func (a Action) Destroys() bool { return a == Delete || a == Replace }
+func (a Action) Destroys() bool {
+	return a == Delete || a == Replace || a == ReplaceTainted || a == DeleteDeposed
+}
+
+// Removes reports whether the action is sure to delete an object, or to remove it from the state.
+func (a Action) Removes() bool { return a.Destroys() || a == Forget }
 
 // ActionReason says why an object is replaced or deleted.
 type ActionReason string

@@ -174,14 +174,14 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 		},
 		"a move behind a barrier is recorded first": {
 			build: func(b *graphBuilder) {
-				b.AllowRefreshOnlyStage()
+				b.AllowsRefreshOnlyStage = true
 				b.usedBehindBarrier(updated, splitter.Instance{Action: splitter.Move, MovedFrom: b.address("t.old")})
 			},
 			want: []string{"refresh_only[t.old t.user]: move t.user", "[t.used]: update t.used", "[]: "},
 		},
 		"so is any move before a destroy stage": {
 			build: func(b *graphBuilder) {
-				b.AllowRefreshOnlyStage()
+				b.AllowsRefreshOnlyStage = true
 				b.usedBehindBarrier(replaced, replaced)
 				b.add("t.new", splitter.Instance{Action: splitter.Move, MovedFrom: b.address("t.old")})
 			},
@@ -194,7 +194,7 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 		},
 		"the user of a renamed dependent is refreshed, so that a destroy stage knows their order": {
 			build: func(b *graphBuilder) {
-				b.AllowRefreshOnlyStage()
+				b.AllowsRefreshOnlyStage = true
 				b.usedBehindBarrier(replaced, splitter.Instance{Action: splitter.Replace, MovedFrom: b.address("t.old")})
 				b.add("t.server", replaced)
 				b.depends("t.server", "t.user")

@@ -14,7 +14,7 @@ func ExampleSplit() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		block = g.AddBlock(address, splitter.Location{})
+		block = g.AddBlock(splitter.Block{Address: address})
 		return block, g.AddInstance(block, splitter.Instance{Address: address, Action: splitter.Create})
 	}
 	namespace, _ := create("kubernetes_namespace_v1.balancer")

@@ -23,6 +23,10 @@ const noNode Node = -1
 
 // Graph is the input of Split. The zero value is an empty graph.
 type Graph struct {
+	// AllowsRefreshOnlyStage lets Split record the pending moves in a stage of their own, where
+	// the first ordinary stage cannot do so, or not without harm.
+	AllowsRefreshOnlyStage bool
+
 	nodes  []node
 	blocks map[addrs.Block]Node
 
@@ -32,9 +36,6 @@ type Graph struct {
 
 	// storedUsers lists, for each block, the instances that depend on it in the state.
 	storedUsers map[Node][]Node
-
-	// allowsRefreshOnly is set by AllowRefreshOnlyStage.
-	allowsRefreshOnly bool
 
 	barriers  []Barrier
 	ties      []Tie
@@ -72,12 +73,23 @@ type node struct {
 	// These fields are set for blocks.
 	blockAddress        addrs.Block
 	instances           []Node
-	appliesDependencies bool // See Graph.ApplyDependenciesOf.
-	providesKeys        bool // See Graph.TakeKeysFrom.
+	appliesDependencies bool // See Block.AppliesDependencies.
+	providesKeys        bool // See Graph.AddKeySource.
 
 	// These fields are set for instances.
 	block Node
 	Instance
+}
+
+// Block is a resource block.
+type Block struct {
+	// Address is that of any instance of the block. Its keys are ignored.
+	Address Address
+	At      Location
+	// AppliesDependencies is set if any target in the block makes Terraform apply the block's
+	// dependencies, in every module instance, even if the target itself is unchanged or deleted.
+	// Whether that is so depends on the version of Terraform.
+	AppliesDependencies bool
 }
 
 // Instance is one instance of a resource block, with its pending change.
@@ -207,21 +219,26 @@ func (g *Graph) AddValue(name string, at Location) Node {
 	return g.addNode(node{kind: valueNode, name: name, location: at})
 }
 
-// AddBlock adds the resource block of an address, whose keys are ignored. If the
-// graph already has the block, AddBlock returns the existing node.
-func (g *Graph) AddBlock(address Address, at Location) Node {
-	blockAddress := address.Block()
+// AddBlock adds a resource block. If the graph already has it, AddBlock returns the existing node.
+func (g *Graph) AddBlock(block Block) Node {
+	blockAddress := block.Address.Block()
 	if existing, ok := g.blocks[blockAddress]; ok {
 		return existing
 	}
 
-	block := g.addNode(node{kind: blockNode, name: blockAddress.String(), location: at, blockAddress: blockAddress})
+	added := g.addNode(node{
+		kind:                blockNode,
+		name:                blockAddress.String(),
+		location:            block.At,
+		blockAddress:        blockAddress,
+		appliesDependencies: block.AppliesDependencies,
+	})
 	if g.blocks == nil {
 		g.blocks = map[addrs.Block]Node{}
 	}
-	g.blocks[blockAddress] = block
+	g.blocks[blockAddress] = added
 
-	return block
+	return added
 }
 
 // AddInstance adds an instance to a block.
@@ -286,15 +303,8 @@ func (g *Graph) AddOutput(output Output) {
 	g.outputs = append(g.outputs, output)
 }
 
-// ApplyDependenciesOf records that any target in a block makes Terraform apply the
-// block's dependencies, in every module instance, even if the target itself is
-// unchanged or deleted. Whether that is so depends on the version of Terraform.
-func (g *Graph) ApplyDependenciesOf(block Node) {
-	g.nodes[block].appliesDependencies = true
-}
-
-// TakeKeysFrom records that some count or for_each refers to a block.
-func (g *Graph) TakeKeysFrom(block Node) {
+// AddKeySource records that some count or for_each refers to a block.
+func (g *Graph) AddKeySource(block Node) {
 	g.nodes[block].providesKeys = true
 }
 
@@ -310,12 +320,6 @@ func (g *Graph) AddStoredDependency(instance Node, dependency addrs.Block) {
 		g.storedUsers = map[Node][]Node{}
 	}
 	g.storedUsers[block] = append(g.storedUsers[block], instance)
-}
-
-// AllowRefreshOnlyStage lets Split record the pending moves in a stage of their own, where
-// the first ordinary stage cannot do so, or not without harm.
-func (g *Graph) AllowRefreshOnlyStage() {
-	g.allowsRefreshOnly = true
 }
 
 // Action returns the action of an instance, and NoOp for any other node.

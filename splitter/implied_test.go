@@ -30,8 +30,8 @@ func TestTargetThatAnotherImplies(t *testing.T) {
 	}{
 		"behind a delete, on any engine": {behindADelete, "t.used t.user"},
 		"behind a delete, on an engine that keeps the block": {func(b *graphBuilder) {
+			b.AddBlock(splitter.Block{Address: b.address("t.user"), AppliesDependencies: true})
 			behindADelete(b)
-			b.ApplyDependenciesOf(b.block("t.user"))
 		}, "t.user"},
 		"the key that is referred to": {byKey("[0]"), "t.user"},
 		"the sibling of that key":     {byKey("[1]"), "t.used t.user"},
@@ -79,7 +79,7 @@ func TestNewModuleInstanceThatNothingNeeds(t *testing.T) {
 		stays bool
 	}{
 		"is left for later":         {func(*graphBuilder) {}, false},
-		"stays where it gives keys": {func(b *graphBuilder) { b.TakeKeysFrom(b.block(used)) }, true},
+		"stays where it gives keys": {func(b *graphBuilder) { b.AddKeySource(b.block(used)) }, true},
 		"stays where it is not all new": {func(b *graphBuilder) {
 			b.add(`module.m["b"].t.user`, splitter.Instance{})
 		}, true},

@@ -94,7 +94,7 @@ func (m *model) graph() *Graph {
 	var blocks, instances []Node
 	for i, instance := range m.instances {
 		if m.blockOf[i] == len(blocks) {
-			blocks = append(blocks, g.AddBlock(instance.Address, Location{}))
+			blocks = append(blocks, g.AddBlock(Block{Address: instance.Address}))
 		}
 		instances = append(instances, g.AddInstance(blocks[m.blockOf[i]], instance))
 	}

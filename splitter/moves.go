@@ -92,7 +92,7 @@ type refresh struct {
 // are none, or if its plan would fail.
 func (g *Graph) planRefresh() (refresh, bool) {
 	moves := g.pendingMoves()
-	if !g.allowsRefreshOnly || len(moves) == 0 || !g.canRefresh(moves) {
+	if !g.AllowsRefreshOnlyStage || len(moves) == 0 || !g.canRefresh(moves) {
 		return refresh{}, false
 	}
 

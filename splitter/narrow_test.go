@@ -27,7 +27,7 @@ func newGraphOfCreates(t *testing.T, addresses ...string) *graphOfCreates {
 			t.Fatal(err)
 		}
 
-		g.blocks[text] = g.AddBlock(address, splitter.Location{})
+		g.blocks[text] = g.AddBlock(splitter.Block{Address: address})
 		g.instances[text] = g.AddInstance(g.blocks[text], splitter.Instance{Address: address, Action: splitter.Create})
 	}
 

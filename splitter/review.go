@@ -7,61 +7,34 @@ import (
 	"tfsplit/internal/terraform/addrs"
 )
 
-// Effect is what a real plan does to a managed resource instance. It is more
-// precise than an Action, because it sets apart the cleanup after a failed
-// apply. Reading a data source is not an effect.
-type Effect string
-
-// The effects.
-const (
-	EffectCreate  Effect = "create"
-	EffectUpdate  Effect = "update"
-	EffectReplace Effect = "replace"
-	EffectDelete  Effect = "delete"
-	EffectForget  Effect = "forget"
-	// EffectImport imports an object and leaves it as it is. An import that
-	// also changes the object has the effect of that change.
-	EffectImport Effect = "import"
-	// EffectMove gives an object a new address and leaves it as it is.
-	EffectMove Effect = "move"
-	// EffectTainted replaces an instance whose creation failed.
-	EffectTainted Effect = "tainted"
-	// EffectDeposed deletes the old object that a replacement left behind.
-	EffectDeposed Effect = "deposed"
-)
-
-// Removes reports whether the effect deletes an object, or removes it from the state.
-func (e Effect) Removes() bool {
-	return e != EffectCreate && e != EffectUpdate && e != EffectImport && e != EffectMove
-}
-
-// CoveredBy gives, for each effect, the actions in a stage plan that count as
-// its review.
+// CoveredBy gives, for each action in a real plan, the actions in a stage plan that
+// count as its review.
 //
 // A run must be able to continue after a failed apply. So whatever a failure
 // leaves tainted, deposed or half replaced is covered by the action that failed.
-var CoveredBy = map[Effect][]Action{
-	EffectCreate:  {Create, Replace, Undecided},
-	EffectUpdate:  {Update, Replace, Undecided, Import},
-	EffectReplace: {Replace, Undecided},
-	EffectDelete:  {Delete},
-	EffectForget:  {Forget, Delete},
-	EffectImport:  {Import, Create, Update, Replace, Undecided},
-	EffectMove:    {Move, Import, Update, Replace, Undecided},
-	EffectTainted: {Create, Replace, Undecided},
-	EffectDeposed: {Create, Replace, Undecided, Delete},
+var CoveredBy = map[Action][]Action{
+	Create:         {Create, Replace, Undecided},
+	Update:         {Update, Replace, Undecided, Import},
+	Replace:        {Replace, Undecided},
+	Delete:         {Delete},
+	Forget:         {Forget, Delete},
+	Import:         {Import, Create, Update, Replace, Undecided},
+	Move:           {Move, Import, Update, Replace, Undecided},
+	ReplaceTainted: {Create, Replace, Undecided},
+	DeleteDeposed:  {Create, Replace, Undecided, Delete},
 }
 
-// PlannedChange is one change in a real plan.
+// PlannedChange is one change to a managed resource instance in a real plan.
 type PlannedChange struct {
-	Effect  Effect
+	// Action is Import or Move only if the object is otherwise left as it is.
+	Action  Action
 	Address addrs.Instance
 	// Attributes names the attributes that an update changes, as a stage plan
 	// does. If it is empty, they are not compared with the review.
 	Attributes []string
 }
 
-func (c PlannedChange) String() string { return string(c.Effect) + " " + c.Address.String() }
+func (c PlannedChange) String() string { return string(c.Action) + " " + c.Address.String() }
 
 // ReviewEntry is one action that a stage plan lists.
 type ReviewEntry struct {
@@ -74,8 +47,8 @@ type ReviewEntry struct {
 	Attributes []string
 }
 
-// FirstStage returns the first stage in which the entry covers an effect. It
-// returns false if the entry does not cover the effect in any stage.
+// FirstStage returns the first stage in which the entry covers the action of a real
+// plan. It returns false if the entry does not cover that action in any stage.
 //
 // An update or a replacement must not come earlier than it is listed. Suppose b
 // has replace_triggered_by = [a]. If an earlier stage updates a and does not
@@ -83,13 +56,13 @@ type ReviewEntry struct {
 //
 // A create covers an update in a later stage, because a new object often has
 // attributes that settle only in the next plan.
-func (e ReviewEntry) FirstStage(effect Effect) (int, bool) {
+func (e ReviewEntry) FirstStage(action Action) (int, bool) {
 	switch {
-	case effect == EffectUpdate && e.Action == Create:
+	case action == Update && e.Action == Create:
 		return e.Stage + 1, true
-	case !slices.Contains(CoveredBy[effect], e.Action):
+	case !slices.Contains(CoveredBy[action], e.Action):
 		return 0, false
-	case effect == EffectUpdate || effect == EffectReplace:
+	case action == Update || action == Replace:
 		return e.Stage, true
 	default:
 		return 1, true
@@ -98,7 +71,7 @@ func (e ReviewEntry) FirstStage(effect Effect) (int, bool) {
 
 // listsAttributes reports whether the entry accounts for every attribute that a change updates.
 func (e ReviewEntry) listsAttributes(change PlannedChange) bool {
-	if change.Effect != EffectUpdate || len(e.Attributes) == 0 {
+	if change.Action != Update || len(e.Attributes) == 0 {
 		return true
 	}
 	for _, name := range change.Attributes {
@@ -194,16 +167,16 @@ func (b Basis) UnattendedMode() ReviewMode {
 	return UnattendedPlan
 }
 
-// Unlisted returns the verdict on an effect that the stage plan does not list.
+// Unlisted returns the verdict on an action that the stage plan does not list.
 // targeted is set in a stage that has targets, where an update may fire a
 // replace_triggered_by that is then lost.
-func (m ReviewMode) Unlisted(effect Effect, targeted bool) Verdict {
+func (m ReviewMode) Unlisted(action Action, targeted bool) Verdict {
 	switch {
-	case effect.Removes() || m == UnattendedPlan:
+	case action.Removes() || m == UnattendedPlan:
 		return Refuse
 	case m == Attended:
 		return PointOut
-	case m == UnattendedForecast && effect == EffectUpdate && targeted:
+	case m == UnattendedForecast && action == Update && targeted:
 		return Refuse
 	default:
 		return Accept
@@ -248,7 +221,7 @@ func (r Review) Of(address addrs.Instance) []ReviewEntry {
 // Lists reports whether the review covers a change in a stage, counted from 1.
 func (r Review) Lists(change PlannedChange, stage int) bool {
 	for _, entry := range r.Of(change.Address) {
-		first, covers := entry.FirstStage(change.Effect)
+		first, covers := entry.FirstStage(change.Action)
 		if covers && first <= stage && entry.listsAttributes(change) {
 			return true
 		}
@@ -262,7 +235,7 @@ func (r Review) Check(change PlannedChange, stage int, targeted bool, mode Revie
 	if r.Lists(change, stage) {
 		return Accept
 	}
-	return mode.Unlisted(change.Effect, targeted)
+	return mode.Unlisted(change.Action, targeted)
 }
 
 // Covers reports whether the stages are still valid with this change in them:

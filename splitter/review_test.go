@@ -8,7 +8,7 @@ import (
 	"tfsplit/splitter"
 )
 
-// plannedChange parses "EFFECT ADDRESS ATTRIBUTE...".
+// plannedChange parses "ACTION ADDRESS ATTRIBUTE...".
 func plannedChange(t *testing.T, text string) splitter.PlannedChange {
 	t.Helper()
 	words := strings.Fields(text)
@@ -16,7 +16,7 @@ func plannedChange(t *testing.T, text string) splitter.PlannedChange {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return splitter.PlannedChange{Effect: splitter.Effect(words[0]), Address: address, Attributes: words[2:]}
+	return splitter.PlannedChange{Action: splitter.Action(words[0]), Address: address, Attributes: words[2:]}
 }
 
 func TestReviewVerdicts(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	// StepEffects are the effects that count as a change to a step's "after" or "before".
-	StepEffects = []Effect{EffectCreate, EffectUpdate, EffectReplace, EffectTainted, EffectDelete}
+	// StepActions are the actions that count as a change to a step's "after" or "before".
+	StepActions = []Action{Create, Update, Replace, ReplaceTainted, Delete}
 
 	// ExportLine matches a line that a step may write to $TFSPLIT_ENV, to export a variable.
 	ExportLine = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
@@ -65,21 +65,21 @@ func (s Step) IsDue(record StepRecord, upcoming []PlannedChange) bool {
 		return true
 	}
 
-	effects := s.DueEffects(record)
+	actions := s.DueActions(record)
 	for _, change := range upcoming {
-		if slices.Contains(effects, change.Effect) && AnyMatches(s.Before, change.Address) {
+		if slices.Contains(actions, change.Action) && AnyMatches(s.Before, change.Address) {
 			return true
 		}
 	}
 	return false
 }
 
-// DueEffects returns the effects on the step's "before" that make the step due.
-func (s Step) DueEffects(record StepRecord) []Effect {
+// DueActions returns the actions on the step's "before" that make the step due.
+func (s Step) DueActions(record StepRecord) []Action {
 	if s.Due || record == StepUnrecorded && s.Kind == StepRun {
-		return StepEffects
+		return StepActions
 	}
-	return []Effect{EffectCreate, EffectTainted}
+	return []Action{Create, ReplaceTainted}
 }
 
 // ListedChanges returns the changes that the stages list, for use where no real
@@ -93,18 +93,18 @@ func ListedChanges(stages []Stage) []PlannedChange {
 				continue
 			}
 
-			effect := Effect(change.Action)
+			action := change.Action
 			switch {
 			case change.Because == Tainted:
-				effect = EffectTainted
+				action = ReplaceTainted
 			case change.Because == Deposed:
-				effect = EffectDeposed
+				action = DeleteDeposed
 			case change.Because == Lost && change.Action == Replace:
-				effect = EffectCreate
+				action = Create
 			case change.Action == Undecided:
-				effect = EffectUpdate
+				action = Update
 			}
-			changes = append(changes, PlannedChange{Effect: effect, Address: address})
+			changes = append(changes, PlannedChange{Action: action, Address: address})
 		}
 	}
 	return changes
@@ -125,7 +125,7 @@ func AnyMatches(addresses []string, instance addrs.Instance) bool {
 // addresses selects. Replacing a tainted instance counts as creating it.
 func CreatesAny(stages []Stage, addresses []string) bool {
 	for _, change := range ListedChanges(stages) {
-		creates := change.Effect == EffectCreate || change.Effect == EffectTainted
+		creates := change.Action == Create || change.Action == ReplaceTainted
 		if creates && AnyMatches(addresses, change.Address) {
 			return true
 		}

@@ -28,7 +28,7 @@ func (b *graphBuilder) add(text string, instance splitter.Instance) (block split
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	block = b.AddBlock(instance.Address, splitter.Location{})
+	block = b.AddBlock(splitter.Block{Address: instance.Address})
 	if _, ok := b.nodes[text]; !ok {
 		b.nodes[text] = b.AddInstance(block, instance)
 	}
@@ -216,7 +216,7 @@ func TestSupplierWaitsForTheDeleteThatItsTargetPlans(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				return g.AddInstance(g.AddBlock(instance.Address, splitter.Location{}), instance)
+				return g.AddInstance(g.AddBlock(splitter.Block{Address: instance.Address}), instance)
 			}
 			create := splitter.Instance{Action: splitter.Create}
 			user := add("t.user", splitter.Instance{Action: splitter.Update})

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"tfsplit/internal/terraform/addrs"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // replaceAddresses returns the addresses given to --replace, as the stage plan writes them.
@@ -40,7 +40,7 @@ func (a *Analysis) checkReplaceAddress(address addrs.Instance) error {
 			continue
 		}
 
-		if action := instance.Action(); action == planjson.NoOp || action == planjson.Update {
+		if action := instance.Action(); action == splitter.NoOp || action == splitter.Update {
 			return fmt.Errorf("--replace %s: the plan does not replace it. Make the plan with -replace too", address)
 		}
 

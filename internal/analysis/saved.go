@@ -7,6 +7,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // checkSavedPlan refuses saved output that is from another configuration, or from another kind of
@@ -26,7 +27,7 @@ func checkSavedPlan(cfg *config.Config, run *planjson.Run, destroy bool) error {
 
 func checkIsDestroyPlan(run *planjson.Run) error {
 	for _, change := range run.Changes {
-		if change.Action == planjson.Create || change.Action == planjson.Update || change.Action == planjson.Replace {
+		if change.Action == splitter.Create || change.Action == splitter.Update || change.Action == splitter.Replace {
 			return errors.New("the saved output is not from a destroy plan: it creates or updates resources\n" +
 				"Plan with -destroy, or leave --destroy out")
 		}
@@ -41,7 +42,7 @@ func checkIsWholePlan(cfg *config.Config, run *planjson.Run) error {
 	deleted := map[addrs.Instance]bool{}
 	for _, change := range run.Changes {
 		mentioned[change.Address] = true
-		if change.Action == planjson.Delete && !change.Deposed {
+		if change.Action == splitter.Delete && !change.Deposed {
 			deleted[change.Address] = true
 		}
 	}
@@ -124,7 +125,7 @@ func needsDeclaration(change planjson.Change) bool {
 	}
 
 	// An object that has left the configuration, and is already gone, is listed with nothing to do.
-	isGone := change.Action == planjson.NoOp && change.After == nil
+	isGone := change.Action == splitter.NoOp && change.After == nil
 
-	return !isGone && change.Action != planjson.Delete && change.Action != planjson.Forget
+	return !isGone && change.Action != splitter.Delete && change.Action != splitter.Forget
 }

@@ -10,6 +10,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // ResourceType describes the type of a block to the evaluator, which knows no
@@ -18,7 +19,7 @@ func ResourceType(address addrs.Resource) eval.ResourceType {
 	resource := ForResource(address)
 
 	described := eval.ResourceType{
-		ArgumentEffect: func(argument string) planjson.Action {
+		ArgumentEffect: func(argument string) splitter.Action {
 			return argumentEffect(address.Type, argument)
 		},
 		ReplacedIf:        resource.ReplacedIf,
@@ -30,7 +31,7 @@ func ResourceType(address addrs.Resource) eval.ResourceType {
 	}
 
 	if resource.Object != nil {
-		described.IdentityEffect = func(before, after planjson.Values) planjson.Action {
+		described.IdentityEffect = func(before, after planjson.Values) splitter.Action {
 			return effectOnObject(resource.Object(before), resource.Object(after))
 		}
 	}
@@ -51,10 +52,10 @@ func ResourceType(address addrs.Resource) eval.ResourceType {
 // effectOnObject returns what happens to an object on a cluster when its
 // configuration changes. An object cannot be renamed, so a different kind, group,
 // namespace or name replaces it. An empty field is one that is not known.
-func effectOnObject(before, after kubernetes.Object) planjson.Action {
-	effect := planjson.Update
+func effectOnObject(before, after kubernetes.Object) splitter.Action {
+	effect := splitter.Update
 	if before.Version != after.Version {
-		effect = eval.Undecided
+		effect = splitter.Undecided
 	}
 
 	fields := []struct{ before, after string }{
@@ -68,10 +69,10 @@ func effectOnObject(before, after kubernetes.Object) planjson.Action {
 			continue
 		}
 		if field.before != "" && field.after != "" {
-			return planjson.Replace
+			return splitter.Replace
 		}
 
-		effect = eval.Undecided
+		effect = splitter.Undecided
 	}
 
 	return effect
@@ -80,23 +81,23 @@ func effectOnObject(before, after kubernetes.Object) planjson.Action {
 // triggerArguments replace a resource in every provider that has them.
 var triggerArguments = []string{"triggers", "triggers_replace", "keepers"}
 
-// argumentEffect returns what changing an argument does to a resource, or "" if
+// argumentEffect returns what changing an argument does to a resource, or Undecided if
 // only the provider can tell.
-func argumentEffect(resourceType, argument string) planjson.Action {
+func argumentEffect(resourceType, argument string) splitter.Action {
 	resource := ForResource(addrs.Resource{Type: resourceType})
 	provider := ForProvider(ImpliedProvider(resourceType))
 
 	switch {
 	case slices.Contains(triggerArguments, argument), slices.Contains(resource.ForcesNew, argument):
-		return planjson.Replace
+		return splitter.Replace
 	case resource.InPlace != nil && !slices.Contains(resource.InPlace, argument):
-		return ""
-	case provider.Effect != "":
+		return splitter.Undecided
+	case provider.Effect != splitter.NoOp:
 		return provider.Effect
 	case argument == "tags":
-		return planjson.Update
+		return splitter.Update
 	default:
-		return ""
+		return splitter.Undecided
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tfsplit/internal/kubernetes"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 var helm = Provider{
@@ -15,7 +15,7 @@ var helm = Provider{
 	Connection:      helmConnection,
 	ClusterSettings: "kubernetes",
 	DropsUnreadable: true,
-	Effect:          planjson.Update,
+	Effect:          splitter.Update,
 	Defaults: Defaults{
 		"namespace":             kubernetes.DefaultNamespace,
 		"timeout":               "300",

@@ -2,7 +2,7 @@ package providers
 
 import (
 	"tfsplit/internal/kubernetes"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 var kubectl = Provider{
@@ -12,7 +12,7 @@ var kubectl = Provider{
 	ConnectsLate: func(settings kubernetes.Attributes) bool {
 		return kubernetes.Boolean(settings["lazy_load"], false)
 	},
-	Effect: planjson.Update,
+	Effect: splitter.Update,
 	Defaults: Defaults{"validate_schema": "true", "wait_for_rollout": "true", "field_manager": "kubectl"}.withEmpty(
 		"override_namespace", "apply_only", "delete_cascade", "force_conflicts", "force_new", "ignore_fields",
 		"sensitive_fields", "server_side_apply", "wait", "wait_for",

@@ -6,14 +6,14 @@ import (
 	"regexp"
 
 	"tfsplit/internal/kubernetes"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 var hashicorpKubernetes = Provider{
 	Type:             "kubernetes",
 	Connection:       kubernetesConnection,
 	ChecksKubeconfig: true,
-	Effect:           planjson.Update,
+	Effect:           splitter.Update,
 	Defaults: Defaults{"namespace": kubernetes.DefaultNamespace}.withEmpty(
 		"annotations", "generate_name", "binary_data", "immutable", "parameters", "mount_options", "rule",
 		"aggregation_rule", "tls", "ingress", "egress", "selector", "match_labels", "match_expressions", "port",

@@ -1,11 +1,11 @@
 package providers
 
-import "tfsplit/planjson"
+import "tfsplit/splitter"
 
 var local = Provider{
 	Type:        "local",
 	IsStateOnly: true,
-	Effect:      planjson.Replace,
+	Effect:      splitter.Replace,
 	Defaults:    Defaults{"file_permission": "0777", "directory_permission": "0777"},
 	resources:   localFiles,
 	dataSources: localFiles,

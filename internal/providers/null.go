@@ -1,10 +1,10 @@
 package providers
 
-import "tfsplit/planjson"
+import "tfsplit/splitter"
 
 var null = Provider{
 	Type:        "null",
 	IsStateOnly: true,
-	Effect:      planjson.Replace,
+	Effect:      splitter.Replace,
 	Defaults:    Defaults{},
 }

@@ -36,7 +36,7 @@ import (
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // knownProviders lists every provider that has a file in this package.
@@ -112,7 +112,7 @@ type Provider struct {
 
 	// Effect is what changing an argument usually does to the provider's
 	// resources. Leave it empty if there is no general rule.
-	Effect planjson.Action
+	Effect splitter.Action
 
 	// Defaults is set, even if it is empty, if the optional arguments of the
 	// provider's resources are known.

@@ -1,11 +1,11 @@
 package providers
 
-import "tfsplit/planjson"
+import "tfsplit/splitter"
 
 var random = Provider{
 	Type:        "random",
 	IsStateOnly: true,
-	Effect:      planjson.Replace,
+	Effect:      splitter.Replace,
 	Defaults: Defaults{
 		"length":    "2",
 		"separator": "-",

@@ -1,6 +1,6 @@
 package providers
 
-import "tfsplit/planjson"
+import "tfsplit/splitter"
 
 // TerraformData is Terraform's own resource type, whose whole schema is known.
 const TerraformData = "terraform_data"
@@ -8,6 +8,6 @@ const TerraformData = "terraform_data"
 var terraform = Provider{
 	Type:        "terraform",
 	IsStateOnly: true,
-	Effect:      planjson.Update,
+	Effect:      splitter.Update,
 	Defaults:    Defaults{},
 }

@@ -45,9 +45,12 @@ func plans(target string, changes ...string) call {
 		words := strings.Fields(text)
 
 		change := planjson.Change{
-			Action:  planjson.Action(words[0]),
+			Action:  splitter.Action(words[0]),
 			Address: instance(words[1]),
 			After:   planjson.Values{},
+		}
+		if words[0] == splitter.NoOp.String() {
+			change.Action = splitter.NoOp
 		}
 		for _, attribute := range words[2:] {
 			change.After[attribute] = true

@@ -76,7 +76,7 @@ func (h *history) recordStage(stage splitter.Stage) {
 
 func (h *history) recordCreates(changes []splitter.PlannedChange) {
 	for _, change := range changes {
-		if change.Effect == splitter.EffectCreate {
+		if change.Action == splitter.Create {
 			h.created[change.Address] = true
 		}
 	}

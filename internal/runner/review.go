@@ -74,8 +74,8 @@ func (r *runner) checkStage(ctx context.Context, stage splitter.Stage, plan *cli
 // compareWithReview describes the changes that must stop the run, and those that are only to be pointed out.
 func (r *runner) compareWithReview(changes []planjson.Change, stage int, targeted bool) (refused, unlisted []string) {
 	for _, change := range changes {
-		planned, hasEffect := plannedChange(change)
-		if !hasEffect {
+		planned, isChange := plannedChange(change)
+		if !isChange {
 			continue
 		}
 
@@ -85,7 +85,7 @@ func (r *runner) compareWithReview(changes []planjson.Change, stage int, targete
 		}
 
 		description := planned.String()
-		if r.opts.Saved != nil && planned.Effect == splitter.EffectUpdate {
+		if r.opts.Saved != nil && planned.Action == splitter.Update {
 			planned.Attributes = r.analyzer.UpdatedAttributes(change)
 		}
 		if len(planned.Attributes) > 0 {
@@ -226,29 +226,28 @@ func (r *runner) pointOut(unlisted []string) {
 	}
 }
 
-// plannedChange returns the effect of a change on a managed resource instance, and false if it has none.
+// plannedChange returns what a change does to a managed resource instance, and false if it does nothing.
 func plannedChange(change planjson.Change) (splitter.PlannedChange, bool) {
 	action := actionOf(change)
 	if change.Address.Resource.Mode != addrs.Managed || action == splitter.NoOp || action == splitter.Read {
 		return splitter.PlannedChange{}, false
 	}
 
-	effect := splitter.Effect(action)
 	switch {
 	case change.Deposed:
-		effect = splitter.EffectDeposed
+		action = splitter.DeleteDeposed
 	case change.Reason == tfjson.ActionReasonReplaceBecauseTainted:
-		effect = splitter.EffectTainted
+		action = splitter.ReplaceTainted
 	}
 
-	return splitter.PlannedChange{Effect: effect, Address: change.Address}, true
+	return splitter.PlannedChange{Action: action, Address: change.Address}, true
 }
 
 // plannedChanges returns what a plan does to managed resource instances.
 func plannedChanges(run *planjson.Run) []splitter.PlannedChange {
 	var changes []splitter.PlannedChange
 	for _, change := range run.Changes {
-		if planned, hasEffect := plannedChange(change); hasEffect {
+		if planned, isChange := plannedChange(change); isChange {
 			changes = append(changes, planned)
 		}
 	}
@@ -258,8 +257,8 @@ func plannedChanges(run *planjson.Run) []splitter.PlannedChange {
 
 func actionOf(change planjson.Change) splitter.Action {
 	switch {
-	case change.Action != planjson.NoOp:
-		return splitter.Action(change.Action)
+	case change.Action != splitter.NoOp:
+		return change.Action
 	case change.Importing:
 		return splitter.Import
 	case !change.MovedFrom.IsZero():

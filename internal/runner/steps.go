@@ -115,7 +115,7 @@ func (r *runner) upcomingChangesByState(ctx context.Context) ([]splitter.Planned
 
 	for _, object := range state {
 		if object.Tainted {
-			changes = append(changes, splitter.PlannedChange{Effect: splitter.EffectTainted, Address: object.Address})
+			changes = append(changes, splitter.PlannedChange{Action: splitter.ReplaceTainted, Address: object.Address})
 		}
 
 		for _, entry := range r.review.Of(object.Address) {
@@ -124,7 +124,7 @@ func (r *runner) upcomingChangesByState(ctx context.Context) ([]splitter.Planned
 	}
 
 	for _, change := range splitter.ListedChanges(r.remaining) {
-		if change.Effect != splitter.EffectCreate || !exists[change.Address] {
+		if change.Action != splitter.Create || !exists[change.Address] {
 			changes = append(changes, change)
 		}
 	}
@@ -169,7 +169,7 @@ func (r *runner) keepExportingStepsDue() error {
 // changesAny reports whether one of the changes affects one of a step's addresses.
 func changesAny(changes []splitter.PlannedChange, addresses []string) bool {
 	return slices.ContainsFunc(changes, func(change splitter.PlannedChange) bool {
-		return slices.Contains(splitter.StepEffects, change.Effect) && splitter.AnyMatches(addresses, change.Address)
+		return slices.Contains(splitter.StepActions, change.Action) && splitter.AnyMatches(addresses, change.Address)
 	})
 }
 

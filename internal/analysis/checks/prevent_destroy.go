@@ -8,8 +8,7 @@ import (
 	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
-	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // HasPreventDestroy reports whether a block has prevent_destroy = true. A value that is not a constant
@@ -52,13 +51,13 @@ func (r *Protections) checkPreventDestroy(node *config.Node, skipped Skipped) {
 		// A log alone does not say whether a skipped instance exists.
 		action := instance.Action()
 		if !instance.Exists() {
-			action = eval.Undecided
+			action = splitter.Undecided
 		}
 
-		if action == planjson.Delete || action == planjson.Replace {
+		if action == splitter.Delete || action == splitter.Replace {
 			destroyed = append(destroyed, instance.Address)
 		}
-		if action == eval.Undecided && !skipped.isKept(instance) {
+		if action == splitter.Undecided && !skipped.isKept(instance) {
 			undecided = append(undecided, instance.Address)
 		}
 	}

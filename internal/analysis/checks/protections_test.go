@@ -10,6 +10,7 @@ import (
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestReportedProtections(t *testing.T) {
@@ -53,7 +54,7 @@ resource "terraform_data" "a" {
 		}},
 		Changes: []planjson.Change{{
 			Address:      seed,
-			Action:       planjson.Create,
+			Action:       splitter.Create,
 			After:        planjson.Values{},
 			AfterUnknown: planjson.Values{"id": true},
 		}},

@@ -6,7 +6,6 @@ import (
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -90,7 +89,7 @@ func (t *tracer) describeSupplier(findings []finding) (detail, remedy string) {
 	case first.Kind == splitter.BarrierRead:
 		return supplier + " creates something that is looked up or imported during the plan", ""
 
-	case first.Kind == splitter.BarrierUnknown && first.supplier.Action() == planjson.Update:
+	case first.Kind == splitter.BarrierUnknown && first.supplier.Action() == splitter.Update:
 		return supplier + " is updated, and has a value that the plan needs only afterwards", ""
 
 	case first.Kind == splitter.BarrierHandover:
@@ -103,7 +102,7 @@ func (t *tracer) describeSupplier(findings []finding) (detail, remedy string) {
 
 // handoverRemedy says how to keep the object. A moved block can do so only within one type of resource.
 func handoverRemedy(b barrier) string {
-	isRename := b.supplier.Action() == planjson.Delete && b.consumer != nil &&
+	isRename := b.supplier.Action() == splitter.Delete && b.consumer != nil &&
 		b.consumer.Resource.Type == b.supplier.Address.Resource.Type
 	if isRename {
 		return fmt.Sprintf("keep the object, with a moved block that has from = %s and to = %s.",

@@ -7,7 +7,6 @@ import (
 
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -162,7 +161,7 @@ func (t *tracer) unknownValueRemedy(b barrier) string {
 }
 
 func getsNewObject(instance *eval.Instance) bool {
-	return instance.Action() == planjson.Create || instance.Action() == planjson.Replace
+	return instance.Action() == splitter.Create || instance.Action() == splitter.Replace
 }
 
 // traceDeferredRead finds what makes Terraform read a data source only during apply, while the supplier

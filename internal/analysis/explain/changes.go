@@ -58,7 +58,7 @@ func describeChange(change *splitter.Change, instance *eval.Instance) {
 	}
 
 	switch {
-	case instance.HasDeposedObject && instance.Action() == planjson.NoOp:
+	case instance.HasDeposedObject && instance.Action() == splitter.NoOp:
 		change.Because = splitter.Deposed
 	case instance.Node == nil:
 		change.Because = splitter.BlockRemoved

@@ -10,7 +10,6 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -40,7 +39,7 @@ func Plan(plan *splitter.Plan, from Sources) {
 		for i, change := range stage.Changes {
 			// The create that follows a destroy stage needs no reason.
 			instance := from.instance(change.Address)
-			if instance == nil || (change.Action == splitter.Create && instance.Action() == planjson.Replace) {
+			if instance == nil || (change.Action == splitter.Create && instance.Action() == splitter.Replace) {
 				continue
 			}
 

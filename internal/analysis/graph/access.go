@@ -11,7 +11,7 @@ import (
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // Accesses returns what the stages do to existing objects on clusters, for the safety checks. It includes the
@@ -67,7 +67,7 @@ func accessOf(m *model.Model, instance *eval.Instance, isUnknown func(*model.Pro
 		Address:  instance.Address.String(),
 		At:       model.InstanceLocation(instance),
 		Provider: providers.ImpliedProvider(instance.Address.Resource.Type),
-		Deletes:  instance.Action() == planjson.Delete || instance.Action() == planjson.Replace,
+		Deletes:  instance.Action() == splitter.Delete || instance.Action() == splitter.Replace,
 	}
 
 	provider := m.ProviderBlockOf(instance)

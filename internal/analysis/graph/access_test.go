@@ -7,6 +7,7 @@ import (
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestEveryProviderOfClustersIsChecked(t *testing.T) {
@@ -21,7 +22,7 @@ func TestEveryProviderOfClustersIsChecked(t *testing.T) {
 
 	for resourceType, want := range isRefused {
 		address := addrs.Instance{Resource: addrs.Resource{Type: resourceType, Name: "gone"}}
-		plan := &planjson.Run{HasValues: true, Changes: []planjson.Change{{Address: address, Action: planjson.Delete}}}
+		plan := &planjson.Run{HasValues: true, Changes: []planjson.Change{{Address: address, Action: splitter.Delete}}}
 
 		accesses, err := PlannedAccesses(ruletest.Case{Source: `locals {}`, Plan: plan}.Input(t))
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestWhatIsOnAReplacedServerIsLost(t *testing.T) {
@@ -37,12 +38,12 @@ resource "postgresql_role" "main" {}
 				values := planjson.Values{"id": "1", "identifier": "db"}
 				change := planjson.Change{
 					Address: instance(resourceType),
-					Action:  planjson.NoOp,
+					Action:  splitter.NoOp,
 					Before:  values,
 					After:   values,
 				}
 				if resourceType == test.replaced {
-					change.Action = planjson.Replace
+					change.Action = splitter.Replace
 					change.After = planjson.Values{"identifier": "db"}
 					change.AfterUnknown = planjson.Values{"id": true}
 				}
@@ -61,7 +62,7 @@ resource "postgresql_role" "main" {}
 			if role.IsLost() != test.isLost {
 				t.Errorf("lost: got %t, want %t", role.IsLost(), test.isLost)
 			}
-			if test.isLost && (role.Action() != planjson.Create || len(result.Blocked()) == 0) {
+			if test.isLost && (role.Action() != splitter.Create || len(result.Blocked()) == 0) {
 				t.Errorf("the role is not created in a later stage: %s, behind %v", role.Action(), result.Blocked())
 			}
 		})

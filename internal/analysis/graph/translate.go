@@ -45,7 +45,7 @@ func translateApply(m *model.Model, findings *resolve.Findings) *translation {
 	t.addTies()
 	t.addOutputs()
 	t.addUsesInState()
-	t.graph.AllowRefreshOnlyStage()
+	t.graph.AllowsRefreshOnlyStage = true
 	return t
 }
 
@@ -79,7 +79,7 @@ func (t *translation) addConfiguration() {
 		if node.Kind == config.Resource || node.Kind == config.Call {
 			_, repetition := node.Repetition()
 			for _, source := range node.Module.References(repetition) {
-				t.graph.TakeKeysFrom(t.configNodes[source.ID])
+				t.graph.AddKeySource(t.configNodes[source.ID])
 			}
 		}
 
@@ -101,13 +101,13 @@ func (t *translation) addConfiguration() {
 }
 
 func (t *translation) addBlock(node *config.Node, appliesDependencies bool) {
-	block := t.graph.AddBlock(blockAddress(node), model.Location(node.Range))
+	block := t.graph.AddBlock(splitter.Block{
+		Address:             blockAddress(node),
+		At:                  model.Location(node.Range),
+		AppliesDependencies: appliesDependencies,
+	})
 	t.configNodes[node.ID] = block
 	t.addInstances(block, t.model.InstancesOf(node))
-
-	if appliesDependencies {
-		t.graph.ApplyDependenciesOf(block)
-	}
 }
 
 func blockAddress(block *config.Node) splitter.Address {
@@ -118,7 +118,7 @@ func blockAddress(block *config.Node) splitter.Address {
 func (t *translation) addOrphans() {
 	for _, orphans := range t.model.Forecast().Orphans() {
 		address := orphans[0].Address
-		block := t.graph.AddBlock(address, splitter.Location{})
+		block := t.graph.AddBlock(splitter.Block{Address: address})
 		t.addInstances(block, orphans)
 		if !t.isStaged() {
 			continue
@@ -148,7 +148,7 @@ func (t *translation) addMovedDataSources() {
 			continue
 		}
 
-		block := t.graph.AddBlock(address, splitter.Location{})
+		block := t.graph.AddBlock(splitter.Block{Address: address})
 		t.graph.AddInstance(block, splitter.Instance{Address: address, MovedFrom: movedFrom[address]})
 	}
 }
@@ -230,16 +230,14 @@ func (t *translation) addUsesInState() {
 func actionOf(instance *eval.Instance) splitter.Action {
 	action := instance.Action()
 	switch {
-	case action == planjson.NoOp && instance.HasDeposedObject:
+	case action == splitter.NoOp && instance.HasDeposedObject:
 		return splitter.Delete
-	case action == planjson.NoOp && instance.Change != nil && instance.Change.Importing:
+	case action == splitter.NoOp && instance.Change != nil && instance.Change.Importing:
 		return splitter.Import
-	case action == planjson.Create && instance.Change == nil && len(instance.Node.Imports) > 0:
+	case action == splitter.Create && instance.Change == nil && len(instance.Node.Imports) > 0:
 		return splitter.Import
-	case action == planjson.NoOp:
-		return splitter.NoOp
 	default:
-		return splitter.Action(action)
+		return action
 	}
 }
 
@@ -271,11 +269,11 @@ func (t *translation) addDeletes(destroyPlan *planjson.Run) map[addrs.Block]spli
 		}
 
 		deleted := splitter.Instance{Address: change.Address, Action: splitter.Delete, MovedFrom: change.MovedFrom}
-		if change.Action == planjson.Forget {
+		if change.Action == splitter.Forget {
 			deleted.Action = splitter.Forget
 		}
 
-		block := t.graph.AddBlock(change.Address, model.InstanceLocation(instance))
+		block := t.graph.AddBlock(splitter.Block{Address: change.Address, At: model.InstanceLocation(instance)})
 		blocks[change.Address.Block()] = block
 		t.instanceNodes[instance] = t.graph.AddInstance(block, deleted)
 	}

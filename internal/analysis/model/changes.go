@@ -6,17 +6,17 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // IsNew reports whether applying an instance makes a new object, by a create or a replacement.
 func IsNew(instance *eval.Instance) bool {
-	return instance.Action() == planjson.Create || instance.Action() == planjson.Replace
+	return instance.Action() == splitter.Create || instance.Action() == splitter.Replace
 }
 
 // MayReplace reports whether an instance is replaced, or may be because its action cannot be predicted.
 func MayReplace(instance *eval.Instance) bool {
-	return instance.Action() == planjson.Replace || instance.Action() == eval.Undecided
+	return instance.Action() == splitter.Replace || instance.Action() == splitter.Undecided
 }
 
 // MayDestroy reports whether applying an instance may delete an object.
@@ -25,12 +25,12 @@ func MayDestroy(instance *eval.Instance) bool {
 		return false
 	}
 	mayDestroyOld := MayReplace(instance) && !instance.ForgetsOldObject()
-	return instance.Action() == planjson.Delete || mayDestroyOld || instance.HasDeposedObject
+	return instance.Action() == splitter.Delete || mayDestroyOld || instance.HasDeposedObject
 }
 
 // WillDestroy reports whether applying an instance is certain to delete its current object.
 func WillDestroy(instance *eval.Instance) bool {
-	return instance.Action() == planjson.Delete || instance.Action() == planjson.Replace && !instance.ForgetsOldObject()
+	return instance.Action() == splitter.Delete || instance.Action() == splitter.Replace && !instance.ForgetsOldObject()
 }
 
 // NearestNew returns the new objects among some nodes or upstream of them, with no other change in between.
@@ -87,7 +87,7 @@ func (m *Model) DeleteOrder(instance *eval.Instance) DeleteOrder {
 
 	isLast := replacedLast
 	switch {
-	case instance.Action() == planjson.Delete:
+	case instance.Action() == splitter.Delete:
 		isLast = m.wasStoredAsCreatesFirst(instance, replacedLast)
 	case !MayReplace(instance):
 		// Only a deposed object is deleted.
@@ -169,7 +169,7 @@ func triggerOf(dependent *eval.Instance) Trigger {
 	}
 
 	changing := lists.Filter(dependent.TriggerSources(), func(source *eval.Instance) bool {
-		return source.Action() == planjson.Update || MayReplace(source)
+		return source.Action() == splitter.Update || MayReplace(source)
 	})
 	return Trigger{Dependent: dependent, Sources: changing}
 }

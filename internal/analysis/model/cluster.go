@@ -11,6 +11,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // ClusterResource is an instance that manages or looks up a Kubernetes object or a Helm release.
@@ -110,7 +111,7 @@ func (m *Model) newClusterResource(instance *eval.Instance) *ClusterResource {
 	before := instance.Before()
 	if before != nil && instance.Address.Resource.Mode == addrs.Managed {
 		resource.Stored = resource.decode(before)
-	} else if instance.Exists() && instance.Action() == planjson.NoOp {
+	} else if instance.Exists() && instance.Action() == splitter.NoOp {
 		resource.Stored = resource.Desired
 	}
 	return resource
@@ -222,7 +223,7 @@ func (m *Model) ExistingObjects(resource *ClusterResource) []kubernetes.Object {
 // IsOpaque reports whether a configured instance may install anything, because tfsplit cannot read what it does: a
 // provisioner, a cloud add-on, an unreadable chart, or a manifest of unknown kind. It renders a release's chart.
 func (m *Model) IsOpaque(instance *eval.Instance) bool {
-	runsProvisioner := instance.Node.HasCreateProvisioner() && instance.Action() != planjson.Update
+	runsProvisioner := instance.Node.HasCreateProvisioner() && instance.Action() != splitter.Update
 	if runsProvisioner || providers.ForResource(instance.Address.Resource).IsAddOn {
 		return true
 	}

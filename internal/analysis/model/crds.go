@@ -6,7 +6,7 @@ import (
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/kubernetes/kubeconfig"
 	"tfsplit/internal/lists"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // PendingCRD is a CustomResourceDefinition that a pending change installs.
@@ -76,7 +76,7 @@ func (m *Model) indexServedKinds() map[kubernetes.GroupKind][]ServedKind {
 		if resource.WasAccepted() {
 			addCustomResources(resource.Provider, resource.Desired.Objects)
 		}
-		if !resource.Exists() || resource.Action() == planjson.Delete || m.IsLostWithCluster(resource.Instance) {
+		if !resource.Exists() || resource.Action() == splitter.Delete || m.IsLostWithCluster(resource.Instance) {
 			continue
 		}
 

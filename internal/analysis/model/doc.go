@@ -58,7 +58,7 @@
 //	instance.Address          such as module.a.example_server.web["x"]
 //	instance.Node             its block, or nil for an orphan, whose block is no longer in the configuration
 //	instance.Change           what Terraform planned, or nil if the plan skipped the instance
-//	instance.Action()         planjson.Create, Update, Replace, Delete, Read or NoOp, planned or else predicted
+//	instance.Action()         splitter.Create, Update, Replace, Delete, Read or NoOp, planned or else predicted
 //	instance.IsPending()      whether applying changes it
 //	instance.Exists()         whether it is in the state
 //	instance.IsConfigured()   whether the configuration still declares it

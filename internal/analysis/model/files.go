@@ -14,7 +14,7 @@ import (
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // minFileNameLength is the length below which a file's name may be in a provisioner's command by chance.
@@ -107,11 +107,11 @@ func (m *Model) PossibleFileWriters(nodes []*config.Node) []*eval.Instance {
 // mayWriteFile reports whether an instance is still to be applied or read, and may then write a local file.
 func mayWriteFile(instance *eval.Instance) bool {
 	block := instance.Node
-	if !instance.IsConfigured() || instance.Action() == planjson.NoOp {
+	if !instance.IsConfigured() || instance.Action() == splitter.NoOp {
 		return false
 	}
 
-	runsProvisioner := block.HasCreateProvisioner() && instance.Action() != planjson.Update
+	runsProvisioner := block.HasCreateProvisioner() && instance.Action() != splitter.Update
 	return runsProvisioner && hasLocalProvisioner(block) || providers.MayWriteFiles(block.Resource, block.Arguments())
 }
 

@@ -34,7 +34,7 @@ func (m *Model) Lookups() []Lookup {
 			continue
 		}
 
-		wasRead := m.forecast.Planned(instance.Node) && instance.Action() != planjson.Read
+		wasRead := m.forecast.Planned(instance.Node) && instance.Action() != splitter.Read
 		if instance.Node.IsManaged() && !m.awaitsImport(instance, wasRead) {
 			continue
 		}

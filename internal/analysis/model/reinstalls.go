@@ -7,7 +7,7 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // Reinstall is a CRD or a namespace that the apply deletes and then creates again, for example because the release
@@ -47,7 +47,7 @@ func (r Reinstall) Holds(content Content) bool {
 func (m *Model) Reinstalls() []Reinstall {
 	var reinstalls []Reinstall
 	for _, remover := range m.clusterResources {
-		if remover.Action() != planjson.Delete && remover.Action() != planjson.Replace {
+		if remover.Action() != splitter.Delete && remover.Action() != splitter.Replace {
 			continue
 		}
 
@@ -67,7 +67,7 @@ func (m *Model) Bystanders(reinstall Reinstall) []*ClusterResource {
 
 	return lists.Filter(m.clusterResources, func(resource *ClusterResource) bool {
 		isManaged := resource.Node != nil && resource.Address.Resource.Mode == addrs.Managed
-		if !isManaged || resource.Action() == planjson.Delete || slices.Contains(changes, resource.Instance) {
+		if !isManaged || resource.Action() == splitter.Delete || slices.Contains(changes, resource.Instance) {
 			return false
 		}
 		return !m.OnOtherCluster(resource.Instance, reinstall.Remover)

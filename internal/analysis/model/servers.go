@@ -17,6 +17,7 @@ import (
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // This file finds what a provider waits on although its configuration is known. For example, a vault provider with
@@ -236,7 +237,7 @@ func (m *Model) replacedServers(provider *Provider) []*eval.Instance {
 				isServer := provider.Type.HasServer &&
 					(providers.ForResource(source.Resource).IsServer || stopsServer(source))
 
-				if (givesAddress || isServer) && instance.Action() == planjson.Replace {
+				if (givesAddress || isServer) && instance.Action() == splitter.Replace {
 					servers = append(servers, instance)
 				}
 			}

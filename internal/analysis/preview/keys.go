@@ -11,7 +11,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // pin holds the keys that the copy gives a block or module call, in each instance of its module.
@@ -59,7 +59,7 @@ func (p *preview) pinOf(node *config.Node) pin {
 	instances := p.instancesWithin(node)
 	for _, instance := range instances {
 		module, key := keyOf(node, instance.Address)
-		if !result.exactIn[module] && instance.Exists() && instance.Action() != planjson.Delete {
+		if !result.exactIn[module] && instance.Exists() && instance.Action() != splitter.Delete {
 			result.add(module, key)
 		}
 	}

@@ -203,7 +203,7 @@ func prepare(input Input) *preview {
 }
 
 func changesExistingObject(change planjson.Change) bool {
-	return change.Action == planjson.Update || change.Action == planjson.Replace || change.Action == planjson.Delete
+	return change.Action == splitter.Update || change.Action == splitter.Replace || change.Action == splitter.Delete
 }
 
 // hidesObjectOrCondition reports whether Terraform skipped a node that could harm an object, or fail a

@@ -9,7 +9,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // propagate adds the placeholders that those so far call for, until no more are needed.
@@ -90,7 +90,7 @@ func (p *preview) isReadTooEarly(node *config.Node, lostDependency bool) bool {
 		return change.Node == nil || p.isOrIsInIncomplete(change.Node)
 	}
 	for _, instance := range p.Forecast.Instances(node) {
-		if instance.Action() != planjson.Read {
+		if instance.Action() != splitter.Read {
 			continue
 		}
 		if lostDependency || slices.ContainsFunc(instance.DeferredBy().Instances(), copyMayLack) {

@@ -13,6 +13,7 @@ import (
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // reader turns the plan of the copy into a [Result].
@@ -151,14 +152,14 @@ func (r *reader) noteOutcome(node *config.Node) {
 	// was planned from the second.
 	changes := r.changes[node]
 	wasPlanned := len(changes) > 0 || !node.IsManaged()
-	if wasPlanned && hasOnlyActions(changes, planjson.NoOp, planjson.Delete) {
+	if wasPlanned && hasOnlyActions(changes, splitter.NoOp, splitter.Delete) {
 		r.maybeUnknown[node] = false
 	}
 
-	r.recreated[node] = hasOnlyActions(changes, planjson.NoOp, planjson.Delete, planjson.Create, planjson.Replace)
+	r.recreated[node] = hasOnlyActions(changes, splitter.NoOp, splitter.Delete, splitter.Create, splitter.Replace)
 }
 
-func hasOnlyActions(changes []planjson.Change, actions ...planjson.Action) bool {
+func hasOnlyActions(changes []planjson.Change, actions ...splitter.Action) bool {
 	for _, change := range changes {
 		if !slices.Contains(actions, change.Action) {
 			return false
@@ -175,7 +176,7 @@ func (r *reader) readChanges(node *config.Node) {
 
 	var destroyed []addrs.Instance
 	for _, change := range r.changes[node] {
-		keepsObject := change.Action == planjson.NoOp || change.Action == planjson.Update
+		keepsObject := change.Action == splitter.NoOp || change.Action == splitter.Update
 		if keepsObject && !r.understated[node.Declaration] {
 			r.result.Kept[change.Address] = true
 		}
@@ -193,7 +194,7 @@ func (r *reader) readChanges(node *config.Node) {
 		// Whether an assumed key stays is not known. A deposed object is deleted in either case.
 		isKeyAssumed := r.hasAssumedKeys(node) && !change.Deposed
 		switch {
-		case isKeyAssumed && change.Action == planjson.Delete:
+		case isKeyAssumed && change.Action == splitter.Delete:
 			continue
 		case isKeyAssumed:
 			confirmed.IfConfigured = append(confirmed.IfConfigured, change)
@@ -202,7 +203,7 @@ func (r *reader) readChanges(node *config.Node) {
 		}
 
 		// A replacement under an assumed key counts too: the object is either replaced or deleted.
-		if !change.Deposed && (change.Action == planjson.Delete || change.Action == planjson.Replace) {
+		if !change.Deposed && (change.Action == splitter.Delete || change.Action == splitter.Replace) {
 			destroyed = append(destroyed, change.Address)
 		}
 	}
@@ -230,16 +231,16 @@ func (r *reader) readDataSources() {
 // without the reasons for a replacement that hold in the copy alone.
 func (r *reader) realChange(node *config.Node, change planjson.Change) (planjson.Change, bool) {
 	isTainted := change.Reason == tfjson.ActionReasonReplaceBecauseTainted
-	if !r.maybeUnknown[node] || change.Action == planjson.Delete || isTainted {
+	if !r.maybeUnknown[node] || change.Action == splitter.Delete || isTainted {
 		return change, true
 	}
 
 	switch {
-	case change.Action == planjson.Replace:
+	case change.Action == splitter.Replace:
 		return r.realReplacement(node, change)
 	case r.understated[node.Declaration]:
 		return change, false
-	case change.Action == planjson.Update:
+	case change.Action == splitter.Update:
 		return change, r.isRealUpdate(node, change)
 	default:
 		return change, true

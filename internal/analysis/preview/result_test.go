@@ -12,6 +12,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // In this module the plan fails on keyed, and skips user.
@@ -49,7 +50,7 @@ func previewOf(t *testing.T, stored ...string) *preview {
 		}},
 		Changes: []planjson.Change{{
 			Address:      address(t, "terraform_data.seed"),
-			Action:       planjson.Create,
+			Action:       splitter.Create,
 			After:        planjson.Values{},
 			AfterUnknown: planjson.Values{"id": true},
 		}},
@@ -101,11 +102,11 @@ func TestOnlyWhatHoldsForTheOriginalIsConfirmed(t *testing.T) {
 	type values = planjson.Values
 	unknownSize := values{"size": true, "id": true}
 	replace := func(unknown values, paths ...planjson.Path) planjson.Change {
-		return planjson.Change{Action: planjson.Replace, AfterUnknown: unknown, ReplacePaths: paths}
+		return planjson.Change{Action: splitter.Replace, AfterUnknown: unknown, ReplacePaths: paths}
 	}
 	update := func(after, unknown values) planjson.Change {
 		before := values{"name": "old", "size": "1", "id": "1"}
-		return planjson.Change{Action: planjson.Update, Before: before, After: after, AfterUnknown: unknown}
+		return planjson.Change{Action: splitter.Update, Before: before, After: after, AfterUnknown: unknown}
 	}
 
 	for name, c := range map[string]struct {
@@ -113,7 +114,7 @@ func TestOnlyWhatHoldsForTheOriginalIsConfirmed(t *testing.T) {
 		digest string
 		want   bool
 	}{
-		"no change": {change: planjson.Change{Action: planjson.NoOp}, want: true},
+		"no change": {change: planjson.Change{Action: splitter.NoOp}, want: true},
 		"replaced by a known value": {
 			change: replace(unknownSize, planjson.Path{"size"}, planjson.Path{"name"}),
 			want:   true,

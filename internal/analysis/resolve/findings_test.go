@@ -11,6 +11,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // fixture is a model in which b depends on a, c and d are independent, and the plan failed on d.
@@ -29,7 +30,7 @@ func newFixture(t *testing.T) fixture {
 	failure := planjson.Diagnostic{Summary: "Failed", Address: address("d")}
 	plan := &planjson.Run{HasValues: true, Diagnostics: []planjson.Diagnostic{failure}}
 	for _, name := range []string{"a", "b", "c"} {
-		plan.Changes = append(plan.Changes, planjson.Change{Address: address(name), Action: planjson.Create})
+		plan.Changes = append(plan.Changes, planjson.Change{Address: address(name), Action: splitter.Create})
 	}
 
 	input := ruletest.Case{Plan: plan, Source: `resource "terraform_data" "a" {}

@@ -8,6 +8,7 @@ import (
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // canSkipRefresh reports whether a destroy plan that failed with these errors can safely be made without a refresh.
@@ -87,7 +88,7 @@ func (s *Session) areAboutToChange(ctx context.Context, instances []string) (boo
 	}
 
 	return slices.ContainsFunc(plan.Run.Changes, func(change planjson.Change) bool {
-		changes := change.Action == planjson.Replace || change.Action == planjson.Update
+		changes := change.Action == splitter.Replace || change.Action == splitter.Update
 		return changes && slices.Contains(instances, change.Address.String())
 	}), nil
 }

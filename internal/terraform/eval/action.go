@@ -3,30 +3,27 @@ package eval
 import (
 	"slices"
 
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
-
-// Undecided is the action of an existing instance for which the forecast cannot
-// tell whether it will be kept, updated, replaced or deleted.
-const Undecided planjson.Action = "undecided"
 
 // Action returns what the plan or the preview plan does to the instance. If neither
 // has the instance, it returns what a plan is forecast to do.
 //
 // An object that is lost is created again, whatever a plan said while it was still there.
-func (i *Instance) Action() planjson.Action {
+func (i *Instance) Action() splitter.Action {
 	if i.IsLost() && i.IsConfigured() {
-		return planjson.Create
+		return splitter.Create
 	}
 	if change := i.plannedChange(); change != nil {
 		return change.Action
 	}
-	if i.cache.action != "" {
+	if i.cache.hasAction {
 		return i.cache.action
 	}
 
 	// A cycle of references finds this value instead of recursing forever.
-	i.cache.action = Undecided
+	i.cache.action = splitter.Undecided
+	i.cache.hasAction = true
 
 	i.cache.action = i.forecastAction()
 
@@ -42,7 +39,7 @@ func (i *Instance) IsLost() bool {
 // IsPending reports whether the instance is a managed resource that an apply changes.
 // The delete of a deposed object counts.
 func (i *Instance) IsPending() bool {
-	return i.isManaged() && (i.Action() != planjson.NoOp || i.HasDeposedObject)
+	return i.isManaged() && (i.Action() != splitter.NoOp || i.HasDeposedObject)
 }
 
 // ForgetsOldObject reports whether a replacement of the instance would leave its old object in place.
@@ -65,26 +62,26 @@ func (i *Instance) AssumedUnchanged() bool {
 		return false
 	}
 
-	return i.Action() == planjson.NoOp && !i.resourceType().KnowsAllDefaults
+	return i.Action() == splitter.NoOp && !i.resourceType().KnowsAllDefaults
 }
 
 // forecastAction returns the action of an instance for which no plan has a change.
-func (i *Instance) forecastAction() planjson.Action {
+func (i *Instance) forecastAction() splitter.Action {
 	switch {
 	case !i.isManaged():
 		return i.forecastRead()
 	case i.Prior == nil && i.HasDeposedObject:
-		return planjson.NoOp
+		return splitter.NoOp
 	case i.isLeftOutByTargets() && i.Prior == nil:
-		return planjson.Create
+		return splitter.Create
 	case i.isLeftOutByTargets():
-		return planjson.NoOp
+		return splitter.NoOp
 	case i.keyUndecided:
-		return Undecided
+		return splitter.Undecided
 	case i.Node == nil && i.isForgotten(), i.keyRemoved && i.Node.ForgetsObjects():
-		return planjson.Forget
+		return splitter.Forget
 	case i.Node == nil || i.keyRemoved:
-		return planjson.Delete
+		return splitter.Delete
 	case i.Prior == nil:
 		return i.forecastNew()
 	default:
@@ -94,56 +91,56 @@ func (i *Instance) forecastAction() planjson.Action {
 
 // forecastRead returns Read for a data source or ephemeral resource that is
 // deferred to the apply, and NoOp for one that Terraform reads while it plans.
-func (i *Instance) forecastRead() planjson.Action {
+func (i *Instance) forecastRead() splitter.Action {
 	if i.Node != nil && !i.forecast.plannedWithValues(i.Node) && i.deferralOrigins().isDeferred() {
-		return planjson.Read
+		return splitter.Read
 	}
 
-	return planjson.NoOp
+	return splitter.NoOp
 }
 
 // forecastNew returns the action of a configured instance that is not known to be
 // in the state.
-func (i *Instance) forecastNew() planjson.Action {
+func (i *Instance) forecastNew() splitter.Action {
 	// Terraform planned the block and listed no change for this instance. So it does
 	// exist, and the log does not mention it because the plan skipped the refresh.
 	if i.forecast.Planned(i.Node) && len(i.forecast.run.Changes) > 0 {
-		return planjson.NoOp
+		return splitter.NoOp
 	}
 
-	if i.isImported() && (i.ReplaceRequested() || i.triggeredAction() == planjson.Replace) {
-		return planjson.Replace
+	if i.isImported() && (i.ReplaceRequested() || i.triggeredAction() == splitter.Replace) {
+		return splitter.Replace
 	}
 
-	return planjson.Create
+	return splitter.Create
 }
 
 // forecastExisting returns the action of a configured instance that is in the state.
-func (i *Instance) forecastExisting() planjson.Action {
+func (i *Instance) forecastExisting() splitter.Action {
 	if i.forecast.Planned(i.Node) {
-		return planjson.NoOp
+		return splitter.NoOp
 	}
 	if i.Prior.Tainted || i.ReplaceRequested() {
-		return planjson.Replace
+		return splitter.Replace
 	}
 
 	action := i.triggeredAction()
-	if action == planjson.Replace {
-		return planjson.Replace
+	if action == splitter.Replace {
+		return splitter.Replace
 	}
 
 	// A plan's log has no values to compare with.
 	if i.Before() == nil {
-		return Undecided
+		return splitter.Undecided
 	}
 
 	// Replace outranks Undecided, which outranks Update.
 	for _, name := range i.ChangedArguments() {
 		effect := i.effectOfChange(name)
-		if effect == planjson.Replace {
-			return planjson.Replace
+		if effect == splitter.Replace {
+			return splitter.Replace
 		}
-		if action != Undecided {
+		if action != splitter.Undecided {
 			action = effect
 		}
 	}
@@ -175,7 +172,7 @@ func (i *Instance) isForgotten() bool {
 func (i *Instance) ReplacingArguments() []string {
 	var replacing []string
 	for _, name := range i.ChangedArguments() {
-		if i.effectOfChange(name) != planjson.Update {
+		if i.effectOfChange(name) != splitter.Update {
 			replacing = append(replacing, name)
 		}
 	}
@@ -185,25 +182,25 @@ func (i *Instance) ReplacingArguments() []string {
 
 // effectOfChange returns what a changed argument does to the instance: Update or
 // Replace if that is certain, and otherwise Undecided.
-func (i *Instance) effectOfChange(name string) planjson.Action {
+func (i *Instance) effectOfChange(name string) splitter.Action {
 	resourceType := i.resourceType()
 
 	effect := resourceType.ArgumentEffect(name)
-	if effect == planjson.Replace && i.isCertainDifference(name) {
-		return planjson.Replace
+	if effect == splitter.Replace && i.isCertainDifference(name) {
+		return splitter.Replace
 	}
-	if effect != planjson.Update {
-		return Undecided
+	if effect != splitter.Update {
+		return splitter.Undecided
 	}
 
 	if resourceType.ReplacedIf != "" && i.Before()[resourceType.ReplacedIf] == true {
-		return Undecided
+		return splitter.Undecided
 	}
 	if resourceType.IdentityEffect != nil && slices.Contains(resourceType.IdentityArguments, name) {
 		return resourceType.IdentityEffect(i.Before(), i.After(resourceType.IdentityArguments))
 	}
 
-	return planjson.Update
+	return splitter.Update
 }
 
 // isCertainDifference reports whether one of the ChangedArguments really differs

@@ -9,6 +9,7 @@ import (
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 	"tfsplit/test/lab"
 	"tfsplit/test/lab/labtest"
 )
@@ -48,13 +49,13 @@ func TestHiddenChangesAgreeWithRealPlans(t *testing.T) {
 	for _, change := range open.Changes {
 		text := change.Address.String()
 		same, other := instance(t, unchanged, text), instance(t, edited, text)
-		if same.Action() != planjson.NoOp {
+		if same.Action() != splitter.NoOp {
 			t.Errorf("%s is unchanged, and forecast to %s for %v", text, same.Action(), same.ChangedArguments())
 		}
 		switch {
-		case other.Change != nil || change.Action == planjson.NoOp:
+		case other.Change != nil || change.Action == splitter.NoOp:
 			t.Errorf("%s is not hidden, or not edited", text)
-		case other.Action() == eval.Undecided:
+		case other.Action() == splitter.Undecided:
 			undecided = append(undecided, change.Address.Resource.Name)
 		default:
 			want(t, text, other.Action(), change.Action)

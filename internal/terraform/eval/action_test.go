@@ -9,6 +9,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // TestHiddenChangesAgreeWithRealPlans checks the providers that tfsplit knows
@@ -47,7 +48,7 @@ func TestActionOfAHiddenInstance(t *testing.T) {
 
 		got := fmt.Sprint(thing.Action(), " ", thing.ChangedArguments())
 		want(t, test.arguments+" over "+test.state, got, test.want)
-		want(t, "assumed to be unchanged", thing.AssumedUnchanged(), thing.Action() == planjson.NoOp)
+		want(t, "assumed to be unchanged", thing.AssumedUnchanged(), thing.Action() == splitter.NoOp)
 	}
 }
 
@@ -102,7 +103,7 @@ import {
 }
 
 func TestConfirmedChangesReplaceTheForecast(t *testing.T) {
-	change := func(text string, action planjson.Action, after planjson.Values) planjson.Change {
+	change := func(text string, action splitter.Action, after planjson.Values) planjson.Change {
 		return planjson.Change{Address: address(t, text), Action: action, After: after}
 	}
 	f := forecastOf(t, gate+`resource "cloud_thing" "replaced" { depends_on = [terraform_data.gate] }
@@ -119,11 +120,11 @@ resource "cloud_thing" "zone" { for_each = toset([data.cloud_zones.all.first, cl
 		}),
 		Preview: eval.PreviewResult{
 			Changes: []planjson.Change{
-				change("cloud_thing.replaced", planjson.Replace, planjson.Values{"region": "planned"}),
+				change("cloud_thing.replaced", splitter.Replace, planjson.Values{"region": "planned"}),
 			},
 			IfConfigured: []planjson.Change{
-				change(`cloud_thing.zone["old"]`, planjson.NoOp, nil),
-				change(`cloud_thing.zone["read"]`, planjson.Update, nil),
+				change(`cloud_thing.zone["old"]`, splitter.NoOp, nil),
+				change(`cloud_thing.zone["read"]`, splitter.Update, nil),
 			},
 			Read: []planjson.Object{
 				{Address: address(t, "data.cloud_zones.all"), Values: planjson.Values{"first": "read"}},
@@ -132,12 +133,12 @@ resource "cloud_thing" "zone" { for_each = toset([data.cloud_zones.all.first, cl
 		LostWithCluster: map[addrs.Instance]bool{address(t, "cloud_thing.gone"): true},
 	})
 
-	for text, action := range map[string]planjson.Action{
-		"cloud_thing.replaced":        planjson.Replace,
-		"cloud_thing.gone":            planjson.Create,
-		`cloud_thing.zone["old"]`:     planjson.Delete,
-		`cloud_thing.zone["read"]`:    planjson.Update,
-		`cloud_thing.zone["planned"]`: planjson.Create,
+	for text, action := range map[string]splitter.Action{
+		"cloud_thing.replaced":        splitter.Replace,
+		"cloud_thing.gone":            splitter.Create,
+		`cloud_thing.zone["old"]`:     splitter.Delete,
+		`cloud_thing.zone["read"]`:    splitter.Update,
+		`cloud_thing.zone["planned"]`: splitter.Create,
 	} {
 		want(t, text, instance(t, f, text).Action(), action)
 	}

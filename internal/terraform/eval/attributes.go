@@ -11,6 +11,7 @@ import (
 
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // object returns the instance as an expression that refers to it sees it.
@@ -29,11 +30,11 @@ func (i *Instance) unmarkedObject() *value {
 		return i.plannedObject()
 	}
 
-	if read := i.forecast.plan.previewReads[i.Address]; read != nil && i.Action() == planjson.NoOp {
+	if read := i.forecast.plan.previewReads[i.Address]; read != nil && i.Action() == splitter.NoOp {
 		return fromJSON(read.Values).markSensitivePaths(read.Sensitive)
 	}
 
-	if before := i.Before(); before != nil && i.Action() == planjson.NoOp && !i.isStaleRead() {
+	if before := i.Before(); before != nil && i.Action() == splitter.NoOp && !i.isStaleRead() {
 		return fromJSON(before).mapElements(i.markLikeArgument)
 	}
 
@@ -90,7 +91,7 @@ func (i *Instance) markLikeArgument(name string, stored *value) *value {
 func (i *Instance) plannedObject() *value {
 	return lazyObject(plannedAttributeNames(i.Change.After, i.Change.AfterUnknown), func(name string) *value {
 		after, afterUnknown := i.Change.After[name], i.Change.AfterUnknown[name]
-		if i.forecast.updatesAreOpen && i.Change.Action == planjson.Update && afterUnknown != true {
+		if i.forecast.updatesAreOpen && i.Change.Action == splitter.Update && afterUnknown != true {
 			afterUnknown = openEmptyParts(after, afterUnknown, i.argument(name))
 		}
 		if !planjson.Marked(afterUnknown) {
@@ -180,7 +181,7 @@ func (i *Instance) configuredAttribute(name string) *value {
 	}
 
 	// ignore_changes has no effect on an object that is created or replaced.
-	if i.Exists() && i.Action() != planjson.Replace && i.Node.Ignores(name) {
+	if i.Exists() && i.Action() != splitter.Replace && i.Node.Ignores(name) {
 		return i.unsetAttribute(name)
 	}
 
@@ -234,17 +235,17 @@ func (i *Instance) unsetAttribute(name string) *value {
 	}
 
 	// The plan that imports an object also reads it, so Terraform will know the value.
-	if action == planjson.Create && i.isImported() {
+	if action == splitter.Create && i.isImported() {
 		return unknownAttribute(name, nil)
 	}
 
-	survivesUpdate := action == planjson.Update && (name == "id" || i.Node.Ignores(name))
-	isKept := action == planjson.NoOp || survivesUpdate
+	survivesUpdate := action == splitter.Update && (name == "id" || i.Node.Ignores(name))
+	isKept := action == splitter.NoOp || survivesUpdate
 
 	// Apart from id, terraform_data computes only output, which follows input.
 	if i.isTerraformData() && name != "" && name != "id" {
 		input := i.argument("input")
-		isNewWithoutInput := action == planjson.Create && (input == nil || input.isNull())
+		isNewWithoutInput := action == splitter.Create && (input == nil || input.isNull())
 
 		switch {
 		case isNewWithoutInput, name != "output" && !i.Exists():
@@ -329,7 +330,7 @@ func (i *Instance) setWithKnownKeys(name string) *value {
 		return nil
 	}
 
-	if i.Action() == planjson.Update && i.Before() != nil {
+	if i.Action() == splitter.Update && i.Before() != nil {
 		return fromJSON(i.Before()[name])
 	}
 

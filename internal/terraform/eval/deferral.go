@@ -10,7 +10,7 @@ import (
 
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // DeferralKind is a reason for Terraform to defer the read of a data source.
@@ -139,7 +139,7 @@ func (i *Instance) deferralOrigins() *originSet {
 
 	// If the plan deferred the read for a reason that the rules above do not know, the
 	// nearest changes upstream are the best guess.
-	if !origins.isDeferred() && i.Change != nil && i.Change.Action == planjson.Read {
+	if !origins.isDeferred() && i.Change != nil && i.Change.Action == splitter.Read {
 		for _, change := range i.forecast.NearestPending(i.Node.Dependencies) {
 			origins = origins.union(originOf(change, ""))
 		}
@@ -164,7 +164,7 @@ func (i *Instance) deferringChanges(blocks []*config.Node) []*Instance {
 				continue
 			}
 
-			if other.isManaged() && other.Action() != planjson.NoOp {
+			if other.isManaged() && other.Action() != splitter.NoOp {
 				changes = append(changes, other)
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestDeferrals(t *testing.T) {
@@ -74,7 +74,7 @@ ephemeral "x" "unknown" { length = terraform_data.a.output }
 		f := forecastOf(t, file+source, eval.Evidence{})
 		var got []string
 		for _, name := range []string{"waits", "direct", "known", "unknown"} {
-			if instance(t, f, "ephemeral.x."+name).Action() == planjson.Read {
+			if instance(t, f, "ephemeral.x."+name).Action() == splitter.Read {
 				got = append(got, name)
 			}
 		}

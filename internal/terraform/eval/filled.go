@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfsplit/internal/terraform/config"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // FilledValue is an expression that fails now, and may succeed once some updates are applied.
@@ -49,7 +49,7 @@ func (f *Forecast) FilledByUpdates(node *config.Node) []FilledValue {
 
 		var updates []*Instance
 		for _, origin := range retried.allOrigins().sources().Instances() {
-			if origin.Change != nil && origin.Change.Action == planjson.Update {
+			if origin.Change != nil && origin.Change.Action == splitter.Update {
 				updates = append(updates, f.instances[origin.Address])
 			}
 		}
@@ -67,7 +67,7 @@ func (f *Forecast) followsPlannedUpdate(node *config.Node) bool {
 		var updated []*config.Node
 		for _, change := range f.run.Changes {
 			block := f.config.ResourceNode(change.Address.Block())
-			if block != nil && change.Action == planjson.Update {
+			if block != nil && change.Action == splitter.Update {
 				updated = append(updated, block.Dependents...)
 			}
 		}

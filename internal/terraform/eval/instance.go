@@ -7,6 +7,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // Instance is an instance of a resource or data source. It may be in the plan, be
@@ -46,13 +47,14 @@ type Instance struct {
 
 // instanceCache holds the results of the Instance methods of the same names.
 type instanceCache struct {
-	action          planjson.Action
 	arguments       map[string]*value
 	object          *value
 	perpetualChange *perpetualChange
 	mustGo          *bool
 
-	// deferralOrigins can be nil as a result, so it has a flag.
+	// The zero value of these two is a result too, so each has a flag.
+	action             splitter.Action
+	hasAction          bool
 	deferralOrigins    *originSet
 	hasDeferralOrigins bool
 }
@@ -187,7 +189,7 @@ func (i *Instance) Exists() bool {
 		return false
 	}
 
-	return i.Prior != nil || (i.Change.Action != planjson.Create && i.Change.Action != planjson.Read)
+	return i.Prior != nil || (i.Change.Action != splitter.Create && i.Change.Action != splitter.Read)
 }
 
 // MayExist reports whether the instance is in the state, or could be. It differs

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"tfsplit/internal/terraform/config"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // ReplaceRequested reports whether the instance is in Evidence.Replace.
@@ -25,8 +25,8 @@ func (i *Instance) IsKeyUndecided() bool {
 
 // MustGo reports whether a single apply is sure to delete or replace the instance.
 func (i *Instance) MustGo() bool {
-	if action := i.Action(); action != Undecided {
-		return action == planjson.Delete || action == planjson.Replace
+	if action := i.Action(); action != splitter.Undecided {
+		return action == splitter.Delete || action == splitter.Replace
 	}
 	if i.cache.mustGo != nil {
 		return *i.cache.mustGo
@@ -38,7 +38,7 @@ func (i *Instance) MustGo() bool {
 
 	kept := i.withKeyKept()
 	result = i.GoesWithoutTrigger() ||
-		kept.triggeredAction() == planjson.Replace ||
+		kept.triggeredAction() == splitter.Replace ||
 		slices.ContainsFunc(kept.replacingChanges(), kept.isUnknownInOneApply)
 
 	return result
@@ -47,7 +47,7 @@ func (i *Instance) MustGo() bool {
 // GoesWithoutTrigger reports whether the instance is deleted or replaced in whichever plan
 // reaches it, even if no replace_triggered_by fires there and no value is unknown any longer.
 func (i *Instance) GoesWithoutTrigger() bool {
-	if i.ReplaceRequested() || i.Action() == planjson.Delete {
+	if i.ReplaceRequested() || i.Action() == splitter.Delete {
 		return true
 	}
 	if i.Prior == nil || i.Node == nil {
@@ -103,7 +103,7 @@ func (i *Instance) isUnknownInOneApply(name string) bool {
 			return false
 		}
 
-		return source.Change != nil || source.Action() == planjson.Create || source.MustGo()
+		return source.Change != nil || source.Action() == splitter.Create || source.MustGo()
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 const (
@@ -45,7 +46,7 @@ func emptyEnvironment(t *testing.T, dir string) *Forecast {
 
 	f, err := New(c, Evidence{}, func(addrs.Resource) ResourceType {
 		return ResourceType{
-			ArgumentEffect: func(string) planjson.Action { return "" },
+			ArgumentEffect: func(string) splitter.Action { return splitter.Undecided },
 			Default:        func(string) (string, bool) { return "", false },
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"cmp"
 
 	"tfsplit/internal/terraform/config"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // ChangesOnEveryPlan returns the name of the function, such as timestamp, that gives
@@ -59,7 +59,7 @@ func (i *Instance) perpetualChange() perpetualChange {
 	if !i.IsConfigured() || !i.forecast.mayBeImpure(i.Node) {
 		return *result
 	}
-	if change := i.plannedChange(); change != nil && change.Action == planjson.NoOp {
+	if change := i.plannedChange(); change != nil && change.Action == splitter.NoOp {
 		return *result
 	}
 
@@ -122,7 +122,7 @@ func (i *Instance) perpetualChangeOf(name string) perpetualChange {
 // forcesReplacement reports whether a change of the argument is known to replace the
 // instance, from its type or from a plan.
 func (i *Instance) forcesReplacement(name string) bool {
-	if i.resourceType().ArgumentEffect(name) == planjson.Replace {
+	if i.resourceType().ArgumentEffect(name) == splitter.Replace {
 		return true
 	}
 

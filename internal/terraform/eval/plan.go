@@ -6,6 +6,7 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // planIndex holds what Terraform has already answered, arranged for lookup. It
@@ -284,5 +285,5 @@ func (i *Instance) isLeftOutByTargets() bool {
 // removesFromState reports whether a change, which may be nil, takes its instance
 // out of the state.
 func removesFromState(change *planjson.Change) bool {
-	return change != nil && (change.Action == planjson.Delete || change.Action == planjson.Forget)
+	return change != nil && (change.Action == splitter.Delete || change.Action == splitter.Forget)
 }

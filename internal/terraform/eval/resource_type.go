@@ -3,6 +3,7 @@ package eval
 import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // ResourceType is what the caller knows about a type of resource or data source.
@@ -10,8 +11,8 @@ import (
 // required. Any other field that is left out means "not known".
 type ResourceType struct {
 	// ArgumentEffect returns what changing an argument does: Update, Replace, or
-	// "" if only the provider can tell.
-	ArgumentEffect func(argument string) planjson.Action
+	// Undecided if only the provider can tell.
+	ArgumentEffect func(argument string) splitter.Action
 
 	// ReplacedIf names a boolean argument. While it is true, the provider may turn
 	// any update into a replacement.
@@ -38,7 +39,7 @@ type ResourceType struct {
 
 	// IdentityEffect returns what a change of the IdentityArguments does: Update if
 	// they still describe the same object, Replace if not, or Undecided.
-	IdentityEffect func(before, after planjson.Values) planjson.Action
+	IdentityEffect func(before, after planjson.Values) splitter.Action
 
 	// IsUnidentified reports whether the IdentityArguments do not say yet what the
 	// instance creates, for example because a manifest's kind is unknown.

@@ -6,6 +6,7 @@ import (
 
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 const secretSources = gate + `variable "secret" { sensitive = true }
@@ -43,7 +44,7 @@ func withSecrets(t *testing.T, more string) forecast {
 	run.Prior[0].Sensitive = planjson.Values{"user": true, "password": true}
 	run.Changes = []planjson.Change{{
 		Address:        address(t, "terraform_data.planned"),
-		Action:         planjson.Create,
+		Action:         splitter.Create,
 		After:          planjson.Values{"input": []any{"open", "in-the-plan"}},
 		AfterSensitive: planjson.Values{"input": []any{false, true}},
 	}}

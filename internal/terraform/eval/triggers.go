@@ -8,7 +8,7 @@ import (
 
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // TriggeredBy returns the instances whose pending changes may replace this instance
@@ -24,7 +24,7 @@ func (i *Instance) TriggeredBy() []*Instance {
 
 	var sources []*Instance
 	for _, t := range i.triggers() {
-		if t.effect() != planjson.NoOp {
+		if t.effect() != splitter.NoOp {
 			sources = append(sources, t.source)
 		}
 	}
@@ -49,11 +49,11 @@ func (i *Instance) TriggerSources() []*Instance {
 
 // triggeredAction returns Replace if one of the instance's triggers is certain to
 // fire, Undecided if one may fire, and otherwise NoOp.
-func (i *Instance) triggeredAction() planjson.Action {
-	action := planjson.NoOp
+func (i *Instance) triggeredAction() splitter.Action {
+	action := splitter.NoOp
 	for _, t := range i.triggers() {
 		effect := t.effect()
-		if effect != planjson.NoOp && action != planjson.Replace {
+		if effect != splitter.NoOp && action != splitter.Replace {
 			action = effect
 		}
 	}
@@ -156,21 +156,21 @@ func (i *Instance) siblingInstances(node *config.Node, key addrs.Key) []*Instanc
 
 // effect returns what the trigger does to an existing instance: Replace if it is
 // certain to fire, Undecided if it may fire, and otherwise NoOp.
-func (t trigger) effect() planjson.Action {
+func (t trigger) effect() splitter.Action {
 	source := t.source
 	action := source.Action()
 
 	// An imported object may differ from its configuration, and then it is updated.
-	if action == planjson.Create && source.plannedChange() == nil && source.isImported() {
-		return Undecided
+	if action == splitter.Create && source.plannedChange() == nil && source.isImported() {
+		return splitter.Undecided
 	}
-	if action != planjson.Update && action != planjson.Replace && action != Undecided {
-		return planjson.NoOp
+	if action != splitter.Update && action != splitter.Replace && action != splitter.Undecided {
+		return splitter.NoOp
 	}
 
-	effect := Undecided
+	effect := splitter.Undecided
 	if source.isCertainToChange() {
-		effect = planjson.Replace
+		effect = splitter.Replace
 	}
 
 	if len(t.path) == 0 {
@@ -179,25 +179,25 @@ func (t trigger) effect() planjson.Action {
 
 	// The trigger fires only if the value at its path changes.
 	if source.Before() == nil || !source.IsConfigured() {
-		return Undecided
+		return splitter.Undecided
 	}
 
 	at := source.Node.Range
 	after := valueAtPath(source.object(), t.path, at)
 	before := valueAtPath(fromJSON(source.Before()), t.path, at)
 	if after.kind == kindFailed || before.kind == kindFailed {
-		return Undecided
+		return splitter.Undecided
 	}
 
 	exactly := comparison{exact: true}
 	if !exactly.differs(after, source.forecast.toJSONWithPlaceholders(before, at)) {
-		return planjson.NoOp
+		return splitter.NoOp
 	}
 
 	// Only the provider knows whether an update keeps a computed attribute.
-	isForecastUpdate := source.plannedChange() == nil && source.Action() != planjson.Replace
+	isForecastUpdate := source.plannedChange() == nil && source.Action() != splitter.Replace
 	if isForecastUpdate && !after.isWhollyKnown() && !source.isTerraformData() {
-		return Undecided
+		return splitter.Undecided
 	}
 
 	return effect
@@ -223,10 +223,10 @@ func valueAtPath(v *value, path []addrs.Part, at hcl.Range) *value {
 // knows and the forecast does not, because those may equal the state.
 func (i *Instance) isCertainToChange() bool {
 	action := i.Action()
-	if action == Undecided {
+	if action == splitter.Undecided {
 		return false
 	}
-	if action == planjson.Replace || i.plannedChange() != nil {
+	if action == splitter.Replace || i.plannedChange() != nil {
 		return true
 	}
 

@@ -13,6 +13,7 @@ import (
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // addressErrors finds the instance behind each error that has neither an address nor a line. Without that, the
@@ -242,7 +243,7 @@ func markLostWithReinstall(m *model.Model, input *model.Input) bool {
 	var lost []*eval.Instance
 	for _, reinstall := range m.Reinstalls() {
 		for _, resource := range m.Bystanders(reinstall) {
-			if resource.Action() != planjson.Replace && reinstall.Holds(resource.OnCluster()) {
+			if resource.Action() != splitter.Replace && reinstall.Holds(resource.OnCluster()) {
 				lost = append(lost, resource.Instance)
 			}
 		}

@@ -108,11 +108,11 @@ func asCreation(destroyPlan *planjson.Run) *planjson.Run {
 	creation.Prior = nil
 
 	for _, change := range destroyPlan.Changes {
-		if change.Address.Resource.Mode != addrs.Managed || change.Action == planjson.NoOp {
+		if change.Address.Resource.Mode != addrs.Managed || change.Action == splitter.NoOp {
 			continue
 		}
 
-		create := planjson.Change{Address: change.Address, Action: planjson.Create, After: change.Before}
+		create := planjson.Change{Address: change.Address, Action: splitter.Create, After: change.Before}
 		creation.Changes = append(creation.Changes, create)
 	}
 

@@ -5,7 +5,6 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -18,7 +17,7 @@ func (DisabledAPIs) Name() string { return "disabled-apis" }
 // Check implements model.Rule.
 func (DisabledAPIs) Check(m *model.Model) []model.Finding {
 	enablers := lists.Filter(m.Instances(), func(instance *eval.Instance) bool {
-		return instance.Action() == planjson.Create &&
+		return instance.Action() == splitter.Create &&
 			providers.ForResource(instance.Address.Resource).ServiceArgument != ""
 	})
 	if len(enablers) == 0 {

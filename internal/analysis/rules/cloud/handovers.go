@@ -8,7 +8,6 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -74,7 +73,7 @@ func (Handovers) Check(m *model.Model) []model.Finding {
 func racingDeleters(m *model.Model, creator *eval.Instance, index *deletionIndex) []*eval.Instance {
 	return lists.Filter(index.sameObjectAs(creator), func(deleter *eval.Instance) bool {
 		// Terraform orders a replacement before its dependents, but not a plain delete.
-		isOrdered := deleter.Action() != planjson.Delete && m.DependsOn(creator.Node, deleter.Node)
+		isOrdered := deleter.Action() != splitter.Delete && m.DependsOn(creator.Node, deleter.Node)
 
 		return deleter != creator && !isOrdered && m.HaveSameAccount(creator.Node.Provider, m.ProviderBlockOf(deleter))
 	})
@@ -126,7 +125,7 @@ func diagnoseSwap(m *model.Model, swapped []*eval.Instance) model.Diagnosis {
 
 func warnOfUnidentifiedDelete(creator *eval.Instance, deleted []*eval.Instance) []model.Finding {
 	for _, deleter := range deleted {
-		if deleter.Action() != planjson.Delete || creator.Action() != planjson.Create {
+		if deleter.Action() != splitter.Delete || creator.Action() != splitter.Create {
 			continue
 		}
 

@@ -6,6 +6,7 @@ import (
 
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // renamed deletes TYPE.old, which has the stored values, and creates TYPE.new with the arguments.
@@ -15,10 +16,10 @@ func renamed(resourceType, arguments string, stored planjson.Values, isSame bool
 data "example_lookup" "late" { depends_on = [terraform_data.fresh] }
 resource "` + resourceType + `" "new" {` + "\n" + arguments + "\n}",
 		Plan: &planjson.Run{HasValues: true, Changes: []planjson.Change{
-			{Address: ruletest.Address(resourceType + ".old"), Action: planjson.Delete, Before: stored},
-			{Address: ruletest.Address(resourceType + ".new"), Action: planjson.Create},
-			{Address: ruletest.Address("terraform_data.fresh"), Action: planjson.Create},
-			{Address: ruletest.Address("data.example_lookup.late"), Action: planjson.Read},
+			{Address: ruletest.Address(resourceType + ".old"), Action: splitter.Delete, Before: stored},
+			{Address: ruletest.Address(resourceType + ".new"), Action: splitter.Create},
+			{Address: ruletest.Address("terraform_data.fresh"), Action: splitter.Create},
+			{Address: ruletest.Address("data.example_lookup.late"), Action: splitter.Read},
 		}},
 	}
 	if isSame {
@@ -62,7 +63,7 @@ func TestHandoversWithinACount(t *testing.T) {
 		for n := range before {
 			plan.Changes = append(plan.Changes, planjson.Change{
 				Address: ruletest.Address(fmt.Sprintf("example_attachment.a[%d]", n)),
-				Action:  planjson.Replace,
+				Action:  splitter.Replace,
 				Before:  planjson.Values{"id": "1", "policy": before[n]},
 				After:   planjson.Values{"policy": after[n]},
 			})

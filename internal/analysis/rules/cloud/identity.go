@@ -7,7 +7,7 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // identityOf returns the names, tags and parents by which a resource is known, or by which a lookup asks for one.
@@ -54,7 +54,7 @@ func findCreations(m *model.Model, resourceType string) *creations {
 		}
 
 		for _, instance := range m.InstancesOf(block) {
-			if instance.Action() == planjson.Create && !instance.Exists() {
+			if instance.Action() == splitter.Create && !instance.Exists() {
 				found.add(creation{Instance: instance, identity: identityOf(instance)})
 			}
 		}

@@ -11,7 +11,6 @@ import (
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -59,7 +58,7 @@ func (OutsideSteps) Check(m *model.Model) []model.Finding {
 func firstIncompleteInstance(m *model.Model, block *config.Node) *eval.Instance {
 	needsNoStep := providers.ForResource(block.Resource).Unless
 	for _, instance := range m.InstancesOf(block) {
-		if instance.Action() != planjson.Create {
+		if instance.Action() != splitter.Create {
 			continue
 		}
 		if needsNoStep == nil || !needsNoStep(instance.After(block.Arguments())) {
@@ -77,7 +76,7 @@ func blocksThatWriteOut(m *model.Model, lacking *config.Node, need *providers.Ma
 	var patterns []*regexp.Regexp
 	for _, instance := range m.InstancesOf(lacking) {
 		name := model.ArgumentText(instance, written.Argument)
-		if name != "" && instance.Action() == planjson.Create {
+		if name != "" && instance.Action() == splitter.Create {
 			patterns = append(patterns, written.Pattern(name))
 		}
 	}

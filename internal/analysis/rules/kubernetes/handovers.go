@@ -9,7 +9,6 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -26,7 +25,7 @@ func (Handovers) Name() string { return "handovers" }
 // Check implements model.Rule.
 func (Handovers) Check(m *model.Model) []model.Finding {
 	createsOnCluster := slices.ContainsFunc(m.ClusterResources(), func(resource *model.ClusterResource) bool {
-		return resource.Action() == planjson.Create
+		return resource.Action() == splitter.Create
 	})
 
 	var findings []model.Finding
@@ -68,7 +67,7 @@ func (Handovers) Check(m *model.Model) []model.Finding {
 func warnOfUnidentifiedDeletes(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, resource := range m.ClusterResources() {
-		if resource.Action() != planjson.Delete || resource.Before() != nil {
+		if resource.Action() != splitter.Delete || resource.Before() != nil {
 			continue
 		}
 
@@ -91,7 +90,7 @@ func deletedObjects(m *model.Model, instance *eval.Instance, includeUpgrades boo
 	}
 
 	resource := m.ClusterResource(instance)
-	isUpgrade := instance.Action() == planjson.Update && resource != nil && resource.IsRelease()
+	isUpgrade := instance.Action() == splitter.Update && resource != nil && resource.IsRelease()
 	if !includeUpgrades || !isUpgrade || !m.Chart(resource).Readable {
 		return nil
 	}
@@ -103,7 +102,7 @@ func deletedObjects(m *model.Model, instance *eval.Instance, includeUpgrades boo
 // racesDelete reports whether a create may come before the delete of an object with the same name on its cluster.
 func racesDelete(m *model.Model, creator, deleter *eval.Instance) bool {
 	// Terraform orders a replacement or an upgrade before its dependents, but not a plain delete.
-	isOrdered := deleter.Action() != planjson.Delete && m.DependsOn(creator.Node, deleter.Node)
+	isOrdered := deleter.Action() != splitter.Delete && m.DependsOn(creator.Node, deleter.Node)
 	if creator == deleter || isOrdered {
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestMissingCRDs(t *testing.T) {
@@ -188,7 +189,7 @@ func widgetFailsBesideOperator(cause planjson.Cause) *planjson.Run {
 	return &planjson.Run{
 		HasValues:   true,
 		Prior:       []planjson.Object{{Address: operator, Values: values}},
-		Changes:     []planjson.Change{{Address: operator, Action: planjson.NoOp, Before: values, After: values}},
+		Changes:     []planjson.Change{{Address: operator, Action: splitter.NoOp, Before: values, After: values}},
 		Diagnostics: []planjson.Diagnostic{{Summary: "Failed", Address: widget, Class: planjson.Class{Cause: cause}}},
 	}
 }
@@ -276,6 +277,6 @@ var widgetBesideCRDsDirectory = ruletest.OneCluster +
 // widgetFailsBesideUpgrade is like widgetFailsBesideOperator, but the release is updated.
 func widgetFailsBesideUpgrade(cause planjson.Cause) *planjson.Run {
 	plan := widgetFailsBesideOperator(cause)
-	plan.Changes[0].Action = planjson.Update
+	plan.Changes[0].Action = splitter.Update
 	return plan
 }

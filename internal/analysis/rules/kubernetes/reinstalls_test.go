@@ -7,6 +7,7 @@ import (
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // planOfExisting returns a plan in which every instance exists, and has the same values before and after.
@@ -20,26 +21,26 @@ func planOfExisting(changes ...planjson.Change) *planjson.Run {
 	return run
 }
 
-func existing(resourceType, name string, action planjson.Action, values planjson.Values) planjson.Change {
+func existing(resourceType, name string, action splitter.Action, values planjson.Values) planjson.Change {
 	address := addrs.Instance{Resource: addrs.Resource{Type: resourceType, Name: name}}
 	return planjson.Change{Address: address, Action: action, Before: values}
 }
 
 func TestReinstalls(t *testing.T) {
-	release := func(name string, action planjson.Action) planjson.Change {
+	release := func(name string, action splitter.Action) planjson.Change {
 		return existing("helm_release", name, action, planjson.Values{"name": name, "chart": "./" + name})
 	}
-	manifest := func(name, apiVersion, kind, namespace string, action planjson.Action) planjson.Change {
+	manifest := func(name, apiVersion, kind, namespace string, action splitter.Action) planjson.Change {
 		metadata := planjson.Values{"name": name, "namespace": namespace}
 		object := planjson.Values{"apiVersion": apiVersion, "kind": kind, "metadata": metadata}
 		return existing("kubernetes_manifest", name, action, planjson.Values{"manifest": object})
 	}
 
-	widget := manifest("w", "example.com/v1", "Widget", "team", planjson.NoOp)
+	widget := manifest("w", "example.com/v1", "Widget", "team", splitter.NoOp)
 	blocks := ruletest.OneCluster + ruletest.Release("operator", "") +
 		ruletest.Manifest("w", "example.com/v1", "Widget", "team", "depends_on = [helm_release.operator]")
 	chart := ruletest.Chart("operator", ruletest.WidgetCRD)
-	replaced := planOfExisting(release("operator", planjson.Replace), widget)
+	replaced := planOfExisting(release("operator", splitter.Replace), widget)
 
 	ruletest.Run(t, ruletest.Rules{Apply: Reinstalls{}}, map[string]ruletest.Case{
 		"the release that holds the CRD is renamed": {
@@ -48,7 +49,7 @@ func TestReinstalls(t *testing.T) {
 		},
 		"the release is upgraded in place": {
 			Source: blocks + chart,
-			Plan:   planOfExisting(release("operator", planjson.Update), widget),
+			Plan:   planOfExisting(release("operator", splitter.Update), widget),
 		},
 		"Helm keeps the CRD": {
 			Source: blocks + strings.Replace(chart, "metadata: {",
@@ -61,13 +62,13 @@ func TestReinstalls(t *testing.T) {
 		},
 		"the object is replaced too, after the release": {
 			Source: blocks + chart,
-			Plan: planOfExisting(release("operator", planjson.Replace),
-				manifest("w", "example.com/v1", "Widget", "team", planjson.Replace)),
+			Plan: planOfExisting(release("operator", splitter.Replace),
+				manifest("w", "example.com/v1", "Widget", "team", splitter.Replace)),
 		},
 		"another release has an object of the kind": {
 			Source: blocks + ruletest.Release("app", "") + chart +
 				ruletest.Chart("app", "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}"),
-			Plan: planOfExisting(release("operator", planjson.Replace), release("app", planjson.NoOp), widget),
+			Plan: planOfExisting(release("operator", splitter.Replace), release("app", splitter.NoOp), widget),
 			Apply: []string{
 				"helm_release.operator < kubernetes_manifest.w (crd, proven)",
 				`warning (harm): Some objects of helm_release.app are lost when helm_release.operator deletes their CRD
@@ -77,8 +78,8 @@ func TestReinstalls(t *testing.T) {
 		},
 		"a namespace is replaced": {
 			Source: blocks + ruletest.Manifest("team", "v1", "Namespace", "", "") + chart,
-			Plan: planOfExisting(release("operator", planjson.NoOp), widget,
-				manifest("team", "v1", "Namespace", "", planjson.Replace)),
+			Plan: planOfExisting(release("operator", splitter.NoOp), widget,
+				manifest("team", "v1", "Namespace", "", splitter.Replace)),
 			Apply: []string{"kubernetes_manifest.team < kubernetes_manifest.w (namespace, proven)"},
 		},
 	})

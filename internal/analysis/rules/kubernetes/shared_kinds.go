@@ -15,7 +15,6 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -65,7 +64,7 @@ func neededKinds(m *model.Model, resource *model.ClusterResource) []neededKind {
 	}
 
 	wasRead := m.Forecast().Planned(resource.Node) && len(resource.Provider.WaitsOn) == 0 &&
-		resource.Action() != planjson.Read
+		resource.Action() != splitter.Read
 	awaitsPlan := !wasRead && resource.NeedsKindAtPlan()
 	if !resource.Installs() && !awaitsPlan {
 		return nil

@@ -9,7 +9,7 @@ import (
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // readinessIndex finds what the objects on a cluster need in order to become ready, such as a secret, a storage
@@ -254,7 +254,7 @@ func newInfrastructure(m *model.Model) []*eval.Instance {
 
 	needsWorkload := model.WithDependents(workloadBlocks...)
 	return lists.Filter(m.Instances(), func(instance *eval.Instance) bool {
-		return instance.Action() == planjson.Create && instance.IsPending() && !needsWorkload[instance.Node]
+		return instance.Action() == splitter.Create && instance.IsPending() && !needsWorkload[instance.Node]
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // InheritedCreateBeforeDestroy keeps a replacement from losing a create_before_destroy that it inherits from a
@@ -34,7 +34,7 @@ func (InheritedCreateBeforeDestroy) Check(m *model.Model) []model.Finding {
 		}
 
 		deletedBetween := lists.Filter(changingDependents(m, block), func(dependent *eval.Instance) bool {
-			isDeleted := dependent.Action() == planjson.Delete || !dependent.IsConfigured()
+			isDeleted := dependent.Action() == splitter.Delete || !dependent.IsConfigured()
 			comesAfter := func(other *config.Node) bool { return m.DependsOn(other, dependent.Node) }
 			return isDeleted && slices.ContainsFunc(from, comesAfter)
 		})

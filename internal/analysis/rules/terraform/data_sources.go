@@ -43,7 +43,7 @@ func (DataSources) Check(m *model.Model) []model.Finding {
 			continue
 		}
 
-		if !m.Forecast().Reached(instance.Node) || instance.Action() == planjson.Read {
+		if !m.Forecast().Reached(instance.Node) || instance.Action() == splitter.Read {
 			findings = append(findings, awaitReferencedObjects(m, instance)...)
 		}
 	}
@@ -83,7 +83,7 @@ func awaitReferencedObjects(m *model.Model, dataSource *eval.Instance) []model.F
 
 	suppliers := lists.Filter(referenced, func(change *eval.Instance) bool {
 		isLookedUp := mayLookUpReferences && hasSameType(change) && mayName(dataSource, change)
-		return change.Action() == planjson.Create && (lacksFile || isLookedUp)
+		return change.Action() == splitter.Create && (lacksFile || isLookedUp)
 	})
 	return m.ReadBarriers(dataSource, model.Barrier{
 		Suppliers: model.Inferred(suppliers...),

@@ -9,7 +9,6 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -41,7 +40,7 @@ func reportedCycles(m *model.Model) []model.Finding {
 		written, deleted := changesInCycle(m, planError.Summary)
 
 		for _, user := range deleted {
-			if user.Action() != planjson.Delete {
+			if user.Action() != splitter.Delete {
 				continue
 			}
 

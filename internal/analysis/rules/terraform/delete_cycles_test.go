@@ -6,14 +6,15 @@ import (
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestDeleteCycles(t *testing.T) {
 	failedWith := func(summary string) *planjson.Run {
 		run := &planjson.Run{HasValues: true, Diagnostics: []planjson.Diagnostic{{Summary: summary}}}
-		for text, action := range map[string]planjson.Action{
-			`terraform_data.group["a, b"]`: planjson.Replace,
-			"terraform_data.server":        planjson.Delete,
+		for text, action := range map[string]splitter.Action{
+			`terraform_data.group["a, b"]`: splitter.Replace,
+			"terraform_data.server":        splitter.Delete,
 		} {
 			address, err := addrs.ParseInstance(text)
 			if err != nil {

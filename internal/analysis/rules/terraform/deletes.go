@@ -7,7 +7,6 @@ import (
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -48,6 +47,6 @@ func createdBeforeDelete(m *model.Model, deleted []*eval.Instance) []*eval.Insta
 	}
 
 	return lists.Filter(m.DependentInstances(deleted[0].Node), func(dependent *eval.Instance) bool {
-		return dependent.Action() == planjson.Create || dependent.IsLost()
+		return dependent.Action() == splitter.Create || dependent.IsLost()
 	})
 }

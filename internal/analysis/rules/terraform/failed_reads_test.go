@@ -6,6 +6,7 @@ import (
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestFailedReads(t *testing.T) {
@@ -20,7 +21,7 @@ data "example_thing" "it" { name = local.name }`,
 				HasValues: true,
 				Changes: []planjson.Change{{
 					Address: addrs.Instance{Resource: addrs.Resource{Type: "terraform_data", Name: "a"}},
-					Action:  planjson.Create,
+					Action:  splitter.Create,
 					After:   planjson.Values{"input": "name"},
 				}},
 				Diagnostics: []planjson.Diagnostic{{

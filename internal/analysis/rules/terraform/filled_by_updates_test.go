@@ -5,6 +5,7 @@ import (
 
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestFilledByUpdates(t *testing.T) {
@@ -15,7 +16,7 @@ func TestFilledByUpdates(t *testing.T) {
 				HasValues: true,
 				Changes: []planjson.Change{{
 					Address: ruletest.Address("example_db.main"),
-					Action:  planjson.Update,
+					Action:  splitter.Update,
 					After: planjson.Values{
 						"zones":  []any{},
 						"secret": []any{},

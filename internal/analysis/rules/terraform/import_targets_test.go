@@ -6,6 +6,7 @@ import (
 	"tfsplit/internal/analysis/model/load"
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestImportTargets(t *testing.T) {
@@ -17,7 +18,7 @@ resource "random_integer" "port" { count = ` + count + ` }`,
 			Plan: &planjson.Run{
 				HasValues: true,
 				Changes: []planjson.Change{
-					{Address: ruletest.Address("terraform_data.size"), Action: planjson.Create},
+					{Address: ruletest.Address("terraform_data.size"), Action: splitter.Create},
 				},
 				Diagnostics: []planjson.Diagnostic{{
 					Address: ruletest.Address("random_integer.port[1]"),

@@ -12,7 +12,6 @@ import (
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -96,7 +95,7 @@ func usersOfEphemeral(m *model.Model, ephemeral *config.Node) []*eval.Instance {
 	for _, block := range blocksReading(ephemeral) {
 		for _, instance := range m.InstancesOf(block.node) {
 			// An update runs no provisioner.
-			isUpdated := instance.Action() == planjson.Update && block.inArguments
+			isUpdated := instance.Action() == splitter.Update && block.inArguments
 			_, isAlwaysReplaced := instance.ChangesOnEveryPlan()
 
 			if (mayBeCreated(instance) || isUpdated) && !isAlwaysReplaced {
@@ -124,7 +123,7 @@ func usersOfResult(m *model.Model, caller *config.Node) []*eval.Instance {
 }
 
 func mayBeCreated(instance *eval.Instance) bool {
-	return instance.Action() == planjson.Create || model.MayReplace(instance)
+	return instance.Action() == splitter.Create || model.MayReplace(instance)
 }
 
 // ignoresResult reports whether an argument under ignore_changes may hold a result that differs in each run.

@@ -7,6 +7,7 @@ import (
 	"tfsplit/internal/analysis/rules/ruletest"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 func TestUnconfiguredProviders(t *testing.T) {
@@ -164,7 +165,7 @@ data "aws_caller_identity" "it" {}`,
 				}},
 				Changes: []planjson.Change{{
 					Address:      addrs.Instance{Resource: addrs.Resource{Type: "terraform_data", Name: "account"}},
-					Action:       planjson.Create,
+					Action:       splitter.Create,
 					After:        planjson.Values{},
 					AfterUnknown: planjson.Values{"id": true},
 				}},
@@ -210,8 +211,8 @@ func failedRead(provider string, class planjson.Class) *planjson.Run {
 	return &planjson.Run{
 		HasValues: true,
 		Changes: []planjson.Change{
-			{Address: ruletest.Address("terraform_data.script"), Action: planjson.Create},
-			{Address: ruletest.Address(provider + "_thing.made"), Action: planjson.Create},
+			{Address: ruletest.Address("terraform_data.script"), Action: splitter.Create},
+			{Address: ruletest.Address(provider + "_thing.made"), Action: splitter.Create},
 		},
 		Diagnostics: []planjson.Diagnostic{
 			{Address: ruletest.Address("data." + provider + "_thing.read"), Class: class},
@@ -227,7 +228,7 @@ func failedWithoutAddress(state ...planjson.Object) *planjson.Run {
 	return &planjson.Run{
 		HasValues:   true,
 		Prior:       state,
-		Changes:     []planjson.Change{{Address: ruletest.Address("terraform_data.login"), Action: planjson.Create}},
+		Changes:     []planjson.Change{{Address: ruletest.Address("terraform_data.login"), Action: splitter.Create}},
 		Diagnostics: []planjson.Diagnostic{{Summary: "no vault token set on Client"}},
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -27,7 +26,7 @@ func (Updates) Check(m *model.Model) []model.Finding {
 	return slices.Concat(deletedUsersOfUpdates(m, users), changingUsersOfDeletes(m, users))
 }
 
-func isUpdate(instance *eval.Instance) bool { return instance.Action() == planjson.Update }
+func isUpdate(instance *eval.Instance) bool { return instance.Action() == splitter.Update }
 
 // mayBeDeletedFirst returns those instances that may be destroyed without create_before_destroy.
 func mayBeDeletedFirst(m *model.Model, instances []*eval.Instance) []*eval.Instance {
@@ -43,8 +42,8 @@ func deletedUsersOfUpdates(m *model.Model, users userIndex) []model.Finding {
 	var findings []model.Finding
 	isWrittenAfterUsers := func(instance *eval.Instance) bool {
 		action := instance.Action()
-		return action == planjson.Update || action == eval.Undecided ||
-			(action == planjson.Replace && m.DeleteOrder(instance) != model.DeletedFirst)
+		return action == splitter.Update || action == splitter.Undecided ||
+			(action == splitter.Replace && m.DeleteOrder(instance) != model.DeletedFirst)
 	}
 
 	for _, updated := range groupByBlock(m.Instances(), isWrittenAfterUsers) {

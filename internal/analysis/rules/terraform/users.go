@@ -96,7 +96,7 @@ func groupDeletes(m *model.Model, instances []*eval.Instance) [][]*eval.Instance
 		return likeness{
 			block:       instance.Address.Block(),
 			order:       m.DeleteOrder(instance),
-			isUndecided: instance.Action() == eval.Undecided,
+			isUndecided: instance.Action() == splitter.Undecided,
 		}
 	})
 }
