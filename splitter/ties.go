@@ -13,7 +13,7 @@ type BrokenTie struct {
 	// Action is the action of Source.
 	Action          Action
 	DependentAction Action
-	// CreateBeforeDestroy is set if Source is replaced under create_before_destroy.
+	// CreatesFirst is set if Source is replaced under create_before_destroy.
 	CreatesFirst bool
 	// ActionAwaitsDelete is that of Source. See Instance.
 	ActionAwaitsDelete bool

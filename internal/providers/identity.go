@@ -110,7 +110,7 @@ func namesResourceItself(resourceType, argument string) bool {
 
 // Keys returns the names and the tag values, for use in an index. If exact is
 // true, none of them is a pattern, and a data source shares a key with every
-// resource that it Asks for.
+// resource that it asks for.
 func (id Identity) Keys() (keys []string, exact bool) {
 	keys = slices.Concat(id.Names, slices.Collect(maps.Values(id.Tags)))
 	isPattern := func(key string) bool { return strings.ContainsAny(key, `*?[\`) }

@@ -331,18 +331,3 @@ func ClusterProviderTypes() []string {
 
 	return types
 }
-
-// ReleaseTypes returns the sorted types of resource that install a Helm chart.
-func ReleaseTypes() []string {
-	var types []string
-	for _, provider := range knownProviders {
-		for resourceType, resource := range provider.resources {
-			if resource.Release != nil {
-				types = append(types, resourceType)
-			}
-		}
-	}
-	slices.Sort(types)
-
-	return types
-}

@@ -182,7 +182,6 @@ resource "kubernetes_namespace" "this" {}
 		want(t, text, instance(t, f, text).ProviderKey(), key)
 	}
 	node := block(t, f, "kubernetes_namespace.each").Provider
-	want(t, "keys", fmt.Sprint(f.ProviderKeys(node)), `[["new"] ["old"]]`)
 	old := f.ProviderAt(node, addrs.StringKey("old"))
 	want(t, "the old one", fmt.Sprint(old.Settings["host"], " ", old.IsUnknownInPlan()), "https://old false")
 	want(t, "the new one", addresses(f.ProviderAt(node, addrs.StringKey("new")).Instances()), "terraform_data.new")

@@ -86,18 +86,6 @@ func (f *Forecast) SettingSources(node *config.Node, names []string) Sources {
 	return f.reportSources(origins)
 }
 
-// ProviderKeys returns the keys of a provider block's instances. A block without
-// for_each has one instance, with the zero key.
-func (f *Forecast) ProviderKeys(node *config.Node) []addrs.Key {
-	// A module that contains a provider block cannot have more than one instance.
-	scopes := f.scopesOf(node.Module)
-	if len(scopes) == 0 {
-		return nil
-	}
-
-	return scopes[0].expand(node).keys
-}
-
 // ProviderKey returns the key of the provider instance that this instance uses. It
 // is the zero key if the provider has no for_each, and the unknown key if the
 // forecast cannot tell.
