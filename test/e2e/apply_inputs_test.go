@@ -249,7 +249,7 @@ func TestPlanNamesWhatIsInItsWay(t *testing.T) {
 			arrange: func(env *lab.Env) error {
 				return env.Write("terraform.tfstate", `{"version": 4, "resources": [`)
 			},
-			exit: 1, words: []string{"the state cannot be read"},
+			exit: 1, words: []string{"The state is damaged"},
 		},
 		"held lock": {
 			arrange: func(env *lab.Env) error {

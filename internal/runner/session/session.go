@@ -148,11 +148,19 @@ func (s *Session) checkWorkspace(ctx context.Context, progress io.Writer) error 
 // the same exit code, whether or not the directory was initialized.
 func (s *Session) initError(err error) error {
 	failure, fromEngine := errors.AsType[*cli.CallError](err)
-	if fromEngine && !failure.Interrupted && planjson.Only(failure.Errors, isMistakeInConfiguration) {
-		err = &analysis.UnfixableError{Diagnostics: s.request.Describe(failure.Errors)}
+	if !fromEngine || failure.Interrupted {
+		return err
 	}
 
-	return err
+	// Before errors in the configuration, init prints a general sentence that is an error too.
+	mistakes := lists.Filter(failure.Errors, func(d planjson.Diagnostic) bool {
+		return !strings.Contains(d.Summary, "encountered problems during initiali")
+	})
+	if !planjson.Only(mistakes, isMistakeInConfiguration) {
+		return err
+	}
+
+	return &analysis.UnfixableError{Diagnostics: s.request.Describe(mistakes)}
 }
 
 // isMistakeInConfiguration leaves out errors in the blocks that make init contact a backend or a registry.

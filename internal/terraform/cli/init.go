@@ -70,11 +70,11 @@ func (e *Engine) Init(ctx context.Context) error {
 	err := e.call(ctx, e.main, in, func(ctx context.Context, tf *tfexec.Terraform) error {
 		return tf.Init(ctx, tfexec.Get(!isIsolated))
 	})
-	if errors.Is(err, ErrInterrupted) {
-		return err
+	if err != nil && needsUsersInit.MatchString(err.Error()) {
+		return fmt.Errorf("%w\n\n%s", err, e.initAdvice())
 	}
 	if err != nil {
-		return fmt.Errorf("%w\n\n%s", err, e.initAdvice())
+		return err
 	}
 
 	e.rememberState()
@@ -85,6 +85,9 @@ func (e *Engine) Init(ctx context.Context) error {
 
 	return nil
 }
+
+// needsUsersInit matches an error of init that takes an upgrade or a migration, which only the user may start.
+var needsUsersInit = regexp.MustCompile(`-upgrade|previously-selected|-migrate-state|-reconfigure|state migration`)
 
 func (e *Engine) initAdvice() string {
 	advice := fmt.Sprintf("tfsplit never upgrades a provider or migrates a state. "+
