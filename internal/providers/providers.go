@@ -207,6 +207,9 @@ type Resource struct {
 	// ServiceArgument names the argument with the cloud service that the resource enables.
 	ServiceArgument string
 
+	// Parent is set if the provider's other resources name this one, and fail while it does not exist.
+	Parent *Parent
+
 	// ManualSteps describes what must be done for the resource outside Terraform.
 	ManualSteps
 
@@ -239,6 +242,14 @@ type Successor struct {
 
 	// Since names the first release that has the type, for a message.
 	Since string
+}
+
+// Parent says how a resource is named by those that need it, as a Vault mount is by its secrets.
+type Parent struct {
+	// Argument holds the parent's own name.
+	Argument string
+	// NamedIn lists the arguments of other resources that hold that name.
+	NamedIn []string
 }
 
 // VersionRange selects releases of a provider. The zero value selects none.

@@ -5,4 +5,8 @@ var vault = Provider{
 	Type:                "vault",
 	HasServer:           true,
 	ConnectsOnConfigure: VersionRange{constraint: "< 3.23"},
+	resources: map[string]Resource{
+		"vault_auth_backend": {Parent: &Parent{Argument: "path", NamedIn: []string{"backend"}}},
+		"vault_mount":        {Parent: &Parent{Argument: "path", NamedIn: []string{"backend", "mount"}}},
+	},
 }

@@ -59,7 +59,7 @@ func (m *Model) indexFileWriters() map[string][]*eval.Instance {
 
 // FileSuppliers finds what writes a file that a node reads. It prefers a resource that names the path, then the
 // possible writers behind pathSources, which are the nodes that the path is built from, and last a provisioner that
-// the reader depends on and that mentions the file's name.
+// the reader depends on and whose command or arguments mention the file's name.
 func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*config.Node) Suppliers {
 	writers := Proven(m.FileWriters()[m.AbsolutePath(path)]...).Without(func(writer *eval.Instance) bool {
 		return writer.Node == reader || m.DependsOn(writer.Node, reader)
@@ -78,7 +78,9 @@ func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*c
 		return Suppliers{}
 	}
 	return Inferred(m.ProvisionersBefore(reader)...).Without(func(instance *eval.Instance) bool {
-		return !strings.Contains(provisionerText(instance.Node), name)
+		// A command often takes the name from the resource's own triggers.
+		arguments := eval.StringsIn(instance.After(instance.Node.Arguments()))
+		return !strings.Contains(provisionerText(instance.Node)+"\n"+strings.Join(arguments, "\n"), name)
 	})
 }
 

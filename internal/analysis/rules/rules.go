@@ -34,6 +34,7 @@ func Apply() []model.Rule {
 		kubernetes.ObjectLookups{},
 		cloud.Lookups{},
 		cloud.DisabledAPIs{},
+		cloud.NamedParents{},
 		kubernetes.Handovers{},
 		kubernetes.StartingWebhooks{},
 		cloud.Handovers{},

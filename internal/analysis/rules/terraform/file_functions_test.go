@@ -16,6 +16,17 @@ func TestFileFunctions(t *testing.T) {
 locals { text = file("a.txt") }`,
 			Apply: []string{"local_file.a < local.text (read, proven)"},
 		},
+		"a provisioner takes the file's name from its triggers": {
+			Source: `resource "null_resource" "build" {
+  triggers = { filename = "builds/app.zip" }
+  provisioner "local-exec" { command = "zip ${self.triggers.filename} app" }
+}
+resource "terraform_data" "function" {
+  input      = fileexists("builds/app.zip")
+  depends_on = [null_resource.build]
+}`,
+			Apply: []string{"null_resource.build < terraform_data.function (read, inferred)"},
+		},
 		"a read that the plan failed on": {
 			Recorded: "file-made-at-apply",
 			Apply:    []string{"local_file.token < terraform_data.reader (read, proven, observed)"},
