@@ -129,6 +129,11 @@ func (p *preview) bypassBarrier(blocked graph.Blocked) bool {
 	case kind == splitter.BarrierProvider && node.Kind == config.Resource:
 		p.unconfigured[node.Provider] = true
 
+	case isBlockUnknown && len(p.Forecast.FilledByUpdates(node)) > 0:
+		// The expression fails in the copy as it does in the original, where the update is just as pending.
+		p.bypassFailure(node)
+		return true
+
 	case isBlockUnknown && mainAttribute(node) != nil:
 		// If the forecast foresaw the unknown keys, bypassUnknownMetaArguments takes care of them.
 		isForeseen := slices.ContainsFunc(p.Forecast.RequiredArguments(node), eval.RequiredArgument.IsUnknownInPlan)
