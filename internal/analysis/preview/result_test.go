@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
@@ -179,5 +180,29 @@ func TestAPreviewThatCannotRunLeavesADoubt(t *testing.T) {
 	const want = "Could not confirm what happens to x_server.user: the preview plan could not be run (Rate exceeded)."
 	if len(got.Doubts) != 1 || got.Doubts[0].Reason != want {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestALocalValueThatWaitsForAnUpdateIsUnknownInTheCopy(t *testing.T) {
+	c := load(t, "main.tf", `resource "x_server" "main" {}
+locals { ip = x_server.main.ips[0] }
+resource "x_record" "main" { ip = local.ip }`)
+	run := &planjson.Run{
+		HasValues:   true,
+		Diagnostics: []planjson.Diagnostic{{Range: planjson.Range{File: "main.tf", Line: 2}}},
+		Changes: []planjson.Change{
+			{Address: address(t, "x_server.main"), Action: planjson.Update, After: planjson.Values{"ips": []any{}}},
+		},
+		Prior: []planjson.Object{{Address: address(t, "x_record.main"), Values: planjson.Values{}}},
+	}
+	f, err := eval.New(c, eval.Evidence{Run: run}, providers.ResourceType)
+	check(t, err)
+
+	local := c.Root.Locals["ip"]
+	blocked := []graph.Blocked{{Node: local, Kind: splitter.BarrierUnknown}}
+	p := prepare(Input{Config: c, Run: run, Forecast: f, Blocked: blocked})
+
+	if !p.unknownSyntax[mainAttribute(local)] || p.pinned[local.Declaration] {
+		t.Error("the local value is not made unknown, or is given keys as if it were a block")
 	}
 }

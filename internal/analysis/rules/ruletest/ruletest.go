@@ -234,7 +234,9 @@ func describeDiagnosis(diagnosis model.Diagnosis) string {
 
 	var addresses []string
 	for _, planError := range diagnosis.Errors {
-		addresses = append(addresses, planError.Address.String())
+		if !planError.Address.IsZero() {
+			addresses = append(addresses, planError.Address.String())
+		}
 	}
 	if len(addresses) > 0 {
 		heading += " of " + strings.Join(lists.Distinct(addresses), " ")
