@@ -191,7 +191,7 @@ resource "x_record" "main" { ip = local.ip }`)
 		HasValues:   true,
 		Diagnostics: []planjson.Diagnostic{{Range: planjson.Range{File: "main.tf", Line: 2}}},
 		Changes: []planjson.Change{
-			{Address: address(t, "x_server.main"), Action: planjson.Update, After: planjson.Values{"ips": []any{}}},
+			{Address: address(t, "x_server.main"), Action: splitter.Update, After: planjson.Values{"ips": []any{}}},
 		},
 		Prior: []planjson.Object{{Address: address(t, "x_record.main"), Values: planjson.Values{}}},
 	}

@@ -5,7 +5,6 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/eval"
-	"tfsplit/planjson"
 	"tfsplit/splitter"
 )
 
@@ -59,7 +58,7 @@ func newParentsByMention(m *model.Model) map[mention][]*eval.Instance {
 	for _, instance := range m.Instances() {
 		resource := instance.Address.Resource
 		parent := providers.ForResource(resource).Parent
-		if parent == nil || instance.Action() != planjson.Create || len(instance.Node.Imports) > 0 {
+		if parent == nil || instance.Action() != splitter.Create || len(instance.Node.Imports) > 0 {
 			continue
 		}
 
