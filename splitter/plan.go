@@ -125,14 +125,22 @@ type BarrierKind string
 
 // The kinds of barrier.
 const (
-	BarrierCRD       BarrierKind = "crd"
-	BarrierSchema    BarrierKind = "schema"
+	// BarrierCRD delays what needs a kind until its CRD is installed.
+	BarrierCRD BarrierKind = "crd"
+	// BarrierSchema delays a manifest until the upgrade of its CRD's schema is applied.
+	BarrierSchema BarrierKind = "schema"
+	// BarrierNamespace delays what cannot be planned until its namespace exists.
 	BarrierNamespace BarrierKind = "namespace"
-	BarrierProvider  BarrierKind = "provider"
-	BarrierUnknown   BarrierKind = "unknown"
-	BarrierRead      BarrierKind = "read"
-	BarrierOrder     BarrierKind = "order"
-	BarrierHandover  BarrierKind = "handover"
+	// BarrierProvider delays what connects during the plan until its provider can do so.
+	BarrierProvider BarrierKind = "provider"
+	// BarrierUnknown delays what needs a value during the plan, such as a count, until it is known.
+	BarrierUnknown BarrierKind = "unknown"
+	// BarrierRead delays a data source, an import or a file function until its object exists.
+	BarrierRead BarrierKind = "read"
+	// BarrierOrder delays what can be planned, but must be applied later, as an order in .tfsplit.yaml asks.
+	BarrierOrder BarrierKind = "order"
+	// BarrierHandover delays the create of an object until another address has deleted it.
+	BarrierHandover BarrierKind = "handover"
 )
 
 // Evidence says how a barrier's supplier was found.

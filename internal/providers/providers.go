@@ -21,8 +21,12 @@
 //
 // Second, add the variable to the list knownProviders in providers.go.
 //
-// Third, add a case to a test of the rule that should now apply. For examples,
-// see vault.go (a server), k8s.go (manifests) and azurerm.go (a cloud).
+// Third, add a case to the test of the rule that should now apply. These providers
+// are examples, and the tests are below internal/analysis/rules:
+//
+//	vault.go    a server    terraform/unconfigured_providers_test.go
+//	k8s.go      manifests   kubernetes/missing_crds_test.go
+//	azurerm.go  a cloud     cloud/lookups_test.go
 //
 // A new type of a provider that is already listed is one more entry in that
 // provider's resources or dataSources.

@@ -8,6 +8,14 @@
 //
 // Suppose that a new example_license must be applied in an earlier stage than any example_server:
 //
+//	import (
+//		"tfsplit/internal/analysis/model"
+//		"tfsplit/internal/lists"
+//		"tfsplit/internal/terraform/eval"
+//		"tfsplit/planjson"
+//		"tfsplit/splitter"
+//	)
+//
 //	// Licenses applies a new license before the servers, which the provider checks against it during the plan.
 //	type Licenses struct{}
 //
@@ -39,6 +47,7 @@
 // With no new license the barrier has no suppliers, and is ignored. The rule takes effect once it is in one of the
 // lists of package rules, and package ruletest runs it alone. A real rule does not compare type names: it asks
 // providers.ForResource(instance.Address.Resource), because all facts about resource types are in package providers.
+// For this rule, add a field such as NeedsLicense to providers.Resource, and set it in the provider's file.
 //
 // # Blocks and instances
 //
@@ -50,7 +59,7 @@
 //	node.Resource, node.Range the mode, type and name of a block, and where it is written
 //	node.Provider             the provider configuration of a block
 //	node.Dependencies         what it refers to; node.Dependents is the reverse
-//	config.WalkDependencies           visits dependencies transitively; config.WalkDependents visits dependents
+//	config.WalkDependencies   visits dependencies transitively; config.WalkDependents visits dependents
 //
 // An *eval.Instance is one instance of a block. A block whose keys are not known yet has one instance, with the key
 // [*], which represents all of them. Rules mostly use:
@@ -58,7 +67,8 @@
 //	instance.Address          such as module.a.example_server.web["x"]
 //	instance.Node             its block, or nil for an orphan, whose block is no longer in the configuration
 //	instance.Change           what Terraform planned, or nil if the plan skipped the instance
-//	instance.Action()         splitter.Create, Update, Replace, Delete, Read or NoOp, planned or else predicted
+//	instance.Action()         splitter.Create, Update, Replace, Delete, Forget, Read or NoOp, planned or else
+//	                          predicted; Undecided if that depends on the result of an earlier stage
 //	instance.IsPending()      whether applying changes it
 //	instance.Exists()         whether it is in the state
 //	instance.IsConfigured()   whether the configuration still declares it
