@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/lists"
-	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
@@ -214,11 +214,12 @@ func (c chain) Warnings() []string { return PipelineWarnings(c.plan) }
 // PlansAgain reports whether an apply job makes its own plan. It must if planning
 // writes a file that the apply reads, or if a saved plan would hold a credential
 // that may expire: a provider's token, or a backend argument from a flag, such
-// as the token of the plan job.
+// as the token of the plan job. Terragrunt may give its backend that token too.
 func (c chain) PlansAgain() bool {
 	run := c.plan.Run
 	fromFlag := func(in splitter.Input) bool { return !in.FromSettings }
-	return run.PlanWritesFiles || run.StaleTokens || slices.ContainsFunc(run.BackendConfig, fromFlag)
+
+	return run.PlanWritesFiles || run.StaleTokens || run.Terragrunt || slices.ContainsFunc(run.BackendConfig, fromFlag)
 }
 
 // JobVariables returns the variables that every job of the chain has, as YAML.
@@ -339,34 +340,14 @@ func stepSuffix(name string) string {
 	return strings.TrimSuffix("-"+name[:min(len(name), maxSlug)], "-")
 }
 
-// LostBetweenJobs says what a job of a stage plan's pipeline would need from the
-// disk of an earlier job, and what to do about it. Each item is one line.
-func LostBetweenJobs(plan *splitter.Plan) []string {
-	var losses []string
-	if plan.Run.Backend == "local" {
-		losses = append(losses, fmt.Sprintf(
-			"the state of %s is local, so each job starts without it and what it applies is lost. "+
-				"Configure a backend, such as GitLab's own http backend.", subject(plan.Run)))
-	}
-
-	for i, stage := range plan.Stages {
-		for _, reason := range stage.Reasons {
-			if !reason.NeedsFile || plan.Destroy {
-				continue
-			}
-			losses = append(losses, oneLine(fmt.Sprintf(
-				"%s reads a file that %s writes in stage %d, and a later job will not have it. "+
-					"Pass the value instead of the file, or run the script in one job.",
-				addrs.BlockOf(reason.Consumer), addrs.BlockOf(reason.Supplier), i+1)))
-		}
-	}
-	return lists.Distinct(losses)
-}
-
 // PipelineWarnings says what may keep a stage plan's GitLab pipeline from
 // working, since each job starts from a fresh checkout. Each warning is one line.
 func PipelineWarnings(plan *splitter.Plan) []string {
-	warnings := LostBetweenJobs(plan)
+	var warnings []string
+	for _, loss := range checks.LostBetweenJobs(plan) {
+		warnings = append(warnings, oneLine(loss))
+	}
+
 	for _, name := range inputPaths(plan.Run) {
 		if isAbsolute(name) || strings.HasPrefix(path.Clean(name)+"/", "../") {
 			warnings = append(warnings, name+" may not be there on a runner. "+

@@ -300,15 +300,21 @@ func (p program) Options() string {
 	return strings.Join(flags, " ")
 }
 
-// Question returns the shell word that asks for the approval of a stage.
-func (p program) Question() string {
-	place := ""
+// Place names the environment or the workspace in a question, for use in double quotes. It may be empty.
+func (p program) Place() string {
 	switch {
 	case p.Environment != "":
-		place = "$_environment"
+		return "$_environment"
 	case p.Workspace != "default":
-		place = "the workspace $_workspace"
+		return "the workspace $_workspace"
+	default:
+		return ""
 	}
+}
+
+// Question returns the shell word that asks for the approval of a stage.
+func (p program) Question() string {
+	place := p.Place()
 
 	if p.Destroy {
 		return `"` + strings.TrimSuffix("Destroy stage $_stage of $_last in "+place, " in ") + `? There is no undo."`
@@ -354,12 +360,16 @@ func (p program) DataDir() string {
 		return ""
 	case p.Environment != "":
 		return shellName(p.Environment)
-	case len(p.Backend) > 0:
+	case len(p.Backend) > 0 || p.BackendFromEnvironment():
 		return "backend"
 	default:
 		return ""
 	}
 }
+
+// VariablesFromEnvironment and BackendFromEnvironment report what the file must find in the TF_CLI_ARGS variables.
+func (p program) VariablesFromEnvironment() bool { return p.plan.Run.VariablesFromEnvironment }
+func (p program) BackendFromEnvironment() bool   { return p.plan.Run.BackendFromEnvironment }
 
 // BackendFiles returns the files of backend arguments, whose content decides which state a run has.
 func (p program) BackendFiles() []string {

@@ -129,3 +129,17 @@ resource "terraform_data" "a" { input = data.terraform_remote_state.base.backend
 		t.Errorf("left: %v", state.Addresses())
 	}
 }
+
+func TestScriptKeepsThePlanForAPolicyFromGitHubsWrapper(t *testing.T) {
+	plan := twoStagePlan()
+	plan.Run.Policy = []string{"true"}
+	m := newModule(t, twoStages, plan)
+	labtest.Check(t, m.Link("terraform-bin", m.EnginePath))
+	labtest.Check(t, m.Script("terraform", `terraform-bin "$@" | tee -a github-output`))
+
+	m.succeeds(m.approved("--through", "1"))
+
+	if copied, _ := m.Read("github-output"); strings.Contains(copied, "resource_changes") {
+		t.Error("the wrapper copied the JSON of the plan")
+	}
+}

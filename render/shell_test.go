@@ -425,3 +425,42 @@ func TestScriptChecksALargeReviewAsText(t *testing.T) {
 	m.must("sh", "apply.sh", "--auto-approve")
 	labtest.Check(t, m.Converged())
 }
+
+func TestScriptPlansWithTheVariablesForApply(t *testing.T) {
+	m := newModule(t, `
+variable "size" { default = "small" }
+resource "terraform_data" "a" { input = var.size }`, oneStagePlan("terraform_data.a"))
+	m.Setenv("TF_CLI_ARGS_apply", "-auto-approve -var 'size=very big'")
+
+	m.succeeds(m.approved())
+
+	if state, _ := m.Read("terraform.tfstate"); !strings.Contains(state, "very big") {
+		t.Errorf("the variable was lost:\n%s", state)
+	}
+}
+
+func TestScriptAsksAgainAfterAnApprovalOfOutputsAlone(t *testing.T) {
+	m := newModule(t, `output "a" { value = 1 }`, oneStagePlan("terraform_data.a"))
+	m.useBusybox()
+
+	// Another run makes the saved plan stale, and the next plan has a change.
+	anotherRun := func() string {
+		labtest.Check(t, m.Apply(nil))
+		m.write("new.tf", `resource "terraform_data" "a" {}`)
+
+		return yes()
+	}
+	m.fails(m.converse(m.Command("sh", "apply.sh"), anotherRun, no), "stage 1 was not approved")
+}
+
+func TestScriptNamesTheEnvironmentWhenItAsksAboutAStep(t *testing.T) {
+	plan := oneStagePlan("terraform_data.a")
+	plan.Run.Environment = "production"
+	plan.Steps = []splitter.Step{{
+		Name: "delegate", Kind: splitter.StepPause, Text: "Call the registrar.", Due: true,
+		After: []string{"terraform_data.zone"}, Before: []string{"terraform_data.a"},
+	}}
+	m := newModule(t, `resource "terraform_data" "a" {}`, plan)
+
+	m.fails(m.converse(m.Command("dash", "apply.sh"), no), "Is that done for production?")
+}

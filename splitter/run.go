@@ -20,6 +20,10 @@ type Run struct {
 	Variables []Input `json:"variables,omitempty"`
 	// BackendConfig are the -backend-config arguments, in the order that Terraform gets them.
 	BackendConfig []Input `json:"backend_config,omitempty"`
+	// VariablesFromEnvironment and BackendFromEnvironment are set if the real plan had further such arguments, from
+	// a TF_CLI_ARGS variable. They are not kept, so a run refuses to start unless its environment gives some too.
+	VariablesFromEnvironment bool `json:"variables_from_environment,omitempty"`
+	BackendFromEnvironment   bool `json:"backend_from_environment,omitempty"`
 	// Ephemeral names the variables that must be given again to apply a saved plan.
 	Ephemeral []string `json:"ephemeral_variables,omitempty"`
 

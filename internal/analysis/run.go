@@ -44,6 +44,13 @@ func (a *Analysis) describeRun() splitter.Run {
 	run.Pipeline.AllowLocalState = slices.Contains(request.Allow, splitter.CheckLocalState)
 	request.markSettings(&run)
 
+	// The stages of `tfsplit check` are for any empty environment, and not for the state that these arguments chose.
+	if a.source.basis() == splitter.FromPlan {
+		given := project.ArgumentsFromEnvironment(request.Command, request.Env)
+		run.VariablesFromEnvironment = len(given.Variables) > 0
+		run.BackendFromEnvironment = len(given.BackendConfig) > 0
+	}
+
 	return run
 }
 

@@ -110,6 +110,10 @@ func (opts ApplyOptions) requireFits(plan *splitter.Plan) error {
 func (a *App) savedRootModule(ctx context.Context, opts ApplyOptions, plan *splitter.Plan) (rootModule, error) {
 	run := plan.Run
 
+	if err := a.requireArgumentsOfEnvironment(opts.purpose(), run); err != nil {
+		return rootModule{}, err
+	}
+
 	inputs, err := a.savedInputs(opts.Inputs, run)
 	if err != nil {
 		return rootModule{}, err
@@ -140,6 +144,24 @@ func (a *App) savedRootModule(ctx context.Context, opts ApplyOptions, plan *spli
 	}
 
 	return module, nil
+}
+
+// requireArgumentsOfEnvironment fails if the review had arguments from a TF_CLI_ARGS variable, and this run has none.
+// It would apply the default values of the variables, or work on another state.
+func (a *App) requireArgumentsOfEnvironment(use purpose, run splitter.Run) error {
+	const message = "the stages were computed with %s in a TF_CLI_ARGS variable, which a stage plan does not store\n" +
+		"Set %s as it was then"
+
+	given := project.ArgumentsFromEnvironment(use.command, a.Environ)
+
+	switch {
+	case run.BackendFromEnvironment && len(given.BackendConfig) == 0:
+		return fmt.Errorf(message, "-backend-config", "TF_CLI_ARGS_init")
+	case run.VariablesFromEnvironment && len(given.Variables) == 0:
+		return fmt.Errorf(message, "-var or -var-file", "TF_CLI_ARGS_plan")
+	default:
+		return nil
+	}
 }
 
 func isOnPath(program string) bool {

@@ -214,6 +214,7 @@ func (a *App) stageCall(ctx context.Context, role *EngineRole, call *project.Ter
 		return a.stageHandedOffRun(ctx, *role.run, call, engine)
 	}
 
+	call.WinsOverOptions = true
 	a.Color = a.Color && !call.NoColor
 	if call.NoInput {
 		a.Prompter = nil

@@ -293,3 +293,59 @@ func TestParseOutputFile(t *testing.T) {
 		wantError(t, err, message)
 	}
 }
+
+func TestSavedStagesDemandTheArgumentsThatTheEnvironmentGave(t *testing.T) {
+	app := newTestApp(t, map[string]string{"big.tfvars": ""})
+	must(t, app.Check(t.Context(), CheckOptions{Output: toStagesFile()}))
+
+	plan, err := app.readStagePlan("stages.json")
+	must(t, err)
+	plan.Run.BackendFromEnvironment = true
+	plan.Run.VariablesFromEnvironment = true
+	apply := func() error { return app.applyStagePlan(t.Context(), ApplyOptions{StagesFile: "stages.json"}, plan) }
+
+	wantError(t, apply(), "Set TF_CLI_ARGS_init")
+
+	app.Environ["TF_CLI_ARGS_init"] = "-backend-config=path=staging.tfstate"
+	wantError(t, apply(), "Set TF_CLI_ARGS_plan")
+
+	app.Environ["TF_CLI_ARGS_plan"] = "-var-file=big.tfvars"
+	must(t, apply())
+}
+
+func TestAnEnvironmentDoesNotInheritTheWorkspaceOfAnother(t *testing.T) {
+	app := newTestApp(t, map[string]string{
+		".tfsplit.yaml":          "environments: {staging: {}, production: {workspace: live}}",
+		".terraform/environment": "live",
+	})
+	staging := ApplyOptions{Inputs: Inputs{Environments: []string{"staging"}}}
+
+	wantError(t, app.Apply(t.Context(), staging), "live, belongs to the environment production")
+
+	writeFile(t, ".terraform/environment", "blue")
+	must(t, app.Apply(t.Context(), staging))
+
+	app.Environ["TF_WORKSPACE"] = "live"
+	wantError(t, app.Apply(t.Context(), staging), "live, belongs to the environment production")
+
+	staging.Inputs.Workspaces = []string{"live"}
+	must(t, app.Apply(t.Context(), staging))
+}
+
+func TestTerraformsArgumentsWinOverSettings(t *testing.T) {
+	app := newProductionApp(t)
+	must(t, os.Mkdir("bin", 0o700))
+	must(t, os.WriteFile("bin/terraform", []byte("#!/bin/sh\n"), 0o700))
+	bin, err := filepath.Abs("bin")
+	must(t, err)
+	t.Setenv("PATH", bin)
+
+	role := &EngineRole{name: project.Terraform}
+	must(t, app.AsEngine(t.Context(), role, []string{"apply", "-var", "password=given", "-parallelism=7"}))
+	must(t, app.AsEngine(t.Context(), role, []string{"apply"}))
+
+	given := app.requests[0].Args
+	wantEqual(t, []project.Variable{{File: "common.tfvars"}, {Name: "password", Value: "given"}}, given.Variables)
+	wantEqual(t, 7, given.Apply.Parallelism)
+	wantEqual(t, 3, app.requests[1].Args.Apply.Parallelism)
+}

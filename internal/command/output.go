@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"tfsplit/internal/analysis"
+	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/command/outfile"
 	"tfsplit/internal/diag"
 	"tfsplit/render"
@@ -156,11 +157,7 @@ func (a *App) write(output Output, plans []*splitter.Plan) error {
 		output.Pipeline.applyTo(&plan.Run)
 	}
 
-	refusal := refuseTerragruntDifferences(output.formats(), plans)
-	if refusal == nil && output.includes(render.GitLab) {
-		refusal = refuseLocalState(plans)
-	}
-	if refusal != nil {
+	if refusal := output.refusal(plans); refusal != nil {
 		review := render.Write(a.Stderr, render.Text, render.Options{Verbose: output.Verbose}, plans...)
 		return errors.Join(refusal, review)
 	}
@@ -199,21 +196,18 @@ func (a *App) write(output Output, plans []*splitter.Plan) error {
 	return nil
 }
 
-// refuseLocalState is the safety check "local-state". Each job of a pipeline starts from a fresh checkout, so it
-// has neither the state nor the files that an earlier job wrote.
-func refuseLocalState(plans []*splitter.Plan) error {
+// refusal runs the safety checks that depend on the kind of file that is to be written.
+func (o Output) refusal(plans []*splitter.Plan) error {
+	// A saved stage plan is run by `tfsplit apply`, and not by itself.
+	runsByItself := func(format render.Format) bool { return format.Runs() && format != render.JSON }
+
 	var refusals diag.List
 	for _, plan := range plans {
-		if plan.Run.Pipeline.AllowLocalState {
-			continue
+		if slices.ContainsFunc(o.formats(), runsByItself) {
+			refusals = append(refusals, checks.Terragrunt(plan)...)
 		}
-
-		for _, loss := range render.LostBetweenJobs(plan) {
-			refusals = append(refusals, diag.Diagnostic{
-				Summary: "The pipeline would not work: " + loss,
-				Detail: fmt.Sprintf("If all jobs share one disk, compute the stages with --allow %s.",
-					splitter.CheckLocalState),
-			})
+		if o.includes(render.GitLab) {
+			refusals = append(refusals, checks.LocalState(plan)...)
 		}
 	}
 

@@ -229,6 +229,10 @@ func (a *App) rootModulesIn(dir string, in Inputs, use purpose) ([]rootModule, e
 				return nil, err
 			}
 
+			if err := requireOwnWorkspace(root, file); err != nil {
+				return nil, err
+			}
+
 			request := analysisRequest(root, in, file)
 			request.Destroy = use.destroy
 			if err := addAddresses(&request, in); err != nil {
@@ -240,6 +244,27 @@ func (a *App) rootModulesIn(dir string, in Inputs, use purpose) ([]rootModule, e
 	}
 
 	return modules, nil
+}
+
+// requireOwnWorkspace fails if an environment that names no workspace would inherit that of another environment.
+// Suppose the user last ran `terraform workspace select production`. A run for staging would then write there.
+func requireOwnWorkspace(root *project.Root, file *settings.File) error {
+	inherited := root.CurrentWorkspace()
+	if root.Environment == "" || root.Workspace != "" || inherited == project.DefaultWorkspace {
+		return nil
+	}
+
+	for _, other := range file.Environments {
+		if other.Workspace != inherited {
+			continue
+		}
+
+		return fmt.Errorf("the environment %s names no workspace, and the current one, %s, belongs to the "+
+			"environment %s\nGive %[1]s a workspace in %[4]s, or pass --workspace",
+			root.Environment, inherited, other.Name, settings.FileName)
+	}
+
+	return nil
 }
 
 // chooseEnvironments returns the environments with these names. With no names, it returns one that sets nothing.

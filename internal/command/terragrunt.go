@@ -8,14 +8,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
-	"tfsplit/internal/analysis"
-	"tfsplit/internal/diag"
 	"tfsplit/internal/project"
 	"tfsplit/internal/terraform/terragrunt"
-	"tfsplit/render"
 	"tfsplit/splitter"
 )
 
@@ -269,38 +265,4 @@ func (a *App) linkFor(run *handedOffRun, program terragrunt.Program, privateDir 
 	}
 
 	return handoff.Link(privateDir)
-}
-
-// refuseTerragruntDifferences is the safety check "terragrunt". A generated file calls `terragrunt plan` and
-// `terragrunt apply FILE`, so it is not written for a unit where that differs from Terragrunt's own command.
-func refuseTerragruntDifferences(formats []render.Format, plans []*splitter.Plan) error {
-	// A saved stage plan is run by `tfsplit apply`, which has no such differences.
-	runsByItself := func(format render.Format) bool { return format.Runs() && format != render.JSON }
-	if !slices.ContainsFunc(formats, runsByItself) {
-		return nil
-	}
-
-	var refusals diag.List
-	for _, plan := range plans {
-		command := "apply"
-		if plan.Destroy {
-			command = "destroy"
-		}
-
-		for _, difference := range plan.Run.TerragruntDifferences {
-			refusals = append(refusals, diag.Diagnostic{
-				Summary: fmt.Sprintf("A generated file would not do what `terragrunt %s` does. %s",
-					command, difference),
-				Detail: fmt.Sprintf("Run `tfsplit %s`, which lets Terragrunt run its own command, or change the unit. "+
-					"To write the file anyway, compute the stages with --allow %s.",
-					command, splitter.CheckTerragrunt),
-			})
-		}
-	}
-
-	if len(refusals) == 0 {
-		return nil
-	}
-
-	return &analysis.RefusedError{Diagnostics: refusals}
 }

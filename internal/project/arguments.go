@@ -70,7 +70,7 @@ func (a *Arguments) forEngine() cli.Arguments {
 }
 
 func gatherArguments(options Options, env Environ) Arguments {
-	arguments := argumentsFromEnvironment(options.Command, env)
+	arguments := ArgumentsFromEnvironment(options.Command, env)
 	arguments.addOptions(options)
 
 	return arguments
@@ -81,8 +81,8 @@ func defaultArguments() Arguments {
 	return Arguments{Plan: operation, Apply: operation, Refresh: true, Other: map[string][]string{}}
 }
 
-// argumentsFromEnvironment reads the TF_CLI_ARGS variables that count for a tfsplit command.
-func argumentsFromEnvironment(command string, env Environ) Arguments {
+// ArgumentsFromEnvironment reads the TF_CLI_ARGS variables that count for a tfsplit command.
+func ArgumentsFromEnvironment(command string, env Environ) Arguments {
 	subcommands := []string{"init", "plan"}
 	if command == "apply" || command == "destroy" {
 		subcommands = append(subcommands, command)

@@ -26,6 +26,9 @@ type TerraformCall struct {
 
 	// Unit is set by the caller if Dir is where Terragrunt runs the engine for a unit.
 	Unit *terragrunt.Layout
+	// WinsOverOptions is set by the caller if the user gave tfsplit no flags of its own. The call's arguments are then
+	// the user's flags, and the Options hold only what .tfsplit.yaml says.
+	WinsOverOptions bool
 
 	arguments Arguments
 }
@@ -125,7 +128,7 @@ func (c *TerraformCall) setSwitch(f flag) error {
 	return nil
 }
 
-// takeCall makes the root module that of its Call. The options win over the call's arguments.
+// takeCall makes the root module that of its Call.
 func (r *Root) takeCall() error {
 	options := r.Options
 
@@ -143,7 +146,28 @@ func (r *Root) takeCall() error {
 
 	r.Args = r.Call.arguments
 	r.Args.Variables = slices.Clone(r.Args.Variables)
-	r.Args.addOptions(options)
+
+	if r.Call.WinsOverOptions {
+		r.Args.addWeakerOptions(options)
+	} else {
+		r.Args.addOptions(options)
+	}
 
 	return nil
+}
+
+// addWeakerOptions adds the options, over which the arguments so far win.
+func (a *Arguments) addWeakerOptions(options Options) {
+	a.Variables = slices.Concat(options.Variables, a.Variables)
+	options.Variables = nil
+
+	defaults := defaultArguments().Apply
+	if a.Apply.Parallelism != defaults.Parallelism {
+		options.Parallelism = 0
+	}
+	if a.Apply.LockTimeout != defaults.LockTimeout {
+		options.LockTimeout = ""
+	}
+
+	a.addOptions(options)
 }

@@ -196,7 +196,7 @@ func (r *Root) addExtraArguments() error {
 	planArguments, planEnv := r.Unit.ExtraArguments("plan")
 	maps.Copy(r.Unit.Env, planEnv)
 
-	r.Args = argumentsFromEnvironment(r.Command, r.Env)
+	r.Args = ArgumentsFromEnvironment(r.Command, r.Env)
 
 	extra := Arguments{Plan: r.Args.Plan, Refresh: r.Args.Refresh, Other: map[string][]string{}}
 	if err := extra.read("plan", planArguments); err != nil {

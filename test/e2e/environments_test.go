@@ -100,3 +100,32 @@ func TestApplyStopsWhenItsStateIsSwapped(t *testing.T) {
 		})
 	}
 }
+
+func TestSavedRunsDemandTheArgumentsThatTheEnvironmentGave(t *testing.T) {
+	for name, command := range map[string][]string{
+		"stages":   {"tfsplit", "apply", "--stages", "stages.json", "--auto-approve"},
+		"script":   {"sh", "apply.sh", "--auto-approve"},
+		"Makefile": {"make", "-f", "stages.mk", "AUTO_APPROVE=1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			env := newModule(t, lab.Versions{Engine: lab.Terraform}, localBackend+`
+variable "size" { default = "small" }
+resource "terraform_data" "a" { input = var.size }`)
+			const backend, variables = "-backend-config=path=staging.state", "-var=size=big"
+			labtest.Must(t, env, "env", "TF_CLI_ARGS_init="+backend, "TF_CLI_ARGS_plan="+variables,
+				"tfsplit", "plan", "-o", "stages.json", "-o", "apply.sh", "-o", "stages.mk")
+
+			for _, given := range [][2]string{{"TF_CLI_ARGS_init", backend}, {"TF_CLI_ARGS_plan", variables}} {
+				result := env.Run(command[0], command[1:]...)
+				if result.Exit == 0 || !strings.Contains(result.Stderr, given[0]) {
+					t.Fatalf("%s is not demanded:\n%s", given[0], result)
+				}
+				env.Setenv(given[0], given[1])
+			}
+			labtest.Must(t, env, command[0], command[1:]...)
+
+			wantInFile(t, env, "staging.state", "big", true)
+			wantInFile(t, env, ".terraform/terraform.tfstate", "staging.state", false)
+		})
+	}
+}

@@ -117,11 +117,13 @@ func (p gitlabProject) startExpiringBackend(name string) string {
 
 func TestGitLabUsesEachJobsOwnToken(t *testing.T) {
 	tests := map[string]struct {
-		flags  []string
-		export string
+		flags []string
+		// command is completed by the token.
+		command string
 	}{
-		"from a flag":           {[]string{"--backend-config", "password=x"}, "TFSPLIT_BACKEND_password="},
-		"from TF_CLI_ARGS_init": {nil, "TF_CLI_ARGS_init=-backend-config=password="},
+		"from a flag":           {[]string{"--backend-config", "password=x"}, "export TFSPLIT_BACKEND_password="},
+		"from TF_CLI_ARGS_init": {nil, "export TF_CLI_ARGS_init=-backend-config=password="},
+		"from an earlier init":  {nil, "terraform init -backend-config=password="},
 	}
 
 	for name, test := range tests {
@@ -137,8 +139,9 @@ terraform {
 			p.write("ci.yml", fmt.Sprintf(`.token:
   before_script:
     - printf job-token-$TFSPLIT_STEP >~/token
-    - export %s$(cat ~/token)
-`, test.export))
+    - export CI_JOB_TOKEN=$(cat ~/token)
+    - %s$CI_JOB_TOKEN
+`, test.command))
 			labtest.Must(t, p.Env, "tfsplit", append([]string{
 				"check", "--include", "ci.yml", "--extends", ".token", "-o", "child.gitlab-ci.yml",
 			}, test.flags...)...)

@@ -4,7 +4,8 @@
 // There are two kinds of refusal:
 //
 //   - A safety check finds harm that only the stages would do. [Run] runs them all. The user can
-//     override each with --allow and its name.
+//     override each with --allow and its name. [LocalState] and [Terragrunt] are run later, because
+//     they refuse only some kinds of generated file.
 //   - A protection is something in the configuration by which a single apply would refuse too:
 //     prevent_destroy, a precondition or a validation. Stages must not get round it, and nothing
 //     overrides it. See [ReportedProtections] and [ForecastProtections].

@@ -65,7 +65,7 @@ endif
 #|# Asks about the plan. After a failed apply, it asks only if there is a new change.
 #|approve() {
 #|  if [ -n "$_auto_approve" ]; then return; fi
-#|  if [ -f "$_tmp/approved-$_stage" ] && ! grep -Fvxqf "$_tmp/approved-$_stage" "$_tmp/changes"; then return; fi
+#|  if [ -s "$_tmp/approved-$_stage" ] && ! grep -Fvxqf "$_tmp/approved-$_stage" "$_tmp/changes"; then return; fi
 #|  [ -t 0 ] || fail "there is no terminal to ask on. Use AUTO_APPROVE=1."
 #|  printf "%s Only 'yes' approves: " "Apply stage $_stage of $_last?" >&2
 #|  if ! read -r _answer || [ "$_answer" != yes ]; then fail "stage $_stage was not approved."; fi
@@ -75,7 +75,7 @@ endif
 #|# Saves a plan, and lists its changes. Returns 1 if there is nothing to do.
 #|plan() {
 #|  tf workspace show | grep -Fqx -e "$_workspace" || fail "select the workspace $_workspace, or set TFSPLIT_WORKSPACE."
-#|  [ "$(backend_checksum)" = "$_backend" ] || fail "the backend has changed during the run. Restore the first one."
+#|  [ "$(recorded_backend)" = "$_backend" ] || fail "the backend has changed during the run. Restore the first one."
 #|  until tf plan -input=false -json -out="$_plan" "$@" >"$_tmp/log"; do
 #|    grep '"@level":"error"' "$_tmp/log" | tee "$_tmp/errors" | grep -o 'Error: [^"]*' >&2
 #|    if back_off "$_retry"; then continue; fi
@@ -136,7 +136,7 @@ endif
 #|
 #|tf() { say "+ ${_program##*/} $*"; "$_program" "$@" </dev/null; }
 #|retry_on() { _retry="$_retry|$1"; }
-#|backend_checksum() { cksum "${TF_DATA_DIR:-.terraform}/terraform.tfstate" 2>&1; }
+#|recorded_backend() { cat "${TF_DATA_DIR:-.terraform}/terraform.tfstate" 2>&1; }
 #|quote() { printf '%s\n' "$1" | sed -e "s/'/'\\\\''/g" -e "1s/^/'/" -e "\$s/\$/'/"; }
 #|say() { printf '%s\n' "$@" >&2 || :; }
 #|fail() { say "Error: $*"; exit 1; }
@@ -160,19 +160,19 @@ endif
 #|trap 'rm -rf "$_tmp"' EXIT; trap '' PIPE
 #|trap 'stop 129' HUP; trap 'stop 130' INT; trap 'stop 131' QUIT; trap 'stop 143' TERM
 #|
-#|# Only plan and apply get TF_CLI_ARGS, which other commands would reject.
-#|export TF_CLI_ARGS_plan="${TF_CLI_ARGS_plan-} ${TF_CLI_ARGS-}" TF_CLI_ARGS_apply="${TF_CLI_ARGS_apply-} ${TF_CLI_ARGS-}"
+#|# Only plan and apply get TF_CLI_ARGS, which other commands would reject. What decides the changes must reach the plan.
+#|_deciding=$(case ${TF_CLI_ARGS_apply-} in (*-var* | *-refresh*) printf ' %s ' "$TF_CLI_ARGS_apply" | sed 's/ --*auto-approve / /' ;; esac)
+#|export TF_CLI_ARGS_plan="${TF_CLI_ARGS_plan-} $_deciding ${TF_CLI_ARGS-}" TF_CLI_ARGS_apply="${TF_CLI_ARGS_apply-} ${TF_CLI_ARGS-}"
 #|if [ ! -t 1 ]; then NO_COLOR=1; fi
 #|export TF_CLI_ARGS="${NO_COLOR:+-no-color}" TF_IN_AUTOMATION=1
-#|if printf ' %s\n' "${TF_CLI_ARGS_init-} $TF_CLI_ARGS_plan $TF_CLI_ARGS_apply" |
-#|  grep -Eo "[[:space:]][\"']?--?(target|exclude|replace|destroy|refresh-only|invoke|state|generate-config-out|upgrade|migrate-state|force-copy)" >&2; then
+#|printf ' %s\n' "${TF_CLI_ARGS_init-} $TF_CLI_ARGS_plan $TF_CLI_ARGS_apply" |
+#|  grep -Eo "[[:space:]][\"']?--?(target|exclude|replace|destroy|refresh-only|invoke|state|generate-config-out|upgrade|migrate-state|force-copy)" >&2 &&
 #|  fail "that flag in a TF_CLI_ARGS variable changes what is planned, or the state. Remove it."
-#|fi
 #|
 #|_program=$(command -v "${TERRAFORM:-terraform}") || fail "install terraform, or name a program in TERRAFORM."
 #|case $_program in /*) ;; *) _program=$PWD/$_program ;; esac
 #|CDPATH='' cd -- "$_dir" || exit 1
 #|[ -n "${TERRAFORM-}" ] || tf version | grep -q "^$_engine v" || fail "these stages are for $_engine. Install it."
 #|tf init -input=false >&2 || fail "init failed."
-#|_backend=$(backend_checksum)
+#|_backend=$(recorded_backend)
 #|stages
