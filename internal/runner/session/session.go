@@ -198,7 +198,7 @@ func (s *Session) State(ctx context.Context) ([]planjson.Object, error) {
 
 // StepRecordDir returns the directory in which every runner records the steps that are due.
 func (s *Session) StepRecordDir() string {
-	if s.request.Unit != nil {
+	if s.request.IsUnit() {
 		return filepath.Join(s.request.Dir, splitter.TerragruntCache, splitter.StepRecordDir)
 	}
 
