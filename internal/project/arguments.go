@@ -225,6 +225,10 @@ func (a *Arguments) add(subcommand string, f flag) error {
 	if slices.Contains(DroppedFlags, f.name) {
 		return nil
 	}
+	if f.name == "target" || f.name == "replace" {
+		return fmt.Errorf("-%s changes what is planned, so it cannot be passed on to every stage: give tfsplit --%[1]s",
+			f.name)
+	}
 	if slices.Contains(RefusedFlags, f.name) {
 		return fmt.Errorf("-%s changes what is planned, and stages are computed from a plan of the whole configuration",
 			f.name)

@@ -51,11 +51,11 @@ func TestArgumentsForApplyLeaveThePlanAlone(t *testing.T) {
 
 func TestArgumentsThatAreRefused(t *testing.T) {
 	for words, want := range map[string]string{
-		"-target=a.b":           "-target changes what is planned",
+		"-target=a.b":           "give tfsplit --target",
 		"--exclude a.b":         "-exclude changes what is planned",
 		"-destroy":              "-destroy changes what is planned",
 		"-refresh-only":         "-refresh-only changes what is planned",
-		"-replace=a.b":          "-replace changes what is planned",
+		"-replace=a.b":          "give tfsplit --replace",
 		"-var":                  "-var has no value",
 		"-var planted-secret":   "NAME=VALUE",
 		"-var a=planted secret": "not a flag",

@@ -134,7 +134,7 @@ func (e *Engine) call(ctx context.Context, c *client, in invocation, run execFun
 
 // logCall writes neither arguments nor errors to the log, because they may hold secrets.
 func (e *Engine) logCall(ctx context.Context, subcommand string, began time.Time, err error) {
-	slog.InfoContext(ctx, "engine call",
+	slog.InfoContext(ctx, "ran a command",
 		"command", e.commandName(subcommand),
 		"dir", e.options.Dir,
 		"duration", time.Since(began).Round(time.Millisecond),
