@@ -130,6 +130,19 @@ func TestDenseTextIsRefused(t *testing.T) {
 	mustLoad(t, "-- main.tf --\nlocals { x = \""+strings.Repeat("QUJD", 1<<20)+"\" }\n", false)
 }
 
+func TestInvalidJSONNamesTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                      "main.tf.json:1: Invalid JSON. The file is empty.",
+		"```json\n{}\n```\n":    "main.tf.json:1: Invalid JSON. Remove the Markdown fences",
+		"{\n\"a\": 1 \"b\": 2}": "main.tf.json:2: Invalid JSON. Look for a missing comma",
+	} {
+		_, err := load(t, "-- main.tf.json --\n"+text, false)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 func TestSyntaxErrorIsCutShort(t *testing.T) {
 	_, err := load(t, "-- main.tf --\n"+strings.Repeat("a = 1\n", 100), false)
 	if err == nil || strings.Count(err.Error(), "\n") != 20 || !strings.HasSuffix(err.Error(), "And 79 more.") {

@@ -125,7 +125,7 @@ func parseJSON(text []byte, name string) (*hcl.File, error) {
 		line := 1 + bytes.Count(text[:invalid.Offset], []byte("\n"))
 		subject := hcl.Range{Filename: name, Start: hcl.Pos{Line: line}}
 
-		return nil, newSyntaxError(subject, "Invalid JSON", "JSON has no comments, and no comma after a last item.")
+		return nil, newSyntaxError(subject, "Invalid JSON", describeInvalidJSON(text))
 	}
 
 	file, diags := hcljson.Parse(text, name)
@@ -134,6 +134,21 @@ func parseJSON(text []byte, name string) (*hcl.File, error) {
 	}
 
 	return file, nil
+}
+
+// describeInvalidJSON says what is probably wrong with a file. It does not use the parser's own
+// message, which quotes a character that may be part of a secret.
+func describeInvalidJSON(text []byte) string {
+	text = bytes.TrimSpace(text)
+
+	switch {
+	case len(text) == 0:
+		return "The file is empty. Delete it, or write {} in it."
+	case bytes.HasPrefix(text, []byte("```")):
+		return "Remove the Markdown fences around the text."
+	default:
+		return "Look for a missing comma, quote or bracket. JSON has no comments, and no comma after a last item."
+	}
 }
 
 // jsonTranslator collects the diagnostics of translating one file.
