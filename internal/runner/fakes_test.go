@@ -201,7 +201,14 @@ func (w *world) wantSuccess(texts ...string) {
 	wantTexts(w.t, w.output.String(), texts...)
 }
 
-func (w *world) wantFailure(texts ...string) error {
+func (w *world) wantFailure(texts ...string) {
+	w.t.Helper()
+
+	_ = w.failure(texts...)
+}
+
+// failure returns the error of a run that must fail with a message that holds the texts.
+func (w *world) failure(texts ...string) error {
 	w.t.Helper()
 
 	err := w.finish()
@@ -216,7 +223,7 @@ func (w *world) wantFailure(texts ...string) error {
 func (w *world) wantRefusal(texts ...string) {
 	w.t.Helper()
 
-	wantType[*analysis.RefusedError](w.t, w.wantFailure(texts...))
+	wantType[*analysis.RefusedError](w.t, w.failure(texts...))
 }
 
 func wantType[E error](t *testing.T, err error) {

@@ -172,7 +172,7 @@ func TestStagesAreNotComputedTwiceFromOneState(t *testing.T) {
 		plans("a.keys").failing(unknownKeys),
 	)...)
 
-	wantType[*analysis.UnexplainedError](t, w.wantFailure("Stage 2 cannot be planned"))
+	wantType[*analysis.UnexplainedError](t, w.failure("Stage 2 cannot be planned"))
 }
 
 func TestBarrierThatSurvivesItsStage(t *testing.T) {
@@ -182,7 +182,7 @@ func TestBarrierThatSurvivesItsStage(t *testing.T) {
 		analyzes(seedStage(), lastStage()),
 	)...)
 
-	err := w.wantFailure("a.keys still cannot be planned, although stage 1 applied a.seed")
+	err := w.failure("a.keys still cannot be planned, although stage 1 applied a.seed")
 	wantType[*analysis.UnfixableError](t, err)
 }
 
@@ -214,7 +214,7 @@ func TestUnexplainedErrorIsPassedOnlyWhileSomethingNewPlans(t *testing.T) {
 		err:  &analysis.UnexplainedError{Plan: stagePlan(stage("", "create a.seed", "create a.hidden"))},
 	}
 
-	wantType[*analysis.UnexplainedError](t, newWorld(t, nil, whole(), unexplained).wantFailure())
+	wantType[*analysis.UnexplainedError](t, newWorld(t, nil, whole(), unexplained).failure())
 
 	w := newWorld(t, nil, whole(), unexplained, plans("a.seed", "create a.seed"), applies(), whole(), unexplained)
 	w.allow = []splitter.CheckName{splitter.CheckUnexplainedError}

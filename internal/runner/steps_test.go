@@ -56,7 +56,7 @@ func TestStepRunsBetweenItsStagesAndExports(t *testing.T) {
 
 func TestBadExportIsRefusedAndNotQuoted(t *testing.T) {
 	for lines, message := range map[string]string{"planted": "line 1", "TF_WORKSPACE=planted": "cannot export"} {
-		err := newWorld(t, release(splitter.StepRun), afterDatabase(exporting(lines))...).wantFailure(message)
+		err := newWorld(t, release(splitter.StepRun), afterDatabase(exporting(lines))...).failure(message)
 
 		if strings.Contains(err.Error(), "planted") {
 			t.Error(err)

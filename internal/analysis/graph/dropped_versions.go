@@ -45,7 +45,7 @@ func droppedVersionOf(m *model.Model, resource *model.ClusterResource, crd model
 	dropped := checks.DroppedVersion{
 		Address:      resource.Address.String(),
 		At:           model.InstanceLocation(resource.Instance),
-		Kind:         stored.GroupKind.String(),
+		Kind:         stored.String(),
 		Version:      stored.Version,
 		Upgrade:      crd.Installer.Address.String(),
 		NewVersion:   upgraded.Version,
