@@ -217,9 +217,7 @@ func (c chain) Warnings() []string { return PipelineWarnings(c.plan) }
 // as the token of the plan job. Terragrunt may give its backend that token too.
 func (c chain) PlansAgain() bool {
 	run := c.plan.Run
-	fromFlag := func(in splitter.Input) bool { return !in.FromSettings }
-
-	return run.PlanWritesFiles || run.StaleTokens || run.Terragrunt || slices.ContainsFunc(run.BackendConfig, fromFlag)
+	return run.PlanWritesFiles || run.StaleTokens || run.Terragrunt || run.HasBackendFlags()
 }
 
 // JobVariables returns the variables that every job of the chain has, as YAML.

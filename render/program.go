@@ -371,6 +371,9 @@ func (p program) DataDir() string {
 func (p program) VariablesFromEnvironment() bool { return p.plan.Run.VariablesFromEnvironment }
 func (p program) BackendFromEnvironment() bool   { return p.plan.Run.BackendFromEnvironment }
 
+// HasBackendFlags reports whether the records of steps are kept in the run's own data directory.
+func (p program) HasBackendFlags() bool { return p.plan.Run.HasBackendFlags() && !p.Terragrunt }
+
 // BackendFiles returns the files of backend arguments, whose content decides which state a run has.
 func (p program) BackendFiles() []string {
 	var files []string

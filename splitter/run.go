@@ -67,6 +67,12 @@ type Run struct {
 	FromSettings []Option `json:"from_settings,omitempty"`
 }
 
+// HasBackendFlags reports whether a backend argument came from a flag. The environment and the workspace then do not
+// tell which state a run has.
+func (r Run) HasBackendFlags() bool {
+	return slices.ContainsFunc(r.BackendConfig, func(in Input) bool { return !in.FromSettings })
+}
+
 // SetByFlag records that a flag has replaced the option's value from .tfsplit.yaml.
 func (r *Run) SetByFlag(option Option) {
 	r.FromSettings = slices.DeleteFunc(r.FromSettings, func(other Option) bool { return other == option })

@@ -25,6 +25,9 @@ var (
 const (
 	// StepRecordDir is the directory of the records, inside the user's own data
 	// directory. The file WORKSPACE-ID there means StepPending.
+	//
+	// If Run.HasBackendFlags, it is in the run's own data directory instead. A run
+	// on another state would otherwise take a pending step for its own, and clear it.
 	StepRecordDir = "tfsplit-due"
 
 	// SucceededSuffix ends the name of the file WORKSPACE-ID.done, which means

@@ -242,6 +242,11 @@ func (a *App) stageHandedOffRun(
 		return errors.New("the unit's extra_arguments give -destroy to apply\nRemove it, and run `tfsplit destroy`")
 	}
 
+	if run.StagePlan != nil && len(call.Targets)+len(call.Replace) > 0 {
+		return errors.New("the unit's extra_arguments give -target or -replace, and saved stages cannot be changed\n" +
+			"Remove that argument and give it to `tfsplit plan`, or leave --stages out")
+	}
+
 	if err := os.Chdir(run.WorkingDir); err != nil {
 		return err
 	}

@@ -349,3 +349,12 @@ func TestTerraformsArgumentsWinOverSettings(t *testing.T) {
 	wantEqual(t, 7, given.Apply.Parallelism)
 	wantEqual(t, 3, app.requests[1].Args.Apply.Parallelism)
 }
+
+func TestSavedStagesRefuseATargetFromTerragrunt(t *testing.T) {
+	app := newTestApp(t, nil)
+	call := &project.TerraformCall{Targets: []string{"terraform_data.seed"}}
+
+	err := app.stageHandedOffRun(t.Context(), handedOffRun{StagePlan: []byte("{}")}, call, "terraform")
+
+	wantError(t, err, "extra_arguments give -target or -replace")
+}

@@ -31,6 +31,12 @@ func (r *Root) DataPath(names ...string) string {
 	return filepath.Join(config.ResolvePath(r.WorkDir, r.dataDir()), filepath.Join(names...))
 }
 
+// OwnDataPath is DataPath for the data directory that Terraform is given, which may be an isolated one.
+func (r *Root) OwnDataPath(names ...string) string {
+	dataDir := config.ResolvePath(r.WorkDir, cmp.Or(r.isolatedDataDir, r.dataDir()))
+	return filepath.Join(dataDir, filepath.Join(names...))
+}
+
 // isolateDataDir gives a named environment, or a set of backend arguments, a data directory of its own. Terraform
 // records the backend in the data directory. If that were shared, a plan for production would redirect a running
 // apply for staging, or the user's next plain apply.
@@ -72,8 +78,7 @@ func (r *Root) ForcedWorkspace() string {
 
 // CurrentWorkspace returns the workspace that Terraform works on.
 func (r *Root) CurrentWorkspace() string {
-	dataDir := config.ResolvePath(r.WorkDir, cmp.Or(r.isolatedDataDir, r.dataDir()))
-	return cmp.Or(r.ForcedWorkspace(), cli.SelectedWorkspace(dataDir))
+	return cmp.Or(r.ForcedWorkspace(), cli.SelectedWorkspace(r.OwnDataPath()))
 }
 
 // checkEnvironmentChosen fails if .tfsplit.yaml declares environments and none was chosen, unless the user's own init

@@ -132,6 +132,7 @@ func Run(ctx context.Context, request analysis.Request, opts Options) (err error
 		out:       &output{writer: opts.Out},
 		history:   newHistory(),
 	}
+	r.ownRecordDir = request.OwnDataPath(splitter.StepRecordDir)
 	r.replacements.requested = session.ReplaceAddresses(request)
 
 	return r.run(ctx)
@@ -147,6 +148,8 @@ type runner struct {
 	waitLimit time.Duration
 	workspace string
 	records   stepRecords
+	// ownRecordDir is where the records of steps are kept if a flag chose the backend.
+	ownRecordDir string
 
 	terraform Terraform
 	analyzer  Analyzer
@@ -212,6 +215,9 @@ func (r *runner) start(ctx context.Context) error {
 
 	r.review = newReview(r.plan, r.opts)
 	r.records.environment = r.plan.Run.Environment
+	if r.plan.Run.HasBackendFlags() {
+		r.records.dir = r.ownRecordDir
+	}
 
 	return nil
 }

@@ -129,3 +129,35 @@ resource "terraform_data" "a" { input = var.size }`)
 		})
 	}
 }
+
+func TestAStepStaysDueWhileAnotherBackendIsApplied(t *testing.T) {
+	for name, command := range map[string]string{
+		"apply":  `tfsplit apply --backend-config "path=$TFSPLIT_BACKEND_path" --auto-approve`,
+		"script": `tfsplit plan --backend-config "path=$TFSPLIT_BACKEND_path" -o run.sh && sh run.sh --auto-approve`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			env := newModule(t, lab.Versions{Engine: lab.Terraform}, localBackend+`
+variable "release" {}
+resource "terraform_data" "database" { input = var.release }
+resource "terraform_data" "service" { input = var.release }`)
+			writeFiles(t, env, map[string]string{".tfsplit.yaml": `
+steps:
+  - name: migrate
+    after: terraform_data.database
+    before: terraform_data.service
+    run: test -z "$FAIL" && echo "$TFSPLIT_BACKEND_path $TF_VAR_release" >>migrated
+`})
+			run := func(state, release, fail string) lab.Result {
+				return env.Run("env", "TFSPLIT_BACKEND_path="+state, "TF_VAR_release="+release, "FAIL="+fail,
+					"sh", "-c", command)
+			}
+
+			labtest.Check(t, run("staging", "1", "").Err())
+			wantExit(t, run("staging", "2", "yes"), 1, "the step migrate failed")
+			labtest.Check(t, run("test", "1", "").Err())
+			labtest.Check(t, run("staging", "2", "").Err())
+
+			wantInFile(t, env, "migrated", "staging 2", true)
+		})
+	}
+}
