@@ -206,6 +206,26 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"[]: create t.server, create t.user",
 			},
 		},
+		"a delete and a replacement that make a cycle": {
+			build: func(b *graphBuilder) {
+				b.add("t.group", splitter.Instance{Action: splitter.Delete})
+				b.add("t.server", replacedLast)
+				b.tie(splitter.TieCycle, "t.group", "t.server")
+			},
+			want: []string{
+				"[]: delete t.group, replace t.server",
+				"stage 1 breaks cycle: t.group without t.server, undecided [], obstacles []",
+			},
+		},
+		"a barrier opens that cycle": {
+			build: func(b *graphBuilder) {
+				b.add("t.group", splitter.Instance{Action: splitter.Delete})
+				b.add("t.server", replacedLast)
+				b.tie(splitter.TieCycle, "t.group", "t.server")
+				b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.server"], Consumer: b.nodes["t.group"]})
+			},
+			want: []string{"[t.server]: replace t.server", "[]: delete t.group"},
+		},
 		"--replace makes up for a trigger": {
 			build: func(b *graphBuilder) {
 				requested := splitter.Instance{Action: splitter.Replace, ReplaceRequested: true, NeedsNoTrigger: true}

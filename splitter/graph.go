@@ -152,10 +152,11 @@ type Barrier struct {
 // yet, the sources are postponed. If they cannot be, the tie is reported by
 // Schedule.BrokenTies.
 //
-// Three kinds ask for less:
+// Four kinds are different:
 //
 //   - ScopeReadiness is left to the scope. Minimal only reports what it leaves out.
 //   - TieRerun is only ever reported.
+//   - TieCycle is reported if one stage does hold both ends.
 //   - TieCreatesFirst is satisfied by any one block among Dependents, and prefers
 //     the first.
 type Tie struct {
@@ -174,9 +175,13 @@ const TieRerun AdditionKind = "rerun"
 // BrokenTie has this kind.
 const TieOutputKeys AdditionKind = "output_keys"
 
+// TieCycle joins a delete and the replacements with which it makes a cycle, if they are in one
+// plan. A barrier must separate them. No Addition has this kind.
+const TieCycle AdditionKind = "cycle"
+
 // isRequired reports whether the stages must keep the tie in every scope.
 func (t Tie) isRequired() bool {
-	return t.Kind != ScopeReadiness && t.Kind != TieRerun
+	return t.Kind != ScopeReadiness && t.Kind != TieRerun && t.Kind != TieCycle
 }
 
 // Output is a root output. Terraform evaluates it in every targeted plan that

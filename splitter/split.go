@@ -126,6 +126,7 @@ func split(g *Graph, scope Scope) (*Schedule, error) {
 
 	s.assignStages()
 	s.addDestroyStages()
+	s.reportCycles()
 
 	return s, nil
 }
@@ -212,6 +213,9 @@ func (s *Schedule) indexTies() (enforced []Tie) {
 
 	for i := range s.graph.ties {
 		tie := &s.graph.ties[i]
+		if tie.Kind == TieCycle {
+			continue
+		}
 
 		bySource := s.optionalTies
 		if tie.isRequired() {

@@ -93,6 +93,33 @@ func (s *Schedule) harm() int {
 	return harm
 }
 
+// reportCycles records each TieCycle that has both ends in the plan of one stage.
+func (s *Schedule) reportCycles() {
+	// A replacement that loses create_before_destroy makes no cycle.
+	losesSetting := map[Node]bool{}
+	for _, broken := range s.broken {
+		if broken.tie.Kind == TieCreatesFirst {
+			losesSetting[broken.source] = true
+		}
+	}
+
+	for i := range s.graph.ties {
+		tie := &s.graph.ties[i]
+		if tie.Kind != TieCycle {
+			continue
+		}
+
+		for _, deleted := range tie.Sources {
+			for _, replaced := range tie.Dependents {
+				stage := s.plannedBy(replaced)
+				if !losesSetting[replaced] && s.plannedBy(deleted) <= stage && stage <= s.appliedBy(deleted) {
+					s.broken = append(s.broken, brokenTie{tie: tie, stage: stage, source: deleted, dependent: replaced})
+				}
+			}
+		}
+	}
+}
+
 // followTies makes the stage apply what its changes are tied to, and what those are
 // tied to in turn. Each call continues where the previous one stopped.
 func (s *selection) followTies() {

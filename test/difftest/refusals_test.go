@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -74,22 +75,32 @@ func (tr *trial) runTakingOffers() error {
 }
 
 // overrideRefusal demands that the expected check refused a fixture. It then runs the stages with the
-// --allow flags that the refusal named. They differ from a single apply, but must not stop halfway.
+// --allow flags that the refusal named. They differ from a single apply, but must not stop halfway,
+// except on a cycle that the refusal foresaw.
 func (tr *trial) overrideRefusal() error {
 	if !slices.Contains(tr.refusedBy, tr.mustBeRefusedBy) {
 		return fmt.Errorf("the checks %v refuse, and %s does not", tr.refusedBy, tr.mustBeRefusedBy)
 	}
+
+	foreseesCycle := strings.Contains(tr.err.Error(), "as a cycle")
 
 	tr.allow = tr.refusedBy
 	tr.replace = nil
 	if err := tr.writeRevision(tr.files); err != nil {
 		return err
 	}
-	if err := tr.runStages(); err != nil {
-		return fmt.Errorf("with --allow: %w", err)
-	}
 
-	return tr.checkSettled()
+	err := tr.runStages()
+	switch {
+	case foreseesCycle && err == nil:
+		return errors.New("the refusal foresees a cycle, and the stages have none")
+	case foreseesCycle && strings.Contains(err.Error(), "Cycle:"):
+		return nil
+	case err != nil:
+		return fmt.Errorf("with --allow: %w", err)
+	default:
+		return tr.checkSettled()
+	}
 }
 
 func (tr *trial) allowFlags() []string {

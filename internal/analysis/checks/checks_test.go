@@ -95,6 +95,12 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			harm:   "Stage 1 would replace t.a, and delete the old object before a later stage changes t.b",
 			remedy: "The after_create action of t.a waits for that delete",
 		},
+		"a cycle": {
+			facts:  tieFacts(splitter.TieCycle),
+			check:  splitter.CheckCreateBeforeDestroy,
+			harm:   "Stage 1 would replace t.a, and may replace t.b, which used that",
+			remedy: "in two separate changes",
+		},
 		"a shared value": {
 			facts:  tieFacts(splitter.TieShared),
 			check:  splitter.CheckSharedValue,

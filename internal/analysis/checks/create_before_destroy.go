@@ -44,6 +44,23 @@ func findEarlyDeletesOfOldObjects(facts Facts) []finding {
 		})
 	}
 
+	return append(findings, findCycles(facts)...)
+}
+
+// findCycles finds the stages whose plan would fail on a cycle, perhaps after earlier stages have
+// destroyed something. Terraform shows such a cycle only in a plan that has no other error.
+func findCycles(facts Facts) []finding {
+	var findings []finding
+	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieCycle)) {
+		findings = append(findings, finding{
+			at: ties[0].DependentAt,
+			harm: fmt.Sprintf("Stage %d %s %s, and may replace %s, which used that, under create_before_destroy. "+
+				"Terraform refuses such a plan as a cycle, because the state has no create_before_destroy "+
+				"for what is deleted.", ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
+			remedy: "Make the delete and the replacement in two separate changes.",
+		})
+	}
+
 	return findings
 }
 

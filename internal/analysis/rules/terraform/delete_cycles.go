@@ -63,7 +63,7 @@ func reportedCycles(m *model.Model) []model.Finding {
 //
 // Suppose that a server used a group, and is now replaced under create_before_destroy, which the group does not
 // inherit. The group's delete waits for that of the old server, which waits for the new server, which waits for the
-// group's delete. So the server is replaced in an earlier stage.
+// group's delete. So the server is replaced in an earlier stage. Where it cannot be, a safety check refuses.
 func cyclesOfFormerUsers(m *model.Model) []model.Finding {
 	users := indexUsers(m)
 	isReplacedLast := func(user *eval.Instance) bool {
@@ -72,12 +72,14 @@ func cyclesOfFormerUsers(m *model.Model) []model.Finding {
 
 	var findings []model.Finding
 	for _, deleted := range groupDeletes(m, m.Instances()) {
-		if m.DeleteOrder(deleted[0]) != model.DeletedFirst {
+		if m.DeleteOrder(deleted[0]) == model.DeletedLast {
 			continue
 		}
 
 		formerUsers := lists.Filter(users.storedUsersOf(deleted), isReplacedLast)
 		for _, use := range usesByModule(deleted, formerUsers) {
+			findings = append(findings, model.Tie{Kind: splitter.TieCycle, Sources: use.used, Dependents: use.users})
+
 			for _, used := range use.used {
 				findings = append(findings, afterFormerUsers(m, used, use.users))
 			}
@@ -92,8 +94,7 @@ func afterFormerUsers(m *model.Model, used *eval.Instance, formerUsers []*eval.I
 		Suppliers: model.Proven(formerUsers...),
 		Kind:      splitter.BarrierOrder,
 		Cause:     "is deleted, which makes a cycle in a plan that replaces its former user under create_before_destroy",
-		// A user that has to come later is in another plan anyway.
-		Priority: model.Preferred,
+		Priority:  model.Preferred,
 	}
 
 	for _, planError := range m.Errors() {
