@@ -71,6 +71,24 @@ func (s *Schedule) addDestroyStages() {
 	}
 
 	s.broken = slices.DeleteFunc(s.broken, s.isKeptByDestroyStage)
+	s.broken = slices.DeleteFunc(s.broken, s.isKeptByRemovedBlock)
+}
+
+// isKeptByRemovedBlock reports whether an output still depends on an object that its stage leaves
+// out, so that Terraform does not evaluate it there.
+func (s *Schedule) isKeptByRemovedBlock(broken brokenTie) bool {
+	for _, block := range broken.onceGone {
+		for _, instance := range s.graph.nodes[block].instances {
+			before, isDestroyed := s.destroyedBefore[instance]
+
+			isGone := (isDestroyed && before <= broken.stage) || s.appliedBy(instance) < broken.stage
+			if !isGone {
+				return true
+			}
+		}
+	}
+
+	return false
 }
 
 // needsEarlierDelete reports whether a tie would hold if its dependent were deleted before

@@ -74,6 +74,7 @@ type node struct {
 	blockAddress        addrs.Block
 	instances           []Node
 	appliesDependencies bool // See Block.AppliesDependencies.
+	isRemoved           bool // See Block.IsRemoved.
 	providesKeys        bool // See Graph.AddKeySource.
 
 	// These fields are set for instances.
@@ -90,6 +91,9 @@ type Block struct {
 	// dependencies, in every module instance, even if the target itself is unchanged or deleted.
 	// Whether that is so depends on the version of Terraform.
 	AppliesDependencies bool
+	// IsRemoved is set for a block that is only in the state. It leaves Terraform's graph with its
+	// last instance.
+	IsRemoved bool
 }
 
 // Instance is one instance of a resource block, with its pending change.
@@ -237,6 +241,7 @@ func (g *Graph) AddBlock(block Block) Node {
 		location:            block.At,
 		blockAddress:        blockAddress,
 		appliesDependencies: block.AppliesDependencies,
+		isRemoved:           block.IsRemoved,
 	})
 	if g.blocks == nil {
 		g.blocks = map[addrs.Block]Node{}

@@ -1,6 +1,10 @@
 package splitter
 
-import "slices"
+import (
+	"slices"
+
+	"tfsplit/internal/lists"
+)
 
 // BrokenTie is an instance, Dependent, that should be in the same stage as Source and
 // is not.
@@ -40,6 +44,8 @@ type brokenTie struct {
 	leftOut   bool
 	// earlyDelete is set by addDestroyStages.
 	earlyDelete earlyDelete
+	// onceGone, if set, limits the tie to the case that destroy stages have deleted these blocks.
+	onceGone []Node
 }
 
 // BrokenTies returns the ties that the stages do not keep.
@@ -312,13 +318,25 @@ func (s *selection) requireMissingInstances(block Node, why inclusion) {
 // reportIncompleteOutputs records the blocks that the checks of an evaluated output
 // need, and the module calls that it expands, where the stage cannot plan them.
 func (s *selection) reportIncompleteOutputs() {
-	for _, output := range s.evaluatedOutputs() {
-		for _, call := range output.Calls {
-			if s.isBlocked(call) {
-				s.reportBrokenTie(&Tie{Kind: TieOutputKeys}, output.Node, call)
-			}
+	cache := map[Node]blockCoverage{}
+	for _, output := range s.graph.outputs {
+		coverage := s.coverageOf(output.Node, cache)
+		if !coverage.hasBlock || coverage.hasUnplannedBlock {
+			continue
 		}
 
+		for _, call := range lists.Filter(output.Calls, s.isBlocked) {
+			s.broken = append(s.broken, brokenTie{
+				tie:       &Tie{Kind: TieOutputKeys},
+				stage:     s.number,
+				source:    output.Node,
+				dependent: call,
+				onceGone:  coverage.unplannedRemovedBlocks,
+			})
+		}
+	}
+
+	for _, output := range s.evaluatedOutputs() {
 		for _, block := range s.graph.nearestBlocks(output.Checks, map[Node]bool{}) {
 			if !s.plans(block) && s.earliest.ofWhole(block) > s.number {
 				s.reportBrokenTie(&Tie{Kind: TieOutput}, output.Node, block)
@@ -335,7 +353,7 @@ func (s *selection) evaluatedOutputs() []Output {
 	var evaluated []Output
 	for _, output := range s.graph.outputs {
 		coverage := s.coverageOf(output.Node, cache)
-		if coverage.hasBlock && !coverage.hasUnplannedBlock {
+		if coverage.hasBlock && !coverage.hasUnplannedBlock && len(coverage.unplannedRemovedBlocks) == 0 {
 			evaluated = append(evaluated, output)
 		}
 	}
@@ -347,10 +365,17 @@ func (s *selection) evaluatedOutputs() []Output {
 type blockCoverage struct {
 	hasBlock          bool
 	hasUnplannedBlock bool
+	// unplannedRemovedBlocks do not count for the other two, because a destroy stage may yet delete them.
+	unplannedRemovedBlocks []Node
 }
 
 func (s *selection) coverageOf(n Node, cache map[Node]blockCoverage) blockCoverage {
-	if s.graph.nodes[n].kind == blockNode {
+	switch node := &s.graph.nodes[n]; {
+	case node.isRemoved && !slices.ContainsFunc(node.instances, s.isPending):
+		return blockCoverage{}
+	case node.isRemoved && !s.plans(n):
+		return blockCoverage{unplannedRemovedBlocks: []Node{n}}
+	case node.kind == blockNode:
 		return blockCoverage{hasBlock: true, hasUnplannedBlock: !s.plans(n)}
 	}
 
@@ -364,7 +389,9 @@ func (s *selection) coverageOf(n Node, cache map[Node]blockCoverage) blockCovera
 		other := s.coverageOf(dependency, cache)
 		coverage.hasBlock = coverage.hasBlock || other.hasBlock
 		coverage.hasUnplannedBlock = coverage.hasUnplannedBlock || other.hasUnplannedBlock
+		coverage.unplannedRemovedBlocks = append(coverage.unplannedRemovedBlocks, other.unplannedRemovedBlocks...)
 	}
+	coverage.unplannedRemovedBlocks = lists.Distinct(coverage.unplannedRemovedBlocks)
 	cache[n] = coverage
 
 	return coverage

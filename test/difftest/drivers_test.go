@@ -196,14 +196,19 @@ func (tr *trial) checkSecondRun(command []string) error {
 var unreviewedChange = regexp.MustCompile(`(?m)^\s*(?:create|update|replace|delete|deposed|forget) (\S+)`)
 
 // stopsAtPerpetualChange reports whether a second run stopped only at a resource that every plan replaces.
-// It must if the first run created that resource, because the review then lists no replacement.
+// It must if the first run created that resource, because the review lists a create for that stage.
 func (tr *trial) stopsAtPerpetualChange(stderr string) bool {
 	_, listed, _ := strings.Cut(stderr, "not reviewed")
+
+	before, err := readStored(tr.before[stateFile])
+	if err != nil {
+		return false
+	}
 
 	changes := unreviewedChange.FindAllStringSubmatch(listed, -1)
 	for _, change := range changes {
 		_, resource := splitAddress(change[1])
-		if !tr.shape.changesInEveryPlan(resource) || tr.events.replaces(change[1]) {
+		if _, existed := before[change[1]]; existed || !tr.shape.changesInEveryPlan(resource) {
 			return false
 		}
 	}

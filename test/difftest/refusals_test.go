@@ -74,15 +74,26 @@ func (tr *trial) runTakingOffers() error {
 	}
 }
 
+// foreseenErrors gives the error of a plan, by the words in which a refusal foresees it.
+var foreseenErrors = map[string]string{
+	"as a cycle":           "Cycle:",
+	"would fail on output": "Invalid for_each argument",
+}
+
 // overrideRefusal demands that the expected check refused a fixture. It then runs the stages with the
 // --allow flags that the refusal named. They differ from a single apply, but must not stop halfway,
-// except on a cycle that the refusal foresaw.
+// except on an error that the refusal foresaw.
 func (tr *trial) overrideRefusal() error {
 	if !slices.Contains(tr.refusedBy, tr.mustBeRefusedBy) {
 		return fmt.Errorf("the checks %v refuse, and %s does not", tr.refusedBy, tr.mustBeRefusedBy)
 	}
 
-	foreseesCycle := strings.Contains(tr.err.Error(), "as a cycle")
+	foreseen := ""
+	for warning, planError := range foreseenErrors {
+		if strings.Contains(tr.err.Error(), warning) {
+			foreseen = planError
+		}
+	}
 
 	tr.allow = tr.refusedBy
 	tr.replace = nil
@@ -92,9 +103,9 @@ func (tr *trial) overrideRefusal() error {
 
 	err := tr.runStages()
 	switch {
-	case foreseesCycle && err == nil:
-		return errors.New("the refusal foresees a cycle, and the stages have none")
-	case foreseesCycle && strings.Contains(err.Error(), "Cycle:"):
+	case foreseen != "" && err == nil:
+		return fmt.Errorf("the refusal foresees the error %q, and the stages succeed", foreseen)
+	case foreseen != "" && strings.Contains(err.Error(), foreseen):
 		return nil
 	case err != nil:
 		return fmt.Errorf("with --allow: %w", err)

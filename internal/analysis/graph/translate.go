@@ -118,7 +118,7 @@ func blockAddress(block *config.Node) splitter.Address {
 func (t *translation) addOrphans() {
 	for _, orphans := range t.model.Forecast().Orphans() {
 		address := orphans[0].Address
-		block := t.graph.AddBlock(splitter.Block{Address: address})
+		block := t.graph.AddBlock(splitter.Block{Address: address, IsRemoved: true})
 		t.addInstances(block, orphans)
 		if !t.isStaged() {
 			continue
