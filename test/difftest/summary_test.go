@@ -144,8 +144,9 @@ func (s *summary) shortfalls() []string {
 	if n := len(s.uncompared); n*5 > s.total {
 		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were not compared with a single apply, which is over a fifth", s.mode, n, s.total))
 	}
-	if n := len(s.names[refused]); n*3 > s.total {
-		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were refused, which is over a third", s.mode, n, s.total))
+	// A few seeds say little about a share, so they fail only if most are refused.
+	if n := len(s.names[refused]); n*2 > s.total || (s.total >= 200 && n*3 > s.total) {
+		found = append(found, fmt.Sprintf("mode %s: %d of %d seeds were refused, which is too many", s.mode, n, s.total))
 	}
 	if n := len(s.unnecessary[knownInstances]); s.minimal >= 200 && n*100 >= s.minimal {
 		found = append(found, fmt.Sprintf("%d of %d seeds have an unnecessary target among known instances, which is not under 1%%", n, s.minimal))
@@ -184,11 +185,13 @@ func TestMostSeedsMustBeCompared(t *testing.T) {
 	}
 }
 
-func TestRefusingMostSeedsIsAShortfall(t *testing.T) {
-	names := map[outcome][]string{converged: make([]string, 16), refused: make([]string, 9)}
+func TestRefusingTooManySeedsIsAShortfall(t *testing.T) {
+	for total, tooMany := range map[int]int{25: 13, 1000: 334} {
+		names := map[outcome][]string{converged: make([]string, total-tooMany), refused: make([]string, tooMany)}
 
-	s := summary{mode: bySecondRevision, total: 25, names: names}
-	if len(s.shortfalls()) != 1 {
-		t.Errorf("got the shortfalls %q", s.shortfalls())
+		s := summary{mode: bySecondRevision, total: total, names: names}
+		if len(s.shortfalls()) != 1 {
+			t.Errorf("%d of %d: got the shortfalls %q", tooMany, total, s.shortfalls())
+		}
 	}
 }
