@@ -195,7 +195,8 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 		"the user of a renamed dependent is refreshed, so that a destroy stage knows their order": {
 			build: func(b *graphBuilder) {
 				b.AllowsRefreshOnlyStage = true
-				b.usedBehindBarrier(replaced, splitter.Instance{Action: splitter.Replace, MovedFrom: b.address("t.old")})
+				renamed := splitter.Instance{Action: splitter.Replace, MovedFrom: b.address("t.old")}
+				b.usedBehindBarrier(replaced, renamed)
 				b.add("t.server", replaced)
 				b.depends("t.server", "t.user")
 			},

@@ -91,12 +91,24 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 
 	// The pending moves may be what stands in the way, so try with those recorded first.
 	other, otherErr := split(g.afterRefresh(refresh), scope)
-	if otherErr != nil || (isHarmful && other.harm() >= schedule.harm()) {
+	if otherErr != nil || (isHarmful && !other.improvesOn(schedule)) {
 		return schedule, err
 	}
 	other.refreshOnlyStage = g.describeRefreshOnlyStage(refresh)
 
 	return other, nil
+}
+
+// improvesOn reports whether a schedule with a refresh-only stage is better than the one without. If
+// both are refused, it is better where the other refusal would wrongly blame the pending moves.
+func (s *Schedule) improvesOn(without *Schedule) bool {
+	if s.harm() != without.harm() {
+		return s.harm() < without.harm()
+	}
+
+	return slices.ContainsFunc(without.broken, func(broken brokenTie) bool {
+		return broken.earlyDelete.movesArePending && len(broken.earlyDelete.obstacles) == 0
+	})
 }
 
 func split(g *Graph, scope Scope) (*Schedule, error) {
