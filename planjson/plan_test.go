@@ -11,7 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/splitter"
 )
 
 var asValues = cmp.Options{
@@ -179,6 +181,20 @@ func TestForget(t *testing.T) {
 		}
 		same(t, path, []string{"terraform_data.forgotten forget"},
 			listChanges(mustRead(t, "", sibling(t, path, ".plan.json"))))
+	}
+}
+
+// No released Terraform plans this yet, so the test changes the actions of a recorded plan.
+func TestCreateAndForgetIsAReplacementThatDestroysNothing(t *testing.T) {
+	recorded := sibling(t, recordings(t, "forget/*.jsonl")[0], ".plan.json")
+
+	for _, actions := range []string{`["create","forget"]`, `["forget","create"]`} {
+		run := mustRead(t, "", strings.ReplaceAll(recorded, `["forget"]`, actions))
+
+		forgetting := lists.Filter(run.Changes, func(c Change) bool { return c.ForgetsOld })
+		if len(forgetting) != 1 || forgetting[0].Action != splitter.Replace {
+			t.Errorf("%s gives %v, want one replacement that forgets its old object", actions, listChanges(run))
+		}
 	}
 }
 
