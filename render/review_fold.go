@@ -129,6 +129,7 @@ type changeKey struct {
 	attributes   string
 	because      splitter.ActionReason
 	createsFirst bool
+	forgetsOld   bool
 }
 
 func keyOfChange(change splitter.Change) changeKey {
@@ -141,6 +142,7 @@ func keyOfChange(change splitter.Change) changeKey {
 		attributes:   strings.Join(change.Attributes, " "),
 		because:      change.Because,
 		createsFirst: change.CreatesFirst,
+		forgetsOld:   change.ForgetsOld,
 	}
 }
 
@@ -268,17 +270,35 @@ func foldToFit(all []*changeList, limit int) {
 	}
 }
 
-// nextToFold returns the longest list of plain additions, because those matter least to a reviewer.
-// Once all of them are short, it returns the longest list of any kind.
+// nextToFold returns the list that loses the least by being folded. Plain additions go first, because they matter
+// least to a reviewer. A module's name still says what its resources are for, so the root module's go after those.
 func nextToFold(all []*changeList) *changeList {
 	const fewLines = 3
 
-	candidates := lists.Filter(all, func(list *changeList) bool {
-		return list.risk == onlyAdds && len(list.lines) > fewLines
-	})
-	if len(candidates) == 0 {
-		candidates = all
+	keepsAName := func(list *changeList) bool {
+		return list.level < byType || topModule(list.changes[0].Address) != rootModule
+	}
+	additions := lists.Filter(all, func(list *changeList) bool { return list.risk == onlyAdds })
+
+	next := longestList(lists.Filter(additions, keepsAName), 1)
+	if next == nil {
+		next = longestList(additions, fewLines)
+	}
+	if next == nil {
+		next = longestList(all, 1)
 	}
 
-	return slices.MaxFunc(candidates, func(x, y *changeList) int { return cmp.Compare(len(x.lines), len(y.lines)) })
+	return next
+}
+
+// longestList returns the list with the most lines, or nil if none has more than limit.
+func longestList(candidates []*changeList, limit int) *changeList {
+	var longest *changeList
+	for _, list := range candidates {
+		if len(list.lines) > limit {
+			longest, limit = list, len(list.lines)
+		}
+	}
+
+	return longest
 }

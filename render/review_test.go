@@ -258,6 +258,23 @@ func TestAdditionsAreFoldedBeforeUpdates(t *testing.T) {
 	wantAll(t, text, "(attribute_19)\n    + module.app.new.*: 10 resources\n")
 }
 
+func TestModulesAreFoldedBeforeTheRootModuleLosesItsNames(t *testing.T) {
+	plan := planOf()
+	stage := &plan.Stages[0]
+	for i := range 8 {
+		stage.Changes = append(stage.Changes, changes(splitter.Create, fmt.Sprintf("type_%d.this", i))...)
+	}
+	for _, module := range []string{"module.a", "module.b", "module.c", "module.d", "module.e", "module.f"} {
+		added := changes(splitter.Create, module+".x.this", module+".y.this", module+".z.this")
+		stage.Changes = append(stage.Changes, added...)
+	}
+
+	text := written(t, render.Text, plan)
+
+	wantTimes(t, text, "+ type_", 8)
+	wantAll(t, text, "+ module.a: 3 resources\n")
+}
+
 func TestHarmComesFirst(t *testing.T) {
 	plan := taggedPlan(40, 25)
 	for i := range 10 {
