@@ -15,8 +15,8 @@ import (
 	"tfsplit/splitter"
 )
 
-// checkRefusal is exit 4 from a safety check, before anything was applied.
-type checkRefusal struct {
+// safetyCheckError is exit 4 from a safety check, before anything was applied.
+type safetyCheckError struct {
 	error
 	checks []splitter.CheckName
 	// replace holds the addresses of the --replace flags that the refusal offers.
@@ -29,8 +29,8 @@ var (
 )
 
 // readRefusal takes the flags from the message, as a user would.
-func readRefusal(message string, failure error) checkRefusal {
-	refusal := checkRefusal{error: failure}
+func readRefusal(message string, failure error) safetyCheckError {
+	refusal := safetyCheckError{error: failure}
 	for _, match := range allowFlag.FindAllStringSubmatch(message, -1) {
 		refusal.checks = append(refusal.checks, splitter.CheckName(match[1]))
 	}
@@ -54,7 +54,7 @@ func (tr *trial) runTakingOffers() error {
 	for {
 		err := tr.runStages()
 
-		refusal, isRefusal := errors.AsType[checkRefusal](err)
+		refusal, isRefusal := errors.AsType[safetyCheckError](err)
 		if !isRefusal {
 			return err
 		}

@@ -99,7 +99,7 @@ func outcomeOf(err error) outcome {
 	if err == nil {
 		return converged
 	}
-	if _, ok := errors.AsType[checkRefusal](err); ok {
+	if _, ok := errors.AsType[safetyCheckError](err); ok {
 		return refused
 	}
 	if known, ok := errors.AsType[outcomeError](err); ok {
