@@ -9,6 +9,49 @@ import (
 	"tfsplit/splitter"
 )
 
+func TestCustomResourcesThatAreGoneWithTheirCRDsAreCreatedAgain(t *testing.T) {
+	manifests := []struct {
+		name, apiVersion, kind string
+		isGone                 bool
+	}{
+		{name: "failed", apiVersion: "example.com/v1", kind: "Widget", isGone: true},
+		{name: "sibling", apiVersion: "example.com/v1", kind: "Gadget", isGone: true},
+		{name: "stranger", apiVersion: "other.com/v1", kind: "Thing"},
+	}
+	addressOf := func(name string) addrs.Instance {
+		return addrs.Instance{Resource: addrs.Resource{Type: "kubernetes_manifest", Name: name}}
+	}
+
+	source := ruletest.OneCluster
+	run := &planjson.Run{HasValues: true, Diagnostics: []planjson.Diagnostic{{
+		Summary: "Plugin error",
+		Address: addressOf("failed"),
+		Class:   planjson.Class{Cause: planjson.MissingKind, Group: "example.com", Kind: "Widget"},
+	}}}
+	for _, manifest := range manifests {
+		dependency := "depends_on = [kubernetes_manifest.failed]"
+		if manifest.name == "failed" {
+			dependency = ""
+		}
+		source += ruletest.Manifest(manifest.name, manifest.apiVersion, manifest.kind, "default", dependency)
+
+		stored := planjson.Values{"manifest": map[string]any{"apiVersion": manifest.apiVersion, "kind": manifest.kind}}
+		run.Prior = append(run.Prior, planjson.Object{Address: addressOf(manifest.name), Values: stored})
+	}
+
+	result, err := Build(t.Context(), ruletest.Case{Source: source, Plan: run}.Input(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	for _, manifest := range manifests {
+		instance := result.Forecast().Instance(addressOf(manifest.name))
+		if isCreated := instance.Action() == splitter.Create; isCreated != manifest.isGone || instance.IsLost() {
+			t.Errorf("%s: the action is %s, and lost is %t", manifest.name, instance.Action(), instance.IsLost())
+		}
+	}
+}
+
 func TestWhatIsOnAReplacedServerIsLost(t *testing.T) {
 	instance := func(resourceType string) addrs.Instance {
 		return addrs.Instance{Resource: addrs.Resource{Type: resourceType, Name: "main"}}

@@ -120,6 +120,9 @@ func (i *Instance) forecastExisting() splitter.Action {
 	if i.forecast.Planned(i.Node) {
 		return splitter.NoOp
 	}
+	if i.forecast.evidence.Gone[i.Address] {
+		return splitter.Create
+	}
 	if i.Prior.Tainted || i.ReplaceRequested() {
 		return splitter.Replace
 	}

@@ -34,6 +34,10 @@ type Evidence struct {
 	// being replaced. They will be created again, although none of their arguments change.
 	LostWithCluster map[addrs.Instance]bool
 
+	// Gone holds the instances in the state whose objects no longer exist, although Run could not
+	// refresh them to find that out. They will be created again.
+	Gone map[addrs.Instance]bool
+
 	// Replace holds the instances that the user wants replaced, as with -replace.
 	Replace []addrs.Instance
 

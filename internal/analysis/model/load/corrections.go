@@ -251,6 +251,42 @@ func markLostWithReinstall(m *model.Model, input *model.Input) bool {
 	return markLost(input, lost)
 }
 
+// markGoneWithCRDs marks the custom resources that their cluster no longer has, for example after an earlier run
+// replaced it. The sign is a manifest in the state whose kind the cluster does not know. The other kinds of that API
+// group come from the same operator, so those that the plan did not reach are taken to be gone too.
+func markGoneWithCRDs(m *model.Model, input *model.Input) bool {
+	gone := map[addrs.Instance]bool{}
+
+	for _, planError := range m.Errors() {
+		missing := kubernetes.GroupKind{Group: planError.Class.Group, Kind: planError.Class.Kind}
+		if planError.Class.Cause != planjson.MissingKind || missing.Kind == "" {
+			continue
+		}
+
+		hasKind := func(object kubernetes.Object) bool { return object.GroupKind == missing }
+		hasGroup := func(object kubernetes.Object) bool { return object.Group == missing.Group }
+
+		unplanned := lists.Filter(m.ClusterResources(), func(resource *model.ClusterResource) bool {
+			return resource.Type.ManifestArgument != "" && resource.Change == nil
+		})
+		failed := slices.IndexFunc(unplanned, func(resource *model.ClusterResource) bool {
+			return resource.Address == planError.Address && slices.ContainsFunc(resource.Stored.Objects, hasKind)
+		})
+		if failed < 0 {
+			continue
+		}
+
+		for _, resource := range unplanned {
+			if resource.Provider == unplanned[failed].Provider && slices.ContainsFunc(resource.Stored.Objects, hasGroup) {
+				gone[resource.Address] = true
+			}
+		}
+	}
+
+	input.Evidence.Gone = gone
+	return len(gone) > 0
+}
+
 // markLost adds to the lost instances of an input, and reports whether there are any to add.
 func markLost(input *model.Input, instances []*eval.Instance) bool {
 	if len(instances) == 0 {

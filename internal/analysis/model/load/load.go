@@ -76,7 +76,9 @@ func (l *Loader) ForApply() (*model.Model, error) {
 		return m, err
 	}
 
-	corrections := []correction{addressErrors, discardStaleChanges, markLostWithServer, markLostWithReinstall}
+	corrections := []correction{
+		addressErrors, discardStaleChanges, markLostWithServer, markLostWithReinstall, markGoneWithCRDs,
+	}
 	for _, correct := range corrections {
 		if !correct(m, &input) {
 			continue
