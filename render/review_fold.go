@@ -272,6 +272,7 @@ func foldToFit(all []*changeList, limit int) {
 
 // nextToFold returns the list that loses the least by being folded. Plain additions go first, because they matter
 // least to a reviewer. A module's name still says what its resources are for, so the root module's go after those.
+// Once all additions are short, it returns the longest list of any kind.
 func nextToFold(all []*changeList) *changeList {
 	const fewLines = 3
 
@@ -280,15 +281,16 @@ func nextToFold(all []*changeList) *changeList {
 	}
 	additions := lists.Filter(all, func(list *changeList) bool { return list.risk == onlyAdds })
 
-	next := longestList(lists.Filter(additions, keepsAName), 1)
-	if next == nil {
-		next = longestList(additions, fewLines)
-	}
-	if next == nil {
-		next = longestList(all, 1)
+	longest := longestList(additions, fewLines)
+	if longest == nil {
+		return longestList(all, 1)
 	}
 
-	return next
+	if named := longestList(lists.Filter(additions, keepsAName), 1); named != nil {
+		return named
+	}
+
+	return longest
 }
 
 // longestList returns the list with the most lines, or nil if none has more than limit.

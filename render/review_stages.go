@@ -15,6 +15,8 @@ type stageReview struct {
 	// Kind is empty for an ordinary stage.
 	Kind   string
 	Totals totals
+	// Lost counts the objects that an earlier stage took along, and that this one creates again.
+	Lost int
 	// Certainty is that of all the changes. A line of Changes has a mark only if its own differs.
 	Certainty string
 	// Remarks continue a sentence that starts with the stage, such as "This stage".
@@ -37,7 +39,8 @@ type targetLine struct {
 
 // additionLine says why a stage applies some instances that no barrier requires.
 type additionLine struct {
-	// Why continues the words "Also applied now,".
+	// Verb is "applied" or "destroyed". Why continues the words "Also applied now,".
+	Verb  string
 	Why   string
 	Names string
 	// At is set if the line is for one instance.
@@ -101,10 +104,21 @@ func (b *reviewBuilder) stepsBetween(first, last int) []stepReview {
 }
 
 func (b *reviewBuilder) stageReview(number int, stage splitter.Stage, changeLists []*changeList) stageReview {
+	// An object that is lost is gone before its stage, which only creates it.
+	lost := 0
+	changes := slices.Clone(stage.Changes)
+	for i, change := range changes {
+		if change.Because == splitter.Lost && change.Action == splitter.Replace {
+			changes[i].Action = splitter.Create
+			lost++
+		}
+	}
+
 	result := stageReview{
 		Number:         number,
 		Kind:           stageKindNames[stage.Kind],
-		Totals:         countChanges(stage.Changes),
+		Totals:         countChanges(changes),
+		Lost:           lost,
 		Certainty:      b.certaintyMark(stage.Changes),
 		Remarks:        b.stageRemarks(number, stage),
 		Targets:        b.targetLines(stage.Targets),
@@ -210,7 +224,18 @@ func (b *reviewBuilder) additionLines(additions []splitter.Addition) []additionL
 		with := collect(group, func(addition splitter.Addition) string { return addition.With })
 		addresses := collect(group, func(addition splitter.Addition) string { return addition.Address })
 
-		line := additionLine{Why: group[0].Kind.Describe(b.nameSome(with, 1)), Names: b.nameOrCountByModule(addresses)}
+		line := additionLine{
+			Verb:  "applied",
+			Why:   group[0].Kind.Describe(b.nameSome(with, 1)),
+			Names: b.nameOrCountByModule(addresses),
+		}
+		if b.plan.Destroy {
+			line.Verb = "destroyed"
+		}
+		// A destroy follows dependencies backward, so the usual reason would have them the wrong way round.
+		if b.plan.Destroy && group[0].Kind == splitter.ScopeModule {
+			line.Why = "with the rest of their modules"
+		}
 		if len(group) == 1 {
 			line.At = group[0].At.String()
 		}

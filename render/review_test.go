@@ -354,7 +354,10 @@ func TestALostObjectIsNotSaidToLastUntilItsStage(t *testing.T) {
 	}
 
 	const want = "a.release (lost with its cluster, server, CRD or namespace) [created again in stage 2, forecast]"
-	wantTimes(t, written(t, render.Text, plan), want, 1)
+	text := written(t, render.Text, plan)
+
+	wantTimes(t, text, want, 1)
+	wantAll(t, text, "Stage 2 of 2: 1 to add [forecast]", "+ 1 lost object, as listed above")
 }
 
 func TestLongWarningIsWrappedAroundWhatIsCopied(t *testing.T) {

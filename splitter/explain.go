@@ -107,7 +107,7 @@ func (p *Plan) HasOpenQuestions() bool {
 
 // additionTexts has %s in the place of the address that causes the addition.
 var additionTexts = map[AdditionKind]string{
-	TieDelete:       "to change in the same plan that deletes or replaces %s",
+	TieDelete:       "because what uses %s must change in the plan that deletes or replaces it",
 	TieUpdate:       "to keep the order of an update and a delete that involve %s",
 	TieFormerUse:    "to be deleted before %s stops using it",
 	TieShared:       "to get the same generated value as %s",

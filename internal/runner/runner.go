@@ -234,7 +234,7 @@ func (r *runner) runStages(ctx context.Context) error {
 
 	for len(r.remaining) > 0 {
 		if r.opts.Through > 0 && r.stageNumber() > r.opts.Through {
-			r.out.printf("\nStopped after stage %d of %d, as asked. Run the command again for the rest.%s\n",
+			r.out.printf("\nStopped after stage %d of %d, as asked. Run it without --through for the rest.%s\n",
 				r.history.stages, r.stageCount(), r.replaceAdvice())
 
 			return errors.Join(r.keepExportingStepsDue(), r.out.failure())

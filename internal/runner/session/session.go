@@ -276,7 +276,10 @@ func (s *Session) prepareAnotherPlan(ctx context.Context, run *planjson.Run, req
 	}
 
 	skipRefresh, err := s.canSkipRefresh(ctx, run.Errors())
-	request.NoRefresh = skipRefresh
+	if skipRefresh {
+		request.NoRefresh = true
+		request.Title = "Planning without a refresh, which failed only on what a destroy does not need"
+	}
 
 	return skipRefresh, err
 }

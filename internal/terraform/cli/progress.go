@@ -96,7 +96,7 @@ func (p *progressReport) line() string {
 		line += fmt.Sprintf(", %d refreshed", p.refreshed)
 	}
 	if p.changes > 0 {
-		line += fmt.Sprintf(", %d to change", p.changes)
+		line += fmt.Sprintf(", %d planned", p.changes)
 	}
 
 	return line
