@@ -50,7 +50,7 @@ func wrongType(node *yaml.Node, wanted string) error {
 
 // findName searches a node with a given name for the wanted node, and returns
 // the name of that, or "". It compares positions, because the two may come from
-// separate passes over the file.
+// separate readings of the file.
 func findName(node *yaml.Node, name string, wanted *yaml.Node) string {
 	if node.Line == wanted.Line && node.Column == wanted.Column && node.Kind == wanted.Kind {
 		return name
