@@ -75,6 +75,7 @@ type node struct {
 	instances           []Node
 	appliesDependencies bool // See Block.AppliesDependencies.
 	isRemoved           bool // See Block.IsRemoved.
+	hasPostcondition    bool // See Block.HasPostcondition.
 	providesKeys        bool // See Graph.AddKeySource.
 
 	// These fields are set for instances.
@@ -94,6 +95,9 @@ type Block struct {
 	// IsRemoved is set for a block that is only in the state. It leaves Terraform's graph with its
 	// last instance.
 	IsRemoved bool
+	// HasPostcondition is set for a block with a postcondition. A refresh-only plan evaluates it even
+	// for an instance that is not in the state yet, and fails because self has no value.
+	HasPostcondition bool
 }
 
 // Instance is one instance of a resource block, with its pending change.
@@ -242,6 +246,7 @@ func (g *Graph) AddBlock(block Block) Node {
 		blockAddress:        blockAddress,
 		appliesDependencies: block.AppliesDependencies,
 		isRemoved:           block.IsRemoved,
+		hasPostcondition:    block.HasPostcondition,
 	})
 	if g.blocks == nil {
 		g.blocks = map[addrs.Block]Node{}

@@ -138,7 +138,7 @@ func (g *Graph) blocksToRefresh(instances []Node) []Node {
 // canRefresh reports whether a refresh-only plan of some instances works.
 //
 // Such a plan knows nothing about an object that is not in the state yet. It fails if a
-// barrier, a count or a for_each needs one, or if a reference picks one by its key.
+// barrier, a count, a for_each or a postcondition needs one, or if a reference picks one by its key.
 func (g *Graph) canRefresh(instances []Node) bool {
 	blocks := g.blocksToRefresh(instances)
 
@@ -147,14 +147,35 @@ func (g *Graph) canRefresh(instances []Node) bool {
 		walk(block, g.dependenciesOf, dependencies, func(Node) bool { return true })
 	}
 
+	isPlanned := func(n Node) bool { return dependencies[n] || slices.Contains(blocks, n) }
+	isLeftOut := func(n Node) bool { return !isPlanned(n) }
+
+	// The plan also evaluates each root output of which it has all the blocks.
+	for _, output := range g.outputs {
+		read := g.nearestBlocks([]Node{output.Node}, map[Node]bool{})
+		if len(read) == 0 || slices.ContainsFunc(read, isLeftOut) {
+			continue
+		}
+
+		if slices.ContainsFunc(g.nearestBlocks(output.Checks, map[Node]bool{}), isLeftOut) {
+			return false
+		}
+		if output.Indexes || len(output.Calls) > 0 {
+			walk(output.Node, g.dependenciesOf, dependencies, func(Node) bool { return true })
+		}
+	}
+
+	if g.checksMissingInstance(blocks, g.refreshTargets(instances)) {
+		return false
+	}
+
 	for _, barrier := range g.barriers {
 		consumer := barrier.Consumer
 		if g.nodes[consumer].kind == instanceNode {
 			consumer = g.nodes[consumer].block
 		}
 
-		isPlanned := dependencies[consumer] || slices.Contains(blocks, consumer)
-		if isPlanned && g.isMissingFromState(barrier.Supplier) {
+		if isPlanned(consumer) && g.isMissingFromState(barrier.Supplier) {
 			return false
 		}
 	}
@@ -180,17 +201,86 @@ func (g *Graph) canRefresh(instances []Node) bool {
 	return true
 }
 
+// refreshTargets returns the sorted targets that refresh some instances, at both addresses of those that move.
+//
+// A refresh changes nothing, so a target may select the whole resource. The exception is a resource whose
+// postcondition would fail on a new instance. The instances that exist are then named one by one.
+func (g *Graph) refreshTargets(instances []Node) []addrs.Target {
+	var targets []addrs.Target
+
+	isNamedByKey := map[addrs.Block]bool{}
+	for _, block := range g.blocksToRefresh(instances) {
+		if len(g.newInstancesWithPostcondition(block)) == 0 {
+			continue
+		}
+
+		isNamedByKey[g.nodes[block].blockAddress] = true
+		for _, instance := range g.nodes[block].instances {
+			if !g.isNew(instance) && !g.hasUnknownKey(instance) {
+				targets = append(targets, g.nodes[instance].Address.Target())
+			}
+		}
+	}
+
+	for _, instance := range instances {
+		for _, address := range []Address{g.nodes[instance].Address, g.nodes[instance].MovedFrom} {
+			switch {
+			case address.IsZero():
+			case isNamedByKey[address.Block()]:
+				targets = append(targets, address.Target())
+			default:
+				targets = append(targets, wholeResource(address.Target()))
+			}
+		}
+	}
+
+	slices.SortFunc(targets, addrs.Target.Compare)
+
+	return slices.Compact(targets)
+}
+
+// newInstancesWithPostcondition returns the instances of a block on whose postcondition a refresh-only plan
+// may fail. One without a key is safe, because its self is merely unknown.
+func (g *Graph) newInstancesWithPostcondition(block Node) []Node {
+	if !g.nodes[block].hasPostcondition {
+		return nil
+	}
+
+	return lists.Filter(g.nodes[block].instances, func(instance Node) bool {
+		return g.isNew(instance) && !g.nodes[instance].Address.Key.IsZero()
+	})
+}
+
+// checksMissingInstance reports whether the targets of a refresh select a missing instance with a postcondition.
+// That cannot be avoided where a resource gains a count, because its old address selects every instance.
+func (g *Graph) checksMissingInstance(blocks []Node, targets []addrs.Target) bool {
+	for _, block := range blocks {
+		for _, instance := range g.newInstancesWithPostcondition(block) {
+			resource := wholeResource(g.nodes[instance].Address.Target())
+			if g.isMissingFromState(instance) && slices.Contains(targets, resource) {
+				return true
+			}
+		}
+	}
+
+	return false
+}
+
+// isNew reports whether an apply adds an instance to the state.
+func (g *Graph) isNew(instance Node) bool {
+	return g.nodes[instance].Action == Create || g.nodes[instance].Action == Import
+}
+
 // isMissingFromState reports whether an instance is new. One with an unknown key is not, if
 // its block has objects: with the values in the state, the block has their keys.
 func (g *Graph) isMissingFromState(instance Node) bool {
-	isNew := func(n Node) bool { return g.nodes[n].Action == Create || g.nodes[n].Action == Import }
-	if !isNew(instance) || !g.hasUnknownKey(instance) {
-		return isNew(instance)
+	if !g.isNew(instance) || !g.hasUnknownKey(instance) {
+		return g.isNew(instance)
 	}
 
 	siblings := g.nodes[g.nodes[instance].block].instances
 
-	return !slices.ContainsFunc(siblings, func(sibling Node) bool { return !isNew(sibling) })
+	return !slices.ContainsFunc(siblings, func(sibling Node) bool { return !g.isNew(sibling) })
 }
 
 // afterRefresh returns a copy of the graph as it is once the moves are recorded.
@@ -228,10 +318,7 @@ func (g *Graph) storedUsersAfter(stage refresh) map[Node][]Node {
 		isRefreshed[block] = true
 	}
 
-	exists := func(instance Node) bool {
-		action := g.nodes[instance].Action
-		return action != Create && action != Import
-	}
+	exists := func(instance Node) bool { return !g.isNew(instance) }
 
 	users := map[Node][]Node{}
 	maps.Copy(users, g.storedUsers)
@@ -254,17 +341,8 @@ func (g *Graph) storedUsersAfter(stage refresh) map[Node][]Node {
 func (g *Graph) describeRefreshOnlyStage(refreshed refresh) *Stage {
 	stage := &Stage{Kind: RefreshOnlyStage, Changes: []Change{}, Reasons: []Reason{}}
 
-	var targets []addrs.Target
-	for _, user := range refreshed.users {
-		targets = append(targets, wholeResource(g.nodes[user].Address.Target()))
-	}
-
 	for _, moved := range g.sortByAddress(g.pendingMoves()) {
 		node := &g.nodes[moved]
-
-		// A refresh changes nothing, so a target may select more than the move.
-		targets = append(targets, wholeResource(node.Address.Target()), wholeResource(node.MovedFrom.Target()))
-
 		if g.isManagedBlock(node.block) {
 			stage.Changes = append(stage.Changes, Change{
 				Address:   g.name(moved),
@@ -274,8 +352,7 @@ func (g *Graph) describeRefreshOnlyStage(refreshed refresh) *Stage {
 		}
 	}
 
-	slices.SortFunc(targets, addrs.Target.Compare)
-	for _, target := range slices.Compact(targets) {
+	for _, target := range g.refreshTargets(slices.Concat(g.pendingMoves(), refreshed.users)) {
 		stage.Targets = append(stage.Targets, target.String())
 	}
 

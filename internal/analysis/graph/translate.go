@@ -105,6 +105,7 @@ func (t *translation) addBlock(node *config.Node, appliesDependencies bool) {
 		Address:             blockAddress(node),
 		At:                  model.Location(node.Range),
 		AppliesDependencies: appliesDependencies,
+		HasPostcondition:    len(node.Postconditions()) > 0,
 	})
 	t.configNodes[node.ID] = block
 	t.addInstances(block, t.model.InstancesOf(node))

@@ -191,6 +191,11 @@ func (d *Declaration) Preconditions() []hclsyntax.Expression {
 	return d.conditionsOf("precondition", "validation")
 }
 
+// Postconditions returns the conditions of the postconditions.
+func (d *Declaration) Postconditions() []hclsyntax.Expression {
+	return d.conditionsOf("postcondition")
+}
+
 func (d *Declaration) conditionsOf(blockTypes ...string) []hclsyntax.Expression {
 	// A resource has these blocks inside lifecycle. An output or a variable has
 	// them at its top level.
