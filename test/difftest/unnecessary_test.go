@@ -19,6 +19,9 @@ func (tr *trial) runWithoutEachTarget() error {
 	if err := tr.writeRevision(tr.files); err != nil {
 		return err
 	}
+
+	// The question here is which targets the stages need, and not whether they keep the order of deletes.
+	tr.allow = []splitter.CheckName{splitter.CheckInUse}
 	if err := tr.generate(); err != nil {
 		return err
 	}
