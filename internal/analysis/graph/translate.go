@@ -24,6 +24,8 @@ type translation struct {
 	// configNodes is indexed by config.Node.ID. It is nil for a destroy, whose graph comes from the state.
 	configNodes   []splitter.Node
 	instanceNodes map[*eval.Instance]splitter.Node
+	// usesOldFile holds the nodes whose plan may rest on a file that an earlier stage rewrites.
+	usesOldFile map[*config.Node]bool
 }
 
 func newTranslation(m *model.Model, findings *resolve.Findings) *translation {
@@ -37,6 +39,7 @@ func newTranslation(m *model.Model, findings *resolve.Findings) *translation {
 
 func translateApply(m *model.Model, findings *resolve.Findings) *translation {
 	t := newTranslation(m, findings)
+	t.usesOldFile = usersOfRewrittenFiles(findings.Barriers)
 	t.addConfiguration()
 	t.addOrphans()
 	t.addMovedDataSources()
@@ -55,6 +58,25 @@ func translateDestroy(m *model.Model, findings *resolve.Findings, destroyPlan *p
 	t.addStoredDependencies(destroyPlan, blocks)
 	t.addBarriers()
 	return t
+}
+
+// usersOfRewrittenFiles returns what waits for a file to be written, and all that may take a value from that. A
+// provider passes no value on to its resources.
+func usersOfRewrittenFiles(barriers []model.Barrier) map[*config.Node]bool {
+	var readers []*config.Node
+	for _, barrier := range barriers {
+		if barrier.NeedsFile && barrier.Consumer.Node != nil {
+			readers = append(readers, barrier.Consumer.Node)
+		}
+	}
+
+	users := map[*config.Node]bool{}
+	config.WalkDependents(readers, func(node *config.Node) bool {
+		users[node] = true
+		return node.Kind != config.Provider
+	})
+
+	return users
 }
 
 // isStaged reports whether there may be more than one stage. Details that matter only then are costly to compute,
@@ -168,11 +190,17 @@ func (t *translation) addInstances(block splitter.Node, instances []*eval.Instan
 			action = splitter.Move
 		}
 
+		// Terraform found no change because it read the old file. That says nothing about the new one.
+		isStale := isManaged && action == splitter.NoOp && instance.Change != nil && t.usesOldFile[instance.Node]
+		if isStale {
+			action = splitter.Undecided
+		}
+
 		translated := splitter.Instance{
 			Address:          instance.Address,
 			Action:           action,
 			MovedFrom:        movedFrom,
-			Forecast:         instance.Change == nil,
+			Forecast:         instance.Change == nil || isStale,
 			MayExist:         instance.MayExist() && !instance.Exists(),
 			ReplaceRequested: instance.ReplaceRequested() && instance.IsPending(),
 			ModuleGone:       instance.IsInRemovedModule(),
