@@ -231,7 +231,7 @@ func newRetryPatterns(plan *splitter.Plan) retryPatterns {
 		always = append(always, errorPatterns(planjson.ErrorTexts(planjson.Companion))...)
 	}
 
-	gone := []string{`"snippet":\{"context":"data `}
+	gone := []string{`"snippet":\{"context":"data `, `"snippet":\{"context":"ephemeral `}
 	for _, cause := range planjson.Gone {
 		gone = append(gone, errorPatterns(planjson.ErrorTexts(cause))...)
 	}
