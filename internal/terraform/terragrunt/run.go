@@ -42,17 +42,14 @@ func (p Program) Run(ctx context.Context, options RunOptions) error {
 		arguments = append(arguments, "--all", "--fail-fast", "--parallelism", "1")
 	}
 
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-
 	//nolint:noctx // Uninterrupted handles ctx.
 	cmd := exec.Command(p.path, append(arguments, "--", options.Command)...)
 	cmd.Dir = p.dir
 	cmd.Env = p.env
 	cmd.Stdin = options.Stdin
 	// The output goes through this process, so that Terragrunt does not outlive it for long if it is killed.
-	cmd.Stdout = &interruptingWriter{out: options.Stdout, interrupt: cancel}
-	cmd.Stderr = &interruptingWriter{out: options.Stderr, interrupt: cancel}
+	cmd.Stdout = unfailingWriter{options.Stdout}
+	cmd.Stderr = unfailingWriter{options.Stderr}
 	// A process that a hook leaves running, such as a tunnel, may hold the output open.
 	cmd.WaitDelay = time.Second
 	detachFromTerminal(cmd)
@@ -76,17 +73,13 @@ func (p Program) logCall(ctx context.Context, command string, began time.Time, e
 	)
 }
 
-// interruptingWriter never fails, because a broken pipe would end Terragrunt in the middle of an apply. If its output
-// fails, it interrupts the run instead.
-type interruptingWriter struct {
-	out       io.Writer
-	interrupt func()
+// unfailingWriter drops what it cannot write, because a broken pipe would end Terragrunt in the middle of an apply.
+type unfailingWriter struct {
+	out io.Writer
 }
 
-func (w *interruptingWriter) Write(text []byte) (int, error) {
-	if _, err := w.out.Write(text); err != nil {
-		w.interrupt()
-	}
+func (w unfailingWriter) Write(text []byte) (int, error) {
+	_, _ = w.out.Write(text)
 
 	return len(text), nil
 }
