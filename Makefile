@@ -53,6 +53,8 @@ test: tools
 test-full: tools
 	$(E2E) -timeout 0 -run '^TestScenarios$$' $(TESTFLAGS) ./test/e2e -args -drivers=all -pairings=terraform-1.15.5,tofu-1.11.5
 
+# The linter's cache names files by their full path, so each checkout has its own.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 lint:
 	@scripts/install-tools lint
 	go vet -tags e2e ./...
