@@ -266,11 +266,17 @@ func legend(plan *splitter.Plan, changes []splitter.Change, sum totals) []string
 			"so tfsplit predicts it from the configuration.", product))
 	}
 	if sum.IsEstimate {
-		lines = append(lines, "estimated: some count or for_each is not known yet. "+
-			"Such a block is counted as one instance, with the key [*].")
+		lines = append(lines, fmt.Sprintf("estimated: the keys of %s are not known yet, so [*] counts as one instance.",
+			nameSome(addressesWithUnknownKeys(changes), maxNamesInLine)))
 	}
 
 	return lines
+}
+
+func addressesWithUnknownKeys(changes []splitter.Change) []string {
+	addresses := collect(changes, func(change splitter.Change) string { return change.Address })
+
+	return lists.Filter(addresses, hasUnknownKey)
 }
 
 // shortList is the start of a list, and the number of items that were left out.

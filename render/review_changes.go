@@ -128,7 +128,6 @@ var reasonRemarks = map[splitter.ActionReason]string{
 	splitter.Deposed:      "a deposed object",
 	splitter.BlockRemoved: "no longer in the configuration",
 	splitter.KeyRemoved:   "no longer in its count or for_each",
-	splitter.Lost:         "lost with its cluster, server, CRD or namespace",
 }
 
 func (b *reviewBuilder) changeLine(changes []splitter.Change) changeLine {
@@ -186,8 +185,12 @@ func changeRemark(changes []splitter.Change, action splitter.Action) string {
 		order = "the old one is removed from the state, but not destroyed"
 	}
 
-	return joinNonEmpty("; ", attributes, actionRemarks[action], reasonRemarks[first.Because], order,
-		nameMoves(changes))
+	reason := reasonRemarks[first.Because]
+	if first.Because == splitter.Lost {
+		reason = joinNonEmpty(" with ", "lost", nameSome(first.LostWith, maxNamesInLine))
+	}
+
+	return joinNonEmpty("; ", attributes, actionRemarks[action], reason, order, nameMoves(changes))
 }
 
 // nameAttributes names all the attributes if each change has the same ones, and otherwise a few.

@@ -128,6 +128,7 @@ type changeKey struct {
 	confirmed    bool
 	attributes   string
 	because      splitter.ActionReason
+	lostWith     string
 	createsFirst bool
 	forgetsOld   bool
 }
@@ -141,6 +142,7 @@ func keyOfChange(change splitter.Change) changeKey {
 		confirmed:    change.Confirmed,
 		attributes:   strings.Join(change.Attributes, " "),
 		because:      change.Because,
+		lostWith:     strings.Join(change.LostWith, " "),
 		createsFirst: change.CreatesFirst,
 		forgetsOld:   change.ForgetsOld,
 	}

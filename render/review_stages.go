@@ -40,10 +40,15 @@ type targetLine struct {
 // additionLine says why a stage applies some instances that no barrier requires.
 type additionLine struct {
 	// Verb is "applied" or "destroyed". Why continues the words "Also applied now,".
-	Verb  string
-	Why   string
+	Verb   string
+	Why    string
+	Groups []additionGroup
+}
+
+// additionGroup names some instances. Only a verbose review has several groups under one reason.
+type additionGroup struct {
 	Names string
-	// At is set if the line is for one instance.
+	// At is set if the group is one instance.
 	At string
 }
 
@@ -152,11 +157,46 @@ func (b *reviewBuilder) stageRemarks(number int, stage splitter.Stage) []string 
 			"replaces. It is skipped if that has already happened.", b.nameAddresses(stage.Precedes), number+1))
 	}
 
+	if untargeted := untargetedDestructions(stage); len(untargeted) > 0 && !b.plan.Destroy {
+		remarks = append(remarks, fmt.Sprintf("also destroys or replaces %s, on which its targets depend.",
+			b.nameAddresses(untargeted)))
+	}
+
 	if stage.Incomplete {
 		remarks = append(remarks, "cannot run yet: [*] stands for keys that are known only after an earlier stage.")
 	}
 
 	return remarks
+}
+
+// untargetedDestructions returns what a targeted stage destroys although no target names it, such as a cluster
+// whose node group is the target.
+func untargetedDestructions(stage splitter.Stage) []string {
+	if len(stage.Targets) == 0 {
+		return nil
+	}
+
+	var targets []addrs.Target
+	for _, text := range stage.Targets {
+		if target, err := addrs.ParseTarget(text); err == nil {
+			targets = append(targets, target)
+		}
+	}
+
+	var addresses []string
+	for _, change := range stage.Changes {
+		if !change.Action.Destroys() || change.Because == splitter.Lost {
+			continue
+		}
+
+		instance, err := addrs.ParseInstance(change.Address)
+		selectsInstance := func(target addrs.Target) bool { return target.Contains(instance) }
+		if err == nil && !slices.ContainsFunc(targets, selectsInstance) {
+			addresses = append(addresses, change.Address)
+		}
+	}
+
+	return addresses
 }
 
 func (b *reviewBuilder) nameAddresses(addresses []string) string {
@@ -209,25 +249,21 @@ func (b *reviewBuilder) additionLines(additions []splitter.Addition) []additionL
 	const fewAdditions = 4
 
 	reasonOf := func(addition splitter.Addition) splitter.Addition {
-		switch {
-		case b.limits.verbose:
-			return addition
-		case len(additions) > fewAdditions:
+		if len(additions) > fewAdditions && !b.limits.verbose {
 			return splitter.Addition{Kind: addition.Kind}
-		default:
-			return splitter.Addition{Kind: addition.Kind, With: addition.With}
 		}
+
+		return splitter.Addition{Kind: addition.Kind, With: addition.With}
 	}
 
 	var lines []additionLine
 	for _, group := range lists.GroupBy(additions, reasonOf) {
 		with := collect(group, func(addition splitter.Addition) string { return addition.With })
-		addresses := collect(group, func(addition splitter.Addition) string { return addition.Address })
 
 		line := additionLine{
-			Verb:  "applied",
-			Why:   group[0].Kind.Describe(b.nameSome(with, 1)),
-			Names: b.nameOrCountByModule(addresses),
+			Verb:   "applied",
+			Why:    group[0].Kind.Describe(b.nameSome(with, 1)),
+			Groups: b.additionGroups(group),
 		}
 		if b.plan.Destroy {
 			line.Verb = "destroyed"
@@ -236,13 +272,22 @@ func (b *reviewBuilder) additionLines(additions []splitter.Addition) []additionL
 		if b.plan.Destroy && group[0].Kind == splitter.ScopeModule {
 			line.Why = "with the rest of their modules"
 		}
-		if len(group) == 1 {
-			line.At = group[0].At.String()
-		}
 		lines = append(lines, line)
 	}
 
 	return lines
+}
+
+func (b *reviewBuilder) additionGroups(additions []splitter.Addition) []additionGroup {
+	if b.limits.verbose || len(additions) == 1 {
+		return collect(additions, func(addition splitter.Addition) additionGroup {
+			return additionGroup{Names: addition.Address, At: addition.At.String()}
+		})
+	}
+
+	addresses := collect(additions, func(addition splitter.Addition) string { return addition.Address })
+
+	return []additionGroup{{Names: b.nameOrCountByModule(addresses)}}
 }
 
 // nameOrCountByModule names a few addresses. For more, it returns a text such as

@@ -350,14 +350,43 @@ func TestWarningsShareTheirAdviceAndNoneIsLost(t *testing.T) {
 func TestALostObjectIsNotSaidToLastUntilItsStage(t *testing.T) {
 	plan := planOf([]string{"a.cluster"})
 	plan.Stages[1].Changes = []splitter.Change{
-		{Address: "a.release", Action: splitter.Replace, Because: splitter.Lost, Forecast: true},
+		{
+			Address: "a.release", Action: splitter.Replace, Forecast: true,
+			Because: splitter.Lost, LostWith: []string{"a.cluster"},
+		},
 	}
 
-	const want = "a.release (lost with its cluster, server, CRD or namespace) [created again in stage 2, forecast]"
+	const want = "a.release (lost with a.cluster) [created again in stage 2, forecast]"
 	text := written(t, render.Text, plan)
 
 	wantTimes(t, text, want, 1)
 	wantAll(t, text, "Stage 2 of 2: 1 to add [forecast]", "+ 1 lost object, as listed above")
+}
+
+func TestAStageNamesWhatItDestroysThroughItsTargets(t *testing.T) {
+	plan := planOf([]string{"a.nodes", "module.roles"})
+	plan.Stages[0].Changes = changes(splitter.Replace, "a.cluster", "a.nodes[0]", `module.roles["x"].a.role`)
+
+	wantAll(t, written(t, render.Text, plan), "This stage also destroys or replaces a.cluster, on which its targets")
+}
+
+func TestAVerboseReviewGivesTheReasonOfItsAdditionsOnce(t *testing.T) {
+	plan := planOf([]string{"module.a"})
+	plan.Stages[0].Additions = []splitter.Addition{
+		{Kind: splitter.ScopeModule, With: "a.b", Address: "module.a.a.one", At: at("a/main.tf", 1)},
+		{Kind: splitter.ScopeModule, With: "a.b", Address: "module.a.a.two", At: at("a/main.tf", 5)},
+	}
+	text := verbose(t, plan)
+
+	wantTimes(t, text, "Also applied now", 1)
+	wantAll(t, text, "module.a.a.one (a/main.tf:1)\n      module.a.a.two (a/main.tf:5)")
+}
+
+func TestAnEstimateNamesItsBlocks(t *testing.T) {
+	plan := planOf([]string{"a.keys"})
+	plan.Stages[1].Changes = changes(splitter.Create, "a.known[0]", "a.repeated[*]")
+
+	wantAll(t, written(t, render.Text, plan), "estimated: the keys of a.repeated[*] are not known yet")
 }
 
 func TestLongWarningIsWrappedAroundWhatIsCopied(t *testing.T) {

@@ -17,6 +17,8 @@ type Change struct {
 	Attributes []string `json:"attributes,omitempty"`
 	// Because says why an object is replaced or deleted, if no attribute is the reason.
 	Because ActionReason `json:"because,omitempty"`
+	// LostWith names the instances whose replacement or delete takes a lost object along.
+	LostWith []string `json:"lost_with,omitempty"`
 	// CreatesFirst is set on a replacement that deletes the old object last.
 	CreatesFirst bool `json:"creates_first,omitempty"`
 	// ForgetsOld is set on a replacement that removes the old object from the state, and does not destroy it.

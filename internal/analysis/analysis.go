@@ -291,6 +291,7 @@ func (a *Analysis) complete(plan *splitter.Plan, checkWarnings []splitter.Warnin
 		incompleteStageWarnings(plan),
 		a.graph.Warnings,
 		inputWarnings(a.source.plan()),
+		a.request.environmentWarnings(plan),
 	)
 
 	explain.Plan(plan, explain.Sources{Config: a.config, Forecast: a.graph.Forecast(), Hints: a.request.Hints})

@@ -179,3 +179,29 @@ func TestInputPastTheLimits(t *testing.T) {
 		})
 	}
 }
+
+func TestCheckNamesTheEnvironmentsIfNoneWasChosen(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(`resource "terraform_data" "a" {}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	for chosen, want := range map[string]bool{"": true, "staging": false} {
+		options := project.Options{
+			Dir: dir, Engine: "terraform", Environment: chosen, Environments: []string{"staging", "production"},
+		}
+		root, err := project.Resolve(options, project.Environ{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		analysis, err := Check(t.Context(), Request{Root: root, Scope: splitter.Safe})
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		warnings := fmt.Sprint(analysis.Plan.Warnings)
+		if strings.Contains(warnings, "--environment NAME: staging, production.") != want {
+			t.Errorf("with the environment %q, the warnings are %s", chosen, warnings)
+		}
+	}
+}

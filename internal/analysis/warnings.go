@@ -37,6 +37,18 @@ func inputWarnings(run *planjson.Run) []splitter.Warning {
 	return warnings
 }
 
+// environmentWarnings says that a forecast lacks the variables of the declared environments, if none was chosen.
+func (r Request) environmentWarnings(plan *splitter.Plan) []splitter.Warning {
+	if plan.Basis != splitter.FromConfiguration || r.Environment != "" || len(r.Environments) == 0 {
+		return nil
+	}
+
+	message := fmt.Sprintf("No environment was chosen, so this forecast has none of their variable files. "+
+		"Give one with --environment NAME: %s.", strings.Join(r.Environments, ", "))
+
+	return []splitter.Warning{{Kind: splitter.WarnInput, Message: message}}
+}
+
 // addTerragruntNotes tells the reviewer of a Terragrunt unit which inputs were missing or mocked, and
 // which hooks will not run.
 func (r Request) addTerragruntNotes(plan *splitter.Plan) {

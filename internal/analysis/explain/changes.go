@@ -33,6 +33,10 @@ func describeChange(change *splitter.Change, instance *eval.Instance) {
 		change.Action = splitter.Replace
 		change.Because = splitter.Lost
 		change.Forecast = true
+		for _, cause := range instance.LostWith() {
+			change.LostWith = append(change.LostWith, cause.String())
+		}
+		slices.Sort(change.LostWith)
 
 		return
 	}

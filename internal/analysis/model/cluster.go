@@ -168,12 +168,6 @@ func (m *Model) OnOtherCluster(instance *eval.Instance, resource *ClusterResourc
 	return other != nil && m.CompareClusters(other.Provider, resource.Provider) == kubeconfig.Different
 }
 
-// IsLostWithCluster reports whether an instance in the state disappears with a cluster, a server, a CRD or a namespace
-// that is being replaced. It has to be created again, although nothing in it changes.
-func (m *Model) IsLostWithCluster(instance *eval.Instance) bool {
-	return m.input.Evidence.LostWithCluster[instance.Address]
-}
-
 // Chart renders the chart of a release that is in the configuration. If that fails, Readable is false and Why has
 // the reason. The first call renders the charts of all pending releases concurrently.
 func (m *Model) Chart(release *ClusterResource) helm.Contents {
@@ -193,7 +187,7 @@ func (m *Model) AppliedObjects(resource *ClusterResource) []kubernetes.Object {
 	}
 
 	chart := m.Chart(resource)
-	if IsNew(resource.Instance) || m.IsLostWithCluster(resource.Instance) {
+	if IsNew(resource.Instance) || resource.IsLost() {
 		return slices.Concat(chart.Objects, chart.CRDs)
 	}
 

@@ -76,7 +76,7 @@ func (m *Model) indexServedKinds() map[kubernetes.GroupKind][]ServedKind {
 		if resource.WasAccepted() {
 			addCustomResources(resource.Provider, resource.Desired.Objects)
 		}
-		if !resource.Exists() || resource.Action() == splitter.Delete || m.IsLostWithCluster(resource.Instance) {
+		if !resource.Exists() || resource.Action() == splitter.Delete || resource.IsLost() {
 			continue
 		}
 

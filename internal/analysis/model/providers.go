@@ -39,11 +39,11 @@ type Provider struct {
 	AwaitsKubeconfig bool
 	// WarnedOfKubeconfig is set if the plan reported the missing kubeconfig.
 	WarnedOfKubeconfig bool
-	// HasNewCluster is set if the provider's cluster is created or replaced, so that nothing in the state is on it.
-	HasNewCluster bool
 
-	// HasReplacedServer is set if the provider connects to another kind of server, and that is replaced.
-	HasReplacedServer bool
+	// NewClusters lists the provider's clusters that are created or replaced. Nothing in the state is on them.
+	NewClusters []*eval.Instance
+	// ReplacedServers lists the servers of another kind that the provider connects to, and that are replaced.
+	ReplacedServers []*eval.Instance
 
 	connection kubernetes.Connection
 }
@@ -134,10 +134,8 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 		provider.WarnedOfKubeconfig = m.planSaysUnconfigured(block)
 	}
 
-	if replaced := m.replacedServers(provider); len(replaced) > 0 {
-		provider.HasReplacedServer = true
-		provider.WaitsOn = lists.Distinct(slices.Concat(provider.WaitsOn, replaced))
-	}
+	provider.ReplacedServers = m.replacedServers(provider)
+	provider.WaitsOn = lists.Distinct(slices.Concat(provider.WaitsOn, provider.ReplacedServers))
 
 	provider.ConfiguredBy = provider.WaitsOn
 	if len(provider.WaitsOn) == 0 {
@@ -147,7 +145,7 @@ func (m *Model) evaluateProvider(block *config.Node, key addrs.Key) *Provider {
 
 	// A provider tolerates a path that is not known yet, unless it also names a context to find there.
 	provider.AwaitsKubeconfig = (lacksKubeconfig || provider.connection.LacksContext) && len(provider.WaitsOn) > 0
-	provider.HasNewCluster = provider.Type.Connection != nil && m.connectsToNewCluster(provider)
+	provider.NewClusters = m.newClusters(provider)
 	return provider
 }
 
@@ -240,20 +238,27 @@ func (m *Model) ClustersOf(provider *Provider) []*eval.Instance {
 	return clusters
 }
 
-// connectsToNewCluster reports whether a provider will connect to another cluster than it has so far.
-func (m *Model) connectsToNewCluster(provider *Provider) bool {
+// newClusters returns the changes after which a provider will connect to another cluster than it has so far.
+func (m *Model) newClusters(provider *Provider) []*eval.Instance {
+	if provider.Type.Connection == nil {
+		return nil
+	}
+
 	clusters := m.ClustersOf(provider)
 	if len(clusters) > 0 {
-		return slices.ContainsFunc(clusters, IsNew)
+		return lists.Filter(clusters, IsNew)
 	}
 
 	// If the address is known, only a credential is new. The exception is an address from terraform_data, whose
 	// output the evaluator predicts from its input.
 	isAddressUnknown := provider.connection.Host == "" && provider.connection.Path == ""
-	return slices.ContainsFunc(provider.Origins, func(origin eval.Origin) bool {
+	for _, origin := range provider.Origins {
 		mayBeAddress := isAddressUnknown || origin.Instance.Address.Resource.Type == providers.TerraformData
-		return mayBeAddress && origin.Attribute != "" && IsNew(origin.Instance)
-	})
+		if mayBeAddress && origin.Attribute != "" && IsNew(origin.Instance) {
+			clusters = append(clusters, origin.Instance)
+		}
+	}
+	return lists.Distinct(clusters)
 }
 
 // CompareClusters returns kubeconfig.Same, Different or Unknown for the clusters of two providers. It compares

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
@@ -33,7 +34,24 @@ func (i *Instance) Action() splitter.Action {
 // IsLost reports whether the instance's object disappears with something that is
 // replaced, such as its cluster, without Terraform deleting it.
 func (i *Instance) IsLost() bool {
-	return i.forecast.evidence.LostWithCluster[i.Address]
+	return len(i.LostWith()) > 0
+}
+
+// LostWith returns the instances whose replacement or delete takes a lost instance along.
+func (i *Instance) LostWith() []addrs.Instance {
+	return i.forecast.evidence.Lost[i.Address]
+}
+
+// Losses maps each lost instance to the instances that take it along.
+type Losses map[addrs.Instance][]addrs.Instance
+
+// Add records that an instance is lost with each of the causes. With no cause, it records nothing.
+func (l Losses) Add(lost addrs.Instance, causes ...*Instance) {
+	for _, cause := range causes {
+		if !slices.Contains(l[lost], cause.Address) {
+			l[lost] = append(l[lost], cause.Address)
+		}
+	}
 }
 
 // IsPending reports whether the instance is a managed resource that an apply changes.

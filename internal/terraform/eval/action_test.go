@@ -130,7 +130,7 @@ resource "cloud_thing" "zone" { for_each = toset([data.cloud_zones.all.first, cl
 				{Address: address(t, "data.cloud_zones.all"), Values: planjson.Values{"first": "read"}},
 			},
 		},
-		LostWithCluster: map[addrs.Instance]bool{address(t, "cloud_thing.gone"): true},
+		Lost: eval.Losses{address(t, "cloud_thing.gone"): {address(t, "cloud_thing.replaced")}},
 	})
 
 	for text, action := range map[string]splitter.Action{

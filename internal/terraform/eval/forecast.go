@@ -30,9 +30,9 @@ type Evidence struct {
 	// of them are forecast.
 	Discarded []addrs.Instance
 
-	// LostWithCluster holds the instances in the state whose cluster, server, CRD or namespace is
+	// Lost holds the instances in the state whose cluster, server, CRD or namespace is
 	// being replaced. They will be created again, although none of their arguments change.
-	LostWithCluster map[addrs.Instance]bool
+	Lost Losses
 
 	// Gone holds the instances in the state whose objects no longer exist, although Run could not
 	// refresh them to find that out. They will be created again.

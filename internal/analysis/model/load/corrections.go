@@ -159,7 +159,7 @@ func instanceNamedIn(configuration *config.Config, text string) []addrs.Instance
 // All that was planned from such a result is removed too, and is predicted as if the provider had failed.
 func discardStaleChanges(m *model.Model, input *model.Input) bool {
 	plan := *m.Plan()
-	lostWithCluster := map[addrs.Instance]bool{}
+	lost := eval.Losses{}
 	var discarded []model.Discarded
 
 	for _, object := range plan.Vanished {
@@ -177,18 +177,16 @@ func discardStaleChanges(m *model.Model, input *model.Input) bool {
 			Address: object.Address,
 			Why:     "The helm provider could not read a release, and dropped it from the state",
 		})
-		if provider.HasNewCluster {
-			lostWithCluster[object.Address] = true
-		}
+		lost.Add(object.Address, provider.NewClusters...)
 	}
 
 	for _, resource := range m.ClusterResources() {
 		isManaged := resource.Address.Resource.Mode == addrs.Managed
-		if !resource.Provider.HasNewCluster || !isManaged || !resource.Exists() {
+		if len(resource.Provider.NewClusters) == 0 || !isManaged || !resource.Exists() {
 			continue
 		}
 
-		lostWithCluster[resource.Address] = true
+		lost.Add(resource.Address, resource.Provider.NewClusters...)
 		if resource.Change != nil && resource.IsConfigured() {
 			discarded = append(discarded, model.Discarded{
 				Address: resource.Address,
@@ -196,13 +194,13 @@ func discardStaleChanges(m *model.Model, input *model.Input) bool {
 			})
 		}
 	}
-	if len(discarded) == 0 && len(lostWithCluster) == 0 {
+	if len(discarded) == 0 && len(lost) == 0 {
 		return false
 	}
 
 	plan.Changes = withoutDiscarded(m.Config(), plan.Changes, discarded)
 	input.Evidence.Run = &plan
-	input.Evidence.LostWithCluster = lostWithCluster
+	input.Evidence.Lost = lost
 	input.Discarded = discarded
 	return true
 }
@@ -224,14 +222,17 @@ func withoutDiscarded(
 
 // markLostWithServer marks what a provider manages on a server that is replaced, such as the roles of a database.
 func markLostWithServer(m *model.Model, input *model.Input) bool {
-	var lost []*eval.Instance
+	lost := eval.Losses{}
 	for _, provider := range m.Nodes(config.Provider) {
-		if !m.Provider(provider).HasReplacedServer {
+		servers := m.Provider(provider).ReplacedServers
+		if len(servers) == 0 {
 			continue
 		}
 
 		for _, block := range lists.Filter(m.UsersOf(provider), (*config.Node).IsManaged) {
-			lost = append(lost, lists.Filter(m.InstancesOf(block), (*eval.Instance).Exists)...)
+			for _, instance := range lists.Filter(m.InstancesOf(block), (*eval.Instance).Exists) {
+				lost.Add(instance.Address, servers...)
+			}
 		}
 	}
 	return markLost(input, lost)
@@ -240,11 +241,11 @@ func markLostWithServer(m *model.Model, input *model.Input) bool {
 // markLostWithReinstall marks the objects that Kubernetes deletes along with their CRD or their namespace. It leaves
 // out those that Terraform replaces in any case.
 func markLostWithReinstall(m *model.Model, input *model.Input) bool {
-	var lost []*eval.Instance
+	lost := eval.Losses{}
 	for _, reinstall := range m.Reinstalls() {
 		for _, resource := range m.Bystanders(reinstall) {
 			if resource.Action() != splitter.Replace && reinstall.Holds(resource.OnCluster()) {
-				lost = append(lost, resource.Instance)
+				lost.Add(resource.Address, reinstall.Remover.Instance)
 			}
 		}
 	}
@@ -287,18 +288,14 @@ func markGoneWithCRDs(m *model.Model, input *model.Input) bool {
 	return len(gone) > 0
 }
 
-// markLost adds to the lost instances of an input, and reports whether there are any to add.
-func markLost(input *model.Input, instances []*eval.Instance) bool {
-	if len(instances) == 0 {
+// markLost adds to the lost instances of an input, and reports whether there are any to add. An instance that is
+// already lost keeps its cause, because a cluster takes its namespaces along too.
+func markLost(input *model.Input, lost eval.Losses) bool {
+	if len(lost) == 0 {
 		return false
 	}
 
-	lost := map[addrs.Instance]bool{}
-	maps.Copy(lost, input.Evidence.LostWithCluster)
-	for _, instance := range instances {
-		lost[instance.Address] = true
-	}
-
-	input.Evidence.LostWithCluster = lost
+	maps.Copy(lost, input.Evidence.Lost)
+	input.Evidence.Lost = lost
 	return true
 }

@@ -92,7 +92,7 @@ func awaitSchema(
 func schemaUpgrades(m *model.Model, consumer *model.ClusterResource, kind neededKind) model.Suppliers {
 	var certain, possible []*eval.Instance
 	for _, resource := range m.ClusterResources() {
-		isUpgrade := resource.Installs() && resource.Exists() && !m.IsLostWithCluster(resource.Instance)
+		isUpgrade := resource.Installs() && resource.Exists() && !resource.IsLost()
 		if !isUpgrade || !canSupply(m, resource.Instance, consumer) {
 			continue
 		}

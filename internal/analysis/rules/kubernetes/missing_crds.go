@@ -311,7 +311,7 @@ func warnOfNoSupplier(m *model.Model, resource *model.ClusterResource, kind need
 
 // isGoneFromCluster reports whether the state held an instance that its cluster no longer has, or will not have.
 func isGoneFromCluster(m *model.Model, instance *eval.Instance) bool {
-	if m.IsLostWithCluster(instance) {
+	if instance.IsLost() {
 		return true
 	}
 

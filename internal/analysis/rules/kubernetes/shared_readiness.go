@@ -269,7 +269,7 @@ func runsPodsOf(m *model.Model, instance *eval.Instance, release *model.ClusterR
 	if facts.IsNodes || facts.AddOnName != "" {
 		return len(clusters) == 0 || slices.ContainsFunc(clusters, isDependency)
 	}
-	if len(clusters) > 0 || !provider.HasNewCluster {
+	if len(clusters) > 0 || len(provider.NewClusters) == 0 {
 		return false
 	}
 

@@ -97,7 +97,7 @@ func startingWebhooksOf(m *model.Model, release *model.ClusterResource) []kubern
 }
 
 func isInstalledFromScratch(m *model.Model, release *model.ClusterResource) bool {
-	return model.IsNew(release.Instance) || m.IsLostWithCluster(release.Instance)
+	return model.IsNew(release.Instance) || release.IsLost()
 }
 
 // addedObjects returns the objects that applying a release creates. For an upgrade they are known only if the old

@@ -159,7 +159,8 @@ func usersRacingKubeconfig(m *model.Model, provider *model.Provider) []model.Con
 func connectingUsers(m *model.Model, provider *model.Provider) []model.Consumer {
 	// A provider treats an unknown setting as unset, and falls back to the environment, which may name another
 	// cluster or account. A successful plan then proves nothing. Nor does a read from a server that is being replaced.
-	mayReadElsewhere := provider.Type.Connection != nil || provider.IsUnknownInPlan() || provider.HasReplacedServer
+	hasReplacedServer := len(provider.ReplacedServers) > 0
+	mayReadElsewhere := provider.Type.Connection != nil || provider.IsUnknownInPlan() || hasReplacedServer
 	connects := func(instance *eval.Instance) bool { return connectsDuringPlan(m, instance, provider) }
 
 	var users []model.Consumer
