@@ -58,7 +58,7 @@ const (
 	WebhookDown Cause = "webhook-down"
 	// Companion is an error with no text of its own, which a provider reports beside
 	// other errors. In a Run it takes their class, so this cause is useful only as an
-	// argument of Wordings.
+	// argument of ErrorTexts.
 	Companion Cause = "companion"
 	// Mistake is an error in the configuration or the state that stages cannot fix.
 	Mistake Cause = "mistake"

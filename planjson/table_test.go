@@ -60,7 +60,7 @@ func TestEveryPhraseHasARecording(t *testing.T) {
 		cause := classify(d).Cause
 		if cause != Unrecognized &&
 			!slices.ContainsFunc(ErrorTexts(cause), func(w string) bool { return strings.Contains(flat, w) }) {
-			t.Errorf("Wordings(%s) has nothing for\n%s", cause, d)
+			t.Errorf("ErrorTexts(%s) has nothing for\n%s", cause, d)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"text/template"
 	"unicode"
 
+	"tfsplit/internal/lists"
 	"tfsplit/splitter"
 )
 
@@ -146,7 +147,7 @@ func writeComment(out *bytes.Buffer, plans []*splitter.Plan, level detailLevel) 
 	}
 
 	templates := parseTemplates(template.FuncMap{
-		"counted": counted,
+		"counted": lists.Count,
 		"trim":    trimLineEnds,
 		"code":    func(text string) string { return codeSpan(fit(oneLine(text))) },
 		"cell":    func(text string) string { return codeInTable(fit(oneLine(text))) },

@@ -147,10 +147,10 @@ func newDiagram(plans []*splitter.Plan) diagram {
 
 	var omitted []string
 	if omittedStages > 0 {
-		omitted = append(omitted, counted(omittedStages, "more stage"))
+		omitted = append(omitted, lists.Count(omittedStages, "more stage"))
 	}
 	if omittedArrows > 0 {
-		omitted = append(omitted, counted(omittedArrows, "more arrow"))
+		omitted = append(omitted, lists.Count(omittedArrows, "more arrow"))
 	}
 	result.Omitted = strings.Join(omitted, " and ")
 
@@ -193,7 +193,7 @@ func newStageBox(id string, number int, stage splitter.Stage, barriers []barrier
 		node.Summary = sum.String()
 		node.Destroys = sum.Destroy > 0
 		if node.Name == otherModules {
-			node.Summary += " in " + counted(len(groupByTopModule(changes)), "module")
+			node.Summary += " in " + lists.Count(len(groupByTopModule(changes)), "module")
 		}
 	}
 

@@ -84,14 +84,6 @@ func isASCIIWord(char rune) bool {
 	return char == '_' || char <= unicode.MaxASCII && (unicode.IsLetter(char) || unicode.IsDigit(char))
 }
 
-// counted writes a number with its noun.
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // printable escapes the characters that could move a terminal's cursor or hide
 // text. It keeps line breaks.
 func printable(text string) string {

@@ -89,7 +89,7 @@ func newProgram(plan *splitter.Plan) (program, error) {
 	run := plan.Run
 	p := program{
 		plan:        plan,
-		Title:       counted(len(plan.Stages), "stage") + " of " + verb(plan) + " for " + subject(run),
+		Title:       lists.Count(len(plan.Stages), "stage") + " of " + verb(plan) + " for " + subject(run),
 		Verb:        verb(plan),
 		Dir:         moduleDir(run),
 		Environment: run.Environment,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tfsplit/internal/lists"
@@ -314,7 +315,7 @@ func nameSome(names []string, limit int) string {
 	return lists.Summarize(names, len(cutList(names, limit).Shown))
 }
 
-// nameSome is the function of that name for a part of the review.
+// nameSome lists distinct names, and marks the review as shortened if it leaves any out.
 func (b *reviewBuilder) nameSome(names []string, limit int) string {
 	shorten(b, lists.Distinct(names), limit)
 
@@ -323,17 +324,12 @@ func (b *reviewBuilder) nameSome(names []string, limit int) string {
 
 // nameStages returns "stage 1", "stages 1 and 2" or "stages 1, 2 and 4".
 func nameStages(numbers []int) string {
-	var words []string
-	for _, number := range numbers {
-		words = append(words, fmt.Sprint(number))
-	}
-
-	last := len(words) - 1
-	if last == 0 {
+	words := collect(numbers, strconv.Itoa)
+	if len(words) == 1 {
 		return "stage " + words[0]
 	}
 
-	return "stages " + strings.Join(words[:last], ", ") + " and " + words[last]
+	return "stages " + lists.Join(words, "and")
 }
 
 // collect returns one property of each item.

@@ -53,7 +53,7 @@ func hasUnknownKey(address string) bool {
 	// The text "[*]" may also be inside a key that is known.
 	target, err := addrs.ParseTarget(address)
 
-	return err == nil && (target.Key.IsUnknown() || !target.Module.IsKnown())
+	return err == nil && target.HasUnknownKey()
 }
 
 func (t totals) isEmpty() bool {
@@ -159,11 +159,11 @@ func (b *reviewBuilder) changeLine(changes []splitter.Change) changeLine {
 	case action == splitter.NoOp:
 		line.Count = countChanges(changes).String()
 	case level == byBlock:
-		line.Count = counted(len(changes), "instance")
+		line.Count = lists.Count(len(changes), "instance")
 	case action == splitter.Read:
-		line.Count = counted(len(changes), "data source")
+		line.Count = lists.Count(len(changes), "data source")
 	default:
-		line.Count = counted(len(changes), "resource")
+		line.Count = lists.Count(len(changes), "resource")
 	}
 
 	return line
@@ -223,7 +223,7 @@ func nameMoves(changes []splitter.Change) string {
 	case len(changes) == 1:
 		return "moved from " + changes[0].MovedFrom
 	default:
-		return counted(len(oldBlocks), "move") + " from " + nameSome(oldBlocks, 1)
+		return lists.Count(len(oldBlocks), "move") + " from " + nameSome(oldBlocks, 1)
 	}
 }
 

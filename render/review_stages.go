@@ -232,7 +232,7 @@ func (b *reviewBuilder) targetLines(targets []string) shortList[targetLine] {
 	for _, group := range shorten(b, groups, b.limits.targets).Shown {
 		line := targetLine{Name: group[0]}
 		if len(group) > 1 {
-			line = targetLine{Name: addrs.BlockOf(group[0]), Count: counted(len(group), "instance")}
+			line = targetLine{Name: addrs.BlockOf(group[0]), Count: lists.Count(len(group), "instance")}
 			b.isShortened = true
 		}
 

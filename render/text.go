@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/template"
 
+	"tfsplit/internal/lists"
 	"tfsplit/splitter"
 )
 
@@ -34,7 +35,7 @@ func writeText(out *bytes.Buffer, opts Options, plans []*splitter.Plan) error {
 	screen := terminal{hasColor: opts.Color}
 	templates := parseTemplates(template.FuncMap{
 		"title":   func() string { return textTitle },
-		"counted": counted,
+		"counted": lists.Count,
 		"line":    oneLine,
 		"trim":    trimLineEnds,
 		"indent":  indented,

@@ -76,7 +76,7 @@ func validateStage(plan *splitter.Plan, number int) error {
 			return err
 		}
 
-		hasUnknownKey := !target.Module.IsKnown() || target.Key.IsUnknown()
+		hasUnknownKey := target.HasUnknownKey()
 		if hasUnknownKey && !stage.Incomplete {
 			return fmt.Errorf("the target %s has a key that is not known, and the stage is not marked incomplete", text)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
@@ -26,7 +27,7 @@ func (b *graphBuilder) uses(dependent, dependency string) {
 func (b *graphBuilder) address(text string) splitter.Address {
 	b.t.Helper()
 
-	address, err := splitter.ParseAddress(text)
+	address, err := addrs.ParseInstance(text)
 	if err != nil {
 		b.t.Fatal(err)
 	}

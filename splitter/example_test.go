@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"log"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
 func ExampleSplit() {
 	var g splitter.Graph
 	create := func(text string) (block, instance splitter.Node) {
-		address, err := splitter.ParseAddress(text)
+		address, err := addrs.ParseInstance(text)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -9,12 +9,6 @@ import (
 // Address is the address of a resource instance.
 type Address = addrs.Instance
 
-// ParseAddress parses an address as Terraform writes it. A key that is not known
-// yet is written [*].
-func ParseAddress(text string) (Address, error) {
-	return addrs.ParseInstance(text)
-}
-
 // Node identifies a resource block, a resource instance or a value in a Graph.
 type Node int
 
@@ -384,7 +378,7 @@ func (g *Graph) isInUnknownModule(instance Node) bool {
 
 // hasUnknownKey reports whether any key in an instance's address is not known yet.
 func (g *Graph) hasUnknownKey(instance Node) bool {
-	return g.nodes[instance].Address.Key.IsUnknown() || g.isInUnknownModule(instance)
+	return g.nodes[instance].Address.HasUnknownKey()
 }
 
 func (g *Graph) name(n Node) string {

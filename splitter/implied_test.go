@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
@@ -16,7 +17,7 @@ func TestTargetThatAnotherImplies(t *testing.T) {
 	}
 	byKey := func(key string) func(*graphBuilder) {
 		return func(b *graphBuilder) {
-			only, err := splitter.ParseAddress("t.used" + key)
+			only, err := addrs.ParseInstance("t.used" + key)
 			if err != nil {
 				b.t.Fatal(err)
 			}
@@ -54,7 +55,7 @@ func TestTargetThatOnlyAnOutputNeedsIsExplained(t *testing.T) {
 	b.barrier("t.user", "t.consumer")
 	block := b.block("t.used[0]")
 	b.block("t.used[1]")
-	only, err := splitter.ParseAddress("t.used[0]")
+	only, err := addrs.ParseInstance("t.used[0]")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,7 @@ func newGraphOfCreates(t *testing.T, addresses ...string) *graphOfCreates {
 
 	g := &graphOfCreates{t: t, blocks: map[string]splitter.Node{}, instances: map[string]splitter.Node{}}
 	for _, text := range addresses {
-		address, err := splitter.ParseAddress(text)
+		address, err := addrs.ParseInstance(text)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -125,7 +125,7 @@ func ReviewEntries(stages []Stage) []ReviewEntry {
 
 // HasUnknownKey reports whether the entry's address holds [*], which stands for any key.
 func (e ReviewEntry) HasUnknownKey() bool {
-	return e.Address.Key.IsUnknown() || !e.Address.Module.IsKnown()
+	return e.Address.HasUnknownKey()
 }
 
 // Verdict says what a run does about one change in a real plan.

@@ -110,7 +110,7 @@ func (s *selection) tooWideTargets(addresses []Address) map[addrs.Target]bool {
 
 	// An unknown key can be selected only by a wider target, whatever else that selects.
 	hasUnknownKey := slices.ContainsFunc(addresses, func(address Address) bool {
-		return address.Key.IsUnknown() || !address.Module.IsKnown()
+		return address.HasUnknownKey()
 	})
 
 	for block := range s.blocksNear(addresses) {

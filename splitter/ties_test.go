@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
@@ -24,7 +25,7 @@ func newGraphBuilder(t *testing.T) *graphBuilder {
 func (b *graphBuilder) add(text string, instance splitter.Instance) (block splitter.Node) {
 	b.t.Helper()
 	var err error
-	instance.Address, err = splitter.ParseAddress(text)
+	instance.Address, err = addrs.ParseInstance(text)
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -212,7 +213,7 @@ func TestSupplierWaitsForTheDeleteThatItsTargetPlans(t *testing.T) {
 			var g splitter.Graph
 			add := func(text string, instance splitter.Instance) splitter.Node {
 				var err error
-				instance.Address, err = splitter.ParseAddress(text)
+				instance.Address, err = addrs.ParseInstance(text)
 				if err != nil {
 					t.Fatal(err)
 				}

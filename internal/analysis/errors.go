@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tfsplit/internal/analysis/graph"
+	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/cli"
@@ -153,7 +154,7 @@ func validate(cfg *config.Config) diag.List {
 	for _, reference := range cfg.UndeclaredReferences {
 		diagnostics = append(diagnostics, diag.Diagnostic{
 			Summary: reference.Name + " is not declared. Declare it, or correct the reference.",
-			Range:   splitter.Location{File: reference.Range.Filename, Line: reference.Range.Start.Line},
+			Range:   model.Location(reference.Range),
 		})
 	}
 

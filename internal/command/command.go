@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/kubernetes/helm"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/project"
 	"tfsplit/internal/runner"
 	"tfsplit/internal/terraform/cli"
@@ -66,20 +66,12 @@ func UsageErrorf(format string, args ...any) error {
 
 // OneOf lists alternatives, as in "minimal, safe or eager".
 func OneOf[T ~string](values []T) string {
-	var text strings.Builder
-
-	for i, value := range values {
-		switch {
-		case i == 0:
-		case i == len(values)-1:
-			text.WriteString(" or ")
-		default:
-			text.WriteString(", ")
-		}
-		text.WriteString(string(value))
+	var words []string
+	for _, value := range values {
+		words = append(words, string(value))
 	}
 
-	return text.String()
+	return lists.Join(words, "or")
 }
 
 // notef writes a line to standard error.

@@ -383,7 +383,7 @@ func parseAddressFlag(flag, text string) (addrs.Target, error) {
 		return addrs.Target{}, UsageErrorf("%s: %v", flag, err)
 	}
 
-	if target.Key.IsUnknown() || !target.Module.IsKnown() {
+	if target.HasUnknownKey() {
 		return addrs.Target{}, UsageErrorf("%s %s: Terraform does not take [*], so write the key", flag, target)
 	}
 

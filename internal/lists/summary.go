@@ -27,3 +27,22 @@ func Summarize(items []string, limit int) string {
 
 	return fmt.Sprintf("%s and %d more", text, omitted)
 }
+
+// Join lists items as a sentence does. With the conjunction "or", it returns "a, b or c".
+func Join(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last <= 0 {
+		return strings.Join(items, "")
+	}
+
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
+// Count writes a number with its noun, as in "1 stage" and "3 stages".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+
+	return fmt.Sprintf("%d %ss", n, noun)
+}

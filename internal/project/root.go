@@ -14,6 +14,7 @@ import (
 
 	"tfsplit/internal/diag"
 	"tfsplit/internal/kubernetes/helm"
+	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/internal/terraform/terragrunt"
@@ -211,10 +212,5 @@ func (env Environ) Variables() map[string]string {
 
 // List returns the environment as a list of NAME=value.
 func (env Environ) List() []string {
-	list := make([]string, 0, len(env))
-	for name, value := range env {
-		list = append(list, name+"="+value)
-	}
-
-	return list
+	return cli.EnvironList(env)
 }

@@ -46,8 +46,10 @@ var google = Provider{
 		"google_cloud_run_v2_service":          containerService,
 
 		"google_dns_managed_zone": {ManualSteps: ManualSteps{
-			Lacks:     zoneDelegation,
-			Unless:    func(zone kubernetes.Attributes) bool { return kubernetes.Text(zone, "visibility") == "private" },
+			Lacks: zoneDelegation,
+			Unless: func(zone kubernetes.Attributes) bool {
+				return kubernetes.Text(zone, "visibility") == "private"
+			},
 			WrittenAs: hostsInZone("dns_name"),
 		}},
 		"google_dns_record_set":                        dnsRecord,

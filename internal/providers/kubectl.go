@@ -26,7 +26,10 @@ var kubectl = Provider{
 		},
 	},
 	dataSources: map[string]Resource{
-		"kubectl_manifest": {Object: objectInArguments, ReadAttributes: []string{"api_version", "kind", "name", "namespace"}},
+		"kubectl_manifest": {
+			Object:         objectInArguments,
+			ReadAttributes: []string{"api_version", "kind", "name", "namespace"},
+		},
 
 		"kubectl_file_documents":      {Offline: true},
 		"kubectl_filename_list":       {Offline: true},

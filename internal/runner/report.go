@@ -172,7 +172,7 @@ func (r *runner) summary() string {
 	switch {
 	case len(r.targets) > 0:
 		return fmt.Sprintf("Done, after %s. This run was partial, because of --target: a plan may show more to do.",
-			count(applies, "stage"))
+			lists.Count(applies, "stage"))
 	case applies == 0 && r.history.touched:
 		return "Nothing is left to do."
 	case applies == 0 && r.destroy:
@@ -180,9 +180,9 @@ func (r *runner) summary() string {
 	case applies == 0:
 		return "There was nothing to apply."
 	case r.destroy:
-		return fmt.Sprintf("Destroyed in %s.", count(applies, "stage"))
+		return fmt.Sprintf("Destroyed in %s.", lists.Count(applies, "stage"))
 	default:
-		return fmt.Sprintf("Applied in %s.", count(applies, "stage"))
+		return fmt.Sprintf("Applied in %s.", lists.Count(applies, "stage"))
 	}
 }
 
@@ -208,7 +208,7 @@ func (r *runner) reportNewStages(previous []splitter.Stage) {
 	case len(previous) == len(r.remaining):
 		r.out.printf("The targets have changed:\n")
 	default:
-		r.out.printf("It now takes %s in all, not %d:\n", count(r.stageCount(), "stage"),
+		r.out.printf("It now takes %s in all, not %d:\n", lists.Count(r.stageCount(), "stage"),
 			r.history.stages+len(previous))
 	}
 
@@ -231,7 +231,7 @@ func (r *runner) reportNewStages(previous []splitter.Stage) {
 			r.out.printf("    %s\n", describeReason(reason))
 		}
 		if omitted > 0 {
-			r.out.printf("    and %s\n", count(omitted, "more reason"))
+			r.out.printf("    and %s\n", lists.Count(omitted, "more reason"))
 		}
 	}
 }
@@ -249,14 +249,6 @@ func withLocation(text string, at splitter.Location) string {
 	}
 
 	return fmt.Sprintf("%s (%s)", text, at)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // explainStop adds to an error how far the run got, if it changed anything.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"tfsplit/internal/lists"
 	"tfsplit/internal/runner/session"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/cli"
@@ -89,7 +89,7 @@ func (r *runner) planWithRetries(
 		plan.Discard()
 
 		err = wait.pause(ctx, awaited(errs))
-		if errors.Is(err, errWaitedTooLong) {
+		if _, timedOut := errors.AsType[waitTimeoutError](err); timedOut {
 			return nil, fmt.Errorf("%s cannot be planned\n\n%s\n\n%s%w",
 				r.stageName(), r.analyzer.Describe(errs), r.history.describeSuppliers(errs), err)
 		}
@@ -246,13 +246,18 @@ func awaited(errs []planjson.Diagnostic) string {
 		return "the state to settle"
 	}
 
-	slices.Sort(names)
-
-	return strings.Join(slices.Compact(names), " and ")
+	return lists.Join(lists.SortedSet(names), "and")
 }
 
-// errWaitedTooLong is wrapped by the error of a wait that has run out.
-var errWaitedTooLong = errors.New("raise --wait-timeout")
+// waitTimeoutError is the error of a wait that has run out.
+type waitTimeoutError struct {
+	limit   time.Duration
+	awaited string
+}
+
+func (e waitTimeoutError) Error() string {
+	return fmt.Sprintf("tfsplit waited %s for %s. If that needs more time, raise --wait-timeout", e.limit, e.awaited)
+}
 
 // backoff is one wait, in pauses that grow. It starts when it is first used, and --wait-timeout limits it.
 type backoff struct {
@@ -278,11 +283,11 @@ func (b *backoff) remaining() time.Duration {
 	return b.deadline.Sub(now)
 }
 
-// pause waits until it is time for another try. If no time is left, its error wraps errWaitedTooLong.
+// pause waits until it is time for another try. If no time is left, it returns a waitTimeoutError.
 func (b *backoff) pause(ctx context.Context, awaited string) error {
 	remaining := b.remaining()
 	if remaining <= 0 {
-		return fmt.Errorf("tfsplit waited %s for %s. If that needs more time, %w", b.limit, awaited, errWaitedTooLong)
+		return waitTimeoutError{limit: b.limit, awaited: awaited}
 	}
 
 	pause := min(b.nextPause, remaining)

@@ -199,10 +199,10 @@ func (r *runner) approve(ctx context.Context, stage splitter.Stage, plan, failed
 			return nil, err
 		}
 
-		isApproved := r.opts.AutoApprove ||
-			approvedText != "" && text == approvedText ||
-			approvedText == "" && failed != nil && isRemainderOf(plan.Run, failed.Run)
-		if isApproved {
+		wasPlannedAgain := approvedText != ""
+		isSameAsApproved := wasPlannedAgain && text == approvedText
+		finishesFailedApply := !wasPlannedAgain && failed != nil && isRemainderOf(plan.Run, failed.Run)
+		if r.opts.AutoApprove || isSameAsApproved || finishesFailedApply {
 			return plan, nil
 		}
 

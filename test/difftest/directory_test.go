@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tfsplit/internal/lists"
 )
 
 const stateFile = "terraform.tfstate"
@@ -57,7 +59,7 @@ func (tr *trial) checkSharedValue() error {
 		return err
 	}
 
-	if values := sortedSet(strings.Fields(log)); len(values) > 1 {
+	if values := lists.SortedSet(strings.Fields(log)); len(values) > 1 {
 		return fmt.Errorf("the users of one shared value got %d different ones", len(values))
 	}
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"tfsplit/internal/lists"
 	"tfsplit/splitter"
 )
 
@@ -38,14 +39,10 @@ func readRefusal(message string, failure error) safetyCheckError {
 		refusal.replace = append(refusal.replace, match[1]+match[2])
 	}
 
-	refusal.checks = sortedSet(refusal.checks)
-	refusal.replace = sortedSet(refusal.replace)
+	refusal.checks = lists.SortedSet(refusal.checks)
+	refusal.replace = lists.SortedSet(refusal.replace)
 
 	return refusal
-}
-
-func sortedSet[T ~string](items []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(items)))
 }
 
 // runTakingOffers runs the stages. Where a safety check refuses them and offers
@@ -62,7 +59,7 @@ func (tr *trial) runTakingOffers() error {
 			tr.refusedBy = refusal.checks
 		}
 
-		offered := sortedSet(slices.Concat(tr.replace, refusal.replace))
+		offered := lists.SortedSet(slices.Concat(tr.replace, refusal.replace))
 		if len(offered) == len(tr.replace) {
 			return err
 		}

@@ -58,7 +58,7 @@ func destroyVerb(ties []splitter.BrokenTie) string {
 // replaceFlags returns the flags that replace some instances, ready to paste into a shell.
 func replaceFlags(addresses []string) string {
 	var flags []string
-	for _, address := range sortedSet(addresses) {
+	for _, address := range lists.SortedSet(addresses) {
 		flags = append(flags, "--replace "+shell.Quote(address))
 	}
 
@@ -88,7 +88,7 @@ func listDependents(ties []splitter.BrokenTie) string {
 func listInstances(addresses []string) string {
 	const maxInstances = 5
 
-	addresses = sortedSet(addresses)
+	addresses = lists.SortedSet(addresses)
 	if len(addresses) <= maxInstances {
 		return strings.Join(addresses, ", ")
 	}
@@ -103,8 +103,4 @@ func listInstances(addresses []string) string {
 	}
 
 	return strings.Join(names, ", ")
-}
-
-func sortedSet(addresses []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(addresses)))
 }

@@ -19,8 +19,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"tfsplit/internal/diag"
 	"tfsplit/splitter"
 )
@@ -109,8 +107,4 @@ func (f finding) warning(check splitter.CheckName) splitter.Warning {
 		At:      f.at,
 		Message: fmt.Sprintf("%s (Allowed by --allow %s.)", f.harm, check),
 	}
-}
-
-func locate(at hcl.Range) splitter.Location {
-	return splitter.Location{File: at.Filename, Line: at.Start.Line}
 }

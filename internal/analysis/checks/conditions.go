@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
@@ -25,7 +26,7 @@ func (r *Protections) checkResourceConditions(node *config.Node, forecast *eval.
 	refused := map[hcl.Range]bool{}
 	for _, instance := range forecast.Instances(node) {
 		address := instance.Address
-		isSureToExist := address.Module.IsKnown() && !address.Key.IsUnknown()
+		isSureToExist := !address.HasUnknownKey()
 
 		for _, condition := range instance.FailingConditions() {
 			if refused[condition] {
@@ -80,7 +81,7 @@ func mayHaveNoInstance(module *config.Module, forecast *eval.Forecast) bool {
 
 func (r *Protections) doubtCondition(condition hcl.Range, address string) {
 	r.Doubts = append(r.Doubts, Doubt{
-		At:     locate(condition),
+		At:     model.Location(condition),
 		Reason: fmt.Sprintf("A condition of %s fails, unless that turns out to have no instance.", address),
 		Remedy: "Correct the values that the condition tests.",
 	})
@@ -95,7 +96,7 @@ func (r *Protections) refuseCondition(node *config.Node, condition hcl.Range, ad
 	r.Refusals = append(r.Refusals, diag.Diagnostic{
 		Summary: fmt.Sprintf("a precondition or validation of %s fails, so one apply would change nothing.", address),
 		Detail:  detail,
-		Range:   locate(condition),
+		Range:   model.Location(condition),
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/gohcl"
 
+	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
@@ -31,7 +32,7 @@ func PreventDestroyRefusal(node *config.Node, instances []addrs.Instance) diag.D
 		Summary: nameInstances(instances) + " cannot be destroyed: it has lifecycle.prevent_destroy set, " +
 			"and the changes call for its destruction. The failed plan did not get that far.",
 		Detail: "Undo the change that replaces or deletes it or, if it is meant to go, remove prevent_destroy.",
-		Range:  locate(node.Lifecycle("prevent_destroy").Range()),
+		Range:  model.Location(node.Lifecycle("prevent_destroy").Range()),
 	}
 }
 
@@ -95,7 +96,7 @@ func UncheckedProtections(skipped Skipped) []Doubt {
 
 func preventDestroyDoubt(node *config.Node, instances []addrs.Instance) Doubt {
 	doubt := Doubt{
-		At:     locate(node.Range),
+		At:     model.Location(node.Range),
 		Reason: nameInstances(instances) + " has prevent_destroy, and no plan can tell yet whether it is kept.",
 		Remedy: "If it must stay, take its keys and its arguments from values that are known before the apply. " +
 			"If it may go, remove prevent_destroy.",

@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 
+	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
@@ -84,7 +85,7 @@ func ForecastMistakes(skipped Skipped, mayChange map[*config.Node]bool) []Doubt 
 		seen[failure.Doubt] = true
 
 		doubts = append(doubts, Doubt{
-			At:     locate(failure.At),
+			At:     model.Location(failure.At),
 			Reason: fmt.Sprintf("An expression in %s is likely to fail: %s.", failure.Node, failure.Reason),
 			Remedy: "Correct the expression.",
 		})
@@ -92,7 +93,7 @@ func ForecastMistakes(skipped Skipped, mayChange map[*config.Node]bool) []Doubt 
 
 	for _, output := range lists.Filter(skipped.Forecast.RevealingOutputs(), skipped.includes) {
 		doubts = append(doubts, Doubt{
-			At:     locate(output.Range),
+			At:     model.Location(output.Range),
 			Reason: fmt.Sprintf("%s may hold a sensitive value, and is not marked as sensitive.", output),
 			Remedy: "Set sensitive = true on the output, or take the sensitive value out of it.",
 		})

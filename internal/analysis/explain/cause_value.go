@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
@@ -125,7 +127,7 @@ func (t *tracer) describeUnknownAttribute(findings []finding) (detail, remedy st
 	attributes := namesOf(findings)
 
 	done := "applied"
-	if getsNewObject(first.barrier.supplier) {
+	if model.IsNew(first.barrier.supplier) {
 		done = string(first.barrier.supplier.Action()) + "d"
 	}
 	detail = fmt.Sprintf("the %s of %s %s not known until it is %s",
@@ -158,10 +160,6 @@ func (t *tracer) unknownValueRemedy(b barrier) string {
 	}
 
 	return "use a variable or a fixed value in place of the attribute."
-}
-
-func getsNewObject(instance *eval.Instance) bool {
-	return instance.Action() == splitter.Create || instance.Action() == splitter.Replace
 }
 
 // traceDeferredRead finds what makes Terraform read a data source only during apply, while the supplier
@@ -219,17 +217,17 @@ func isDependsOn(deferral eval.Deferral) bool {
 // deferredAt returns the location of a deferral. For a reference, that is the argument that holds it.
 func deferredAt(deferral eval.Deferral, dataSource, supplier *config.Node) splitter.Location {
 	if deferral.Kind != eval.DeferredByReference {
-		return location(deferral.At)
+		return model.Location(deferral.At)
 	}
 
 	for _, name := range dataSource.Arguments() {
 		expr := dataSource.Attribute(name)
 		if expr != nil && slices.Contains(dataSource.Module.References(expr), supplier) {
-			return location(expr.Range())
+			return model.Location(expr.Range())
 		}
 	}
 
-	return location(deferral.At)
+	return model.Location(deferral.At)
 }
 
 func (t *tracer) deferralsOf(dataSource *eval.Instance) deferralsByChange {
@@ -258,7 +256,7 @@ func describeDependsOn(findings []finding) (detail, remedy string) {
 		for _, found := range findings {
 			dataSources = append(dataSources, found.dataSource.Node.String())
 		}
-		read = "the read of " + joinNames(sortedSet(dataSources))
+		read = "the read of " + joinNames(lists.SortedSet(dataSources))
 
 		alternative := "refer to one output of the module, and not to all of it."
 		if strings.HasPrefix(first.dataSource.Node.String(), first.cause.subject+".") {
@@ -301,7 +299,7 @@ func qualifyEarlyRead(findings []finding, remedy string) string {
 	waitsForNewObject := false
 	for _, found := range findings {
 		supplier := found.barrier.supplier
-		if !getsNewObject(supplier) {
+		if !model.IsNew(supplier) {
 			continue
 		}
 		if supplier.Address.Resource.Type == found.dataSource.Address.Resource.Type {

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
+	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/addrs"
@@ -212,10 +211,6 @@ func (t *tracer) orderFinding(order settings.Order) finding {
 	}
 }
 
-func location(at hcl.Range) splitter.Location {
-	return splitter.Location{File: at.Filename, Line: at.Start.Line}
-}
-
 // declaredAt returns where a block is declared. For a block in a downloaded module, which the user
 // cannot change, it returns where that module is called. node may be nil.
 func declaredAt(node *config.Node) splitter.Location {
@@ -227,7 +222,7 @@ func declaredAt(node *config.Node) splitter.Location {
 		node = node.Module.Call
 	}
 
-	return location(node.Range)
+	return model.Location(node.Range)
 }
 
 // maxNames is how many names a sentence lists before it counts the rest.
@@ -250,15 +245,15 @@ func waitsFor(findings []finding) []string {
 	}
 
 	if len(named) > 0 {
-		return sortedSet(named)
+		return lists.SortedSet(named)
 	}
 
-	blocks = sortedSet(blocks)
+	blocks = lists.SortedSet(blocks)
 	if len(blocks) <= maxNames {
 		return blocks
 	}
 
-	return sortedSet(modules)
+	return lists.SortedSet(modules)
 }
 
 // namesOf returns the names of all findings, sorted and without repeats.
@@ -268,14 +263,7 @@ func namesOf(findings []finding) []string {
 		names = append(names, found.names...)
 	}
 
-	return sortedSet(names)
-}
-
-// sortedSet sorts names in place, and returns them without repeats.
-func sortedSet(names []string) []string {
-	slices.Sort(names)
-
-	return slices.Compact(names)
+	return lists.SortedSet(names)
 }
 
 // anyBarrier reports whether the barrier of one of the findings matches.
@@ -289,13 +277,8 @@ func joinNames(names []string) string {
 	if len(names) > maxNames+1 {
 		return lists.Summarize(names, maxNames)
 	}
-	if len(names) <= 1 {
-		return strings.Join(names, "")
-	}
 
-	last := len(names) - 1
-
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return lists.Join(names, "and")
 }
 
 // singularOrPlural picks the form that agrees with the number of names.

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
@@ -84,17 +85,12 @@ func describePlanned(change *splitter.Change, planned *planjson.Change, node *co
 	for _, path := range planned.ReplacePaths {
 		names = append(names, attributeName(path, node))
 	}
-	change.Attributes = sortedNames(names)
-}
-
-// sortedNames returns a sorted copy of the names, without repeats.
-func sortedNames(names []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	change.Attributes = lists.SortedSet(names)
 }
 
 func describeForecast(change *splitter.Change, instance *eval.Instance) {
 	if change.Action == splitter.Update || change.Action == splitter.Undecided {
-		change.Attributes = sortedNames(instance.ChangedArguments())
+		change.Attributes = lists.SortedSet(instance.ChangedArguments())
 	}
 	if change.Action != splitter.Replace {
 		return
@@ -106,7 +102,7 @@ func describeForecast(change *splitter.Change, instance *eval.Instance) {
 	case len(instance.TriggeredBy()) > 0:
 		change.Because = splitter.Triggered
 	default:
-		change.Attributes = sortedNames(instance.ReplacingArguments())
+		change.Attributes = lists.SortedSet(instance.ReplacingArguments())
 	}
 }
 
@@ -197,7 +193,7 @@ func differingNames(before, after, afterUnknown planjson.Values) []string {
 	}
 
 	var differing []string
-	for _, name := range sortedSet(names) {
+	for _, name := range lists.SortedSet(names) {
 		if planjson.Marked(afterUnknown[name]) || !reflect.DeepEqual(before[name], after[name]) {
 			differing = append(differing, name)
 		}

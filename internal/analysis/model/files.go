@@ -114,7 +114,9 @@ func mayWriteFile(instance *eval.Instance) bool {
 	}
 
 	runsProvisioner := block.HasCreateProvisioner() && instance.Action() != splitter.Update
-	return runsProvisioner && hasLocalProvisioner(block) || providers.MayWriteFiles(block.Resource, block.Arguments())
+	runsLocalProvisioner := runsProvisioner && hasLocalProvisioner(block)
+
+	return runsLocalProvisioner || providers.MayWriteFiles(block.Resource, block.Arguments())
 }
 
 func hasLocalProvisioner(resource *config.Node) bool {

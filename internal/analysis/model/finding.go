@@ -20,8 +20,8 @@ type Rule interface {
 //
 //   - [Barrier], [Tie] and [Inheritance] decide the stages.
 //   - [Move] and [Output] describe what a targeted plan must take care of.
-//   - [Diagnosis] and [Excuse] deal with errors of the plan that no barrier explains.
-//   - [Warning], [Doubt] and [Gap] go into the review.
+//   - [Diagnosis] and [TransientErrors] deal with errors of the plan that no barrier explains.
+//   - [Warning], [OpenQuestion] and [Gap] go into the review.
 type Finding interface {
 	isFinding()
 }
@@ -154,8 +154,8 @@ type Diagnosis struct {
 	IsFinal bool
 }
 
-// Excuse says that some errors of the plan go away in a later stage, although no single barrier explains them.
-type Excuse struct {
+// TransientErrors says that some errors of the plan go away in a later stage, although no single barrier explains them.
+type TransientErrors struct {
 	Errors []*PlanError
 	// Priority is Required or Fallback.
 	Priority Priority
@@ -173,8 +173,8 @@ type Warning struct {
 	Hint string
 }
 
-// Doubt becomes the warning "Could not tell QUESTION: WHY." Doubts with the same reason share one warning.
-type Doubt struct {
+// OpenQuestion becomes the warning "Could not tell QUESTION: WHY." Those with the same reason share one.
+type OpenQuestion struct {
 	// Question is a phrase such as "the count of aws_subnet.private".
 	Question string
 	Reason   eval.Doubt
@@ -200,13 +200,13 @@ func UnsetVariableGap(variable *config.Node) Gap {
 	}
 }
 
-func (Barrier) isFinding()     {}
-func (Tie) isFinding()         {}
-func (Inheritance) isFinding() {}
-func (Move) isFinding()        {}
-func (Output) isFinding()      {}
-func (Diagnosis) isFinding()   {}
-func (Excuse) isFinding()      {}
-func (Warning) isFinding()     {}
-func (Doubt) isFinding()       {}
-func (Gap) isFinding()         {}
+func (Barrier) isFinding()         {}
+func (Tie) isFinding()             {}
+func (Inheritance) isFinding()     {}
+func (Move) isFinding()            {}
+func (Output) isFinding()          {}
+func (Diagnosis) isFinding()       {}
+func (TransientErrors) isFinding() {}
+func (Warning) isFinding()         {}
+func (OpenQuestion) isFinding()    {}
+func (Gap) isFinding()             {}

@@ -65,7 +65,8 @@ func (m *Model) addServerDependencies(provider *Provider, lacksKubeconfig bool) 
 		provider.ConfiguredBy = m.forecast.NearestPending(provider.Node.Dependencies)
 	}
 
-	isUnreachable := reported.unreachable && mayAwaitServer(provider, reported) || provider.WarnedOfKubeconfig
+	failedOnServer := reported.unreachable && mayAwaitServer(provider, reported)
+	isUnreachable := failedOnServer || provider.WarnedOfKubeconfig
 	isServerUp := !reported.failed && m.hasRefreshedAnything(provider.Node)
 	needsServer := provider.Type.HasServer && !isServerUp
 	hasNoSource := len(provider.ConfiguredBy) == 0
@@ -270,7 +271,9 @@ func nearestResources(nodes []*config.Node) []*config.Node {
 
 func startsServer(block *config.Node) bool {
 	facts := providers.ForResource(block.Resource)
-	return block.HasCreateProvisioner() || facts.Release != nil || facts.IsServer || facts.IsAddOn || facts.Cluster != nil
+	installsOnCluster := facts.Release != nil || facts.IsAddOn
+
+	return block.HasCreateProvisioner() || installsOnCluster || facts.IsServer || facts.Cluster != nil
 }
 
 var (
@@ -291,5 +294,7 @@ func mayWriteKubeconfig(block *config.Node, path string) bool {
 
 	text := provisionerText(block)
 	namesFile := strings.Contains(text, filepath.Base(path)) || strings.Contains(text, "kubeconfig")
-	return fetchKubeconfigCommand.MatchString(text) || namesFile && copyCommand.MatchString(text)
+	copiesFile := namesFile && copyCommand.MatchString(text)
+
+	return fetchKubeconfigCommand.MatchString(text) || copiesFile
 }

@@ -10,6 +10,7 @@ import (
 
 	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/analysis/graph"
+	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
@@ -121,7 +122,8 @@ func (r *reader) isFinal(reported planjson.Diagnostic, node *config.Node, fromOu
 		return !variesByKey || !r.isOrIsInIncomplete(node)
 	}
 
-	if dependsOn(r.maybeUnknown) || anyEnclosingCall(node, r.isIncomplete) || len(r.Forecast.FilledByUpdates(node)) > 0 {
+	awaitsUpdate := len(r.Forecast.FilledByUpdates(node)) > 0
+	if dependsOn(r.maybeUnknown) || anyEnclosingCall(node, r.isIncomplete) || awaitsUpdate {
 		return false
 	}
 
@@ -227,7 +229,7 @@ func doubtAbout(nodes []*config.Node, reason string) checks.Doubt {
 	}
 
 	return checks.Doubt{
-		At:     splitter.Location{File: nodes[0].Range.Filename, Line: nodes[0].Range.Start.Line},
+		At:     model.Location(nodes[0].Range),
 		Reason: fmt.Sprintf("Could not confirm what happens to %s: %s.", lists.Summarize(addresses, 1), reason),
 		Remedy: "Fix what the preview plan failed on or, if the failure was temporary, run tfsplit again.",
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
 )
 
 // rewriteBody makes the references to placeholders unknown, and makes paths name the original files.
@@ -76,7 +77,7 @@ func (w *expressionRewriter) Exit(syntax hclsyntax.Node) hcl.Diagnostics {
 func catchesErrors(syntax hclsyntax.Node) bool {
 	call, ok := syntax.(*hclsyntax.FunctionCallExpr)
 
-	return ok && (functionName(call) == "try" || functionName(call) == "can")
+	return ok && (eval.FunctionName(call) == "try" || eval.FunctionName(call) == "can")
 }
 
 func (w *expressionRewriter) rewriteCall(call *hclsyntax.FunctionCallExpr) {
@@ -90,7 +91,7 @@ func (w *expressionRewriter) rewriteCall(call *hclsyntax.FunctionCallExpr) {
 		w.edits.wrap(call.Range(), "([try(", ", null), "+unknownExpr+"][1])")
 	case isFileFunction(call):
 		w.prefixRelativePath(call.Args[0], "[^/~]", w.dirs.root)
-	case functionName(call) == "abspath":
+	case eval.FunctionName(call) == "abspath":
 		w.prefixRelativePath(call.Args[0], "[^/]|$", w.dirs.cwd)
 	}
 }

@@ -282,7 +282,7 @@ func (p *preview) isWorthPlanning(node *config.Node) bool {
 
 // isInCopy reports whether the copy has an instance under an address that is known.
 func (p *preview) isInCopy(instance *eval.Instance) bool {
-	return !p.omitted[instance] && instance.Address.Module.IsKnown() && !instance.Address.Key.IsUnknown()
+	return !p.omitted[instance] && !instance.Address.HasUnknownKey()
 }
 
 // failedItself reports whether the first plan failed on a node, and not on something before it.

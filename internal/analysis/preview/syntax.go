@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
 )
 
 // nodeSet is a set of nodes of the configuration.
@@ -188,13 +189,9 @@ func triggersOf(node *config.Node) []*config.Node {
 	return node.Module.References(node.Lifecycle("replace_triggered_by"))
 }
 
-func functionName(call *hclsyntax.FunctionCallExpr) string {
-	return strings.TrimPrefix(call.Name, "core::")
-}
-
 // isFileFunction reports whether the first argument of a call is a path.
 func isFileFunction(call *hclsyntax.FunctionCallExpr) bool {
-	name := functionName(call)
+	name := eval.FunctionName(call)
 
 	return strings.HasPrefix(name, "file") || name == "templatefile"
 }

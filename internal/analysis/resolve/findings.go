@@ -40,7 +40,7 @@ type Findings struct {
 	predictedErrors []model.Diagnosis
 
 	warnings []model.Warning
-	doubts   []model.Doubt
+	doubts   []model.OpenQuestion
 	gaps     []model.Gap
 }
 
@@ -85,7 +85,7 @@ func (f *Findings) Add(findings ...model.Finding) {
 			default:
 				f.addBarrier(finding)
 			}
-		case model.Excuse:
+		case model.TransientErrors:
 			if finding.Priority == model.Fallback {
 				fallbacks = append(fallbacks, fallback{errors: finding.Errors})
 			} else {
@@ -115,7 +115,7 @@ func (f *Findings) addUnconditional(finding model.Finding) {
 		f.addDiagnosis(finding)
 	case model.Warning:
 		f.warnings = append(f.warnings, finding)
-	case model.Doubt:
+	case model.OpenQuestion:
 		f.doubts = append(f.doubts, finding)
 	case model.Gap:
 		f.gaps = append(f.gaps, finding)
@@ -146,10 +146,10 @@ func (f *Findings) addDiagnosis(diagnosis model.Diagnosis) {
 	}
 }
 
-// fallback is a barrier or an excuse with the priority model.Fallback.
+// fallback is a barrier or a model.TransientErrors with the priority model.Fallback.
 type fallback struct {
 	errors []*model.PlanError
-	// barrier is nil for an excuse.
+	// barrier is nil for transient errors.
 	barrier *model.Barrier
 }
 

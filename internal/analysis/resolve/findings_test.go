@@ -96,8 +96,8 @@ func TestCompetingFindings(t *testing.T) {
 			findings:      []model.Finding{model.Diagnosis{Errors: f.planErrors, Cause: "No.", IsFinal: true}},
 			wantUnfixable: 1,
 		},
-		"an excuse needs no barrier": {
-			findings: []model.Finding{model.Excuse{Errors: f.planErrors}},
+		"transient errors need no barrier": {
+			findings: []model.Finding{model.TransientErrors{Errors: f.planErrors}},
 		},
 		"a preferred barrier gives way to a dependency": {
 			findings:        []model.Finding{barrier(f.b, f.a, model.Preferred)},

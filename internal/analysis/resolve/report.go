@@ -97,12 +97,12 @@ func (f *Findings) Warnings() []splitter.Warning {
 }
 
 // doubtsAsWarnings makes one warning of all doubts that have the same reason on the same line.
-func doubtsAsWarnings(doubts []model.Doubt) []model.Warning {
+func doubtsAsWarnings(doubts []model.OpenQuestion) []model.Warning {
 	type reason struct {
 		why string
 		at  splitter.Location
 	}
-	reasonOf := func(doubt model.Doubt) reason {
+	reasonOf := func(doubt model.OpenQuestion) reason {
 		return reason{why: doubt.Reason.Reason, at: model.Location(doubt.Reason.At)}
 	}
 

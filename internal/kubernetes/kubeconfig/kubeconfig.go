@@ -35,7 +35,8 @@ func Resolve(connection kubernetes.Connection, dir, home string) kubernetes.Conn
 		}
 	}
 	if resolved.Context != "" {
-		resolved.LacksContext = connection.IsPathUnknown || file != nil && file.Contexts[resolved.Context] == nil
+		isAbsentFromFile := file != nil && file.Contexts[resolved.Context] == nil
+		resolved.LacksContext = connection.IsPathUnknown || isAbsentFromFile
 	}
 	resolved.Host = normalizeHost(resolved.Host)
 

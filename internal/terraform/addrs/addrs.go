@@ -89,6 +89,9 @@ func (i Instance) MayEqual(other Instance) bool {
 	return i.Resource == other.Resource && i.Key.mayEqual(other.Key) && i.Module.mayEqual(other.Module)
 }
 
+// HasUnknownKey reports whether the instance, or one of its modules, has a key that is not known yet.
+func (i Instance) HasUnknownKey() bool { return i.Key.IsUnknown() || !i.Module.IsKnown() }
+
 func (i Instance) String() string { return i.Module.prefix() + i.Resource.String() + i.Key.String() }
 
 // Compare orders instances by module, resource and key, with indexes in numeric order.
@@ -103,6 +106,9 @@ type Target struct {
 	Resource Resource
 	Key      Key
 }
+
+// HasUnknownKey reports whether the target, or one of its modules, has a key that is not known yet.
+func (t Target) HasUnknownKey() bool { return Instance(t).HasUnknownKey() }
 
 // IsModule reports whether the target names a module rather than a resource.
 func (t Target) IsModule() bool { return t.Resource == Resource{} }

@@ -87,7 +87,7 @@ func (e *Engine) Shell(ctx context.Context, command ShellCommand) error {
 
 	cmd := exec.Command("sh", "-c", command.Text) //nolint:noctx // runInterruptibly handles ctx.
 	cmd.Dir = e.options.ShellDir
-	cmd.Env = environList(environment)
+	cmd.Env = EnvironList(environment)
 	cmd.Stdin = command.Stdin
 	cmd.Stdout = command.Stdout
 	cmd.Stderr = command.Stderr

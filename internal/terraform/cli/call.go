@@ -212,8 +212,8 @@ func (e *Engine) logSettings() map[string]string {
 	return settings
 }
 
-// environList returns an environment in the form that os/exec takes.
-func environList(env map[string]string) []string {
+// EnvironList returns an environment in the form that os/exec takes.
+func EnvironList(env map[string]string) []string {
 	list := make([]string, 0, len(env))
 	for name, value := range env {
 		list = append(list, name+"="+value)

@@ -125,7 +125,7 @@ func (e *Engine) pushState(ctx context.Context, state []byte) error {
 	//nolint:noctx // runInterruptibly handles ctx.
 	cmd := exec.Command(e.options.Program, "state", "push", "-no-color", "-lock=false", "-")
 	cmd.Dir = e.options.Dir
-	cmd.Env = environList(env)
+	cmd.Env = EnvironList(env)
 	cmd.Stdin = bytes.NewReader(state)
 	cmd.Stderr = &stderr
 

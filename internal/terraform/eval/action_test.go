@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"

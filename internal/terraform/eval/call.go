@@ -22,7 +22,7 @@ import (
 //     are in functions.go, marks.go and template.go.
 //   - All others come from the package funcs, and need wholly known arguments.
 func (ev evaluator) evalCall(expr *hclsyntax.FunctionCallExpr) *value {
-	name := functionName(expr)
+	name := FunctionName(expr)
 	at := expr.Range()
 
 	switch name {
@@ -64,9 +64,9 @@ func (ev evaluator) evalCall(expr *hclsyntax.FunctionCallExpr) *value {
 	return result
 }
 
-// functionName returns the name of the called function without the optional
+// FunctionName returns the name of the called function without the optional
 // namespace of the built-in functions.
-func functionName(call *hclsyntax.FunctionCallExpr) string {
+func FunctionName(call *hclsyntax.FunctionCallExpr) string {
 	return strings.TrimPrefix(call.Name, "core::")
 }
 
@@ -322,7 +322,7 @@ func (c callFinder) foundIn(node *config.Node) bool {
 
 	found := false
 	_ = hclsyntax.VisitAll(syntax, func(visited hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := visited.(*hclsyntax.FunctionCallExpr); ok && c.matches(functionName(call)) {
+		if call, ok := visited.(*hclsyntax.FunctionCallExpr); ok && c.matches(FunctionName(call)) {
 			found = true
 		}
 		return nil

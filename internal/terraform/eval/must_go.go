@@ -99,7 +99,7 @@ func (i *Instance) isUnknownInOneApply(name string) bool {
 
 	return slices.ContainsFunc(sources.Origins, func(origin Origin) bool {
 		source := origin.Instance
-		if origin.Via != nil || source.Address.Key.IsUnknown() || !source.Address.Module.IsKnown() {
+		if origin.Via != nil || source.Address.HasUnknownKey() {
 			return false
 		}
 

@@ -278,7 +278,8 @@ func markGoneWithCRDs(m *model.Model, input *model.Input) bool {
 		}
 
 		for _, resource := range unplanned {
-			if resource.Provider == unplanned[failed].Provider && slices.ContainsFunc(resource.Stored.Objects, hasGroup) {
+			isOnSameCluster := resource.Provider == unplanned[failed].Provider
+			if isOnSameCluster && slices.ContainsFunc(resource.Stored.Objects, hasGroup) {
 				gone[resource.Address] = true
 			}
 		}

@@ -51,11 +51,13 @@ func (index *deletionIndex) buildTables(unknown []string) []identityTable {
 		stored := deleter.Before()
 		identifying := providers.IdentifyingArguments(index.block.Resource.Type, stored, index.block.Arguments())
 
-		arguments := lists.Filter(identifying, func(argument string) bool { return !slices.Contains(unknown, argument) })
+		isKnown := func(argument string) bool { return !slices.Contains(unknown, argument) }
+		arguments := lists.Filter(identifying, isKnown)
 
 		// A region alone identifies nothing.
 		isSpecific := func(argument string) bool { return !slices.Contains(providers.ScopeArguments(), argument) }
-		if len(arguments) == 0 || len(arguments) < len(identifying) && !slices.ContainsFunc(arguments, isSpecific) {
+		isOnlyScopeKnown := len(arguments) < len(identifying) && !slices.ContainsFunc(arguments, isSpecific)
+		if len(arguments) == 0 || isOnlyScopeKnown {
 			continue
 		}
 

@@ -41,7 +41,8 @@ func (MissingCRDs) Check(m *model.Model) []model.Finding {
 	releaseIsAlone := len(installers) == 1 && len(m.Hints().Supplies) == 0
 
 	for _, resource := range m.ClusterResources() {
-		if resource.Type.WaitsByItself || resource.WasAccepted() || resource.IsRelease() && releaseIsAlone {
+		isLoneRelease := resource.IsRelease() && releaseIsAlone
+		if resource.Type.WaitsByItself || resource.WasAccepted() || isLoneRelease {
 			continue
 		}
 		// A release may need more kinds than the one that it failed on.
@@ -88,7 +89,8 @@ func kindInError(failure model.ClusterError) neededKind {
 	}
 
 	for _, object := range slices.Concat(failure.Resource.Desired.Objects, failure.Resource.Stored.Objects) {
-		if object.Kind == "" || reported.Kind != "" && reported.GroupKind != object.GroupKind {
+		isOtherKind := reported.Kind != "" && reported.GroupKind != object.GroupKind
+		if object.Kind == "" || isOtherKind {
 			continue
 		}
 

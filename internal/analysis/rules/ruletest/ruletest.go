@@ -8,7 +8,7 @@
 //	OLD moves to NEW                                a move
 //	output.NAME indexes=BOOL checks=[NODES]         an output
 //	diagnosis of ADDRESS: CLUES CAUSE REMEDY        a diagnosis; it starts with "final" if no stages can help
-//	warning (KIND): CAUSE REMEDY HINT               a warning or a doubt
+//	warning (KIND): CAUSE REMEDY HINT               a warning or an open question
 //	gap (KIND): CAUSE REMEDY                        a gap
 //
 // Their order does not matter, and neither does white space, so a long one can be wrapped.
@@ -40,9 +40,9 @@ import (
 
 // Rules names what a test runs. Either may be nil.
 type Rules struct {
-	// Apply is a rule from rules.Apply or rules.Ties.
+	// Apply is a rule from rules.Apply, rules.Ties or rules.FailedDestroy.
 	Apply model.Rule
-	// Destroy is a rule from rules.Destroy. It runs only on cases that have a Source.
+	// Destroy is a rule from rules.Destroy. It runs only on cases that have no plan.
 	Destroy model.Rule
 }
 

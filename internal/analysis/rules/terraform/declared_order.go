@@ -27,7 +27,7 @@ func (DeclaredOrder) Check(m *model.Model) []model.Finding {
 		excused := lists.Filter(m.Errors(), func(planError *model.PlanError) bool {
 			return m.OrderExcuses(order, planError)
 		})
-		findings = append(findings, model.Excuse{Errors: excused})
+		findings = append(findings, model.TransientErrors{Errors: excused})
 
 		for _, then := range order.Then {
 			explained := lists.Filter(excused, func(planError *model.PlanError) bool {

@@ -19,7 +19,7 @@ func (FailingExpressions) Check(m *model.Model) []model.Finding {
 
 	var findings []model.Finding
 	for _, failure := range m.Forecast().Failures() {
-		findings = append(findings, model.Doubt{
+		findings = append(findings, model.OpenQuestion{
 			Question: "whether " + failure.Node.String() + " can be planned",
 			Reason:   failure.Doubt,
 		})

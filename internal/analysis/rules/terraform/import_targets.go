@@ -31,7 +31,7 @@ func (ImportTargets) Check(m *model.Model) []model.Finding {
 			len(m.Provider(block.Provider).WaitsOn) > 0
 
 		if mayExist && waits {
-			findings = append(findings, model.Excuse{Errors: []*model.PlanError{planError}})
+			findings = append(findings, model.TransientErrors{Errors: []*model.PlanError{planError}})
 		}
 	}
 	return findings

@@ -147,7 +147,7 @@ func dataSourcesOfMovedModules(m *model.Model) []addrs.Instance {
 	var stored []addrs.Instance
 	for _, instance := range m.Instances() {
 		address := instance.Address
-		if address.Resource.Mode != addrs.Data || !address.Module.IsKnown() || address.Key.IsUnknown() {
+		if address.Resource.Mode != addrs.Data || address.HasUnknownKey() {
 			continue
 		}
 

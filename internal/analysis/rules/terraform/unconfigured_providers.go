@@ -210,7 +210,10 @@ func connectsDuringPlan(m *model.Model, instance *eval.Instance, provider *model
 		return !m.NotAwaitedBy(instance, model.Proven(provider.WaitsOn...)).IsEmpty()
 	}
 
-	if facts.ManifestArgument != "" || facts.ConnectsWhilePlanning != nil && facts.ConnectsWhilePlanning(instance.After(facts.ReadAttributes)) {
+	if facts.ManifestArgument != "" {
+		return true
+	}
+	if facts.ConnectsWhilePlanning != nil && facts.ConnectsWhilePlanning(instance.After(facts.ReadAttributes)) {
 		return true
 	}
 	return instance.Exists() || len(instance.Node.Imports) > 0

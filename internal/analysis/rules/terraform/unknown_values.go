@@ -86,7 +86,7 @@ func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 			}))
 		}
 		if len(planErrors) == 0 && len(wait.Doubts) > 0 {
-			findings = append(findings, model.Doubt{Question: argument, Reason: wait.Doubts[0]})
+			findings = append(findings, model.OpenQuestion{Question: argument, Reason: wait.Doubts[0]})
 		}
 	}
 	return findings
@@ -210,7 +210,7 @@ func unpredictedUnknown(m *model.Model, planError *model.PlanError) []model.Find
 
 	// If one of the suspects has a barrier already, the error is most likely about that one.
 	if planError.Address.IsZero() && slices.ContainsFunc(slices.Concat(suspects[:]...), m.HasUnknownExpansion) {
-		return []model.Finding{model.Excuse{Errors: []*model.PlanError{planError}, Priority: model.Fallback}}
+		return []model.Finding{model.TransientErrors{Errors: []*model.PlanError{planError}, Priority: model.Fallback}}
 	}
 
 	return fallbackBarriers(m, planError, func(node *config.Node) model.Barrier {

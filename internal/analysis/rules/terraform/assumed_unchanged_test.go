@@ -1,0 +1,36 @@
+package terraform
+
+import (
+	"testing"
+
+	"tfsplit/internal/analysis/rules/ruletest"
+	"tfsplit/planjson"
+)
+
+func TestAssumedUnchanged(t *testing.T) {
+	skipped := func(resourceType, input string) ruletest.Case {
+		return ruletest.Case{
+			Source: `resource "terraform_data" "failed" {}
+resource "` + resourceType + `" "a" {
+  input      = "` + input + `"
+  depends_on = [terraform_data.failed]
+}`,
+			Plan: &planjson.Run{
+				HasValues: true,
+				Prior: []planjson.Object{
+					{Address: ruletest.Address(resourceType + ".a"), Values: planjson.Values{"input": "same"}},
+				},
+				Diagnostics: []planjson.Diagnostic{{Summary: "failed", Address: ruletest.Address("terraform_data.failed")}},
+			},
+		}
+	}
+
+	unknownDefaults := skipped("example_thing", "same")
+	unknownDefaults.Apply = []string{"X"}
+
+	ruletest.Run(t, ruletest.Rules{Apply: AssumedUnchanged{}}, map[string]ruletest.Case{
+		"a type whose defaults are not known": unknownDefaults,
+		"a type whose defaults are known":     skipped("terraform_data", "same"),
+		"an argument that changes":            skipped("example_thing", "other"),
+	})
+}
