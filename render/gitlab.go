@@ -110,7 +110,8 @@ func orderEnvironments(chains []chain) error {
 	}
 
 	if i := slices.Index(done, false); i >= 0 {
-		return fmt.Errorf("%s waits for environments that wait for each other", subject(chains[i].plan.Run))
+		return fmt.Errorf("%s waits for environments that wait for each other: "+
+			`correct "after" in .tfsplit.yaml, and write the stage plans again`, subject(chains[i].plan.Run))
 	}
 	return nil
 }
@@ -348,7 +349,7 @@ func PipelineWarnings(plan *splitter.Plan) []string {
 
 	for _, name := range inputPaths(plan.Run) {
 		if isAbsolute(name) || strings.HasPrefix(path.Clean(name)+"/", "../") {
-			warnings = append(warnings, name+" may not be there on a runner. "+
+			warnings = append(warnings, name+" may not exist on a GitLab runner. "+
 				"Run tfsplit from the top of the repository, with relative paths.")
 		}
 	}

@@ -265,7 +265,7 @@ func backendCommand(run splitter.Run, in splitter.Input) string {
 
 // demandedValue returns a shell word for the value of an environment variable. The run stops if it is not set.
 func demandedValue(variable, flag string) string {
-	return fmt.Sprintf(`"${%s?set it to the value of %s, which is in no file}"`, variable, flag)
+	return fmt.Sprintf(`"${%s?set it to the value of %s, which this file does not store}"`, variable, flag)
 }
 
 // moduleDir returns the root module's directory, with ./ before a leading dash.

@@ -259,8 +259,8 @@ func legend(plan *splitter.Plan, changes []splitter.Change, sum totals) []string
 
 	var lines []string
 	if counts[confirmed] > 0 {
-		lines = append(lines, fmt.Sprintf("confirmed: the plan failed before this change, "+
-			"but %s showed it in a preview plan of a copy.", product))
+		lines = append(lines, fmt.Sprintf("confirmed: the plan failed before it reached this change, "+
+			"but %s showed the change in a preview plan.", product))
 	}
 	if counts[forecast] > 0 && plan.Basis == splitter.FromPlan {
 		lines = append(lines, fmt.Sprintf("forecast: %s cannot plan this change yet, "+

@@ -13,7 +13,7 @@ func newPlanCommand() *cobra.Command {
 		Long: `Plans the root module, computes the stages that it needs, and prints them for
 review. It changes nothing. -o also writes the stages as a script (*.sh), a
 Makefile (Makefile, *.mk), a GitLab child pipeline (*.gitlab-ci.yml), a stage
-plan (*.json) or a merge request comment (*.md).
+plan (*.json), a merge request comment (*.md) or a diagram (*.mmd).
 
 Given several directories, environments or workspaces, it computes the stages
 of each one separately.`,
@@ -89,7 +89,7 @@ in a new environment. Run check in CI to find the change that causes this.`,
 	flags.BoolVar(&input.inputs.FetchCharts, "fetch", false,
 		"download the charts that are needed and not in Helm's cache")
 	flags.BoolVar(&opts.Verify, "verify", false,
-		"write nothing, and exit 2 if the file of -o is out of date")
+		"write nothing, and exit 2 if a file named with -o is out of date")
 	flags.IntVar(&opts.MaxStages, "max-stages", 0,
 		"exit 2 if more than `N` stages are needed")
 	flags.BoolVar(&detailedExitCode, "detailed-exitcode", false,
@@ -210,11 +210,12 @@ func newApplyCommand() *cobra.Command {
 		Short: "Run the stages",
 		Long: `Shows the stages. For each stage it then shows the plan of Terraform or OpenTofu,
 asks for approval, and applies exactly that plan. If a plan differs from the
-forecast, it computes the remaining stages again. It is safe to run again after
-any failure.
+forecast, it computes the remaining stages again. After a failure, run it again:
+it continues from the current state.
 
-With --stages it runs a saved stage plan, and stops with exit code 4 at a change
-that the review did not show.`,
+With --stages it runs a saved stage plan, and stops with exit code 4 at a delete
+or replacement that the review did not show. With --auto-approve, other changes
+that were not reviewed can stop it too.`,
 		Example: `  tfsplit apply
   tfsplit apply infra --var-file prod.tfvars --through 1
   tfsplit apply --auto-approve --wait-timeout 10m
@@ -261,11 +262,11 @@ func configureRun(cmd *cobra.Command, opts *command.ApplyOptions) {
 	flags.IntVar(&opts.Through, "through", 0,
 		"stop after stage `N`")
 	flags.StringVar(&opts.StagesFile, "stages", "",
-		"run the saved stage plan in `FILE`, and refuse what it does not list")
+		"run the saved stage plan in `FILE`, instead of computing the stages")
 	flags.BoolVar(&opts.DryRun, "dry-run", false,
-		"with --stages, only show the plan of one stage: that of --through, or else the first")
+		"with --stages, only show the plan of one stage: the first, unless --through or --from names another")
 	flags.StringVar(&opts.ExpectedPlan, "expect-plan", "",
-		"apply only the plan with this `FINGERPRINT`, which --dry-run prints")
+		"with --stages, --from N and --through N, apply only if the plan has the `FINGERPRINT` that --dry-run printed")
 	flags.BoolVar(&opts.Verbose, "verbose", false,
 		"show long lists in full, and how to avoid stages")
 

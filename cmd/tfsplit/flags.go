@@ -50,7 +50,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.inputs.Policy, "policy", nil,
 		"give each stage's plan as JSON to this `COMMAND`, and stop if it fails; repeatable")
 	flags.StringVar(&f.scope, "scope", string(splitter.Safe),
-		"the `SCOPE` of an early stage, which is how much it applies: "+command.OneOf(scopes))
+		"the `SCOPE`, or how much a targeted stage applies: "+command.OneOf(scopes))
 	flags.StringSliceVar(&f.allow, "allow", nil,
 		"override the safety check with this `NAME`: "+command.OneOf(splitter.CheckNames())+"; repeatable")
 	flags.IntVar(&f.inputs.Parallelism, "parallelism", 0,
@@ -58,7 +58,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.inputs.LockTimeout, "lock-timeout", "",
 		"wait this `DURATION` for the state lock")
 	flags.DurationVar(&f.wait, "wait-timeout", splitter.DefaultWait,
-		"wait this `DURATION` for a CRD, namespace or webhook to become ready")
+		"retry for up to this `DURATION` while a CRD, namespace, webhook, state lock or until step is not ready")
 
 	// Pipelines pass -input=false out of habit. tfsplit never lets Terraform ask for input anyway.
 	flags.Bool("input", false, "")

@@ -23,9 +23,10 @@ change.
 
 Exit codes:
   0  success
-  1  tfsplit could not do its work, or an apply failed
+  1  tfsplit could not do its work, or a run failed, was declined or was
+     interrupted
   2  more stages are needed than allowed, or a generated file is out of date
-  3  the plan has errors that stages cannot fix, or that tfsplit cannot explain
+  3  the plan has errors that no known stage fixes, or no safe order exists
   4  a safety check or a policy refused the run`,
 		Example: `  tfsplit plan                 review the stages; changes nothing
   tfsplit plan -o apply.sh     write a script that runs them
@@ -100,10 +101,11 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 // terraformFlags says what to do instead of each Terraform flag that users may expect of tfsplit.
 var terraformFlags = map[string]string{
 	"exclude": "use --target for what to include",
-	"out":     "use -o FILE for a script or a stage plan; each stage is planned only when its turn comes",
-	"json":    "use --format json",
-	"lock":    "put it in TF_CLI_ARGS_plan and TF_CLI_ARGS_apply",
-	"refresh": "put it in TF_CLI_ARGS_plan",
+	"out":     "use -o FILE with `tfsplit plan` to save the stages as a script (*.sh) or a stage plan (*.json)",
+	"json":    "use `tfsplit plan --format json`",
+	"destroy": "use `tfsplit destroy`, or `tfsplit plan --destroy` to review its stages",
+	"lock":    "put -lock=false in TF_CLI_ARGS_plan, and in TF_CLI_ARGS_apply or TF_CLI_ARGS_destroy",
+	"refresh": "put -refresh=false in TF_CLI_ARGS_plan",
 }
 
 func flagError(_ *cobra.Command, err error) error {

@@ -91,8 +91,8 @@ func (opts ApplyOptions) requireFits(plan *splitter.Plan) error {
 	case plan.Destroy && !opts.Destroy:
 		return UsageErrorf("%s is the stage plan of a destroy: run it with `tfsplit destroy --stages %[1]s`", file)
 	case opts.Destroy && !plan.Destroy:
-		return UsageErrorf("%s is for tfsplit apply: write a stage plan for a destroy with `tfsplit plan --destroy`",
-			file)
+		return UsageErrorf("%s is for tfsplit apply: write a stage plan for a destroy with "+
+			"`tfsplit plan --destroy -o destroy.json`", file)
 	case opts.From > len(plan.Stages), opts.DryRun && opts.Through > len(plan.Stages):
 		return UsageErrorf("%s has no stage %d: its last is stage %d",
 			file, max(opts.From, opts.Through), len(plan.Stages))
@@ -183,7 +183,8 @@ func (a *App) savedInputs(flags Inputs, run splitter.Run) (Inputs, error) {
 	}
 
 	if len(flags.Environments) > 0 && !slices.Equal(flags.Environments, []string{run.Environment}) {
-		return Inputs{}, UsageErrorf("the stages were not computed for that environment; leave --environment out")
+		return Inputs{}, UsageErrorf("the stage plan was not written for the environment %s; "+
+			"write one that is, with `tfsplit plan --environment %[1]s -o FILE.json`", flags.Environments[0])
 	}
 	if run.Environment != "" {
 		inputs.Environments = []string{run.Environment}

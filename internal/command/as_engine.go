@@ -99,7 +99,8 @@ func (a *App) handOver(role *EngineRole, args []string) error {
 
 	depth, _ := strconv.Atoi(a.Environ[depthVariable])
 	if depth >= maxDepth {
-		return fmt.Errorf("%s calls tfsplit, which calls it in turn\nPut the real %[1]s earlier on PATH", engine)
+		return fmt.Errorf("%s calls tfsplit, and tfsplit calls it, in a loop\n"+
+			"Put the real terraform or tofu on PATH before that program", engine)
 	}
 
 	env := maps.Clone(a.Environ)
@@ -196,7 +197,7 @@ func (a *App) stageCall(ctx context.Context, role *EngineRole, call *project.Ter
 	unit := a.unitOf(role, workDir)
 	if unit == "" && role.run != nil {
 		return errors.New("cannot tell which unit Terragrunt is running in " + workDir +
-			"\nLeave its download directory at the default")
+			"\nUse Terragrunt's default download directory: remove download_dir and TG_DOWNLOAD_DIR")
 	}
 
 	engine, err := a.realEngine(role, workDir, unit)

@@ -168,7 +168,7 @@ func TestApplyRefusesOptionsThatDoNotFit(t *testing.T) {
 		"no such step":                 {DoneSteps: []string{"typo"}},
 		"has no stage 3":               {StagesFile: saved, From: 3},
 		"is for tfsplit apply":         {StagesFile: saved, Destroy: true},
-		"leave --environment out":      {StagesFile: saved, Inputs: Inputs{Environments: []string{"production"}}},
+		"was not written for":          {StagesFile: saved, Inputs: Inputs{Environments: []string{"production"}}},
 	} {
 		err := app.Apply(t.Context(), opts)
 

@@ -69,7 +69,7 @@ func (a *App) Plan(ctx context.Context, opts PlanOptions) error {
 	plans, err := a.stagePlans(modules, func(module rootModule) (*splitter.Plan, error) {
 		result, err := a.analyze(ctx, module.Request, opts.Source)
 		if opts.Inputs.All && errors.Is(err, terragrunt.ErrNoOutputs) {
-			a.notef("%s %v.", module, terragrunt.ErrNoOutputs)
+			a.notef("%s %v. It is skipped until its dependencies are applied.", module, terragrunt.ErrNoOutputs)
 			return nil, errSkipped
 		}
 		if err != nil {

@@ -33,7 +33,8 @@ func checkRootModule(dir string) error {
 		return fmt.Errorf("no configuration: %w\n%s", err, advice)
 	}
 	if !info.IsDir() {
-		return fmt.Errorf("no configuration: %s is a file, not a directory\n%s", dir, advice)
+		return fmt.Errorf("no configuration: %s is a file, not a directory\n"+
+			"Name the directory of a root module. To run a saved stage plan, use `tfsplit apply --stages FILE`", dir)
 	}
 
 	entries, err := os.ReadDir(dir)

@@ -200,7 +200,7 @@ func (r *Root) addExtraArguments() error {
 
 	extra := Arguments{Plan: r.Args.Plan, Refresh: r.Args.Refresh, Other: map[string][]string{}}
 	if err := extra.read("plan", planArguments); err != nil {
-		r.Args.refuse(fmt.Errorf("the unit's extra_arguments: %w", err))
+		r.Args.refuse(fmt.Errorf("the unit's extra_arguments: %w\nCorrect or remove that argument", err))
 	}
 
 	if len(extra.Variables) > 0 && len(r.Args.Variables) > 0 {

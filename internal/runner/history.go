@@ -101,7 +101,7 @@ func (h *history) describeSuppliers(errs []planjson.Diagnostic) string {
 			continue
 		}
 
-		lines = append(lines, fmt.Sprintf("Stage %d applied %s, which was expected to supply this (%s).\n",
+		lines = append(lines, fmt.Sprintf("Stage %d applied %s, which was expected to supply this (evidence: %s).\n",
 			h.crossed[barrierOf(reason)], withLocation(reason.Supplier, reason.SupplierAt), reason.Evidence))
 	}
 

@@ -103,8 +103,8 @@ func (r *runner) replaceAdvice() string {
 	case r.opts.Saved != nil || len(r.replacements.requested) == 0:
 		return ""
 	case len(r.replacements.allOwed()) == 0:
-		return "\nLeave --replace out then, because every replacement has been made"
+		return "\nOn the next run, leave --replace out: every replacement has been made"
 	default:
-		return "\nOf the --replace flags, pass only those that are still owed:" + r.replacements.flags()
+		return "\nOn the next run, pass only the replacements that are still to do:" + r.replacements.flags()
 	}
 }

@@ -102,7 +102,7 @@ func (r *runner) refuseDeviation(d *deviation) error {
 	harm := d.String() + ".\nIn a targeted stage, that could delete something while it is in use, or lose a " +
 		"replace_triggered_by. Computing the stages again did not account for it."
 
-	return r.refuseUnreviewed(harm, "Check what depends on that change, and apply it yourself.")
+	return r.refuseUnreviewed(harm, "Check what depends on those changes, and apply them with Terraform or OpenTofu.")
 }
 
 func (r *runner) canReplan() bool {
@@ -257,12 +257,13 @@ func (r *runner) continuePastUnexplainedError(err error, run *planjson.Run) erro
 
 	first, rest := r.takeWhatPlanned(unexplained, run)
 	if !isTargeted(first) && len(unexplained.HeldBack) > 0 {
-		return fmt.Errorf("%w\n\nApplying %s would lose a replace_triggered_by whose dependent the error hides, "+
-			"so --allow %s gets no further", err, lists.Summarize(unexplained.HeldBack, maxNamed), check)
+		return fmt.Errorf("%w\n\nApplying %s now would lose a replace_triggered_by, because the error keeps the "+
+			"triggered resource out of the plan. So --allow %s gets no further: fix the error above",
+			err, lists.Summarize(unexplained.HeldBack, maxNamed), check)
 	}
 	if !isTargeted(first) {
-		return fmt.Errorf("%w\n\nEvery change that can be planned has been applied, so --allow %s gets no further",
-			err, check)
+		return fmt.Errorf("%w\n\nEvery change that can be planned has been applied, so --allow %s gets no further: "+
+			"fix the error above", err, check)
 	}
 
 	rest.Targets = r.targets

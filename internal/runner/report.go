@@ -107,10 +107,14 @@ func (r *runner) printPlan(text string, run *planjson.Run) {
 	alike := lists.GroupBy(warnings, func(d planjson.Diagnostic) string { return d.Summary + d.Detail })
 
 	const maxWarnings = 10
-	shown, _ := lists.Head(alike, maxWarnings)
+	shown, omitted := lists.Head(alike, maxWarnings)
 
 	for _, group := range shown {
 		r.out.printf("%s\n\n", r.analyzer.Describe(group[:1]))
+	}
+
+	if omitted > 0 {
+		r.out.printf("... and %s\n\n", count(omitted, "more warning"))
 	}
 }
 
@@ -298,7 +302,7 @@ func (r *runner) failedPlanError(errs []planjson.Diagnostic) error {
 // survivingBarrierError is the error for barriers that a plan still fails on after their suppliers were applied.
 func (r *runner) survivingBarrierError(stage splitter.Stage, errs []planjson.Diagnostic) error {
 	observed := lists.Filter(stage.Reasons, func(reason splitter.Reason) bool { return reason.Observed })
-	shown, _ := lists.Head(observed, maxNamed)
+	shown, omitted := lists.Head(observed, maxNamed)
 
 	var text strings.Builder
 	for _, reason := range shown {
@@ -308,8 +312,12 @@ func (r *runner) survivingBarrierError(stage splitter.Stage, errs []planjson.Dia
 			withLocation(reason.Supplier, reason.SupplierAt))
 	}
 
+	if omitted > 0 {
+		fmt.Fprintf(&text, "... and %d more.\n", omitted)
+	}
+
 	text.WriteString("This usually means that the applied resource changes on every plan, " +
-		"for example because it uses timestamp(). Find what keeps changing it, and put that in ignore_changes.")
+		"for example because it uses timestamp(). Find the argument that changes, and add it to ignore_changes.")
 
 	return r.unfixableError(errs, text.String())
 }
@@ -318,7 +326,8 @@ func (r *runner) survivingBarrierError(stage splitter.Stage, errs []planjson.Dia
 func (r *runner) unknownKeysError(stage splitter.Stage) error {
 	if r.opts.Saved != nil {
 		return fmt.Errorf("%s is in module instances whose keys were not known when the stage plan was written\n"+
-			"Now that the stages before it are done, write it again:\n  %s", r.stageName(), r.rewriteCommand())
+			"Once the earlier stages are applied, write the stage plan again:\n  %s",
+			r.stageName(), r.rewriteCommand())
 	}
 
 	return r.unfixableError(nil, fmt.Sprintf("Stage %d is in module instances whose keys are still not known: %s.\n"+

@@ -160,7 +160,7 @@ func (a *applyRetries) next(
 
 	// The error of a later try may be a mere consequence of this one.
 	if a.failedPlan == nil {
-		fmt.Fprintf(r.opts.Progress.Out, "\n%s\n\nPlanning %s again may get past this.\n",
+		fmt.Fprintf(r.opts.Progress.Out, "\n%s\n\nThis error may be temporary, so %s is planned again.\n",
 			r.analyzer.Describe(errs), r.stageName())
 	}
 	a.failedPlan = failed
@@ -238,7 +238,7 @@ func awaited(errs []planjson.Diagnostic) string {
 		case class.Cause == planjson.MissingKind && class.Kind != "":
 			names = append(names, "the kind "+strings.TrimSuffix(class.Kind+"."+class.Group, "."))
 		case class.Cause == planjson.MissingKind:
-			names = append(names, "a kind")
+			names = append(names, "a CRD")
 		}
 	}
 

@@ -234,7 +234,7 @@ func (r *runner) runStages(ctx context.Context) error {
 
 	for len(r.remaining) > 0 {
 		if r.opts.Through > 0 && r.stageNumber() > r.opts.Through {
-			r.out.printf("\nStopped after stage %d of %d, as asked. Run it without --through for the rest.%s\n",
+			r.out.printf("\nStopped after stage %d of %d, as asked. For the rest, run again without --through.%s\n",
 				r.history.stages, r.stageCount(), r.replaceAdvice())
 
 			return errors.Join(r.keepExportingStepsDue(), r.out.failure())
@@ -285,7 +285,7 @@ func (r *runner) advance(ctx context.Context) error {
 			return r.unknownKeysError(stage)
 		}
 
-		return r.replan(ctx, "The keys that "+r.stageName()+" needs can be known now", nil)
+		return r.replan(ctx, "The module keys that "+r.stageName()+" needs should be known now", nil)
 	}
 
 	unnecessary, err := r.skipIfUnnecessary(ctx, stage)

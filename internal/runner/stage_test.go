@@ -73,7 +73,7 @@ func replacesTwo() *splitter.Plan {
 	return plan
 }
 
-func TestRunThatStopsPrintsTheReplaceFlagsStillOwed(t *testing.T) {
+func TestRunThatStopsPrintsTheReplaceFlagsStillToDo(t *testing.T) {
 	w := newWorld(t, nil,
 		plans("", "replace a.one").failing(unknownKeys), call{name: "analyze", stages: replacesTwo()},
 		plans("a.one", "replace a.one"), applies(),
@@ -81,7 +81,7 @@ func TestRunThatStopsPrintsTheReplaceFlagsStillOwed(t *testing.T) {
 	)
 	w.replacements.requested = []string{"a.one", "a.two"}
 
-	w.wantFailure("still owed: --replace 'a.two'")
+	w.wantFailure("still to do: --replace 'a.two'")
 	wantEqual(t, [][]string{{"a.one", "a.two"}, {"a.one"}, {"a.two"}}, replaceFlags(w.requests))
 }
 

@@ -190,7 +190,7 @@ func (r *runner) runStep(ctx context.Context, step splitter.Step) error {
 
 	// Approving a stage approves the commands after it, so only a command before the first stage is asked about.
 	if !r.opts.AutoApprove && !r.history.approvedAnything {
-		if err := r.ask(ctx, "Run it for "+r.destination()+"?", "the step "+step.Name); err != nil {
+		if err := r.ask(ctx, "Run this step for "+r.destination()+"?", "the step "+step.Name); err != nil {
 			return err
 		}
 	}
@@ -291,12 +291,15 @@ func (r *runner) export(step splitter.Step, lines string) error {
 		}
 
 		if !splitter.ExportLine.MatchString(line) {
-			return fmt.Errorf("the step %s: line %d of $TFSPLIT_ENV is not NAME=value", step.Name, i+1)
+			return fmt.Errorf("the step %s: line %d of $TFSPLIT_ENV is not NAME=value\n"+
+				"Change the step in .tfsplit.yaml, so that it writes one variable on each line", step.Name, i+1)
 		}
 
 		name, value, _ := strings.Cut(line, "=")
 		if splitter.ReservedNames.MatchString(name) {
-			return fmt.Errorf("the step %s cannot export %s, which decides how the stages run", step.Name, name)
+			return fmt.Errorf("the step %s cannot export %s, which decides how the stages run\n"+
+				"Change the step in .tfsplit.yaml, so that it does not write that name to $TFSPLIT_ENV",
+				step.Name, name)
 		}
 
 		r.terraform.Setenv(name, value)

@@ -83,7 +83,7 @@ func TestFreshCheckoutRunsAStepWhoseBeforeChanges(t *testing.T) {
 
 	w := newWorld(t, nil, updatesService(), computed(splitter.StepRun), runs("migrate"), updatesService(), applies())
 	w.attended(true, true).wantSuccess()
-	wantEqual(t, `Run it for the workspace "default"?`, w.questions[0])
+	wantEqual(t, `Run this step for the workspace "default"?`, w.questions[0])
 
 	newWorld(t, nil, updatesService(), computed(splitter.StepPause), applies()).wantSuccess()
 	newWorld(t, serviceOnly(splitter.StepRun), plans("")).wantSuccess()

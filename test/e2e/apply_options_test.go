@@ -152,7 +152,7 @@ resource "terraform_data" "runner" {
 
 	result := labtest.Must(t, env, "tfsplit", "apply", "--auto-approve",
 		"--replace", "terraform_data.runner", "--through", "1")
-	wantSaid(t, result.Stdout, "still owed: --replace 'terraform_data.runner'")
+	wantSaid(t, result.Stdout, "still to do: --replace 'terraform_data.runner'")
 
 	labtest.Must(t, env, "tfsplit", "plan", "--replace", "terraform_data.runner", "-o", "stages.json")
 	for range 2 {

@@ -303,9 +303,9 @@ func (i includeYAML) convert(line int) (includes, error) {
 	case sources != 1:
 		return nil, errorAtLine(line, "an include needs exactly one of local, project, remote, template and component")
 	case i.Project == "" && (len(i.File) > 0 || i.Ref != ""):
-		return nil, errorAtLine(line, "file and ref go only with project")
+		return nil, errorAtLine(line, `an include with "file" or "ref" also needs "project"`)
 	case i.Project != "" && len(i.File) == 0:
-		return nil, errorAtLine(line, "an include with project needs file")
+		return nil, errorAtLine(line, `an include with "project" also needs "file"`)
 	}
 
 	if i.Project == "" {

@@ -256,7 +256,7 @@ func (s *stepText) UnmarshalYAML(node *yaml.Node) error {
 // checkNewStep checks a step against the steps before it in the file.
 func checkNewStep(step Step, earlier []Step) error {
 	if len(earlier) >= maxSteps {
-		return errorAtLine(step.Line, "the file has more than %d steps", maxSteps)
+		return errorAtLine(step.Line, "the file has more than %d steps: combine some of them", maxSteps)
 	}
 
 	for _, other := range earlier {

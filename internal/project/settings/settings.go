@@ -122,7 +122,7 @@ func Load(dir string) (*File, error) {
 func checkReallyAbsent(dir string) error {
 	path := filepath.Join(dir, FileName)
 	if _, err := os.Lstat(path); err == nil {
-		return &Error{Path: path, Message: "it links to a file that does not exist"}
+		return &Error{Path: path, Message: "it links to a file that does not exist: fix or remove the link"}
 	}
 
 	for _, name := range []string{".tfsplit.yml", FileName + ".txt"} {

@@ -278,7 +278,7 @@ func (s *Session) prepareAnotherPlan(ctx context.Context, run *planjson.Run, req
 	skipRefresh, err := s.canSkipRefresh(ctx, run.Errors())
 	if skipRefresh {
 		request.NoRefresh = true
-		request.Title = "Planning without a refresh, which failed only on what a destroy does not need"
+		request.Title = "Planning without a refresh, because its errors do not affect a destroy"
 	}
 
 	return skipRefresh, err

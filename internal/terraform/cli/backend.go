@@ -101,14 +101,14 @@ func (e *Engine) checkSameState() error {
 	now := e.locateState()
 	if now.workspace != e.location.workspace {
 		return fmt.Errorf("the run began in the workspace %q, and %q has been selected since\n"+
-			"Select %[1]q again, or give --workspace %[1]s, which no other command can change",
+			"Select %[1]q again, or pass --workspace %[1]s so that other commands cannot switch it",
 			e.location.workspace, now.workspace)
 	}
 
 	if !reflect.DeepEqual(now.backend, e.location.backend) {
 		return errors.New("another init has changed the backend since the run began\n" +
 			"Initialize the first backend again, or give --backend-config or --environment, " +
-			"which no other command can change")
+			"so that other commands cannot switch it")
 	}
 
 	return nil

@@ -172,7 +172,7 @@ func (e *Engine) identify(ctx context.Context) error {
 	}
 
 	if e.version.Core().LessThan(oldestVersion) {
-		return fmt.Errorf("%s %s is too old: tfsplit reads failed plans, which are saved only since %s\n"+
+		return fmt.Errorf("%s %s is too old: tfsplit needs %s or later\n"+
 			"Upgrade it, or name a newer one with --terraform PATH", Terraform, e.version, oldestVersion)
 	}
 
@@ -251,7 +251,7 @@ func (d *privateDir) remove() error {
 	}
 
 	if err := os.RemoveAll(d.path); err != nil {
-		return fmt.Errorf("saved plans hold secrets, and could not be removed: %w", err)
+		return fmt.Errorf("cannot remove the saved plans, which may hold secrets: %w\nDelete %s yourself", err, d.path)
 	}
 	d.path = ""
 

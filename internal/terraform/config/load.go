@@ -94,7 +94,8 @@ func (l *loader) addModule(module *Module) error {
 	l.nodeCount += 1 + len(module.source.declarations)
 	if l.nodeCount > maxNodes {
 		return fmt.Errorf(
-			"the configuration has more than %d blocks over all its module calls, which is past tfsplit's limit",
+			"the configuration has more than %d blocks over all its module calls, which is past tfsplit's limit: "+
+				"split the root module",
 			maxNodes)
 	}
 

@@ -34,7 +34,8 @@ func CheckNesting(text []byte) error {
 	// that looks too deep is given to the lexer.
 	if bytesNestTooDeeply(text) && tokensNestTooDeeply(text) {
 		return fmt.Errorf(
-			"an expression nests more than %d deep, or has more than %d operators, which is past tfsplit's limit",
+			"an expression nests more than %d deep, or has more than %d operators, which is past tfsplit's limit: "+
+				"move parts of it into locals",
 			maxNesting, maxOperators)
 	}
 

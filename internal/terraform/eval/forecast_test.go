@@ -222,7 +222,7 @@ func TestGaps(t *testing.T) {
 		},
 		{
 			body: `resource "terraform_data" "a" { count = length(format("%9999999999s", "")) }`,
-			gaps: "it is larger than tfsplit evaluates",
+			gaps: "it exceeds tfsplit's size limit",
 		},
 	} {
 		f := forecastOf(t, head+test.body, eval.Evidence{})

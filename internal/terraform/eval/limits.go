@@ -36,7 +36,7 @@ const (
 
 // tooLarge returns the value of an expression that exceeds a limit.
 func tooLarge(at hcl.Range) *value {
-	return doubtValue(Doubt{Reason: "it is larger than tfsplit evaluates", At: at, Kind: PastLimit})
+	return doubtValue(Doubt{Reason: "it exceeds tfsplit's size limit", At: at, Kind: PastLimit})
 }
 
 // budget counts the work that the limits apply to.

@@ -68,7 +68,7 @@ func (f *Forecast) assign(assignment Assignment) error {
 
 	variable := f.config.Root.Variables[name]
 	if variable == nil {
-		return fmt.Errorf("--var names %q, which the root module does not declare", name)
+		return fmt.Errorf("--var names %q, which the root module does not declare: correct or remove it", name)
 	}
 
 	// The text is a literal string, unless the variable declares a type that is not
@@ -82,7 +82,8 @@ func (f *Forecast) assign(assignment Assignment) error {
 
 	expr, diagnostics := hclsyntax.ParseExpression([]byte(text), variable.Range.Filename, variable.Range.Start)
 	if diagnostics.HasErrors() {
-		return fmt.Errorf("the value given for the variable %q is not a valid expression of its type", name)
+		return fmt.Errorf("the value given for the variable %q is not a valid expression of its type: "+
+			`write it in HCL, such as '["a", "b"]', or put it in a --var-file`, name)
 	}
 	f.assigned[name] = expr
 

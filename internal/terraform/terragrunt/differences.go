@@ -60,9 +60,9 @@ func (u *Unit) hookDifferences(command string, applies int) []string {
 		h := u.Terraform.BeforeHooks[name]
 		switch {
 		case h.runsFor(command) && !h.runsFor("plan"):
-			add("before_hook", name, "would not run before the changes are planned, because it is not for plan.")
+			add("before_hook", name, "would not run before the changes are planned: its commands lack plan.")
 		case !h.runsFor(command) && (h.runsFor("plan") || h.runsFor("apply")):
-			add("before_hook", name, "would run, although it is not for %s.", command)
+			add("before_hook", name, "would run, although its commands lack %s.", command)
 		}
 	}
 
@@ -70,9 +70,9 @@ func (u *Unit) hookDifferences(command string, applies int) []string {
 		h := u.Terraform.AfterHooks[name]
 		switch {
 		case h.runsFor(command) && !h.runsFor("apply"):
-			add("after_hook", name, "would not run, because it is not for apply.")
+			add("after_hook", name, "would not run, because its commands lack apply.")
 		case !h.runsFor(command) && h.runsFor("apply"):
-			add("after_hook", name, "would run, although it is not for %s.", command)
+			add("after_hook", name, "would run, although its commands lack %s.", command)
 		case h.runsFor(command) && applies > 1:
 			add("after_hook", name, "would run after the first stage, with the %s only half done.", command)
 		}
@@ -82,9 +82,9 @@ func (u *Unit) hookDifferences(command string, applies int) []string {
 		h := u.Terraform.ErrorHooks[name]
 		switch {
 		case h.runsFor(command) && !h.runsFor("apply"):
-			add("error_hook", name, "would not run, because it is not for apply.")
+			add("error_hook", name, "would not run, because its commands lack apply.")
 		case !h.runsFor(command) && h.runsFor("apply"):
-			add("error_hook", name, "would run, although it is not for %s.", command)
+			add("error_hook", name, "would run, although its commands lack %s.", command)
 		}
 	}
 
@@ -100,21 +100,21 @@ func (u *Unit) argumentDifferences(command string) []string {
 
 	if !slices.Equal(decidingArguments(planArguments), decidingArguments(ownArguments)) {
 		differences = append(differences, fmt.Sprintf(
-			"The unit's extra_arguments give plan other variables or options than %s, "+
-				"and the plan decides what is done.",
+			"The unit's extra_arguments pass other variables or options to plan than to %s, "+
+				"and the file would use those of plan.",
 			command))
 	}
 
 	if !maps.Equal(planEnv, ownEnv) || !maps.Equal(applyEnv, ownEnv) {
 		differences = append(differences, fmt.Sprintf(
-			"The unit's extra_arguments give other env_vars to %s than to the plan and the apply of a saved plan.",
+			"The unit's extra_arguments set other env_vars for %s than for plan or apply, and the file runs both.",
 			command))
 	}
 
 	// Before a saved plan, Terragrunt removes the flag and leaves its value behind.
 	if slices.Contains(applyArguments, "-var") || slices.Contains(applyArguments, "-var-file") {
-		differences = append(differences, `The unit's extra_arguments give apply a variable as two words, with which `+
-			`Terragrunt cannot apply a saved plan. Write "-var=NAME=VALUE" or "-var-file=FILE" as one.`)
+		differences = append(differences, `The unit's extra_arguments pass a variable to apply as two words, so `+
+			`Terragrunt cannot apply a saved plan. Write "-var=NAME=VALUE" or "-var-file=FILE" as one word.`)
 	}
 
 	return differences

@@ -25,14 +25,14 @@ func TestDifferences(t *testing.T) {
 		{`{"exclude": {"if": false, "no_run": true, "actions": ["all"]}}`, "apply", 1, ""},
 
 		{hookFor("before_hook", `"plan", "apply"`), "apply", 2, ""},
-		{hookFor("before_hook", `"plan", "apply"`), "destroy", 1, "not for destroy"},
+		{hookFor("before_hook", `"plan", "apply"`), "destroy", 1, "lack destroy"},
 		{hookFor("before_hook", `"apply"`), "apply", 1, "before the changes are planned"},
 		{hookFor("before_hook", `"destroy"`), "destroy", 1, "before the changes are planned"},
 		{hookFor("before_hook", `"destroy"`), "apply", 1, ""},
 		{block("before_hook", `"commands": ["apply"], "if": false`), "apply", 1, ""},
 		{hookFor("after_hook", `"apply"`), "apply", 1, ""},
 		{hookFor("after_hook", `"apply"`), "apply", 2, "half done"},
-		{hookFor("after_hook", `"apply"`), "destroy", 1, "not for destroy"},
+		{hookFor("after_hook", `"apply"`), "destroy", 1, "lack destroy"},
 		{hookFor("error_hook", `"destroy"`), "destroy", 1, "would not run"},
 
 		{argumentsFor(`"plan", "apply"`, `"-var=a=planted"`), "apply", 2, ""},

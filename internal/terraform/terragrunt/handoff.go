@@ -83,7 +83,7 @@ func ReadHandoff(program string) (*Handoff, error) {
 
 	content, err := os.ReadFile(filepath.Join(filepath.Dir(program), handoffFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("the tfsplit that started Terragrunt has ended")
+		return nil, errors.New("the tfsplit that started Terragrunt has ended: run tfsplit again")
 	}
 	if err != nil {
 		return nil, err

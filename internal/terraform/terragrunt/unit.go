@@ -96,7 +96,8 @@ func (p Program) Inspect(ctx context.Context) (*Unit, error) {
 	// Instead of failing, that command names the unit itself.
 	unit.WorkDir = filepath.Clean(info.WorkDir)
 	if unit.WorkDir == p.dir && unit.Terraform.Source != "" {
-		return nil, fmt.Errorf("terragrunt did not say where it puts the module\n\n%s", strings.TrimSpace(log))
+		return nil, fmt.Errorf("terragrunt did not report the unit's working directory\n"+
+			"Run `terragrunt plan` in the unit, and fix what it reports\n\n%s", strings.TrimSpace(log))
 	}
 
 	return unit, nil
