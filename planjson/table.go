@@ -280,7 +280,7 @@ var table = []row{
 		summaries: []string{"Provider produced inconsistent final plan"},
 		phrases:   []string{"kubectl_manifest."},
 		remedy: "The manifest was not known at plan time, and now names another object. " +
-			"Set force_new = true on it, or apply once with -replace=ADDRESS.",
+			"Set force_new = true on it, or run tfsplit apply once with --replace ADDRESS.",
 	},
 
 	// These keep a plan from starting or ending.

@@ -75,7 +75,8 @@ func commandWords(plan *splitter.Plan, dir string) []string {
 	return words
 }
 
-// inputWords returns the flag for a variable or a backend argument, if it came from one.
+// inputWords returns the flag for a variable or a backend argument, if it came from one. With the question mark,
+// the shell stops at a variable that is not set, instead of passing an empty value.
 func inputWords(in splitter.Input, fileFlag, valueFlag, variable string) []string {
 	switch {
 	case in.FromSettings:
@@ -83,7 +84,7 @@ func inputWords(in splitter.Input, fileFlag, valueFlag, variable string) []strin
 	case in.File != "":
 		return []string{fileFlag, shellWord(in.File)}
 	default:
-		return []string{valueFlag, fmt.Sprintf(`"%s=$%s"`, in.Name, variable)}
+		return []string{valueFlag, fmt.Sprintf(`"%s=${%s?}"`, in.Name, variable)}
 	}
 }
 

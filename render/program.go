@@ -41,6 +41,8 @@ type program struct {
 
 	reviewRules
 	Retry retryPatterns
+	// SharedValues has a pattern for the users of each value that differs in every run of Terraform.
+	SharedValues []string
 
 	// The remaining fields depend on the kind of file.
 	Format Format
@@ -105,6 +107,7 @@ func newProgram(plan *splitter.Plan) (program, error) {
 		Retry:       newRetryPatterns(plan),
 	}
 
+	p.SharedValues = collect(plan.SharedValues, instancesPattern)
 	for _, variable := range run.Variables {
 		p.Variables = append(p.Variables, variableCommand(run, variable))
 	}

@@ -48,6 +48,16 @@ func TestScriptRunsADestroyStageOnce(t *testing.T) {
 	labtest.Check(t, m.Converged())
 }
 
+func TestScriptDestroysNothingForAStageThatAPolicyRefuses(t *testing.T) {
+	plan := destroyFirstPlan()
+	plan.Run.Policy = []string{`! grep -q '"actions":\["delete","create"\]'`}
+	m := newModuleWithDependents(t, plan)
+	m.write("revision", "2")
+
+	m.fails(m.approved(), "a policy refused the plan of stage 2")
+	m.wantCalls("apply", 0)
+}
+
 func TestFilesReplaceOnRequestOnce(t *testing.T) {
 	plan := destroyFirstPlan()
 	plan.Run.Replace = []string{"terraform_data.a"}

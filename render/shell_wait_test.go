@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -111,6 +113,26 @@ func TestScriptPlansAgainOnlyAfterProgress(t *testing.T) {
 	// The first apply creates b. The second only deletes the tainted a, which it does every time.
 	m.fails(m.approved(), "inconsistent final plan", "the apply of stage 1 failed")
 	m.wantCalls("apply", 2)
+}
+
+func TestScriptDoesNotGiveASharedValueTwice(t *testing.T) {
+	plan := oneStagePlan("terraform_data.a", "terraform_data.b", "terraform_data.c")
+	plan.SharedValues = [][]string{{"terraform_data.a", "terraform_data.b"}}
+	m := newModule(t, behindWebhook+`
+resource "terraform_data" "b" {}
+resource "terraform_data" "c" {}`, plan)
+	m.write("refusal", "Provider produced inconsistent final plan")
+
+	m.fails(m.approved(), "its other users did not:", "\nterraform_data.b\n", "with --replace")
+	m.wantCalls("apply", 1)
+
+	// Once all the users have their value, the rest is tried again.
+	labtest.Check(t, os.Remove(filepath.Join(m.Dir, "terraform.tfstate")))
+	plan.SharedValues = [][]string{{"terraform_data.b", "terraform_data.c"}}
+	m.generate(plan)
+
+	m.fails(m.approved(), "Fix the error")
+	m.wantCalls("apply", 3)
 }
 
 func TestScriptWaitsForALockOnceItHasAppliedSomething(t *testing.T) {

@@ -61,7 +61,7 @@ func TestWrittenBy(t *testing.T) {
 		Include: []splitter.Include{{Project: "ci", File: "/a.yml"}, {Local: "b.yml"}},
 		Extends: []string{".login"},
 	}
-	const want = `tfsplit plan 'my infra' --destroy --environment prod --var-file a.tfvars --var "db-password=$TF_VAR_db_password" --scope eager --wait-timeout 60s` +
+	const want = `tfsplit plan 'my infra' --destroy --environment prod --var-file a.tfvars --var "db-password=${TF_VAR_db_password?}" --scope eager --wait-timeout 60s` +
 		` --image tf:1 --include project:ci:/a.yml --include b.yml --extends .login -o json='my plan'`
 	if got := render.WrittenBy(plan, render.JSON, "my plan"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -69,8 +69,8 @@ func TestWrittenBy(t *testing.T) {
 }
 
 func TestWrittenByLeavesOutWhatCameFromTheSettings(t *testing.T) {
-	const want = `tfsplit plan infra --destroy --environment production --var "password=$TF_VAR_password"` +
-		` --backend-config "access_key=$TFSPLIT_BACKEND_production_access_key" -o json=stages.json`
+	const want = `tfsplit plan infra --destroy --environment production --var "password=${TF_VAR_password?}"` +
+		` --backend-config "access_key=${TFSPLIT_BACKEND_production_access_key?}" -o json=stages.json`
 	if got := render.WrittenBy(savedPlan(t, 3), render.JSON, "stages.json"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -39,6 +39,10 @@ func validate(plan *splitter.Plan) error {
 }
 
 func validateStages(plan *splitter.Plan) error {
+	if err := validateInstances(slices.Concat(plan.SharedValues...)); err != nil {
+		return fmt.Errorf("shared_values: %w", err)
+	}
+
 	complete := true
 	for i, stage := range plan.Stages {
 		if err := validateStage(plan, i+1); err != nil {

@@ -106,11 +106,18 @@ func (s *Schedule) needsEarlierDelete(broken brokenTie) bool {
 
 // isKeptByDestroyStage reports whether a broken tie holds after all.
 func (s *Schedule) isKeptByDestroyStage(broken brokenTie) bool {
-	before, isDestroyed := s.destroyedBefore[broken.dependent]
-	if !isDestroyed {
-		return false
+	// A dependent is in more than one destroy stage if the earlier may be skipped.
+	for before, stage := range s.destroyStages {
+		if stage.deletes[broken.dependent] && s.isKeptByStageBefore(before, broken) {
+			return true
+		}
 	}
 
+	return false
+}
+
+// isKeptByStageBefore reports whether the destroy stage before a stage keeps a tie whose dependent it deletes.
+func (s *Schedule) isKeptByStageBefore(before int, broken brokenTie) bool {
 	// A stage that may be skipped serves only the changes that it waits for.
 	stage := s.destroyStages[before]
 	if !stage.isCertain && !stage.precedes[broken.source] && !stage.deletes[broken.source] {

@@ -120,6 +120,44 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"[] -replace [t.user]: replace t.user",
 			},
 		},
+		"a dependent is in two destroy stages if the first may be skipped": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.first", undecided)
+				b.uses("t.user", "t.first")
+				b.tie(splitter.TieDelete, "t.first", "t.user")
+				b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.first"], Consumer: b.block("t.used")})
+			},
+			want: []string{
+				"destroy[t.user] precedes [t.first]: delete t.user",
+				"[t.first]: undecided t.first",
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: replace t.used",
+				"[]: replace t.user",
+			},
+		},
+		"an unknown key elsewhere does not widen the targets around an old object": {
+			build: func(b *graphBuilder) {
+				created := splitter.Instance{Action: splitter.Create}
+				b.add("module.tls.t.certificate", replacedLast)
+				b.add("module.tls.t.monitor", updated)
+				b.add("module.tls.t.key", created)
+				b.add("t.many[*]", created)
+				b.add("t.listener", updated)
+
+				b.uses("module.tls.t.monitor", "module.tls.t.certificate")
+				b.uses("t.listener", "module.tls.t.certificate")
+				b.tie(splitter.TieDelete, "module.tls.t.certificate", "t.listener")
+				for _, supplier := range []string{"module.tls.t.certificate", "module.tls.t.key", "t.many[*]"} {
+					b.AddBarrier(splitter.Barrier{Supplier: b.nodes[supplier], Consumer: b.block("t.listener"), NeedsValue: true})
+				}
+			},
+			want: []string{
+				"[t.many module.tls.t.key module.tls.t.monitor]: create t.many[*], replace module.tls.t.certificate, " +
+					"create module.tls.t.key, update module.tls.t.monitor",
+				"[]: update t.listener",
+			},
+		},
 		"a bystander is not destroyed": {
 			build: func(b *graphBuilder) {
 				b.usedBehindBarrier(replaced, replaced)

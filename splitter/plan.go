@@ -23,6 +23,10 @@ type Plan struct {
 	Scope    Scope   `json:"scope"`
 	Run      Run     `json:"run"`
 	Stages   []Stage `json:"stages"`
+	// SharedValues has a list of instances for each value that differs in every run of Terraform,
+	// such as an ephemeral password. A failed apply that has changed only some instances of a
+	// list must not be retried, because the others would get another value.
+	SharedValues [][]string `json:"shared_values,omitempty"`
 	// Steps are in the order of .tfsplit.yaml. A destroy has none.
 	Steps []Step `json:"steps,omitempty"`
 	// Causes are the root causes of the stages' reasons. Each is listed once.

@@ -25,6 +25,12 @@ func (s *Schedule) Plan() *Plan {
 	s.listReasons(plan)
 	plan.Stages = s.withOtherKindsOfStage(plan.Stages)
 
+	for _, tie := range s.graph.ties {
+		if tie.Kind == TieShared && len(tie.Sources) > 1 {
+			plan.SharedValues = append(plan.SharedValues, s.graph.names(tie.Sources))
+		}
+	}
+
 	return plan
 }
 

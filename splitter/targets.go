@@ -3,6 +3,7 @@ package splitter
 import (
 	"slices"
 
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 )
 
@@ -100,6 +101,16 @@ func (s *selection) cannotPlan(n Node) bool {
 	return false
 }
 
+// mayShareTarget reports whether the wider target that an address with an unknown key needs may
+// select another instance too.
+func mayShareTarget(unknown, other Address) bool {
+	if unknown.Module.IsKnown() {
+		return wholeResource(unknown.Target()).Contains(other)
+	}
+
+	return unknown.Module.Ancestor(1).Module().Contains(other.Module.Module())
+}
+
 // tooWideTargets returns the resources and modules that contain an instance that the
 // stage must leave out. It looks only at those that could be targets for addresses.
 func (s *selection) tooWideTargets(addresses []Address) map[addrs.Target]bool {
@@ -109,18 +120,19 @@ func (s *selection) tooWideTargets(addresses []Address) map[addrs.Target]bool {
 	markedModules := map[addrs.ModuleInstance]bool{}
 
 	// An unknown key can be selected only by a wider target, whatever else that selects.
-	hasUnknownKey := slices.ContainsFunc(addresses, func(address Address) bool {
-		return address.HasUnknownKey()
-	})
+	needWiderTarget := lists.Filter(addresses, Address.HasUnknownKey)
 
 	for block := range s.blocksNear(addresses) {
 		for _, instance := range g.nodes[block].instances {
-			keepsOldObject := s.isKept[instance] && !s.targeted[instance] && !hasUnknownKey
+			address := &g.nodes[instance].Address
+			isSelectedAlong := func(unknown Address) bool { return mayShareTarget(unknown, *address) }
+
+			keepsOldObject := s.isKept[instance] && !s.targeted[instance] &&
+				!slices.ContainsFunc(needWiderTarget, isSelectedAlong)
 			if !s.mustLeaveOut(instance) && !keepsOldObject {
 				continue
 			}
 
-			address := &g.nodes[instance].Address
 			if s.plans(block) {
 				tooWide[wholeResource(address.Target())] = true
 			}

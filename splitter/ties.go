@@ -21,6 +21,8 @@ type BrokenTie struct {
 	CreatesFirst bool
 	// ActionAwaitsDelete is that of Source. See Instance.
 	ActionAwaitsDelete bool
+	// MustDelete is set if a barrier needs the old object of Source to be gone.
+	MustDelete bool
 	// LeftOut is set if the stage could plan Dependent, and the scope left it out.
 	LeftOut bool
 
@@ -73,6 +75,7 @@ func (s *Schedule) BrokenTies() []BrokenTie {
 			MovesArePending: broken.earlyDelete.movesArePending,
 
 			ActionAwaitsDelete: source.ActionAwaitsDelete,
+			MustDelete:         s.mustDelete[broken.source],
 		})
 	}
 

@@ -108,7 +108,7 @@ func (a *App) Apply(ctx context.Context, opts ApplyOptions) error {
 		return a.applyUnit(ctx, opts, module, nil)
 	}
 
-	return a.run(ctx, module.Request, a.runnerOptions(opts))
+	return a.run(ctx, module.Request, a.runnerOptions(opts), opts.Verbose)
 }
 
 func (a *App) runnerOptions(opts ApplyOptions) runner.Options {
@@ -129,7 +129,7 @@ func (a *App) runnerOptions(opts ApplyOptions) runner.Options {
 	}
 }
 
-func (a *App) run(ctx context.Context, request analysis.Request, opts runner.Options) error {
+func (a *App) run(ctx context.Context, request analysis.Request, opts runner.Options, verbose bool) error {
 	ctx, stop := a.CatchSignals(ctx)
 	defer stop()
 
@@ -138,7 +138,7 @@ func (a *App) run(ctx context.Context, request analysis.Request, opts runner.Opt
 	}
 
 	err := runner.Run(ctx, request, opts)
-	a.printRefusedStages(err)
+	a.printRefusedStages(err, verbose)
 
 	return err
 }

@@ -53,7 +53,7 @@ func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *split
 		options.RequiredEngine = plan.Run.Engine
 	}
 
-	return a.run(ctx, module.Request, options)
+	return a.run(ctx, module.Request, options, opts.Verbose)
 }
 
 // modifiedAt returns when a file was written. Standard input counts as new.

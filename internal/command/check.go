@@ -51,7 +51,7 @@ func (a *App) Check(ctx context.Context, opts CheckOptions) error {
 		return err
 	}
 
-	plans, err := a.stagePlans(modules, func(module rootModule) (*splitter.Plan, error) {
+	plans, err := a.stagePlans(modules, opts.Output, func(module rootModule) (*splitter.Plan, error) {
 		result, err := analysis.Check(ctx, module.Request)
 		if err != nil {
 			return nil, err

@@ -66,7 +66,7 @@ func (a *App) Plan(ctx context.Context, opts PlanOptions) error {
 			"write a pipeline for each unit")
 	}
 
-	plans, err := a.stagePlans(modules, func(module rootModule) (*splitter.Plan, error) {
+	plans, err := a.stagePlans(modules, opts.Output, func(module rootModule) (*splitter.Plan, error) {
 		result, err := a.analyze(ctx, module.Request, opts.Source)
 		if opts.Inputs.All && errors.Is(err, terragrunt.ErrNoOutputs) {
 			a.notef("%s %v. It is skipped until its dependencies are applied.", module, terragrunt.ErrNoOutputs)
@@ -100,7 +100,7 @@ var errSkipped = errors.New("skipped")
 
 // stagePlans computes the stage plan of each root module. If there are several, it says which one it is at.
 func (a *App) stagePlans(
-	modules []rootModule, compute func(rootModule) (*splitter.Plan, error),
+	modules []rootModule, output Output, compute func(rootModule) (*splitter.Plan, error),
 ) ([]*splitter.Plan, error) {
 	several := len(modules) > 1
 
@@ -111,7 +111,7 @@ func (a *App) stagePlans(
 		}
 
 		plan, err := compute(module)
-		a.printRefusedStages(err)
+		a.printRefusedStages(err, output.Verbose)
 
 		switch {
 		case errors.Is(err, errSkipped):
@@ -130,14 +130,15 @@ func (a *App) stagePlans(
 
 // printRefusedStages prints the review of the stages that err refuses, if it does, so that the user can decide how
 // to go on. The review goes to standard error, where no program takes it for a result.
-func (a *App) printRefusedStages(err error) {
+func (a *App) printRefusedStages(err error, verbose bool) {
 	refused, ok := errors.AsType[*analysis.RefusedError](err)
 	if !ok || refused.Plan == nil {
 		return
 	}
 
 	// The refusal is what matters, whether or not its review can be written.
-	_ = render.Write(a.Stderr, render.Text, render.Options{Color: a.Color && a.StderrIsTerminal}, refused.Plan)
+	options := render.Options{Verbose: verbose, Color: a.Color && a.StderrIsTerminal}
+	_ = render.Write(a.Stderr, render.Text, options, refused.Plan)
 	fmt.Fprintln(a.Stderr)
 }
 

@@ -12,7 +12,7 @@ import (
 
 // checkPolicies gives the JSON of a stage's real plan to each of the user's policy commands, and returns a refusal if
 // one fails. No --allow overrides that. The JSON holds secrets, so it only ever goes through a pipe.
-func (r *runner) checkPolicies(ctx context.Context, plan *cli.Plan) error {
+func (r *runner) checkPolicies(ctx context.Context, plan *cli.Plan, stageName string) error {
 	for _, policy := range r.policies {
 		r.out.printf("%s\n", r.paint(bold, "==> Policy: "+policy))
 
@@ -28,7 +28,7 @@ func (r *runner) checkPolicies(ctx context.Context, plan *cli.Plan) error {
 
 		if err != nil {
 			return &analysis.RefusedError{Diagnostics: diag.List{{
-				Summary: fmt.Sprintf("The policy `%s` refused the plan of %s (%v).", policy, r.stageName(), err),
+				Summary: fmt.Sprintf("The policy `%s` refused the plan of %s (%v).", policy, stageName, err),
 				Detail:  "Its output is above. Change the configuration or the policy: --allow does not override it.",
 			}}}
 		}

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -114,7 +115,7 @@ func (r *runner) printPlan(text string, run *planjson.Run) {
 	}
 
 	if omitted > 0 {
-		r.out.printf("... and %s\n\n", count(omitted, "more warning"))
+		r.out.printf("... and %s\n\n", lists.Count(omitted, "more warning"))
 	}
 }
 
@@ -266,6 +267,11 @@ func (r *runner) explainStop(err error) error {
 	}
 
 	stopped := fmt.Sprintf("Stopped in stage %d of %d.", r.stageNumber(), r.stageCount())
+
+	// To run the same command again would give the second value after all.
+	if _, isSeparated := errors.AsType[*separatedValueError](err); isSeparated {
+		return fmt.Errorf("%w\n\n%s%s", err, stopped, r.replaceAdvice())
+	}
 
 	failedOnRelease := slices.ContainsFunc(errorsIn(err), func(d planjson.Diagnostic) bool {
 		return d.Address.Resource.Type == planjson.NeverRetriedType

@@ -176,6 +176,11 @@ func (a *applyRetries) next(
 		return nil, err
 	}
 
+	if err := checkSharedValues(r.plan.SharedValues, failed.Run, plan.Run); err != nil {
+		plan.Discard()
+		return nil, fmt.Errorf("%w\n\n%w", failure, err)
+	}
+
 	if progressed := a.recordProgress(failed.Run, plan.Run); needsProgress && !progressed {
 		plan.Discard()
 		return nil, failure

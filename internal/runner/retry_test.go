@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -116,6 +117,28 @@ func TestInconsistentFinalPlanIsRetriedWhileThatMakesProgress(t *testing.T) {
 	wantEqual(t, nil, w.pauses)
 
 	failsOnce(applies().failing(inconsistent), plans("", "create a.certificate")).wantFailure(inconsistent.Summary)
+}
+
+func TestRetryMustNotGiveASharedValueTwice(t *testing.T) {
+	saved := stagePlan(stage("", "create a.one", "create a.two", "create a.other"))
+	saved.SharedValues = [][]string{{"a.one", "a.two"}}
+
+	failsAndLeaves := func(left ...string) []call {
+		return []call{
+			plans("", "create a.one", "create a.two", "create a.other"), applies().failing(inconsistent),
+			plans("", left...),
+		}
+	}
+
+	for _, left := range [][]string{{"create a.two"}, {"update a.one", "tainted a.two"}} {
+		err := newWorld(t, saved, failsAndLeaves(left...)...).failure("a.two would get another", "--replace 'a.one'")
+		if strings.Contains(err.Error(), "safe to run") {
+			t.Errorf("the advice would give a.two another value: %v", err)
+		}
+	}
+	for _, left := range [][]string{{"create a.other"}, {"create a.one", "create a.two"}} {
+		newWorld(t, saved, append(failsAndLeaves(left...), applies())...).wantSuccess()
+	}
 }
 
 func TestApplyIsNotRetriedIfAnyErrorIsFinal(t *testing.T) {

@@ -68,7 +68,7 @@ func (r *runner) checkStage(ctx context.Context, stage splitter.Stage, plan *cli
 		}
 	}
 
-	return unlisted, r.checkPolicies(ctx, plan)
+	return unlisted, r.checkPolicies(ctx, plan, r.stageName())
 }
 
 // compareWithReview describes the changes that must stop the run, and those that are only to be pointed out.

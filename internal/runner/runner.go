@@ -280,7 +280,13 @@ func (r *runner) advance(ctx context.Context) error {
 	}
 
 	stage := r.remaining[0]
-	if stage.Incomplete {
+
+	// A destroy stage must not run before the stage that it prepares for can.
+	planned := stage
+	if stage.Kind == splitter.DestroyStage && !stage.Incomplete && r.canReplan() {
+		planned = r.remaining[1]
+	}
+	if planned.Incomplete {
 		if !r.canReplan() {
 			return r.unknownKeysError(stage)
 		}
@@ -289,6 +295,9 @@ func (r *runner) advance(ctx context.Context) error {
 	}
 
 	unnecessary, err := r.skipIfUnnecessary(ctx, stage)
+	if _, nextFails := errors.AsType[*nextStageError](err); nextFails && r.canReplan() {
+		return r.replan(ctx, "The stage that "+r.stageName()+" prepares for cannot be planned", nil)
+	}
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"tfsplit/internal/diag"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -83,20 +84,31 @@ func (r *runner) isDestroyStageNeeded(ctx context.Context, stage splitter.Stage)
 	if err != nil {
 		return false, err
 	}
-	next.Discard()
+	defer next.Discard()
 
 	if next.Failed() {
-		return false, fmt.Errorf("%s was not applied, because it destroys objects and the next stage "+
-			"cannot be planned\n\n%s", r.stageName(), r.analyzer.Describe(next.Run.Errors()))
+		return false, &nextStageError{stage: r.stageName(), errors: r.analyzer.Describe(next.Run.Errors())}
 	}
 
 	for address, action := range actionsByAddress(next.Run) {
 		if action.Destroys() && splitter.AnyMatches(stage.Precedes, address) {
-			return true, nil
+			// Nothing may be destroyed for the sake of a stage that a policy refuses.
+			return true, r.checkPolicies(ctx, next, fmt.Sprintf("stage %d", r.stageNumber()+1))
 		}
 	}
 
 	return false, nil
+}
+
+// nextStageError stops a destroy stage, because the stage that it prepares for cannot be planned.
+type nextStageError struct {
+	stage  string
+	errors diag.List
+}
+
+func (e *nextStageError) Error() string {
+	return fmt.Sprintf("%s was not applied, because it destroys objects and the next stage cannot be planned\n\n%s",
+		e.stage, e.errors)
 }
 
 func isTargeted(stage splitter.Stage) bool {

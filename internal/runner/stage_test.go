@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -42,6 +43,29 @@ func TestSecondRunSkipsADestroyStage(t *testing.T) {
 func TestNothingIsDestroyedForAStageThatCannotBePlanned(t *testing.T) {
 	newWorld(t, replacedSubnet(), plans("a.subnet", "replace a.subnet").failing(unknownKeys)).
 		wantFailure("the next stage cannot be planned")
+}
+
+func TestNothingIsDestroyedForAStageThatAPolicyRefuses(t *testing.T) {
+	w := newWorld(t, replacedSubnet(), plans("a.subnet", "replace a.subnet"), runs("keep").failing())
+	w.policies = []string{"keep"}
+
+	w.wantRefusal("`keep` refused the plan of stage 2")
+}
+
+func TestStagesAreComputedAgainBeforeADestroyStageIfTheNextCannotRun(t *testing.T) {
+	stages := append([]splitter.Stage{stage("a.seed", "create a.seed")}, replacedSubnet().Stages...)
+	run := func(before ...call) {
+		newWorld(t, nil, slices.Concat(
+			[]call{plans("").failing(unknownKeys), analyzes(stages...), plans("a.seed", "create a.seed"), applies()},
+			before,
+			[]call{plans("", "create a.keys"), analyzes(stage("", "create a.keys")), applies()},
+		)...).wantSuccess("Computing the remaining stages again")
+	}
+
+	run(plans("a.subnet").failing(unknownKeys))
+
+	stages[2].Incomplete = true
+	run()
 }
 
 func TestRefreshOnlyStageIsAppliedWithoutChanges(t *testing.T) {

@@ -72,6 +72,12 @@ func keepOldObjectRemedy(ties []splitter.BrokenTie) string {
 			listSources(withAction))
 	}
 
+	awaited := lists.Filter(ties, func(tie splitter.BrokenTie) bool { return tie.MustDelete })
+	if len(awaited) > 0 {
+		return fmt.Sprintf("The old object of %s cannot stay, because a later stage waits for its delete. "+
+			"Make the replacement in a change of its own.", listSources(awaited))
+	}
+
 	return "The old object stays if the stage can target a dependent in its place. If there is none, " +
 		"add a terraform_data resource whose input refers to the replaced resource."
 }

@@ -3,7 +3,6 @@ package graph
 import (
 	"tfsplit/internal/analysis/checks"
 	"tfsplit/internal/analysis/model"
-	"tfsplit/internal/kubernetes"
 )
 
 // DroppedVersions returns, for the safety checks, the manifests in the state whose API version a pending change stops
@@ -13,19 +12,12 @@ func (r *Result) DroppedVersions() []checks.DroppedVersion {
 
 	var dropped []checks.DroppedVersion
 	for _, resource := range m.ClusterResources() {
-		if resource.Type.ImportID == nil || !resource.IsConfigured() || len(resource.Stored.Objects) == 0 {
-			continue
-		}
-		stored := resource.Stored.Objects[0]
-		if kubernetes.IsBuiltIn(stored.GroupKind) {
+		if !resource.IsConfigured() {
 			continue
 		}
 
-		for _, crd := range m.PendingCRDs(stored.GroupKind) {
-			keepsVersion := model.IncludesVersion(crd.Definition.Versions, stored.Version)
-			if !keepsVersion && !m.OnOtherCluster(crd.Installer.Instance, resource) {
-				dropped = append(dropped, droppedVersionOf(m, resource, crd))
-			}
+		for _, crd := range m.CRDsDroppingVersionOf(resource) {
+			dropped = append(dropped, droppedVersionOf(m, resource, crd))
 		}
 	}
 	return dropped

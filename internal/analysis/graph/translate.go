@@ -26,6 +26,8 @@ type translation struct {
 	instanceNodes map[*eval.Instance]splitter.Node
 	// usesOldFile holds the nodes whose plan may rest on a file that an earlier stage rewrites.
 	usesOldFile map[*config.Node]bool
+	// stale lists the instances of those nodes in which the plan found no change.
+	stale []*eval.Instance
 }
 
 func newTranslation(m *model.Model, findings *resolve.Findings) *translation {
@@ -194,6 +196,7 @@ func (t *translation) addInstances(block splitter.Node, instances []*eval.Instan
 		isStale := isManaged && action == splitter.NoOp && instance.Change != nil && t.usesOldFile[instance.Node]
 		if isStale {
 			action = splitter.Undecided
+			t.stale = append(t.stale, instance)
 		}
 
 		translated := splitter.Instance{
@@ -438,6 +441,23 @@ func (t *translation) addTies() {
 			dependents = append(dependents, placeholders[tie.Block])
 		}
 		t.graph.AddTie(splitter.Tie{Kind: tie.Kind, Sources: t.nodesOf(tie.Sources), Dependents: dependents})
+	}
+
+	t.addTiesOfStaleInstances()
+}
+
+// addTiesOfStaleInstances keeps the existing dependents of a stale instance in its stage. The rules saw no change
+// there, but the new file may replace the instance, and may fire a replace_triggered_by.
+func (t *translation) addTiesOfStaleInstances() {
+	blockOf := func(instance *eval.Instance) *config.Node { return instance.Node }
+
+	for _, stale := range lists.GroupBy(t.stale, blockOf) {
+		dependents := lists.Filter(t.model.DependentInstances(stale[0].Node), (*eval.Instance).Exists)
+		t.graph.AddTie(splitter.Tie{
+			Kind:       splitter.TieDelete,
+			Sources:    t.nodesOf(stale),
+			Dependents: t.nodesOf(dependents),
+		})
 	}
 }
 

@@ -92,3 +92,21 @@ func (m *Model) indexServedKinds() map[kubernetes.GroupKind][]ServedKind {
 	}
 	return index
 }
+
+// CRDsDroppingVersionOf returns the pending CRDs that stop serving the API version in which the state holds a
+// manifest. Once one is applied, the provider can no longer refresh that manifest.
+func (m *Model) CRDsDroppingVersionOf(resource *ClusterResource) []PendingCRD {
+	if resource.Type.ImportID == nil || len(resource.Stored.Objects) == 0 {
+		return nil
+	}
+
+	stored := resource.Stored.Objects[0]
+	if kubernetes.IsBuiltIn(stored.GroupKind) {
+		return nil
+	}
+
+	return lists.Filter(m.PendingCRDs(stored.GroupKind), func(crd PendingCRD) bool {
+		keepsVersion := IncludesVersion(crd.Definition.Versions, stored.Version)
+		return !keepsVersion && !m.OnOtherCluster(crd.Installer.Instance, resource)
+	})
+}

@@ -51,6 +51,8 @@ func Apply() []model.Rule {
 		kubernetes.UnreadableCharts{},
 		terraform.FailingExpressions{},
 		terraform.DeleteCycles{},
+		// A single stage needs this too, because a retry plans it again.
+		terraform.SharedValues{},
 	}
 }
 
@@ -63,7 +65,6 @@ func Ties() []model.Rule {
 		terraform.Updates{},
 		terraform.InheritedCreateBeforeDestroy{},
 		terraform.Triggers{},
-		terraform.SharedValues{},
 		terraform.RootOutputs{},
 		kubernetes.ReleaseReadiness{},
 		terraform.DeclaredTogether{},

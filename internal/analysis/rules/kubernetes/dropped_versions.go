@@ -4,12 +4,16 @@ import (
 	"fmt"
 
 	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
 
 // DroppedVersions gives the remedy for a manifest in the state whose API version the cluster no longer serves. The
 // provider refreshes the manifest in that version, so no stage helps. The safety check dropped-version refuses an
 // upgrade that would lead to this.
+//
+// A manifest that is being removed needs no refusal. Its delete only must not be left until after the upgrade.
 type DroppedVersions struct{}
 
 // Name implements model.Rule.
@@ -34,6 +38,25 @@ func (DroppedVersions) Check(m *model.Model) []model.Finding {
 				"  " + m.ImportCommand(resource, resource.Desired.Objects[0]),
 			IsFinal: true,
 		})
+	}
+	return append(findings, deletesWithUpgrade(m)...)
+}
+
+// deletesWithUpgrade keeps the delete of a manifest in the stage of the upgrade that drops its version.
+func deletesWithUpgrade(m *model.Model) []model.Finding {
+	var findings []model.Finding
+	for _, resource := range m.ClusterResources() {
+		if !resource.Action().Removes() || resource.IsConfigured() {
+			continue
+		}
+
+		for _, crd := range m.CRDsDroppingVersionOf(resource) {
+			findings = append(findings, model.Tie{
+				Kind:       splitter.TieUpdate,
+				Sources:    []*eval.Instance{crd.Installer.Instance},
+				Dependents: []*eval.Instance{resource.Instance},
+			})
+		}
 	}
 	return findings
 }

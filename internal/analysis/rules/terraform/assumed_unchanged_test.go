@@ -26,7 +26,9 @@ resource "` + resourceType + `" "a" {
 	}
 
 	unknownDefaults := skipped("example_thing", "same")
-	unknownDefaults.Apply = []string{"X"}
+	unknownDefaults.Apply = []string{`warning (unsure): Skipped instances that are taken to be unchanged: 1, such as
+		example_thing.a. The arguments that they set match the state, but tfsplit cannot tell whether an argument
+		was removed.`}
 
 	ruletest.Run(t, ruletest.Rules{Apply: AssumedUnchanged{}}, map[string]ruletest.Case{
 		"a type whose defaults are not known": unknownDefaults,

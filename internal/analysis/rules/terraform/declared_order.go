@@ -2,11 +2,13 @@ package terraform
 
 import (
 	"fmt"
+	"slices"
 
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/addrs"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
 )
 
@@ -21,7 +23,7 @@ func (DeclaredOrder) Name() string { return "declared-order" }
 func (DeclaredOrder) Check(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, order := range m.Hints().Order {
-		first := model.Suppliers{Instances: m.PendingMatching(order.First...), Evidence: splitter.Declared}
+		first := m.PendingMatching(order.First...)
 
 		// An order with a step excuses errors even when nothing in "first" is pending, and so there is no barrier.
 		excused := lists.Filter(m.Errors(), func(planError *model.PlanError) bool {
@@ -34,18 +36,35 @@ func (DeclaredOrder) Check(m *model.Model) []model.Finding {
 				return planError.IsWithin(then.Target)
 			})
 
-			for _, consumer := range consumersOf(m, then.Target) {
-				findings = append(findings, model.Barrier{
-					Consumer:  consumer,
-					Suppliers: first,
-					Kind:      splitter.BarrierOrder,
-					Cause:     orderCause(order, then),
-					Explains:  explained,
-				})
+			keepsOld := func(supplier *eval.Instance) bool { return keepsOldObjectFor(m, supplier, then.Target) }
+			for _, suppliers := range lists.GroupBy(first, keepsOld) {
+				for _, consumer := range consumersOf(m, then.Target) {
+					findings = append(findings, model.Barrier{
+						Consumer:   consumer,
+						Suppliers:  model.Suppliers{Instances: suppliers, Evidence: splitter.Declared},
+						Kind:       splitter.BarrierOrder,
+						Cause:      orderCause(order, then),
+						Explains:   explained,
+						NeedsValue: keepsOld(suppliers[0]),
+					})
+				}
 			}
 		}
 	}
 	return findings
+}
+
+// keepsOldObjectFor reports whether a replacement deletes its old object only after a "then" has changed. Suppose that
+// a step migrates to a new database under create_before_destroy. The app that waits for the step needs the old
+// database until then, so the order cannot be asking for that delete.
+func keepsOldObjectFor(m *model.Model, supplier *eval.Instance, then addrs.Target) bool {
+	if supplier.Node == nil || !model.MayReplace(supplier) || m.DeleteOrder(supplier) != model.DeletedLast {
+		return false
+	}
+
+	return slices.ContainsFunc(m.DependentInstances(supplier.Node), func(dependent *eval.Instance) bool {
+		return then.Matches(dependent.Address)
+	})
 }
 
 func orderCause(order settings.Order, then settings.Address) string {

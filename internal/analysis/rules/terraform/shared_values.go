@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -106,15 +107,14 @@ func usersOfEphemeral(m *model.Model, ephemeral *config.Node) []*eval.Instance {
 	return users
 }
 
-// usersOfResult returns the new objects that keep the result of a function for good, because they have
-// ignore_changes or use it in a provisioner. Any other user changes again in the last stage, where all of them get
-// one value.
+// usersOfResult returns the changes that keep the result of a function for good. Any other user changes again in the
+// last stage, where all of them get one value.
 func usersOfResult(m *model.Model, caller *config.Node) []*eval.Instance {
 	var users []*eval.Instance
 	for _, block := range blocksReading(caller) {
-		for _, instance := range lists.Filter(m.InstancesOf(block.node), mayBeCreated) {
+		for _, instance := range m.InstancesOf(block.node) {
 			_, isAlwaysReplaced := instance.ChangesOnEveryPlan()
-			if !isAlwaysReplaced && (block.inProvisioners || ignoresResult(instance)) {
+			if !isAlwaysReplaced && keepsResult(instance, block) {
 				users = append(users, instance)
 			}
 		}
@@ -122,19 +122,56 @@ func usersOfResult(m *model.Model, caller *config.Node) []*eval.Instance {
 	return users
 }
 
+// keepsResult reports whether a change puts a result where no later plan compares it: in a write-only argument, in an
+// argument under ignore_changes, or in a provisioner.
+func keepsResult(instance *eval.Instance, block readingBlock) bool {
+	arguments := block.node.Arguments()
+	writeOnly := lists.Filter(arguments, func(name string) bool { return strings.HasSuffix(name, "_wo") })
+
+	if !mayBeCreated(instance) {
+		return instance.Action() == splitter.Update && mayHoldResult(instance, writeOnly)
+	}
+
+	return block.inProvisioners ||
+		mayHoldResult(instance, writeOnly) ||
+		mayHoldResult(instance, lists.Filter(arguments, block.node.IgnoresPartOf)) ||
+		mayHoldResult(instance, argumentsReadThroughSelf(block.node))
+}
+
 func mayBeCreated(instance *eval.Instance) bool {
 	return instance.Action() == splitter.Create || model.MayReplace(instance)
 }
 
-// ignoresResult reports whether an argument under ignore_changes may hold a result that differs in each run.
-func ignoresResult(instance *eval.Instance) bool {
-	ignored := lists.Filter(instance.Node.Arguments(), instance.Node.IgnoresPartOf)
-	if len(ignored) == 0 {
+// mayHoldResult reports whether one of some arguments may hold a result that differs in each run.
+func mayHoldResult(instance *eval.Instance, arguments []string) bool {
+	if len(arguments) == 0 {
 		return false
 	}
 
-	sources := instance.ArgumentSources(ignored...)
+	sources := instance.ArgumentSources(arguments...)
 	return sources.ImpureFunction != "" || sources.PerPlanFunction != "" || len(sources.Doubts) > 0
+}
+
+// argumentsReadThroughSelf returns the arguments that a provisioner may read when the object is created. That is all
+// of them if it refers to self, because an attribute such as the output of terraform_data can repeat an argument.
+func argumentsReadThroughSelf(resource *config.Node) []string {
+	if !resource.HasCreateProvisioner() {
+		return nil
+	}
+
+	isSelf := func(traversal hcl.Traversal) bool { return traversal.RootName() == "self" }
+	for _, block := range resource.Body.Blocks {
+		if block.Type != "provisioner" {
+			continue
+		}
+
+		for _, expression := range expressionsIn(block.Body) {
+			if slices.ContainsFunc(expression.Variables(), isSelf) {
+				return resource.Arguments()
+			}
+		}
+	}
+	return nil
 }
 
 // readingBlock is a resource block that reads a value, and where it does so.

@@ -26,6 +26,17 @@ func TestSharedValues(t *testing.T) {
 		"users that the last stage updates again": {
 			Source: "locals { now = timestamp() }" + users("input = local.now"),
 		},
+		"a uuid in write-only arguments": {
+			Source: "locals { id = uuid() }" + users("password_wo = local.id"),
+			Apply:  []string{tied},
+		},
+		"a uuid that provisioners read through self": {
+			Source: "locals { id = uuid() }" + users("input = local.id\n"+`provisioner "local-exec" { command = self.output }`),
+			Apply:  []string{tied},
+		},
+		"provisioners that do not read it": {
+			Source: "locals { id = uuid() }" + users("input = local.id\n"+`provisioner "local-exec" { command = "true" }`),
+		},
 		"separate calls": {
 			Source: users(keep("uuid()")),
 		},
