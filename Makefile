@@ -43,9 +43,10 @@ demo: build
 	case $$status in 0) mode= ;; 3) mode=-recorded ;; *) exit $$status ;; esac; \
 	TFSPLIT_BINARY=bin/tfsplit go run ./test/lab/cmd/demo $$mode
 
-# Without the build tag e2e, no test needs Terraform or a server.
+# Without the build tag e2e, no test needs Terraform or a server. By default the race detector waits a second
+# whenever a process ends.
 quick: lint
-	go test -race $(TESTFLAGS) ./...
+	GORACE=atexit_sleep_ms=0 go test -race -short $(TESTFLAGS) ./...
 
 test: tools
 	$(E2E) -timeout 75m $(TESTFLAGS) ./...

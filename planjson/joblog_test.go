@@ -138,6 +138,10 @@ var logForms = map[string]func(string) string{
 }
 
 func TestLogsAsPeopleHaveThem(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads every recording in many forms")
+	}
+
 	for _, name := range []string{"changes", "unknown", "manifests", "no-changes", "variable", "outputs-only"} {
 		for _, path := range recordings(t, name+"/terraform-1.15.5.*") {
 			if strings.HasSuffix(path, ".json") {

@@ -271,7 +271,8 @@ func convertActions(address Address, actions tfjson.Actions) (splitter.Action, e
 }
 
 func unknownActionError(address Address, action string) error {
-	return fmt.Errorf("the plan would %q %s, an action that this version of tfsplit does not know", action, address)
+	return fmt.Errorf("the plan would %q %s, an action that this version of tfsplit does not know: upgrade tfsplit",
+		action, address)
 }
 
 func convertPaths(paths []any) []Path {

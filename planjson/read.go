@@ -141,7 +141,7 @@ func (t *transcript) whyNotOneWholePlan() string {
 			howToMakeLog + ", and keep that as an artifact"
 
 	case t.applied:
-		return "is that of an apply, so any plan in it is out of date: " + howToMakeLog
+		return "is from an apply, so any plan in it is out of date: " + howToMakeLog
 
 	case t.endedPlans == 0 && !t.planBegun:
 		return "holds no plan of Terraform or OpenTofu: " + howToMakeLog
@@ -150,17 +150,17 @@ func (t *transcript) whyNotOneWholePlan() string {
 		return "holds several plans, or errors from another command: keep only the output of the one plan to split"
 
 	case t.targeted:
-		return "is that of a targeted plan, which leaves part of the configuration out: " +
-			"plan again without -target and -exclude, in TF_CLI_ARGS_plan too"
+		return "is from a targeted plan, which leaves part of the configuration out: " +
+			"plan again without -target and -exclude, and check TF_CLI_ARGS_plan for them"
 
 	case slices.ContainsFunc(t.diagnostics, showsInterruption):
-		return "is that of a plan that was interrupted: plan again, and let it finish"
+		return "is from a plan that was interrupted: plan again, and let it finish"
 
 	case t.refreshOnly:
-		return "is that of a -refresh-only plan, which plans no changes: " + howToMakeLog
+		return "is from a -refresh-only plan, which plans no changes: " + howToMakeLog
 
 	case t.endsInDiagnostic:
-		return "is cut off in the middle of a diagnostic" + saveAll
+		return "is cut off in the middle of an error or a warning" + saveAll
 
 	case t.endedPlans == 0:
 		return "is cut off before the plan ends with a summary or an error " +

@@ -97,8 +97,8 @@ func TestSavedInputThatIsRefused(t *testing.T) {
 		"a stream cut before error": {without(failedStream, `"diagnostic"`), failedPlan, "log is cut off"},
 		"text with no end":          {upTo(human, "terraform_data.tainted\x1b"), "", "cut off"},
 		"text with no head":         {human[len(upTo(human, "terraform_data.tainted\x1b")):], "", "cut off"},
-		"text cut in a box":         {upTo(failedHuman, "cannot determine"), "", "middle of a diagnostic"},
-		"text cut after a heading":  {upTo(failedPlain, "\nThe \""), "", "middle of a diagnostic"},
+		"text cut in a box":         {upTo(failedHuman, "cannot determine"), "", "middle of an error"},
+		"text cut after a heading":  {upTo(failedPlain, "\nThe \""), "", "middle of an error"},
 		"standard output alone":     {upTo(failedHuman, boxTop), "", "2>&1"},
 		"a job log at its limit":    {failedHuman + "Job's log exceeded limit of 4194304 bytes.\n", "", "size limit"},
 		"a crash":                   {stream + "!!!!!! TERRAFORM CRASH !!!!!!\n", "", "crashed"},
@@ -156,6 +156,10 @@ func TestFailedPlansAreNotTakenForCutOff(t *testing.T) {
 
 // Wherever a failed plan's log is cut, it is refused, has an error, or says that it may be cut.
 func TestNoPartOfAFailedPlanPassesForSuccess(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads every recording many times")
+	}
+
 	for _, suffix := range []string{".jsonl", ".txt", ".no-color.txt"} {
 		text := recorded(t, "unknown/terraform-1.15.5"+suffix)
 		for end := 1; end < min(len(text), 2500); end++ {

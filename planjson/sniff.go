@@ -161,7 +161,7 @@ func (k inputKind) remedyForLog() string {
 func (k inputKind) remedy(howToMakeIt string) string {
 	switch k {
 	case stagePlan:
-		return `"tfsplit render" reads those`
+		return `give it to "tfsplit render" instead`
 	case gzipFile:
 		return "unpack it first"
 	case binaryFile:

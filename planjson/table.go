@@ -165,8 +165,8 @@ var table = []row{
 			"cannot find the file specified",
 			"cannot find the path specified",
 		},
-		remedy: "If this configuration writes the file, take its content or its path from an attribute of what " +
-			"writes it: a fixed path is read whatever the targets. Otherwise correct the path.",
+		remedy: "If a resource writes the file, take the content or the path from an attribute of that resource. " +
+			"Terraform reads a fixed path in every plan, even a targeted one. Otherwise correct the path.",
 	},
 	{
 		name:      "A file that a data source reads",
@@ -177,7 +177,7 @@ var table = []row{
 			"cannot find the file specified",
 			"cannot find the path specified",
 		},
-		remedy: "If this configuration writes the file, give the data source a depends_on on what writes it. " +
+		remedy: "If a resource writes the file, add that resource to the data source's depends_on. " +
 			"Otherwise correct the path.",
 	},
 
@@ -307,7 +307,7 @@ var table = []row{
 		name:    "A state that cannot be parsed",
 		cause:   DamagedState,
 		phrases: []string{"Unsupported state file format"},
-		remedy: "The state is damaged, and no lock is in the way. " +
+		remedy: "The state is damaged. This is not a locking problem. " +
 			"Restore it from a backup, such as terraform.tfstate.backup or an earlier version in the " +
 			"backend.",
 	},
@@ -374,7 +374,7 @@ var table = []row{
 		},
 		remedy: "Stages need plans that are made and saved locally. " +
 			`Set the workspace's execution mode to Local, or split the log of a remote plan with "tfsplit ` +
-			`plan --from-log".`,
+			`plan --from-log FILE".`,
 	},
 	{
 		name:      interruptedRow,

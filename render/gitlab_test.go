@@ -84,6 +84,10 @@ func TestPipelineHasAGateOnlyIfSomethingChanges(t *testing.T) {
 }
 
 func TestPipelinePastTheSizeLimitIsRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is large")
+	}
+
 	var out bytes.Buffer
 	err := render.Write(&out, render.GitLab, render.Options{}, hugePlan(20_000))
 	if err == nil || !strings.Contains(err.Error(), "GitLab accepts 2000000") || out.Len() > 0 {

@@ -103,6 +103,10 @@ func TestColorOnlyAddsColor(t *testing.T) {
 }
 
 func TestMarkdownFitsInAComment(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is large")
+	}
+
 	wordy := awkwardPlan()
 	long := strings.Repeat("`🚀|", 400)
 	for range 70 {

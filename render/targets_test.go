@@ -21,6 +21,10 @@ func longTargets(block string) (targets []string) {
 }
 
 func TestTargetsTooLongForACommandLine(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is large")
+	}
+
 	outline := func(plan *splitter.Plan) []string {
 		t.Helper()
 		lines, err := render.Outline(render.Shell, []byte(written(t, render.Shell, plan)))

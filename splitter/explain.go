@@ -54,7 +54,7 @@ func (s *Schedule) WhyNotLater(n Node) []Link {
 			steps = append(steps, g.stepAbout(why.by, "depends on "+g.name(n)))
 
 		case inRemovedModule:
-			const text = "is in a module instance that is gone, so it is planned with every other instance of its block"
+			const text = "is in a module instance that was removed, so it is planned with all instances of its resource"
 			steps = append(steps, g.stepAbout(n, text))
 
 		case asAddition:
@@ -107,7 +107,7 @@ func (p *Plan) HasOpenQuestions() bool {
 
 // additionTexts has %s in the place of the address that causes the addition.
 var additionTexts = map[AdditionKind]string{
-	TieDelete:       "because what uses %s must change in the plan that deletes or replaces it",
+	TieDelete:       "because the dependents of %s must change in the plan that deletes or replaces it",
 	TieUpdate:       "to keep the order of an update and a delete that involve %s",
 	TieFormerUse:    "to be deleted before %s stops using it",
 	TieShared:       "to get the same generated value as %s",

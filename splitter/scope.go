@@ -23,7 +23,7 @@ func (g *Graph) providerBarriers() []Barrier {
 	reason := Reason{
 		Kind:     BarrierProvider,
 		Evidence: Proven,
-		Detail:   "is configured from an earlier stage, so its resources are planned after that stage",
+		Detail:   "is configured from a resource in an earlier stage, so its own resources are planned later",
 	}
 
 	var barriers []Barrier

@@ -271,7 +271,7 @@ func (a *Analysis) split(ctx context.Context) error {
 func (a *Analysis) refuse(plan *splitter.Plan, refusals diag.List) error {
 	if !a.source.plan().HasValues {
 		refusals = append(refusals, diag.Diagnostic{
-			Summary: "A log alone lacks the values and the state, so this assumes the worst. " +
+			Summary: "A log alone lacks the values and the state, so tfsplit assumes the worst. " +
 				"Add the plan's JSON with --from-plan.",
 		})
 	}

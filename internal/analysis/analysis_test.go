@@ -128,6 +128,10 @@ func errorKind(err error) string {
 }
 
 func TestInputPastTheLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is large")
+	}
+
 	counted := func(expr string) string { return `resource "terraform_data" "a" { count = ` + expr + " }\n" }
 	doubling := func(step string) string {
 		var text strings.Builder

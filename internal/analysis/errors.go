@@ -178,7 +178,7 @@ func splitError(err error, engine string) error {
 		return unfixable(diag.List{{
 			Summary: "Cycle through a barrier: " + cycle.Error(),
 			Detail: "Remove one of these references or depends_on entries. " +
-				"If a supplier is wrong, name the right one in .tfsplit.yaml.",
+				"If something waits for the wrong resource, correct that with supplies or order in .tfsplit.yaml.",
 		}})
 	}
 

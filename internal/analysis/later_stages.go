@@ -33,8 +33,8 @@ func (a *Analysis) addFactsAboutLaterStages(facts *checks.Facts, stages []splitt
 
 	if a.source.terraform == nil && len(a.source.plan().Errors()) > 0 {
 		for i := range facts.Doubts {
-			facts.Doubts[i].Remedy += " Saved output has no preview plan: run tfsplit without --from-log and " +
-				"--from-plan, so that it can ask Terraform."
+			facts.Doubts[i].Remedy += " To let tfsplit check this with a preview plan, run it without " +
+				"--from-log and --from-plan."
 		}
 	}
 }

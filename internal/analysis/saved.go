@@ -72,7 +72,7 @@ func checkIsWholePlan(cfg *config.Config, run *planjson.Run) error {
 
 	return fmt.Errorf("the saved output does not mention %s, which the configuration declares\n"+
 		"Give all of the output of a plain plan of this revision, without -destroy or -refresh-only. "+
-		"After -refresh=false, add --from-plan", summarize(missing))
+		"If the plan ran with -refresh=false, add --from-plan", summarize(missing))
 }
 
 // unconditionalInstances lists the instances that exist whatever the variables are.

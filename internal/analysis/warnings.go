@@ -17,8 +17,8 @@ func incompleteStageWarnings(plan *splitter.Plan) []splitter.Warning {
 			continue
 		}
 
-		message := fmt.Sprintf("Stage %d is in module instances whose keys are not known yet, so no target can "+
-			`name it. A generated file stops there: run "tfsplit apply", or generate the file again when it stops.`,
+		message := fmt.Sprintf("Stage %d changes module instances whose keys are not known yet, so no target can "+
+			`name them. A generated file stops there: run "tfsplit apply", or generate the file again when it stops.`,
 			i+1)
 
 		return []splitter.Warning{{Kind: splitter.WarnIncomplete, Message: message}}
@@ -63,12 +63,12 @@ func (r Request) addTerragruntNotes(plan *splitter.Plan) {
 	}
 
 	if unit.LacksInputs {
-		message := fmt.Sprintf("Some inputs have no value, because there are no outputs yet of %s. "+
-			"Apply that first, or give the dependency mock_outputs.", summarize(unit.Unapplied))
+		message := fmt.Sprintf("Some inputs have no value, because these dependencies have no outputs yet: %s. "+
+			"Apply them first, or set mock_outputs in their dependency blocks.", summarize(unit.Unapplied))
 		plan.Gaps = append(plan.Gaps, splitter.Gap{Kind: splitter.GapVariable, Message: message})
 	} else if len(unit.Unapplied) > 0 {
-		message := fmt.Sprintf("This unit was planned on mock outputs of %s, which has none yet. "+
-			"With the real ones the stages may differ.", summarize(unit.Unapplied))
+		message := fmt.Sprintf("This unit was planned with the mock outputs of %s. The stages may differ with "+
+			"the real outputs, so plan again once those exist.", summarize(unit.Unapplied))
 		plan.Warnings = append(plan.Warnings, splitter.Warning{Kind: splitter.WarnUnsure, Message: message})
 	}
 

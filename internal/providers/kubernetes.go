@@ -27,7 +27,7 @@ var hashicorpKubernetes = Provider{
 			ReadAttributes:   []string{"manifest"},
 			ManifestArgument: "manifest",
 			ImportID:         manifestImportID,
-			Successor:        &Successor{Type: "kubernetes_manifest_v2", Since: "version 4 of the kubernetes provider"},
+			Successor:        &Successor{Type: "kubernetes_manifest_v2", Since: "kubernetes provider 4 or later"},
 		},
 		"kubernetes_manifest_v2": {
 			Object:         manifestV2Object,

@@ -30,6 +30,10 @@ func TestSeedDecidesAll(t *testing.T) {
 
 // Declared before use is what makes the order of the blocks a staging.
 func TestBlocksParseAndReferOnlyBackwards(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it generates many seeds")
+	}
+
 	for seed := uint64(1); seed <= sample; seed++ {
 		for i, files := range Generate(seed) {
 			for name, text := range files {

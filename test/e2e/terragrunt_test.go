@@ -40,7 +40,7 @@ func TestTerragruntUnitsGoUpAndDown(t *testing.T) {
 
 	env := newUnits(t, lab.Versions{Engine: lab.Tofu})
 	wantExit(t, env.Run("tfsplit", "plan", "--all"), 0,
-		"on mock outputs of ../network", "live/dns cannot be planned yet")
+		"with the mock outputs of ../network", "live/dns cannot be planned yet")
 
 	// The flag wins over extra_arguments, and its value is on no command line.
 	labtest.Check(t, env.Script(env.Engine, `echo "$*" >>`+env.Dir+`/seen; exec `+env.EnginePath+` "$@"`))
@@ -86,7 +86,7 @@ func TestTerragruntCheckNamesTheSourceAndRunsNoHook(t *testing.T) {
 		t.Errorf("a hook ran, or the cache is named\n%s", result)
 	}
 
-	wantExit(t, env.Run("tfsplit", "check", "live/dns"), 0, "no outputs yet of ../network")
+	wantExit(t, env.Run("tfsplit", "check", "live/dns"), 0, "no outputs yet: ../network")
 }
 
 func TestTerragruntRefusals(t *testing.T) {

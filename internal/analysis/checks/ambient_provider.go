@@ -44,8 +44,8 @@ func findAmbientProviders(facts Facts) []finding {
 		case access.ProviderUnknown:
 			found.harm = fmt.Sprintf("%s would be read while the configuration of the %s provider is not known, "+
 				"so the provider may connect to the wrong cluster.", access.Address, access.Provider)
-			found.remedy = "Apply what the provider is configured from first, " +
-				"and make sure that it then stays unchanged."
+			found.remedy = "First apply the resources that the provider block refers to, " +
+				"and make sure that the next plan does not change them again."
 
 		case access.Deletes && access.isAnotherObject():
 			found.harm = fmt.Sprintf("%s would be deleted, but the live object has a different UID from the state: "+

@@ -49,7 +49,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			facts:  accessFacts(Access{HasProviderBlock: true, ProviderUnknown: true}),
 			check:  splitter.CheckAmbientProvider,
 			harm:   "kubernetes_secret.a would be read",
-			remedy: "Apply what the provider is configured from first",
+			remedy: "First apply the resources that the provider block refers to",
 		},
 		"a delete of another object": {
 			facts:  accessFacts(Access{HasProviderBlock: true, Deletes: true, StateUID: "1", LiveUID: "2"}),
@@ -85,7 +85,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieDelete, CreatesFirst: true}),
 			check:  splitter.CheckCreateBeforeDestroy,
 			harm:   "Stage 1 would replace t.a, and delete the old object before a later stage changes t.b",
-			remedy: "target a dependent in its place",
+			remedy: "can then target that resource instead",
 		},
 		"an old object that an action waits for": {
 			facts: brokenTie(splitter.BrokenTie{
@@ -98,7 +98,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 		"a cycle": {
 			facts:  tieFacts(splitter.TieCycle),
 			check:  splitter.CheckCreateBeforeDestroy,
-			harm:   "Stage 1 would replace t.a, and may replace t.b, which used that",
+			harm:   "Stage 1 would replace t.a, and may replace its former dependent t.b",
 			remedy: "in two separate changes",
 		},
 		"a shared value": {
@@ -117,13 +117,15 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			facts:  brokenTie(splitter.BrokenTie{Kind: splitter.TieDelete, MovesArePending: true}),
 			check:  splitter.CheckInUse,
 			harm:   "Stage 1 would replace t.a while still in use by t.b",
-			remedy: "Apply the moves in a change of their own",
+			remedy: "Apply the moved blocks in a change of their own",
 		},
 		"an output that needs unknown keys": {
-			facts:  tieFacts(splitter.TieOutputKeys),
+			facts: Facts{BrokenTies: []splitter.BrokenTie{{
+				Kind: splitter.TieOutputKeys, Stage: 1, Source: "output.a", Dependent: "module.b.module.c", DependentAt: line7,
+			}}},
 			check:  splitter.CheckOutputCrash,
-			harm:   "Stage 1 would fail on t.a, because the keys of t.b are not known yet",
-			remedy: "Add depends_on = [t.b]",
+			harm:   "Stage 1 would fail on output.a, because the keys of module.b.module.c are not known yet",
+			remedy: "Add depends_on = [module.b]",
 		},
 		"an output that crashes": {
 			facts:  tieFacts(splitter.TieOutput),

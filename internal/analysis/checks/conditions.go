@@ -82,7 +82,7 @@ func mayHaveNoInstance(module *config.Module, forecast *eval.Forecast) bool {
 func (r *Protections) doubtCondition(condition hcl.Range, address string) {
 	r.Doubts = append(r.Doubts, Doubt{
 		At:     model.Location(condition),
-		Reason: fmt.Sprintf("A condition of %s fails, unless that turns out to have no instance.", address),
+		Reason: fmt.Sprintf("A condition of %s will fail, unless count or for_each turns out to be empty.", address),
 		Remedy: "Correct the values that the condition tests.",
 	})
 }

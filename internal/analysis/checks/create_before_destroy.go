@@ -54,7 +54,7 @@ func findCycles(facts Facts) []finding {
 	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieCycle)) {
 		findings = append(findings, finding{
 			at: ties[0].DependentAt,
-			harm: fmt.Sprintf("Stage %d %s %s, and may replace %s, which used that, under create_before_destroy. "+
+			harm: fmt.Sprintf("Stage %d %s %s, and may replace its former dependent %s under create_before_destroy. "+
 				"Terraform refuses such a plan as a cycle, because the state has no create_before_destroy "+
 				"for what is deleted.", ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
 			remedy: "Make the delete and the replacement in two separate changes.",
@@ -78,6 +78,6 @@ func keepOldObjectRemedy(ties []splitter.BrokenTie) string {
 			"Make the replacement in a change of its own.", listSources(awaited))
 	}
 
-	return "The old object stays if the stage can target a dependent in its place. If there is none, " +
-		"add a terraform_data resource whose input refers to the replaced resource."
+	return "Add a terraform_data resource whose input refers to the replaced resource. " +
+		"The stage can then target that resource instead, and the old object stays until the last stage."
 }

@@ -81,7 +81,7 @@ func reimportRemedy(manifests []DroppedVersion) string {
 	upgrade := "tfsplit apply --target " + shell.Quote(manifests[0].Upgrade)
 	commands := slices.Concat(removes, []string{upgrade}, imports)
 
-	return strings.Join(edits, "") + "Keep each manifest out of the state during the upgrade, which does not " +
+	return strings.Join(edits, "") + "Keep each manifest out of the state during the upgrade. That does not " +
 		"delete its object. With your usual variables and backend, run:\n\n  " + strings.Join(commands, "\n  ") +
 		"\n\nThen run tfsplit again."
 }

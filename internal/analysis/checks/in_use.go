@@ -58,8 +58,8 @@ func earlyDeleteRemedy(ties []splitter.BrokenTie) string {
 	}
 
 	if ties[0].MovesArePending {
-		return "No destroy stage can go first, because moves are pending that need a new resource. " +
-			"Apply the moves in a change of their own, or make them with the state mv command."
+		return "No destroy stage can go first, because a pending move needs a new resource. " +
+			"Apply the moved blocks in a change of their own, or make the moves with the state mv command."
 	}
 
 	return "To delete the dependents first, and create them again afterwards, add:\n  " + replaceFlags(undecided)

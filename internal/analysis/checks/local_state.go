@@ -53,7 +53,7 @@ func LostBetweenJobs(plan *splitter.Plan) []string {
 
 			losses = append(losses, fmt.Sprintf(
 				"%s reads a file that %s writes in stage %d, and a later job will not have it. "+
-					"Pass the value instead of the file, or run the script in one job.",
+					"Pass the value instead of the file, or run all stages in one job.",
 				addrs.BlockOf(reason.Consumer), addrs.BlockOf(reason.Supplier), i+1))
 		}
 	}

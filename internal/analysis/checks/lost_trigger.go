@@ -21,9 +21,9 @@ func findLostTriggers(facts Facts) []finding {
 			}
 		}
 
-		remedy := "Trigger the replacement with a value, as triggers_replace does, which works across stages."
+		remedy := "Trigger the replacement with a value, such as triggers_replace. That works across stages."
 		if len(replaceable) > 0 {
-			remedy += " Or, to replace it in the stage that reaches it, add:\n  " + replaceFlags(replaceable)
+			remedy += " Or, to force the replacement in a later stage, add:\n  " + replaceFlags(replaceable)
 		}
 
 		findings = append(findings, finding{

@@ -58,8 +58,8 @@ func orderMessage(tie splitter.BrokenTie) (kind splitter.WarningKind, format str
 
 	case splitter.TieRerun:
 		return splitter.WarnUnsure, "changes %s without %s, whose replace_triggered_by names it. " +
-			"Nothing is lost now, but a further change could lose that replacement: " +
-			"for the next change, compute the stages again instead of running these again."
+			"Nothing is lost now, but reusing these stages for another change could skip that replacement. " +
+			"Compute the stages again for each change."
 
 	case splitter.ScopeReadiness:
 		return splitter.WarnHarm, readinessMessage(tie)
@@ -71,11 +71,11 @@ func orderMessage(tie splitter.BrokenTie) (kind splitter.WarningKind, format str
 
 func readinessMessage(tie splitter.BrokenTie) string {
 	if tie.LeftOut {
-		return "applies %s, which waits until it is ready, and leaves behind what it may need for that: %s. " +
+		return "applies %s, which waits until it is ready, and leaves out what it may need to become ready: %s. " +
 			"If it times out, use --scope safe or a together hint, or set wait = false on the release."
 	}
 
-	return "applies %s, which waits until it is ready, before what it may need for that can be planned: %s. " +
+	return "applies %s, which waits until it is ready. It may need %s, which cannot be planned until later. " +
 		"Set wait = false on the release if it times out."
 }
 
@@ -98,8 +98,8 @@ func repeatWarnings(repeats []splitter.Repeat) []splitter.Warning {
 			stages = append(stages, strconv.Itoa(stage))
 		}
 
-		message := fmt.Sprintf("Every plan %ss %s, so the stages do that %d times where one apply would do it once, "+
-			"with any provisioners: in stages %s. Trigger the change by something stable, "+
+		message := fmt.Sprintf("Every plan %ss %s, so the change and its provisioners run %d times instead of "+
+			"once, in stages %s. Trigger the change by something stable, "+
 			"not by timestamp() or uuid(), or remove the dependency that pulls it into these stages.",
 			first.Action, listInstances(addresses), len(stages), strings.Join(stages, ", "))
 		warnings = append(warnings, splitter.Warning{Kind: splitter.WarnHarm, At: first.At, Message: message})

@@ -23,7 +23,7 @@ func TestOrderWarnings(t *testing.T) {
 		"t.b. If it times out, use --scope safe": {
 			tie: tie{Kind: splitter.ScopeReadiness, LeftOut: true}, kind: harm,
 		},
-		"can be planned: t.b. Set wait = false on t": {tie: tie{Kind: splitter.ScopeReadiness}, kind: harm},
+		"need t.b, which cannot be planned until later": {tie: tie{Kind: splitter.ScopeReadiness}, kind: harm},
 	} {
 		test.tie.Stage = 2
 		test.tie.Source = "t.a"
@@ -63,7 +63,7 @@ func TestRepeatWarnings(t *testing.T) {
 		t.Fatalf("got %v, want one warning", got)
 	}
 
-	for _, want := range []string{"replaces t.migrate, t.seed, so the stages do that 2 times", "in stages 1, 3."} {
+	for _, want := range []string{"replaces t.migrate, t.seed, so the change", "2 times", "in stages 1, 3."} {
 		if !strings.Contains(got[0].Message, want) {
 			t.Errorf("%q lacks %q", got[0].Message, want)
 		}

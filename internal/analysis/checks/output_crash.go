@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
 
@@ -20,7 +21,7 @@ func findOutputCrashes(facts Facts) []finding {
 
 		findings = append(findings, finding{
 			at: tie.DependentAt,
-			harm: fmt.Sprintf("Stage %d evaluates %s, whose precondition refers to %s, which it cannot plan yet. "+
+			harm: fmt.Sprintf("Stage %d evaluates %s, whose precondition refers to %s, which cannot be planned yet. "+
 				"This version of Terraform or OpenTofu crashes on that, and can lose a local state.",
 				tie.Stage, tie.Source, tie.Dependent),
 			remedy: "Move the precondition into a check block, " +
@@ -43,9 +44,19 @@ func findOutputsWithUnknownKeys(facts Facts) []finding {
 			at: tie.DependentAt,
 			harm: fmt.Sprintf("Stage %d would fail on %s, because the keys of %s are not known yet. The output "+
 				"reads that module, but none of its resources.", tie.Stage, tie.Source, tie.Dependent),
-			remedy: fmt.Sprintf("Add depends_on = [%s] to the output.", tie.Dependent),
+			remedy: fmt.Sprintf("Add depends_on = [%s] to the output.", topLevelCall(tie.Dependent)),
 		})
 	}
 
 	return findings
+}
+
+// topLevelCall returns module.a for module.a.module.b. The depends_on of a root output can name no nested call.
+func topLevelCall(call string) string {
+	target, err := addrs.ParseTarget(call)
+	if err != nil {
+		return call
+	}
+
+	return target.Module.Ancestor(1).String()
 }

@@ -30,7 +30,7 @@ func HasPreventDestroy(node *config.Node) bool {
 func PreventDestroyRefusal(node *config.Node, instances []addrs.Instance) diag.Diagnostic {
 	return diag.Diagnostic{
 		Summary: nameInstances(instances) + " cannot be destroyed: it has lifecycle.prevent_destroy set, " +
-			"and the changes call for its destruction. The failed plan did not get that far.",
+			"and the changes would delete or replace it. Terraform's plan failed before it could report this.",
 		Detail: "Undo the change that replaces or deletes it or, if it is meant to go, remove prevent_destroy.",
 		Range:  model.Location(node.Lifecycle("prevent_destroy").Range()),
 	}
@@ -114,5 +114,5 @@ func nameInstances(instances []addrs.Instance) string {
 		return instances[0].String()
 	}
 
-	return fmt.Sprintf("%s (and %d more of its block)", instances[0], len(instances)-1)
+	return fmt.Sprintf("%s (and %d more of its instances)", instances[0], len(instances)-1)
 }

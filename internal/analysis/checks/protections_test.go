@@ -102,7 +102,7 @@ func TestForecastProtections(t *testing.T) {
 		},
 		"a condition fails for unknown keys": {
 			body:  unknownKeys + failing(`"Wrong workspace."`),
-			doubt: "fails, unless that turns out to have no instance",
+			doubt: "will fail, unless count or for_each turns out to be empty",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -41,8 +41,8 @@ func findUnconfirmedDestroys(facts Facts) []finding {
 
 		findings = append(findings, finding{
 			at: doubt.At,
-			harm: fmt.Sprintf("%s If Terraform refuses a later stage for that, "+
-				"an earlier one has already destroyed %s.",
+			harm: fmt.Sprintf("%s If a later stage fails for that reason, "+
+				"an earlier one will have already destroyed %s.",
 				doubt.Reason, listInstances(destroyed)),
 			remedy: doubt.Remedy,
 		})

@@ -90,7 +90,7 @@ func (t *tracer) describeSupplier(findings []finding) (detail, remedy string) {
 		return supplier + " creates something that is looked up or imported during the plan", ""
 
 	case first.Kind == splitter.BarrierUnknown && first.supplier.Action() == splitter.Update:
-		return supplier + " is updated, and has a value that the plan needs only afterwards", ""
+		return supplier + " must be updated before a value that the plan needs is known", ""
 
 	case first.Kind == splitter.BarrierHandover:
 		return supplier + " deletes an object that another resource creates", handoverRemedy(first)
@@ -154,11 +154,11 @@ func (t *tracer) sharedStageRemedy(findings []finding) string {
 	if anyBarrier(findings, isManifest) {
 		successor := successorOf(findings)
 		if successor == nil {
-			return "install the waiting objects with a Helm chart, and give its release a depends_on. " +
+			return "install these manifests with a Helm chart, and give its release a depends_on. " +
 				"Unlike a manifest, a release is not checked against the cluster during the plan."
 		}
 
-		return fmt.Sprintf("put the waiting objects in a Helm chart or, from %s, in a %s, and add a depends_on. "+
+		return fmt.Sprintf("put these manifests in a Helm chart or, with %s, in a %s, and add a depends_on. "+
 			"Neither is checked against the cluster during the plan.", successor.Since, successor.Type)
 	}
 
@@ -167,7 +167,7 @@ func (t *tracer) sharedStageRemedy(findings []finding) string {
 		return ""
 	}
 
-	return "add a depends_on to the waiting resources."
+	return "add a depends_on to the resources that need it."
 }
 
 // providerRemedy says how to do without the stage that a provider waits for.
@@ -177,7 +177,7 @@ func providerRemedy(findings []finding) string {
 		return separateRootModule
 	}
 
-	return fmt.Sprintf("%s Or, from %s, use %s, which needs no cluster to plan a new object.",
+	return fmt.Sprintf("%s Or, with %s, use %s, which needs no cluster to plan a new object.",
 		separateRootModule, successor.Since, successor.Type)
 }
 

@@ -142,8 +142,9 @@ func dropCostlyGuesses(m *model.Model, findings *resolve.Findings) {
 	findings.Add(model.Gap{
 		Kind: splitter.GapChart,
 		At:   model.Location(consumer.Node.Range),
-		Cause: fmt.Sprintf("It is not known what supplies %s. If anything in this root module does, it takes a "+
-			"further stage.", consumer),
+		Cause: fmt.Sprintf("Could not tell what creates the CRD, namespace or object that %s needs. If this "+
+			"root module creates it, another stage is needed.", consumer),
+		Remedy: `Run "tfsplit plan" to find out.`,
 	})
 }
 
@@ -159,7 +160,7 @@ func dropCostlyNamespaceGuesses(m *model.Model, findings *resolve.Findings) {
 			At:   model.Location(barrier.Consumer.Node.Range),
 			Cause: fmt.Sprintf("Could not read the CRD of %s, so tfsplit assumes that it has a schema.",
 				barrier.Consumer.Node),
-			Remedy: "Without one, the namespace must be created in an earlier stage.",
+			Remedy: "If the CRD has no schema, create the namespace first, with an order in .tfsplit.yaml.",
 		})
 	}
 }

@@ -60,8 +60,9 @@ func TestAPredictedErrorHasARangeAndARemedy(t *testing.T) {
 	want := diag.List{{
 		Summary: "the for_each of terraform_data.a is made from a sensitive or ephemeral value, which is an " +
 			"error in every stage.",
-		Detail: "Take it from a value that is not secret, or wrap it in nonsensitive().",
-		Range:  splitter.Location{File: "main.tf", Line: 1},
+		Detail: "Take it from a value that is not secret. " +
+			"If the value is sensitive and not ephemeral, you can also wrap it in nonsensitive().",
+		Range: splitter.Location{File: "main.tf", Line: 1},
 	}}
 	if diff := cmp.Diff(want, result.Problems); diff != "" {
 		t.Errorf("problems (-want +got):\n%s", diff)

@@ -185,7 +185,7 @@ type Unknowable struct {
 func NeverKnown(sources eval.Sources) *Unknowable {
 	if sources.ImpureFunction != "" {
 		return &Unknowable{
-			Cause:  fmt.Sprintf("it comes from %s(), whose result no plan knows.", sources.ImpureFunction),
+			Cause:  fmt.Sprintf("it comes from %s(), whose result is unknown in every plan.", sources.ImpureFunction),
 			Remedy: "Keep the value in a resource, such as time_static or random_uuid.",
 		}
 	}

@@ -93,7 +93,7 @@ func (all edits) apply(file string, text []byte) (string, error) {
 	}
 
 	if !fitIn(changes, len(text)) {
-		return "", fmt.Errorf("%s has changed since it was read", file)
+		return "", fmt.Errorf("%s changed while tfsplit was running", file)
 	}
 
 	return splice(string(text), changes), nil

@@ -143,7 +143,7 @@ func (r *reader) refusal(reported planjson.Diagnostic, skipped []string) diag.Di
 	if reported.Class.Remedy != "" {
 		notes = append(notes, reported.Class.Remedy)
 	}
-	notes = append(notes, fmt.Sprintf("The failed plan skipped %s. This error is from a plan that got that far.",
+	notes = append(notes, fmt.Sprintf("The failed plan skipped %s. This error comes from the preview plan.",
 		strings.Join(skipped, " and ")))
 
 	return diag.FromTerraform(r.withOriginalSnippet(reported), notes...)

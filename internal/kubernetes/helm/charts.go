@@ -82,7 +82,7 @@ const (
 	errMissingDependency chartError = "a dependency of the chart is missing from its charts directory"
 	errValues            chartError = "the release's values cannot be parsed"
 	errTemplates         chartError = "the chart's templates fail with these values and no cluster"
-	errManifest          chartError = "the chart gives a manifest that is not valid YAML, or is too large"
+	errManifest          chartError = "the chart renders a manifest that is not valid YAML, or is too large"
 	errTooMuchOutput     chartError = "the chart renders more manifests than tfsplit's limit"
 	errTimeLimit         chartError = "rendering the chart takes longer than tfsplit's limit"
 	errMemoryLimit       chartError = "rendering the chart takes more memory than tfsplit's limit"

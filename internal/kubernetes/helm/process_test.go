@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,6 +27,9 @@ func TestMain(m *testing.M) {
 	if err := ServeRender(os.Stdin, os.Stdout); err != nil {
 		os.Exit(1)
 	}
+
+	// Unlike os.Exit, this does not give the race detector a second to finish. The child has no GORACE to say so.
+	syscall.Exit(0)
 }
 
 // limitedCharts returns a reader with a low memory limit, so that tests reach it quickly.
@@ -43,6 +47,10 @@ func chartWithTemplate(t *testing.T, template string) string {
 const endlessLoop = `{{ range 1000000000000 }}{{ end }}`
 
 func TestRunawayTemplates(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills memory up to a limit, which the race detector reaches too soon")
+	}
+
 	const (
 		big    = `{{ $s := repeat 1000000 "x" }}`
 		cyclic = `{{ $d := dict }}{{ $_ := set $d "d" $d }}`
@@ -76,6 +84,10 @@ func TestRunawayTemplates(t *testing.T) {
 }
 
 func TestEndlessTemplateIsStopped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for a time limit")
+	}
+
 	// The second template spends its time inside a single call.
 	for _, template := range []string{endlessLoop, `{{ uniq (until 100000) }}`} {
 		wantSummary(t, limitedCharts(chartWithTemplate(t, template), time.Second), "", string(errTimeLimit))

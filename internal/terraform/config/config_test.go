@@ -123,6 +123,10 @@ resource "terraform_data" "added" {
 }
 
 func TestDenseTextIsRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is large")
+	}
+
 	_, err := load(t, "-- main.tf --\nlocals { x = ["+strings.Repeat("1,", 1<<20)+"] }\n", false)
 	if err == nil || !strings.Contains(err.Error(), "main.tf: it has more than 2000000 tokens") {
 		t.Errorf("got %v", err)

@@ -29,6 +29,10 @@ func largeValues() map[string]cty.Value {
 }
 
 func TestRefusesWhatIsTooLarge(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is large")
+	}
+
 	variables := largeValues()
 	for _, source := range []string{
 		`range(1e9)`,

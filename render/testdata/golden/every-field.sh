@@ -35,13 +35,13 @@ stages() {
 # Prints the arguments for the variables. The last one wins.
 variables() {
   argument '-var-file=prod.tfvars'
-  argument '-var=db-password='"${TF_VAR_db_password?set it to the value of --var db-password, which is in no file}"
+  argument '-var=db-password='"${TF_VAR_db_password?set it to the value of --var db-password, which this file does not store}"
 }
 
 # Prints the arguments for the backend.
 backend() {
   argument '-backend-config=prod.tfbackend'
-  argument '-backend-config=key='"${TFSPLIT_BACKEND_prod_key?set it to the value of --backend-config key, which is in no file}"
+  argument '-backend-config=key='"${TFSPLIT_BACKEND_prod_key?set it to the value of --backend-config key, which this file does not store}"
 }
 
 # The changes that were reviewed, as regular expressions.
@@ -222,7 +222,7 @@ if [ "$_home" -ef "$_home/../../$_module" ]; then _beside=$_home; fi # This file
   if is_module "$_place" && ! [ "${_dir:=$_place}" -ef "$_place" ]; then fail "both $_dir and $_place are root modules. Use --dir."; fi
 done
 is_module "${_dir:=$_module}" || fail "cannot find the root module. Use --dir."
-_again="Write it again: tfsplit plan --environment prod --var-file prod.tfvars --var \"db-password=\$TF_VAR_db_password\" --backend-config prod.tfbackend --backend-config \"key=\$TFSPLIT_BACKEND_prod_key\" --auto-approve --workspace eu --terraform tofu --parallelism 4 --lock-timeout 5m --image '\$CI_REGISTRY_IMAGE/tofu:1.11' --include ci/cloud.yml --include project:platform/ci:oidc.yml@v2 --include https://example.com/ci.yml --include template:Runner.gitlab-ci.yml --include component:example.com/platform/ci/tags@1 --extends .cloud -o sh=$(quote "$0") $(quote "$_dir")"
+_again="Write it again: tfsplit plan --environment prod --var-file prod.tfvars --var \"db-password=\${TF_VAR_db_password?}\" --backend-config prod.tfbackend --backend-config \"key=\${TFSPLIT_BACKEND_prod_key?}\" --auto-approve --workspace eu --terraform tofu --parallelism 4 --lock-timeout 5m --image '\$CI_REGISTRY_IMAGE/tofu:1.11' --include ci/cloud.yml --include project:platform/ci:oidc.yml@v2 --include https://example.com/ci.yml --include template:Runner.gitlab-ci.yml --include component:example.com/platform/ci/tags@1 --extends .cloud -o sh=$(quote "$0") $(quote "$_dir")"
 
 _retry='Saved plan is stale|Kubernetes API Error: InternalError'
 _tmp=$(cd "${TMPDIR:-/tmp}" && mktemp -d "$PWD/tfsplit.XXXXXX") || exit 1

@@ -82,7 +82,7 @@ func TestHandoversWithinACount(t *testing.T) {
 		"a swap": reordered([]string{"a", "b"}, []string{"b", "a"},
 			`final diagnosis: These replacements swap their objects: example_attachment.a[0], example_attachment.a[1].
 			In any order, one of them may delete what another has just created. Restore the old order, or use for_each
-			and a moved block for each instance. To go on as it is, delete them first with
-			"terraform destroy -target=ADDRESS".`),
+			and a moved block for each instance. To keep the new order, delete them first with
+			"terraform destroy -target=ADDRESS", which also deletes all that depends on them.`),
 	})
 }

@@ -44,7 +44,7 @@ func (NamedParents) Check(m *model.Model) []model.Finding {
 				Consumer:  model.InstanceConsumer(child),
 				Suppliers: m.Racing(child, model.Suppliers{Instances: named, Evidence: splitter.Known}),
 				Kind:      splitter.BarrierOrder,
-				Cause:     "names something that is not there yet in its " + argument + ", and does not depend on it",
+				Cause:     "sets " + argument + " to something that is not there yet, and does not depend on it",
 				At:        model.Location(child.Node.ArgumentRange(argument)),
 				Priority:  model.Preferred,
 			})

@@ -43,8 +43,8 @@ func (OutsideSteps) Check(m *model.Model) []model.Finding {
 			findings = append(findings, model.Warning{
 				Kind:  splitter.WarnGuess,
 				At:    model.Location(user.Range),
-				Cause: fmt.Sprintf("%s is new and %s, which %s needs.", block, need.Lack, user),
-				Remedy: fmt.Sprintf("Unless something else sees to that in time, add this step to %s.",
+				Cause: fmt.Sprintf("%s is new and %s yet, so %s may fail.", block, need.Lack, user),
+				Remedy: fmt.Sprintf("Unless something else takes care of that first, add this step to %s.",
 					settings.FileName),
 				Hint: settings.StepHint(stepName, block.String(), user.String(), need.Kind, need.Text),
 			})

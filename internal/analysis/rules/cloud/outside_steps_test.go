@@ -16,8 +16,8 @@ func TestOutsideSteps(t *testing.T) {
 resource "aws_ecs_task_definition" "app" { container_definitions = aws_ecr_repository.app.repository_url }
 resource "aws_ecs_service" "app" { task_definition = aws_ecs_task_definition.app.arn }`,
 			Apply: []string{
-				`warning (guess): aws_ecr_repository.app is new and holds no image, which aws_ecs_service.app
-				needs. Unless something else sees to that in time, add this step to .tfsplit.yaml. steps: -
+				`warning (guess): aws_ecr_repository.app is new and holds no image yet, so aws_ecs_service.app
+				may fail. Unless something else takes care of that first, add this step to .tfsplit.yaml. steps: -
 				name: push-app after: aws_ecr_repository.app before: aws_ecs_service.app run: ./push.sh`,
 			},
 		},
@@ -66,8 +66,8 @@ steps: [{name: push, after: aws_ecr_repository.app, before: aws_lambda_function.
 		"a public zone validates a certificate": {
 			Source: validatedZone,
 			Apply: []string{
-				`warning (guess): aws_route53_zone.main is new and is not delegated, which
-				aws_acm_certificate_validation.web needs. Unless something else sees to that in time, add this
+				`warning (guess): aws_route53_zone.main is new and is not delegated yet, so
+				aws_acm_certificate_validation.web may fail. Unless something else takes care of that first, add this
 				step to .tfsplit.yaml. steps: - name: delegate-main after: aws_route53_zone.main before:
 				aws_acm_certificate_validation.web pause: Give the zone's name servers to the registrar.`,
 			},
@@ -90,14 +90,14 @@ resource "aws_acm_certificate_validation" "web" { validation_record_fqdns = [aws
 `
 
 func pushStep(registryType, userType, name string) string {
-	return fmt.Sprintf(`warning (guess): %[1]s.%[3]s is new and holds no image, which %[2]s.%[3]s needs.
-		Unless something else sees to that in time, add this step to .tfsplit.yaml.
+	return fmt.Sprintf(`warning (guess): %[1]s.%[3]s is new and holds no image yet, so %[2]s.%[3]s may fail.
+		Unless something else takes care of that first, add this step to .tfsplit.yaml.
 		steps: - name: push-%[3]s after: %[1]s.%[3]s before: %[2]s.%[3]s run: ./push.sh`, registryType, userType, name)
 }
 
 func delegateStep(zoneType, userType, name string) string {
-	return fmt.Sprintf(`warning (guess): %[1]s.%[3]s is new and is not delegated, which %[2]s.%[3]s needs.
-		Unless something else sees to that in time, add this step to .tfsplit.yaml.
+	return fmt.Sprintf(`warning (guess): %[1]s.%[3]s is new and is not delegated yet, so %[2]s.%[3]s may fail.
+		Unless something else takes care of that first, add this step to .tfsplit.yaml.
 		steps: - name: delegate-%[3]s after: %[1]s.%[3]s before: %[2]s.%[3]s
 		pause: Give the zone's name servers to the registrar.`, zoneType, userType, name)
 }

@@ -33,6 +33,7 @@ func (DroppedVersions) Check(m *model.Model) []model.Finding {
 			Cause: fmt.Sprintf("The state holds %s in an API version that the cluster no longer serves.",
 				resource.Address),
 			Remedy: "Take it out of the state, and import it in a version that is served. " +
+				"First check that the cluster serves the apiVersion below, which comes from the manifest. " +
 				"The object itself stays as it is:\n\n" +
 				"  " + m.StateRemoveCommand(resource) + "\n" +
 				"  " + m.ImportCommand(resource, resource.Desired.Objects[0]),

@@ -43,7 +43,8 @@ func TestDroppedVersions(t *testing.T) {
 			Apply: []string{
 				`final diagnosis of kubernetes_manifest.main: The state holds kubernetes_manifest.main in an API
 				version that the cluster no longer serves. Take it out of the state, and import it in a version
-				that is served. The object itself stays as it is: terraform state rm 'kubernetes_manifest.main'
+				that is served. First check that the cluster serves the apiVersion below, which comes from the
+				manifest. The object itself stays as it is: terraform state rm 'kubernetes_manifest.main'
 				terraform import 'kubernetes_manifest.main'
 				'apiVersion=depot.example.com/v1,kind=Depot,namespace=default,name=main'`,
 			},

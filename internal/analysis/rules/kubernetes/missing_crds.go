@@ -174,7 +174,7 @@ func diagnoseMissingKind(m *model.Model, failure model.ClusterError, kind needed
 		diagnosis.IsFinal = true
 	case len(diagnosis.Clues) > 0:
 		// The clues say what to correct. A hint to paste would lead away from that.
-		diagnosis.Remedy = "If another resource does install it, name that under supplies in " + settings.FileName + "."
+		diagnosis.Remedy = "If another resource installs it, list that under supplies in " + settings.FileName + "."
 		diagnosis.IsFinal = true
 	default:
 		diagnosis.Clues = relatedKindClues(m, resource, kind)

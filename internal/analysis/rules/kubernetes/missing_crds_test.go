@@ -173,7 +173,7 @@ provider "kubernetes" { host = azurerm_kubernetes_cluster.it.fqdn }
 				it was removed outside Terraform. Put the CRD back with kubectl apply. Do not replace
 				helm_release.operator for that: uninstalling it can delete its other CRDs, and every object of
 				those kinds. kubernetes_manifest.w needs the kind Widget.example.com, and no pending change installs
-				it. If another resource does install it, name that under supplies in .tfsplit.yaml.`,
+				it. If another resource installs it, list that under supplies in .tfsplit.yaml.`,
 			},
 		},
 	})
@@ -249,8 +249,8 @@ installed: {kinds: [Issuer.cert-manager.io, Provider.pkg.crossplane.io]}
 }
 
 const (
-	spellingRemedy = `Correct the apiVersion or the kind. If both kinds do exist, name this one under installed or
-		supplies in .tfsplit.yaml.`
+	spellingRemedy = `Correct the apiVersion or the kind. If they are right, list the kind under "installed" or
+		"supplies" in .tfsplit.yaml.`
 
 	skippedCRDClue = `helm_release.operator (main.tf:3) has the CRD in its chart's crds directory, which Helm does
 		not apply in an upgrade.`

@@ -68,7 +68,7 @@ func explainMissingNamespace(m *model.Model, index *namespaceIndex, failure mode
 		return []model.Finding{model.Diagnosis{
 			Errors: []*model.PlanError{failure.PlanError},
 			Cause:  fmt.Sprintf("No pending change creates the namespace of %s.", resource.Address),
-			Remedy: "Check its name. " + supply{namespaces: []string{name}}.remedy(),
+			Remedy: "Check the namespace's name. " + supply{namespaces: []string{name}}.remedy(),
 		}}
 	}
 
@@ -119,7 +119,7 @@ func predictDryRun(m *model.Model, resource *model.ClusterResource, suppliers mo
 		return model.Barrier{}
 	}
 	barrier.Suppliers.Evidence = splitter.Guessed
-	barrier.Cause = "needs its namespace during the plan if its CRD, which could not be read, has no schema"
+	barrier.Cause = "may need its namespace during the plan: its CRD could not be read, and may have no schema"
 	return barrier
 }
 

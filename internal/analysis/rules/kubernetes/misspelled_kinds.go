@@ -16,8 +16,8 @@ import (
 	"tfsplit/internal/project/settings"
 )
 
-const checkKindRemedy = "Correct the apiVersion or the kind. If both kinds do exist, name this one under installed " +
-	"or supplies in " + settings.FileName + "."
+const checkKindRemedy = "Correct the apiVersion or the kind. If they are right, list the kind under \"installed\" " +
+	"or \"supplies\" in " + settings.FileName + "."
 
 // minLongKindLength is the length from which two wrong letters still leave no doubt about the kind that was meant.
 const minLongKindLength = 8

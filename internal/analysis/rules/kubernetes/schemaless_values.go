@@ -29,7 +29,7 @@ func (SchemalessValues) Check(m *model.Model) []model.Finding {
 			Consumer:  resource.Consumer(),
 			Suppliers: model.Proven(sources.Instances()...),
 			Kind:      splitter.BarrierUnknown,
-			Cause:     "has no schema, and a value that is not known yet",
+			Cause:     "has a value that is not known yet, and its CRD has no schema",
 			Explains:  m.ErrorsOf(resource.Consumer(), planjson.Unrecognized),
 		}
 

@@ -207,7 +207,8 @@ func (s supply) hint(address string) string {
 
 // remedy follows a sentence that says that nothing is known to supply the need.
 func (s supply) remedy() string {
-	return "If something in this configuration does, add this to " + settings.FileName + ":\n\n" + s.hint("ADDRESS")
+	return "If something in this configuration does create it, add this to " + settings.FileName + ":\n\n" +
+		s.hint("ADDRESS")
 }
 
 // warnOfGuess shows the hint that would settle a barrier's suppliers, if they are a guess. The cluster itself, as

@@ -39,8 +39,9 @@ func (UnreadableCharts) Check(m *model.Model) []model.Finding {
 	}
 
 	return append(findings, model.Gap{
-		Kind:  splitter.GapChart,
-		Cause: "A chart that could not be read may install a kind, or need one.",
+		Kind:   splitter.GapChart,
+		Cause:  "A chart that could not be read may install a CRD, or need one.",
+		Remedy: `Run "tfsplit plan" to find out.`,
 	})
 }
 
@@ -61,7 +62,7 @@ func warnOfUnreadableCharts(releases []*model.ClusterResource, chart helm.Conten
 		warning.Cause += fmt.Sprintf(" The same goes for %s.", strings.Join(blocks[1:], ", "))
 	}
 	if chart.Fetchable {
-		warning.Remedy = `"tfsplit check --fetch" downloads charts.`
+		warning.Remedy = `Run "tfsplit check --fetch" to download charts.`
 	}
 	return warning
 }

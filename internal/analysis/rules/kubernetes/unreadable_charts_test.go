@@ -17,7 +17,8 @@ func TestUnreadableCharts(t *testing.T) {
 			Apply: []string{
 				`warning (unsure): Could not read the chart of helm_release.absent: there is no chart at that
 				path.`,
-				"gap (chart): A chart that could not be read may install a kind, or need one.",
+				`gap (chart): A chart that could not be read may install a CRD, or need one. Run "tfsplit plan" to
+				find out.`,
 			},
 		},
 		"one warning for each reason": {
@@ -25,7 +26,8 @@ func TestUnreadableCharts(t *testing.T) {
 			Apply: []string{
 				`warning (unsure): Could not read the chart of helm_release.a: there is no chart at that path. The
 				same goes for helm_release.b.`,
-				"gap (chart): A chart that could not be read may install a kind, or need one.",
+				`gap (chart): A chart that could not be read may install a CRD, or need one. Run "tfsplit plan" to
+				find out.`,
 			},
 		},
 		"a chart on its own": {

@@ -27,8 +27,8 @@ func (AssumedUnchanged) Check(m *model.Model) []model.Finding {
 	return []model.Finding{model.Warning{
 		Kind: splitter.WarnUnsure,
 		At:   model.InstanceLocation(assumed[0]),
-		Cause: fmt.Sprintf("Skipped instances that are taken to be unchanged: %d, such as %s. The arguments that "+
-			"they set match the state, but tfsplit cannot tell whether an argument was removed.",
+		Cause: fmt.Sprintf("The plan skipped instances that tfsplit assumes are unchanged: %d, such as %s. "+
+			"Their arguments match the state, but tfsplit cannot tell whether an argument was removed.",
 			len(assumed), assumed[0].Address),
 	}}
 }

@@ -26,9 +26,9 @@ resource "` + resourceType + `" "a" {
 	}
 
 	unknownDefaults := skipped("example_thing", "same")
-	unknownDefaults.Apply = []string{`warning (unsure): Skipped instances that are taken to be unchanged: 1, such as
-		example_thing.a. The arguments that they set match the state, but tfsplit cannot tell whether an argument
-		was removed.`}
+	unknownDefaults.Apply = []string{`warning (unsure): The plan skipped instances that tfsplit assumes are
+		unchanged: 1, such as example_thing.a. Their arguments match the state, but tfsplit cannot tell whether
+		an argument was removed.`}
 
 	ruletest.Run(t, ruletest.Rules{Apply: AssumedUnchanged{}}, map[string]ruletest.Case{
 		"a type whose defaults are not known": unknownDefaults,

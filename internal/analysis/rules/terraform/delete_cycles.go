@@ -93,7 +93,7 @@ func afterFormerUsers(m *model.Model, used *eval.Instance, formerUsers []*eval.I
 		Consumer:  model.InstanceConsumer(used),
 		Suppliers: model.Proven(formerUsers...),
 		Kind:      splitter.BarrierOrder,
-		Cause:     "is deleted, which makes a cycle with the replacement of its user under create_before_destroy",
+		Cause:     "is deleted, which makes a cycle with replacing a dependent under create_before_destroy",
 		Priority:  model.Preferred,
 	}
 

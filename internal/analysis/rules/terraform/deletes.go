@@ -26,7 +26,7 @@ func (Deletes) Check(m *model.Model) []model.Finding {
 	if len(users.withoutState) > 0 && len(deletedBlocks) > 1 {
 		findings = append(findings, model.Warning{
 			Kind: splitter.WarnInput,
-			Cause: fmt.Sprintf("A log does not say what %s used, so its delete goes with the first stage that "+
+			Cause: fmt.Sprintf("A log does not say what %s depended on, so it is deleted in the first stage that "+
 				"deletes anything.", users.withoutState[0].Address),
 			Remedy: "Add the plan's JSON with --from-plan for the exact stages.",
 		})

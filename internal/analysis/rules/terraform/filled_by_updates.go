@@ -46,10 +46,11 @@ func awaitUpdates(m *model.Model, node *config.Node, filled eval.FilledValue) mo
 		return model.Diagnosis{
 			Errors: planErrors,
 			At:     model.Location(filled.At),
-			Cause: fmt.Sprintf("This uses an attribute that is empty until %s is updated. Because of %s, a plan "+
-				"that targets only the update evaluates it too.", filled.Updates[0].Address, output),
-			Remedy: "Wrap the expression in try(), or give the output a depends_on on a resource that can wait for " +
-				"the next stage.",
+			Cause: fmt.Sprintf("This expression uses an attribute that is empty until %s is updated. Because "+
+				"of %s, even a plan that targets only the update evaluates the expression.",
+				filled.Updates[0].Address, output),
+			Remedy: "Wrap the expression in try(), or make the output depend, with depends_on, on a resource " +
+				"that can wait for the next stage.",
 			IsFinal: true,
 		}
 	}

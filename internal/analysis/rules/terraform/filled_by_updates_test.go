@@ -38,9 +38,10 @@ func TestFilledByUpdates(t *testing.T) {
 		"a local value": failing(`locals { arn = element(example_db.main.secret, 0) }`,
 			"example_db.main < local.arn (unknown, inferred, observed)"),
 		"a root output, which no target leaves out": failing(`output "arn" { value = example_db.main.secret[0] }`,
-			`final diagnosis: This uses an attribute that is empty until example_db.main is updated. Because of
-			output.arn, a plan that targets only the update evaluates it too. Wrap the expression in try(), or give the
-			output a depends_on on a resource that can wait for the next stage.`),
+			`final diagnosis: This expression uses an attribute that is empty until example_db.main is updated.
+			Because of output.arn, even a plan that targets only the update evaluates the expression. Wrap the
+			expression in try(), or make the output depend, with depends_on, on a resource that can wait for the
+			next stage.`),
 		"a list that the configuration leaves empty": failing(user(`example_db.main.zones[0]`)),
 		"a list that is not empty":                   failing(user(`example_db.main.ports[1]`)),
 		"a mistake beside it":                        failing(user(`[example_db.main.secret, [][0]]`)),

@@ -38,7 +38,7 @@ func (FixedPaths) Check(m *model.Model) []model.Finding {
 			At:   model.Location(read.At),
 			Cause: fmt.Sprintf("%s reads a file that is not there. Its path is fixed, so every plan fails, "+
 				"whatever its targets.", read.Node),
-			Remedy: "Put the file there first, or take the path from an attribute of what writes it.",
+			Remedy: "Put the file there first, or take the path from an attribute of the resource that writes it.",
 		})
 	}
 	return findings

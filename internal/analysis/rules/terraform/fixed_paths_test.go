@@ -10,8 +10,8 @@ import (
 func TestFixedPaths(t *testing.T) {
 	warningOn := func(address string) []string {
 		return []string{"warning (unsure): " + address + ` reads a file that is not there. Its path is fixed, so every
-			plan fails, whatever its targets. Put the file there first, or take the path from an attribute of what
-			writes it.`}
+			plan fails, whatever its targets. Put the file there first, or take the path from an attribute of the
+			resource that writes it.`}
 	}
 	reader := func(input string) string {
 		return `variable "v" { default = { a = "a.txt" } }

@@ -25,7 +25,7 @@ func (MissingModules) Check(m *model.Model) []model.Finding {
 			Kind:   splitter.GapModule,
 			At:     model.Location(module.Call.Range),
 			Cause:  fmt.Sprintf("%s is not installed.", module.Call),
-			Remedy: fmt.Sprintf("%q installs it, and needs no backend.", m.Engine()+" get"),
+			Remedy: fmt.Sprintf("Run %q, which needs no backend.", m.Engine()+" get"),
 		})
 	}
 	return findings

@@ -13,10 +13,10 @@ func TestMissingModules(t *testing.T) {
 		"a module that is not installed": {
 			Source: `module "m" { source = "example/m/aws" }`,
 			Apply: []string{
-				`gap (module): module.m is not installed. "terraform get" installs it, and needs no backend.`,
+				`gap (module): module.m is not installed. Run "terraform get", which needs no backend.`,
 			},
 			Destroy: []string{
-				`gap (module): module.m is not installed. "terraform get" installs it, and needs no backend.`,
+				`gap (module): module.m is not installed. Run "terraform get", which needs no backend.`,
 			},
 		},
 	})

@@ -92,7 +92,7 @@ func warnOfUnseenMoves(m *model.Model) []model.Finding {
 					At:   model.Location(block.Range),
 					Cause: fmt.Sprintf("Could not tell whether the move of %s to %s is still pending: that needs "+
 						"the state, which saved output lacks.", move.From, move.To),
-					Remedy: fmt.Sprintf(`If it is, the first stage fails until it is made with "%s state mv".`,
+					Remedy: fmt.Sprintf(`If it is, the first stage fails: make the move first with "%s state mv".`,
 						m.Engine()),
 				})
 			}

@@ -15,7 +15,7 @@ func TestMoves(t *testing.T) {
 			Apply: []string{
 				`warning (unsure): Could not tell whether the move of terraform_data.old to terraform_data.new[0]
 				is still pending: that needs the state, which saved output lacks. If it is, the first stage
-				fails until it is made with "terraform state mv".`,
+				fails: make the move first with "terraform state mv".`,
 			},
 		},
 		"a move that the plan shows needs no rule": {

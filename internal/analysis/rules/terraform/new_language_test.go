@@ -34,7 +34,7 @@ resource "terraform_data" "b" { count = ` + count + ` }`
 		"a function that tfsplit does not have": {
 			Source: counted(`promise(example_role.a.size)`),
 			Apply: []string{`gap (expression): Could not tell whether the count of terraform_data.b is known during the
-				plan: tfsplit does not have the function promise. "tfsplit plan" finds out.`},
+				plan: tfsplit does not have the function promise. Run "tfsplit plan" to find out.`},
 		},
 	})
 }
@@ -45,7 +45,7 @@ func TestUnknownBlocks(t *testing.T) {
 			Source: `constant "size" { value = 2 }
 check "a" {}`,
 			Apply: []string{`gap (expression): tfsplit does not know blocks of the type "constant".
-				If the name is spelled correctly, "tfsplit plan" finds out what they do.`},
+				If the name is spelled correctly, run "tfsplit plan" to see their effect.`},
 		},
 	})
 }

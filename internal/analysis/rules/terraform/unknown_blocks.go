@@ -29,7 +29,7 @@ func (UnknownBlocks) Check(m *model.Model) []model.Finding {
 				Cause: fmt.Sprintf("tfsplit does not know blocks of the type %q.", block.Type),
 			}
 			if m.Plan() == nil {
-				gap.Remedy = `If the name is spelled correctly, "tfsplit plan" finds out what they do.`
+				gap.Remedy = `If the name is spelled correctly, run "tfsplit plan" to see their effect.`
 			}
 			findings = append(findings, gap)
 		}

@@ -54,19 +54,29 @@ var expansionCauses = map[string]string{
 	"provider": "picks its provider by a key that is not known yet",
 }
 
+// argumentNames holds what a message calls each value of eval.RequiredArgument.Argument.
+var argumentNames = map[string]string{
+	"count":    "count",
+	"for_each": "for_each",
+	"enabled":  "enabled argument",
+	"import":   "import id",
+	"provider": "provider key",
+}
+
 func unknownExpansions(m *model.Model, node *config.Node) []model.Finding {
 	consumer := model.NodeConsumer(node)
 
 	var findings []model.Finding
 	for _, wait := range m.Forecast().RequiredArguments(node) {
-		argument := fmt.Sprintf("the %s of %s", wait.Argument, node)
+		argument := fmt.Sprintf("the %s of %s", argumentNames[wait.Argument], node)
 		if wait.Secret {
 			findings = append(findings, model.Diagnosis{
 				Errors: m.ErrorsOf(consumer, planjson.Mistake, planjson.UnknownValue),
 				At:     model.Location(wait.At),
 				Cause: argument + " is made from a sensitive or ephemeral value, " +
 					"which is an error in every stage.",
-				Remedy:  "Take it from a value that is not secret, or wrap it in nonsensitive().",
+				Remedy: "Take it from a value that is not secret. " +
+					"If the value is sensitive and not ephemeral, you can also wrap it in nonsensitive().",
 				IsFinal: true,
 			})
 			continue
@@ -104,7 +114,7 @@ func unknownFunctionGap(wait eval.RequiredArgument, argument string) (gap model.
 			Kind:   splitter.GapExpression,
 			At:     model.Location(doubt.At),
 			Cause:  fmt.Sprintf("Could not tell whether %s is known during the plan: %s.", argument, doubt.Reason),
-			Remedy: `"tfsplit plan" finds out.`,
+			Remedy: `Run "tfsplit plan" to find out.`,
 		}, true
 	}
 	return model.Gap{}, false

@@ -20,8 +20,8 @@ resource "terraform_data" "values" { for_each = { k = terraform_data.a.id } }`,
 			Source: `resource "terraform_data" "a" { for_each = toset([uuid()]) }`,
 			Apply: []string{
 				`final diagnosis: terraform_data.a (main.tf:1) has a for_each whose keys are not known yet, and
-				no stage can make it known: it comes from uuid(), whose result no plan knows. Keep the value in
-				a resource, such as time_static or random_uuid.`,
+				no stage can make it known: it comes from uuid(), whose result is unknown in every plan. Keep the
+				value in a resource, such as time_static or random_uuid.`,
 			},
 		},
 		"an import id that the plan failed on": {
@@ -40,8 +40,8 @@ resource "terraform_data" "values" { for_each = { k = terraform_data.a.id } }`,
 			Source: `resource "terraform_data" "a" { for_each = toset([sensitive("x")]) }`,
 			Apply: []string{
 				`final diagnosis: the for_each of terraform_data.a is made from a sensitive or ephemeral value,
-				which is an error in every stage. Take it from a value that is not secret, or wrap it in
-				nonsensitive().`,
+				which is an error in every stage. Take it from a value that is not secret. If the value is
+				sensitive and not ephemeral, you can also wrap it in nonsensitive().`,
 			},
 		},
 	})
