@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"tfsplit/render"
+	"tfsplit/splitter"
 	"tfsplit/test/lab/labtest"
 )
 
@@ -22,6 +23,29 @@ func TestMakeRunsStagesInOrder(t *testing.T) {
 	m.wantCalls("apply", 1)
 	m.must("make", "-j8", "-f", "stages.mk", "stage-2", "stage-1", "AUTO_APPROVE=1")
 	m.wantCalls("apply", 2)
+	labtest.Check(t, m.Converged())
+}
+
+func TestMakeTakesTheVariablesThatItsMessagesName(t *testing.T) {
+	plan := oneStagePlan("terraform_data.a")
+	plan.Run.Dir = "moved"
+	plan.Steps = []splitter.Step{{
+		Name: "delegate", Kind: splitter.StepPause, Text: "Call the registrar.", Due: true,
+		After: []string{"terraform_data.zone"}, Before: []string{"terraform_data.a"},
+	}}
+	m := newModule(t, `resource "terraform_data" "a" {}`+"\n"+`resource "terraform_data" "unreviewed" {}`, plan)
+
+	args := []string{"-f", "stages.mk", "AUTO_APPROVE=1"}
+	for _, advice := range []struct{ named, given string }{
+		{"TFSPLIT_DIR", "TFSPLIT_DIR=."},
+		{"DONE=", "DONE=delegate"},
+		{"ALLOW=unreviewed", "ALLOW=unreviewed"},
+	} {
+		m.fails(m.Run("make", args...), advice.named)
+		args = append(args, advice.given)
+	}
+
+	m.must("make", args...)
 	labtest.Check(t, m.Converged())
 }
 

@@ -177,8 +177,7 @@ func splitError(err error, engine string) error {
 	if cycle, ok := errors.AsType[*splitter.CycleError](err); ok {
 		return unfixable(diag.List{{
 			Summary: "Cycle through a barrier: " + cycle.Error(),
-			Detail: "Remove one of these references or depends_on entries. " +
-				"If something waits for the wrong resource, correct that with supplies or order in .tfsplit.yaml.",
+			Detail:  cycleRemedy(cycle, engine),
 		}})
 	}
 
@@ -198,4 +197,14 @@ func splitError(err error, engine string) error {
 	}
 
 	return err
+}
+
+func cycleRemedy(cycle *splitter.CycleError, engine string) string {
+	isOtherLink := func(link splitter.Link) bool { return link.Reason.Kind != splitter.BarrierHandover }
+	if !slices.ContainsFunc(cycle.Links, isOtherLink) {
+		return model.SwapRemedy(engine)
+	}
+
+	return "Remove one of these references or depends_on entries. " +
+		"If something waits for the wrong resource, correct that with supplies or order in .tfsplit.yaml."
 }

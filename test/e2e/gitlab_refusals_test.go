@@ -92,6 +92,21 @@ func TestGitLabDoesNotApplyAnOlderCommit(t *testing.T) {
 	p.wantObjects(result, "main", 1)
 }
 
+func TestGitLabAppliesAnUnreviewedChangeOnlyIfAllowed(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("main.tf", pipelineModule+p.backend.Block("main"))
+	plan := pipelinePlan(".")
+	plan.Stages[0].Changes = nil
+	plan.Run.Pipeline.AutoApprove = true
+	p.generate(plan)
+
+	result := p.child()
+	wantExit(t, result, 1, "TFSPLIT_ALLOW=unreviewed")
+	p.wantObjects(result, "main", 0)
+
+	p.wantObjects(p.child("--variable", "TFSPLIT_ALLOW=unreviewed"), "main", 2)
+}
+
 // startExpiringBackend returns the address of a state whose only valid password is that in the file ~/token.
 func (p gitlabProject) startExpiringBackend(name string) string {
 	p.t.Helper()

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"fmt"
+
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -198,6 +200,14 @@ func UnsetVariableGap(variable *config.Node) Gap {
 		Cause:  variable.String() + " has no value, and the stages depend on it.",
 		Remedy: "Give it with --var or --var-file.",
 	}
+}
+
+// SwapRemedy is the remedy for replacements that each create the object that another deletes, as when the list behind
+// a count is reordered. engine is "terraform" or "tofu".
+func SwapRemedy(engine string) string {
+	return fmt.Sprintf("Restore the old order, or use for_each and a moved block for each instance. "+
+		`To keep the new order, delete them first with "%s destroy -target=ADDRESS", `+
+		"which also deletes all that depends on them.", engine)
 }
 
 func (Barrier) isFinding()         {}

@@ -117,9 +117,7 @@ func diagnoseSwap(m *model.Model, swapped []*eval.Instance) model.Diagnosis {
 		At: model.InstanceLocation(swapped[0]),
 		Cause: fmt.Sprintf("These replacements swap their objects: %s. In any order, one of them may delete what "+
 			"another has just created.", lists.Summarize(addresses, maxNamed)),
-		Remedy: fmt.Sprintf("Restore the old order, or use for_each and a moved block for each instance. "+
-			`To keep the new order, delete them first with "%s destroy -target=ADDRESS", `+
-			"which also deletes all that depends on them.", m.Engine()),
+		Remedy:  model.SwapRemedy(m.Engine()),
 		IsFinal: true,
 	}
 }
