@@ -306,3 +306,8 @@ func showsInterruption(d Diagnostic) bool {
 	r, _ := findRow(d)
 	return !d.Warning && r.name == interruptedRow
 }
+
+// RemedyFor returns a remedy with the commands that it quotes written for a program: "terraform" or "tofu".
+func RemedyFor(program, remedy string) string {
+	return strings.ReplaceAll(remedy, `"terraform `, `"`+program+` `)
+}

@@ -72,18 +72,28 @@ func (r Request) keepAddressesOf(reported []planjson.Diagnostic) {
 func (r Request) Describe(reported []planjson.Diagnostic) diag.List {
 	r.keepAddressesOf(reported)
 
-	return diag.ListFromTerraform(reported).Masked(r.Mask)
+	return r.presentDiagnostics(diag.ListFromTerraform(reported))
+}
+
+// presentDiagnostics masks diagnostics, and makes their remedies name the program that is in use.
+func (r Request) presentDiagnostics(diagnostics diag.List) diag.List {
+	presented := diagnostics.Masked(r.Mask)
+	for i := range presented {
+		presented[i].Detail = planjson.RemedyFor(r.EngineName(), presented[i].Detail)
+	}
+
+	return presented
 }
 
 // presentError returns an error as the user may see it: masked, and with each file under the name
 // that it has in the source, where Terragrunt works on a copy.
 func (r Request) presentError(err error) error {
 	if unfixable, ok := errors.AsType[*UnfixableError](err); ok {
-		unfixable.Diagnostics = unfixable.Diagnostics.Masked(r.Mask)
+		unfixable.Diagnostics = r.presentDiagnostics(unfixable.Diagnostics)
 	} else if unexplained, ok := errors.AsType[*UnexplainedError](err); ok {
-		unexplained.Diagnostics = unexplained.Diagnostics.Masked(r.Mask)
+		unexplained.Diagnostics = r.presentDiagnostics(unexplained.Diagnostics)
 	} else if refused, ok := errors.AsType[*RefusedError](err); ok {
-		refused.Diagnostics = refused.Diagnostics.Masked(r.Mask)
+		refused.Diagnostics = r.presentDiagnostics(refused.Diagnostics)
 	} else {
 		// Any other error may come from a parser that quotes its input.
 		err = r.Mask.Error(err)

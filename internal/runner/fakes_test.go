@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -84,7 +85,7 @@ func (c call) failing(errs ...planjson.Diagnostic) call {
 	case len(errs) > 0:
 		c.err = &cli.CallError{Command: "terraform apply", Output: errs[0].Summary, Errors: errs}
 	default:
-		c.err = errors.New("exit status 1")
+		c.err = &exec.ExitError{}
 	}
 
 	return c

@@ -2,7 +2,9 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os/exec"
 	"strings"
 
 	"tfsplit/internal/analysis"
@@ -26,11 +28,14 @@ func (r *runner) checkPolicies(ctx context.Context, plan *cli.Plan, stageName st
 			return cli.ErrInterrupted
 		}
 
-		if err != nil {
+		if _, hasRun := errors.AsType[*exec.ExitError](err); hasRun {
 			return &analysis.RefusedError{Diagnostics: diag.List{{
 				Summary: fmt.Sprintf("The policy `%s` refused the plan of %s (%v).", policy, stageName, err),
 				Detail:  "Its output is above. Change the configuration or the policy: --allow does not override it.",
 			}}}
+		}
+		if err != nil {
+			return fmt.Errorf("cannot run the policy `%s`: %w", policy, err)
 		}
 	}
 

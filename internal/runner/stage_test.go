@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -150,6 +151,13 @@ func TestPolicyGetsEachRealPlanBeforeTheQuestion(t *testing.T) {
 
 	w.attended(true).wantRefusal("`reviewed` refused the plan of stage 2")
 	wantEqual(t, []string{"JSON of plan a.seed", "JSON of plan a.seed", "JSON of plan"}, w.policyInputs)
+}
+
+func TestAPolicyThatCannotRunHasNotRefused(t *testing.T) {
+	w := newWorld(t, twoStages(), plans("a.seed", "create a.seed"), call{name: "sh keep", err: errors.New("no shell")})
+	w.policies = []string{"keep"}
+
+	w.wantFailure("cannot run the policy `keep`: no shell")
 }
 
 func TestPolicyGetsThePlanThatWasAnalyzed(t *testing.T) {

@@ -107,11 +107,7 @@ func TestAdviceToExplainAForecast(t *testing.T) {
 func TestAdviceToPassTerraformsFlagsInTheEnvironment(t *testing.T) {
 	t.Parallel()
 
-	env := newEnv(t, lab.Versions{})
-	backend := env.StartBackend()
-	labtest.Check(t, env.Write("main.tf", backend.Block("state")+chained))
-	labtest.Check(t, env.Init())
-	backend.Lock("state")
+	env := newModuleWithLockedState(t, lab.Terraform)
 
 	wantExit(t, env.Run("tfsplit", "plan", "-lock=false"), 1, "put -lock=false in TF_CLI_ARGS_plan")
 	wantExit(t, env.Run("tfsplit", "plan", "-refresh=false"), 1, "put -refresh=false in TF_CLI_ARGS_plan")

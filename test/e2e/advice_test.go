@@ -133,18 +133,28 @@ func TestAdviceToReconfigureTheBackend(t *testing.T) {
 func TestAdviceToReleaseALock(t *testing.T) {
 	t.Parallel()
 
-	env := newEnv(t, lab.Versions{})
+	for _, engine := range []string{lab.Terraform, lab.Tofu} {
+		env := newModuleWithLockedState(t, engine)
+
+		failure := env.Run("tfsplit", "plan")
+		command := advised(t, failure, engine+` force-unlock`)
+		id := advised(t, failure, `held-by-the-lab`)
+		paste(t, env, "echo yes | "+command+" "+id)
+
+		wantExit(t, env.Run("tfsplit", "plan"), 0, "3 stages are needed")
+	}
+}
+
+func newModuleWithLockedState(t *testing.T, engine string) *lab.Env {
+	t.Helper()
+
+	env := newEnv(t, lab.Versions{Engine: engine})
 	backend := env.StartBackend()
 	labtest.Check(t, env.Write("main.tf", backend.Block("state")+chained))
 	labtest.Check(t, env.Init())
 	backend.Lock("state")
 
-	failure := env.Run("tfsplit", "plan")
-	command := advised(t, failure, `terraform force-unlock`)
-	id := advised(t, failure, `held-by-the-lab`)
-	paste(t, env, "echo yes | "+command+" "+id)
-
-	wantExit(t, env.Run("tfsplit", "plan"), 0, "3 stages are needed")
+	return env
 }
 
 func TestAdviceToWriteTheStagePlanAgain(t *testing.T) {

@@ -280,9 +280,11 @@ func (c *CallError) Error() string {
 		paragraphs = append(paragraphs, c.Output)
 	}
 
+	program, _, _ := strings.Cut(c.Command, " ")
+
 	seen := map[string]bool{}
 	for _, diagnostic := range c.Errors {
-		remedy := diagnostic.Class.Remedy
+		remedy := planjson.RemedyFor(program, diagnostic.Class.Remedy)
 		if remedy == "" || seen[remedy] {
 			continue
 		}

@@ -9,7 +9,6 @@ import (
 
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
-	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -44,8 +43,8 @@ func (SharedValues) Check(m *model.Model) []model.Finding {
 
 		switch {
 		case node.Kind == config.Resource && node.Resource.Mode == addrs.Ephemeral:
-			if !providers.ReadsStoredSecret(node.Resource.Type) {
-				findings = append(findings, tiesWithin(node.Module.Path, usersOfEphemeral(m, node))...)
+			for _, users := range usersOfEphemeral(m, node) {
+				findings = append(findings, tiesWithin(node.Module.Path, users)...)
 			}
 		case !node.IsManaged() && slices.ContainsFunc(calls[syntax], differsInEachCall):
 			findings = append(findings, tiesWithin(node.Module.Path, usersOfResult(m, node))...)
@@ -87,24 +86,6 @@ func functionsCalledIn(syntax hclsyntax.Node) []string {
 		return nil
 	})
 	return names
-}
-
-// usersOfEphemeral returns the changes that may store the value of an ephemeral resource. One that every plan
-// replaces is left out, because it gets a new value each time anyway.
-func usersOfEphemeral(m *model.Model, ephemeral *config.Node) []*eval.Instance {
-	var users []*eval.Instance
-	for _, block := range blocksReading(ephemeral) {
-		for _, instance := range m.InstancesOf(block.node) {
-			// An update runs no provisioner.
-			isUpdated := instance.Action() == splitter.Update && block.inArguments
-			_, isAlwaysReplaced := instance.ChangesOnEveryPlan()
-
-			if (mayBeCreated(instance) || isUpdated) && !isAlwaysReplaced {
-				users = append(users, instance)
-			}
-		}
-	}
-	return users
 }
 
 // usersOfResult returns the changes that keep the result of a function for good. Any other user changes again in the
@@ -179,6 +160,8 @@ type readingBlock struct {
 	node           *config.Node
 	inArguments    bool
 	inProvisioners bool
+	// isIndirect is set if the value also comes through something else, such as a local value.
+	isIndirect bool
 }
 
 // blocksReading returns the resource blocks that a node's value reaches. It does not follow depends_on or a provider,
@@ -190,6 +173,7 @@ func blocksReading(origin *config.Node) []readingBlock {
 
 	carriers := map[*config.Node]bool{origin: true}
 	isCarrier := func(node *config.Node) bool { return carriers[node] }
+	isOtherCarrier := func(node *config.Node) bool { return carriers[node] && node != origin }
 
 	var downstream []*config.Node
 	config.WalkDependents(origin.Dependents, func(node *config.Node) bool {
@@ -205,6 +189,7 @@ func blocksReading(origin *config.Node) []readingBlock {
 			node:           node,
 			inArguments:    slices.ContainsFunc(arguments, isCarrier),
 			inProvisioners: slices.ContainsFunc(provisioners, isCarrier),
+			isIndirect:     slices.ContainsFunc(slices.Concat(arguments, provisioners), isOtherCarrier),
 		}
 
 		switch {

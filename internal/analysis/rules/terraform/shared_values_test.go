@@ -9,6 +9,8 @@ import (
 func TestSharedValues(t *testing.T) {
 	const tied = "terraform_data.a terraform_data.b takes terraform_data.a terraform_data.b (shared)"
 
+	const twoPasswords = `ephemeral "random_password" "p" { for_each = toset(["x", "y"]) }`
+
 	// users returns two resources that have the same body.
 	users := func(body string) string {
 		return "\nresource \"terraform_data\" \"a\" {\n" + body + "\n}\nresource \"terraform_data\" \"b\" {\n" + body + "\n}"
@@ -47,6 +49,25 @@ func TestSharedValues(t *testing.T) {
 		"an ephemeral value in provisioners": {
 			Source: `ephemeral "random_password" "p" { length = 9 }` +
 				users(`provisioner "local-exec" { command = ephemeral.random_password.p.result }`),
+			Apply: []string{tied},
+		},
+		"separate keys of an ephemeral resource": {
+			Source: twoPasswords + `
+resource "terraform_data" "a" { password_wo = ephemeral.random_password.p["x"].result }
+resource "terraform_data" "b" { password_wo = ephemeral.random_password.p["y"].result }`,
+		},
+		"each instance reads its own key": {
+			Source: twoPasswords + users(`for_each = toset(["x", "y"])`+"\npassword_wo = ephemeral.random_password.p[each.key].result"),
+			Apply: []string{
+				`terraform_data.a["x"] terraform_data.b["x"] takes terraform_data.a["x"] terraform_data.b["x"] (shared)`,
+				`terraform_data.a["y"] terraform_data.b["y"] takes terraform_data.a["y"] terraform_data.b["y"] (shared)`,
+			},
+		},
+		"a local value may hold any key": {
+			Source: twoPasswords + `
+locals { all = ephemeral.random_password.p }
+resource "terraform_data" "a" { password_wo = ephemeral.random_password.p["x"].result }
+resource "terraform_data" "b" { password_wo = "${ephemeral.random_password.p["y"].result}${local.all["x"].result}" }`,
 			Apply: []string{tied},
 		},
 		"a secret that is only read": {
