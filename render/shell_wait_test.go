@@ -123,7 +123,7 @@ resource "terraform_data" "b" {}
 resource "terraform_data" "c" {}`, plan)
 	m.write("refusal", "Provider produced inconsistent final plan")
 
-	m.fails(m.approved(), "its other users did not:", "\nterraform_data.b\n", "with --replace")
+	m.fails(m.approved(), "did not:\nterraform_data.b: Creation complete", "with --replace")
 	m.wantCalls("apply", 1)
 
 	// Once all the users have their value, the rest is tried again.

@@ -26,7 +26,7 @@ func (s *Schedule) Plan() *Plan {
 	plan.Stages = s.withOtherKindsOfStage(plan.Stages)
 
 	for _, tie := range s.graph.ties {
-		if tie.Kind == TieShared && len(tie.Sources) > 1 {
+		if tie.Kind == TieShared && len(tie.Sources) > 0 {
 			plan.SharedValues = append(plan.SharedValues, s.graph.names(tie.Sources))
 		}
 	}

@@ -184,7 +184,7 @@ func (a *App) savedInputs(flags Inputs, run splitter.Run) (Inputs, error) {
 
 	if len(flags.Environments) > 0 && !slices.Equal(flags.Environments, []string{run.Environment}) {
 		return Inputs{}, UsageErrorf("the stage plan was not written for the environment %s; "+
-			"write one that is, with `tfsplit plan --environment %[1]s -o FILE.json`", flags.Environments[0])
+			"run the `tfsplit plan` that wrote it again, with --environment %[1]s", flags.Environments[0])
 	}
 	if run.Environment != "" {
 		inputs.Environments = []string{run.Environment}

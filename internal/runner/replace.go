@@ -65,9 +65,13 @@ func (p *replacements) markDone(addresses []string) error {
 // Terraform finishes a half-done replacement by itself.
 func (p *replacements) replacedIn(applyOutput string) []string {
 	return lists.Filter(p.allOwed(), func(address string) bool {
-		return strings.Contains("\n"+applyOutput, "\n"+address+": Creation complete") ||
-			strings.Contains("\n"+applyOutput, "\n"+address+": Destruction complete")
+		return hasCompleted(applyOutput, address, "Creation") || hasCompleted(applyOutput, address, "Destruction")
 	})
+}
+
+// hasCompleted reports whether the output of an apply has a line such as "aws_vpc.main: Creation complete".
+func hasCompleted(applyOutput, address, operation string) bool {
+	return strings.Contains("\n"+applyOutput, "\n"+address+": "+operation+" complete")
 }
 
 // loadReplacements finds out which replacements of a saved stage plan earlier runs have carried out. A record from

@@ -270,7 +270,11 @@ func (r *runner) explainStop(err error) error {
 
 	// To run the same command again would give the second value after all.
 	if _, isSeparated := errors.AsType[*separatedValueError](err); isSeparated {
-		return fmt.Errorf("%w\n\n%s%s", err, stopped, r.replaceAdvice())
+		if len(r.replacements.allOwed()) > 0 {
+			stopped += " Also pass the replacements that are still to do:" + r.replacements.flags()
+		}
+
+		return fmt.Errorf("%w\n\n%s", err, stopped)
 	}
 
 	failedOnRelease := slices.ContainsFunc(errorsIn(err), func(d planjson.Diagnostic) bool {

@@ -142,7 +142,8 @@ func (a *applyRetries) next(
 	r := a.runner
 
 	errs := errorsIn(failure)
-	if len(errs) == 0 {
+	_, isSeparated := errors.AsType[*separatedValueError](failure)
+	if len(errs) == 0 || isSeparated {
 		return nil, failure
 	}
 
@@ -174,11 +175,6 @@ func (a *applyRetries) next(
 	plan, err := r.planAgain(ctx, stage)
 	if err != nil {
 		return nil, err
-	}
-
-	if err := checkSharedValues(r.plan.SharedValues, failed.Run, plan.Run); err != nil {
-		plan.Discard()
-		return nil, fmt.Errorf("%w\n\n%w", failure, err)
 	}
 
 	if progressed := a.recordProgress(failed.Run, plan.Run); needsProgress && !progressed {

@@ -119,26 +119,36 @@ func TestInconsistentFinalPlanIsRetriedWhileThatMakesProgress(t *testing.T) {
 	failsOnce(applies().failing(inconsistent), plans("", "create a.certificate")).wantFailure(inconsistent.Summary)
 }
 
-func TestRetryMustNotGiveASharedValueTwice(t *testing.T) {
-	saved := stagePlan(stage("", "create a.one", "create a.two", "create a.other"))
-	saved.SharedValues = [][]string{{"a.one", "a.two"}}
+func TestFailedApplyMustNotLeadToASecondValue(t *testing.T) {
+	changes := []string{"update a.database", "create a.secret", "create a.other"}
+	saved := stagePlan(stage("", changes...))
+	saved.SharedValues = [][]string{{"a.database", "a.secret"}}
 
-	failsAndLeaves := func(left ...string) []call {
-		return []call{
-			plans("", "create a.one", "create a.two", "create a.other"), applies().failing(inconsistent),
-			plans("", left...),
-		}
+	failsAfter := func(completed string, failure planjson.Diagnostic, then ...call) *world {
+		apply := applies().failing(failure)
+		apply.stdout = completed
+
+		return newWorld(t, saved, append([]call{plans("", changes...), apply}, then...)...)
 	}
+	const (
+		updated = "a.database: Modifications complete after 1s\n"
+		created = "a.secret: Creation complete after 1s\n"
+	)
 
-	for _, left := range [][]string{{"create a.two"}, {"update a.one", "tainted a.two"}} {
-		err := newWorld(t, saved, failsAndLeaves(left...)...).failure("a.two would get another", "--replace 'a.one'")
+	for _, failure := range []planjson.Diagnostic{inconsistent, errorOf(planjson.Mistake)} {
+		err := failsAfter(created, failure).failure("would give a.database another", "--replace 'a.secret'")
 		if strings.Contains(err.Error(), "safe to run") {
-			t.Errorf("the advice would give a.two another value: %v", err)
+			t.Errorf("the advice would give a.database another value: %v", err)
 		}
 	}
-	for _, left := range [][]string{{"create a.other"}, {"create a.one", "create a.two"}} {
-		newWorld(t, saved, append(failsAndLeaves(left...), applies())...).wantSuccess()
+
+	err := failsAfter(updated, inconsistent).failure("send the value to a.database again")
+	if strings.Contains(err.Error(), "--replace") {
+		t.Errorf("the advice would destroy a.database: %v", err)
 	}
+
+	failsAfter(updated+created, inconsistent, plans("", "create a.other"), applies()).wantSuccess()
+	failsAfter("a.other: Creation complete after 1s\n", inconsistent, plans("", changes[:2]...), applies()).wantSuccess()
 }
 
 func TestApplyIsNotRetriedIfAnyErrorIsFinal(t *testing.T) {

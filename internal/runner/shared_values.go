@@ -2,6 +2,7 @@ package runner
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tfsplit/internal/lists"
@@ -10,33 +11,32 @@ import (
 	"tfsplit/splitter"
 )
 
-// checkSharedValues returns an error if a retry would give the users of one value two different ones.
+// checkSharedValues returns an error if a failed apply has given a value to only some of its users.
 //
 // Suppose that two secrets share an ephemeral password, and that an apply fails after it has created the first. The
 // next plan opens the ephemeral resource again, so the second secret would get another password, and no later plan
 // would show that.
-func checkSharedValues(sharedValues [][]string, failed, next *planjson.Run) error {
-	attempted := actionsByAddress(failed)
-	pending := actionsByAddress(next)
-
+func checkSharedValues(sharedValues [][]string, failed *planjson.Run, applyOutput string) error {
 	for _, users := range sharedValues {
-		var stored, left []string
-		for address, action := range attempted {
-			if !storesValue(action) || !splitter.AnyMatches(users, address) {
+		var separated separatedValueError
+
+		for instance, action := range actionsByAddress(failed) {
+			if !storesValue(action) || !splitter.AnyMatches(users, instance) {
 				continue
 			}
 
-			// A new object may be due for an update at once, if the value is in an ordinary argument too.
-			wasCreated := action != splitter.Update && pending[address] == splitter.Update
-			if wasCreated || !storesValue(pending[address]) {
-				stored = append(stored, address.String())
-			} else {
-				left = append(left, address.String())
+			switch address := instance.String(); {
+			case hasCompleted(applyOutput, address, "Creation"):
+				separated.created = append(separated.created, address)
+			case hasCompleted(applyOutput, address, "Modifications"):
+				separated.updated = append(separated.updated, address)
+			default:
+				separated.left = append(separated.left, address)
 			}
 		}
 
-		if len(stored) > 0 && len(left) > 0 {
-			return &separatedValueError{stored: lists.SortedSet(stored), left: lists.SortedSet(left)}
+		if len(separated.created)+len(separated.updated) > 0 && len(separated.left) > 0 {
+			return &separated
 		}
 	}
 
@@ -52,19 +52,32 @@ func storesValue(action splitter.Action) bool {
 	}
 }
 
-// separatedValueError names the instances that have stored a value, and those that would get another.
+// separatedValueError names the instances that have stored a value, and those that are left without it.
 type separatedValueError struct {
-	stored []string
-	left   []string
+	created []string
+	updated []string
+	left    []string
 }
 
 func (e *separatedValueError) Error() string {
-	var flags []string
-	for _, address := range e.stored {
-		flags = append(flags, "--replace "+shell.Quote(address))
+	name := func(addresses []string) string { return lists.Summarize(lists.SortedSet(addresses), maxNamed) }
+
+	lines := []string{fmt.Sprintf("%s got a value that differs in each run, and another run would give %s another. "+
+		"To give them all one value:", name(slices.Concat(e.created, e.updated)), name(e.left))}
+
+	if len(e.created) > 0 {
+		var flags []string
+		for _, address := range lists.SortedSet(e.created) {
+			flags = append(flags, "--replace "+shell.Quote(address))
+		}
+		lines = append(lines, "Compute the stages again with "+strings.Join(flags, " "))
 	}
 
-	return fmt.Sprintf("tfsplit did not try again: %s got a value that differs in each run, and %s would get another\n"+
-		"To give them all one value, compute the stages again with %s",
-		lists.Summarize(e.stored, maxNamed), lists.Summarize(e.left, maxNamed), strings.Join(flags, " "))
+	// An object that was only updated may hold data, so it is never advised to replace that.
+	if len(e.updated) > 0 {
+		lines = append(lines, fmt.Sprintf("Make the next run send the value to %s again, "+
+			"for example by raising the version of its write-only argument", name(e.updated)))
+	}
+
+	return strings.Join(lines, "\n")
 }

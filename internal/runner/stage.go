@@ -277,6 +277,10 @@ func (r *runner) apply(ctx context.Context, plan *cli.Plan) error {
 		r.history.touched = true
 	}
 	if err != nil {
+		if separated := checkSharedValues(r.plan.SharedValues, plan.Run, transcript.String()); separated != nil {
+			err = fmt.Errorf("%w\n\n%w", err, separated)
+		}
+
 		return errors.Join(err, r.replacements.markDone(r.replacements.replacedIn(transcript.String())))
 	}
 

@@ -51,7 +51,7 @@ environments:
 	labtest.Must(t, env, "tfsplit", "plan", "--environment", "staging", "-o", "FILE.json")
 	apply := []string{"apply", "--stages", "FILE.json", "--environment", "production", "--auto-approve"}
 
-	paste(t, env, advised(t, env.Run("tfsplit", apply...), `tfsplit plan .*\.json`))
+	paste(t, env, "tfsplit plan -o FILE.json "+advised(t, env.Run("tfsplit", apply...), `--environment production`))
 
 	labtest.Must(t, env, "tfsplit", apply...)
 	state, err := env.Read("production.state")

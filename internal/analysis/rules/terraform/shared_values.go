@@ -273,7 +273,10 @@ func tiesWithin(module addrs.Module, users []*eval.Instance) []model.Finding {
 	var findings []model.Finding
 	for _, group := range groups {
 		tied := slices.Concat(group, outside)
-		if len(tied) > 1 {
+
+		// One instance with an unknown key stands for several.
+		standsForSeveral := len(tied) == 1 && tied[0].Address.Key.IsUnknown()
+		if len(tied) > 1 || standsForSeveral {
 			findings = append(findings, model.Tie{Kind: splitter.TieShared, Sources: tied, Dependents: tied})
 		}
 	}

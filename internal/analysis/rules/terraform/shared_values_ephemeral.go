@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -21,11 +22,16 @@ func usersOfEphemeral(m *model.Model, ephemeral *config.Node) [][]*eval.Instance
 		return nil
 	}
 
-	var keys []addrs.Key
-	usersByKey := map[addrs.Key][]*eval.Instance{}
+	blocks := blocksReading(ephemeral)
+	if len(blocks) == 1 && !blocks[0].isIndirect && readsOnlyOwnKey(blocks[0].node, ephemeral) {
+		return nil
+	}
+
+	var keys []string
+	usersByKey := map[string][]*eval.Instance{}
 	var usersOfAnyKey []*eval.Instance
 
-	for _, block := range blocksReading(ephemeral) {
+	for _, block := range blocks {
 		keysReadBy := keysRead(block, ephemeral)
 
 		for _, instance := range m.InstancesOf(block.node) {
@@ -37,7 +43,8 @@ func usersOfEphemeral(m *model.Model, ephemeral *config.Node) [][]*eval.Instance
 			if len(read) == 0 {
 				usersOfAnyKey = append(usersOfAnyKey, instance)
 			}
-			for _, key := range read {
+			for _, index := range read {
+				key := keyAsText(index)
 				if usersByKey[key] == nil {
 					keys = append(keys, key)
 				}
@@ -55,6 +62,16 @@ func usersOfEphemeral(m *model.Model, ephemeral *config.Node) [][]*eval.Instance
 		groups = append(groups, slices.Concat(slices.Compact(usersByKey[key]), usersOfAnyKey))
 	}
 	return groups
+}
+
+// keyAsText gives 0 and "0" the same text, because Terraform converts an index to the type of the keys.
+func keyAsText(key addrs.Key) string {
+	if number, isNumber := key.Int(); isNumber {
+		return strconv.Itoa(number)
+	}
+
+	text, _ := key.Text()
+	return text
 }
 
 // storesEphemeralValue leaves out an instance that every plan replaces, because it gets a new value each time anyway.

@@ -15,6 +15,13 @@ func TestSharedValues(t *testing.T) {
 	users := func(body string) string {
 		return "\nresource \"terraform_data\" \"a\" {\n" + body + "\n}\nresource \"terraform_data\" \"b\" {\n" + body + "\n}"
 	}
+	unknownKeys := func(password string) string {
+		return `
+resource "terraform_data" "seed" {}
+resource "terraform_data" "a" {
+  for_each    = toset([terraform_data.seed.id])
+  password_wo = ` + password + "\n}"
+	}
 	keep := func(expr string) string { return "input = " + expr + "\nlifecycle { ignore_changes = [input] }" }
 
 	ruletest.Run(t, ruletest.Rules{Apply: SharedValues{}}, map[string]ruletest.Case{
@@ -62,6 +69,19 @@ resource "terraform_data" "b" { password_wo = ephemeral.random_password.p["y"].r
 				`terraform_data.a["x"] terraform_data.b["x"] takes terraform_data.a["x"] terraform_data.b["x"] (shared)`,
 				`terraform_data.a["y"] terraform_data.b["y"] takes terraform_data.a["y"] terraform_data.b["y"] (shared)`,
 			},
+		},
+		"a number and its text are one key": {
+			Source: `ephemeral "random_password" "p" { count = 2 }
+resource "terraform_data" "a" { password_wo = ephemeral.random_password.p[0].result }
+resource "terraform_data" "b" { password_wo = ephemeral.random_password.p["0"].result }`,
+			Apply: []string{tied},
+		},
+		"the instances of a block with unknown keys": {
+			Source: twoPasswords + unknownKeys(`ephemeral.random_password.p["x"].result`),
+			Apply:  []string{"terraform_data.a[*] takes terraform_data.a[*] (shared)"},
+		},
+		"unknown keys that each have their own value": {
+			Source: twoPasswords + unknownKeys(`ephemeral.random_password.p[each.key].result`),
 		},
 		"a local value may hold any key": {
 			Source: twoPasswords + `
