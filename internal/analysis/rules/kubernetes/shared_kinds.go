@@ -231,7 +231,7 @@ func nearMiss(m *model.Model, resource *model.ClusterResource, kind neededKind) 
 // skipsCRDUpgrade reports whether a resource is an upgrade of a chart that has the CRD of a kind in its crds
 // directory, which Helm applies only when it first installs the release.
 func skipsCRDUpgrade(m *model.Model, resource *model.ClusterResource, kind neededKind) bool {
-	isUpgrade := resource.IsRelease() && resource.Installs() && !isInstalledFromScratch(m, resource)
+	isUpgrade := resource.IsRelease() && resource.Installs() && !isInstalledFromScratch(resource)
 	return isUpgrade && slices.ContainsFunc(m.Chart(resource).CRDs, kind.isDefinedBy)
 }
 

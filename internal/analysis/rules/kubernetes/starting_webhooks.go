@@ -85,7 +85,7 @@ func awaitWebhooks(m *model.Model, owner *model.ClusterResource, releases []*mod
 // startingWebhooksOf returns the webhooks of a release that is installed together with the pods that serve them. In
 // an upgrade, the old pods go on serving.
 func startingWebhooksOf(m *model.Model, release *model.ClusterResource) []kubernetes.Webhook {
-	if !isInstalledFromScratch(m, release) || !m.Chart(release).RunsCode {
+	if !isInstalledFromScratch(release) || !m.Chart(release).RunsCode {
 		return nil
 	}
 
@@ -96,7 +96,7 @@ func startingWebhooksOf(m *model.Model, release *model.ClusterResource) []kubern
 	return webhooks
 }
 
-func isInstalledFromScratch(m *model.Model, release *model.ClusterResource) bool {
+func isInstalledFromScratch(release *model.ClusterResource) bool {
 	return model.IsNew(release.Instance) || release.IsLost()
 }
 
@@ -104,7 +104,7 @@ func isInstalledFromScratch(m *model.Model, release *model.ClusterResource) bool
 // chart can be read.
 func addedObjects(m *model.Model, release *model.ClusterResource) []kubernetes.Object {
 	objects := namespacedObjects(m, release)
-	if isInstalledFromScratch(m, release) {
+	if isInstalledFromScratch(release) {
 		return objects
 	}
 
