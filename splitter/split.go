@@ -200,10 +200,15 @@ func (s *Schedule) indexBarriers() {
 		s.barriersBySupplier[barrier.Supplier] = append(s.barriersBySupplier[barrier.Supplier], barrier)
 		s.suppliersByConsumer[barrier.Consumer] = append(s.suppliersByConsumer[barrier.Consumer], barrier.Supplier)
 
-		if !barrier.NeedsValue {
-			s.mustFinish[barrier.Supplier] = true
+		// A plain delete has no new object, so what waits for it waits for the delete itself.
+		// For example, Terraform defers the read of a data source for as long as that is pending.
+		isDelete := s.graph.nodes[barrier.Supplier].Action == Delete
+		if barrier.NeedsValue && !isDelete {
+			continue
 		}
-		if !barrier.NeedsValue && (barrier.Reason.Kind == BarrierOrder || barrier.Reason.Kind == BarrierHandover) {
+
+		s.mustFinish[barrier.Supplier] = true
+		if isDelete || barrier.Reason.Kind == BarrierOrder || barrier.Reason.Kind == BarrierHandover {
 			s.mustDelete[barrier.Supplier] = true
 		}
 	}

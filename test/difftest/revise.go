@@ -16,8 +16,10 @@ func (g *generator) revise() {
 		g.changeSupplier()
 	}
 	hazards := []func(){
-		g.addImport, g.addCreatesFirst, g.addReplacedByEveryPlan, g.addSharedValue,
+		g.addImport, g.addCreatesFirst, g.addSharedValue,
 		func() { g.addRefusal(existing) },
+		// This comes last, because a new resource that read its value would never settle.
+		g.addReplacedByEveryPlan,
 	}
 	for _, add := range hazards {
 		if g.chance(12) {

@@ -75,7 +75,7 @@ func keepOldObjectRemedy(ties []splitter.BrokenTie) string {
 	awaited := lists.Filter(ties, func(tie splitter.BrokenTie) bool { return tie.MustDelete })
 	if len(awaited) > 0 {
 		return fmt.Sprintf("The old object of %s cannot stay, because a later stage waits for its delete. "+
-			"Make the replacement in a change of its own.", listSources(awaited))
+			"Make that delete or replacement in a change of its own.", listSources(awaited))
 	}
 
 	return "Add a terraform_data resource whose input refers to the replaced resource. " +

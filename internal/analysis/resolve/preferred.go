@@ -72,6 +72,11 @@ func (o planOrder) notBefore(start model.Consumer) map[model.Consumer]bool {
 func (o planOrder) appendSuccessors(queue []model.Consumer, current model.Consumer) []model.Consumer {
 	queue = append(queue, o.consumersOf[current.Instance]...)
 	if current.Node == nil {
+		// Terraform counts an orphan as part of its module, so what depends on the whole module comes after it.
+		module := o.model.Config().Module(current.Instance.Address.Module.Module())
+		if o.direction == Apply && module != nil && module.Call != nil {
+			queue = append(queue, model.NodeConsumer(module.Completion))
+		}
 		return queue
 	}
 

@@ -39,3 +39,38 @@ func TestDeleteCycles(t *testing.T) {
 		},
 	})
 }
+
+func TestADeleteWaitsForAFormerUserOnlyIfItCan(t *testing.T) {
+	removed := ruletest.Address("module.m.terraform_data.group")
+	server := ruletest.Address("terraform_data.server")
+
+	replacingServer := func(arguments string, want ...string) ruletest.Case {
+		return ruletest.Case{
+			Source: `module "m" { source = "./m" }
+resource "terraform_data" "server" {
+  ` + arguments + `
+  lifecycle { create_before_destroy = true }
+}
+-- m/main.tf --`,
+			Plan: &planjson.Run{
+				HasValues:   true,
+				Diagnostics: []planjson.Diagnostic{{Summary: "another error"}},
+				Prior: []planjson.Object{
+					{Address: removed, Values: planjson.Values{}},
+					{Address: server, Values: planjson.Values{}, DependsOn: []addrs.Block{removed.Block()}},
+				},
+				Changes: []planjson.Change{
+					{Address: removed, Action: splitter.Delete},
+					{Address: server, Action: splitter.Replace, CreatesFirst: true},
+				},
+			},
+			Apply: append(want, "module.m.terraform_data.group takes terraform_data.server (cycle)"),
+		}
+	}
+
+	ruletest.Run(t, ruletest.Rules{Apply: DeleteCycles{}}, map[string]ruletest.Case{
+		"a server that has left the module behind": replacingServer("",
+			"terraform_data.server < module.m.terraform_data.group (order, proven)"),
+		"a server that depends on the whole module": replacingServer("depends_on = [module.m]"),
+	})
+}
