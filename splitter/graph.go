@@ -70,6 +70,7 @@ type node struct {
 	appliesDependencies bool // See Block.AppliesDependencies.
 	isRemoved           bool // See Block.IsRemoved.
 	hasPostcondition    bool // See Block.HasPostcondition.
+	setsCreatesFirst    bool // See Block.SetsCreatesFirst.
 	providesKeys        bool // See Graph.AddKeySource.
 
 	// These fields are set for instances.
@@ -92,6 +93,9 @@ type Block struct {
 	// HasPostcondition is set for a block with a postcondition. A refresh-only plan evaluates it even
 	// for an instance that is not in the state yet, and fails because self has no value.
 	HasPostcondition bool
+	// SetsCreatesFirst is set for a block that has create_before_destroy itself, and does not
+	// merely inherit it.
+	SetsCreatesFirst bool
 }
 
 // Instance is one instance of a resource block, with its pending change.
@@ -241,6 +245,7 @@ func (g *Graph) AddBlock(block Block) Node {
 		appliesDependencies: block.AppliesDependencies,
 		isRemoved:           block.IsRemoved,
 		hasPostcondition:    block.HasPostcondition,
+		setsCreatesFirst:    block.SetsCreatesFirst,
 	})
 	if g.blocks == nil {
 		g.blocks = map[addrs.Block]Node{}

@@ -83,8 +83,9 @@ func (s *Schedule) diagnoseCycle() error {
 // refreshed too, a destroy stage would delete both at the same time.
 type refresh struct {
 	// users are the instances that may be deleted, and that depend on a renamed one that may be too.
+	// Those from which a refreshed block inherits create_before_destroy come after them.
 	users []Node
-	// leavesUsersOut is set if the stage cannot plan those.
+	// leavesUsersOut is set if the stage cannot plan the first of the two.
 	leavesUsersOut bool
 }
 
@@ -92,7 +93,12 @@ type refresh struct {
 // are none, or if its plan would fail.
 func (g *Graph) planRefresh() (refresh, bool) {
 	moves := g.pendingMoves()
-	if !g.AllowsRefreshOnlyStage || len(moves) == 0 || !g.canRefresh(moves) {
+	if !g.AllowsRefreshOnlyStage || len(moves) == 0 {
+		return refresh{}, false
+	}
+
+	forMoves := g.sourcesOfCreatesFirst(moves)
+	if !g.canRefresh(slices.Concat(moves, forMoves)) {
 		return refresh{}, false
 	}
 
@@ -107,11 +113,61 @@ func (g *Graph) planRefresh() (refresh, bool) {
 		})
 	}
 
+	users = append(users, g.sourcesOfCreatesFirst(slices.Concat(moves, users))...)
 	if !g.canRefresh(slices.Concat(moves, users)) {
-		return refresh{leavesUsersOut: true}, true
+		return refresh{users: forMoves, leavesUsersOut: true}, true
 	}
 
 	return refresh{users: users}, true
+}
+
+// sourcesOfCreatesFirst returns what else a refresh of some instances must hold, so that the state keeps
+// each inherited create_before_destroy.
+//
+// A refresh records the setting as it is within that plan. Suppose that a server inherits it from a
+// DNS record, and is about to lose its key. A refresh without the record would take the setting out of
+// the state, which is all that orders that delete.
+func (g *Graph) sourcesOfCreatesFirst(instances []Node) []Node {
+	isRefreshed := g.blocksWithDependencies(instances)
+	followsState := func(instance Node) bool {
+		node := &g.nodes[instance]
+		return node.DeletesLast && (node.Action == Delete || node.KeyUndecided)
+	}
+
+	var sources []Node
+	for _, block := range slices.Sorted(maps.Keys(isRefreshed)) {
+		if g.nodes[block].setsCreatesFirst || !slices.ContainsFunc(g.nodes[block].instances, followsState) {
+			continue
+		}
+
+		var candidates []Node
+		isKept := false
+		walk(block, g.dependentsOf, map[Node]bool{}, func(dependent Node) bool {
+			if g.nodes[dependent].setsCreatesFirst {
+				isKept = isKept || isRefreshed[dependent]
+				candidates = append(candidates, g.nodes[dependent].instances...)
+			}
+			return true
+		})
+
+		first := slices.IndexFunc(candidates, func(instance Node) bool { return !g.isInUnknownModule(instance) })
+		if !isKept && first >= 0 {
+			sources = append(sources, candidates[first])
+		}
+	}
+
+	return sources
+}
+
+// blocksWithDependencies returns all that a refresh of some instances plans.
+func (g *Graph) blocksWithDependencies(instances []Node) map[Node]bool {
+	planned := map[Node]bool{}
+	for _, block := range g.blocksToRefresh(instances) {
+		walk(block, g.dependenciesOf, planned, func(Node) bool { return true })
+		planned[block] = true
+	}
+
+	return planned
 }
 
 // renamedDeletes returns the instances that move to another block, and may be deleted.
@@ -312,12 +368,7 @@ func (g *Graph) afterRefresh(stage refresh) *Graph {
 
 // storedUsersAfter adds the users that a refresh records under the new name of a block.
 func (g *Graph) storedUsersAfter(stage refresh) map[Node][]Node {
-	isRefreshed := map[Node]bool{}
-	for _, block := range g.blocksToRefresh(slices.Concat(g.pendingMoves(), stage.users)) {
-		walk(block, g.dependenciesOf, isRefreshed, func(Node) bool { return true })
-		isRefreshed[block] = true
-	}
-
+	isRefreshed := g.blocksWithDependencies(slices.Concat(g.pendingMoves(), stage.users))
 	exists := func(instance Node) bool { return !g.isNew(instance) }
 
 	users := map[Node][]Node{}

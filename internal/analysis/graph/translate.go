@@ -130,6 +130,7 @@ func (t *translation) addBlock(node *config.Node, appliesDependencies bool) {
 		At:                  model.Location(node.Range),
 		AppliesDependencies: appliesDependencies,
 		HasPostcondition:    len(node.Postconditions()) > 0,
+		SetsCreatesFirst:    node.CreateBeforeDestroy(),
 	})
 	t.configNodes[node.ID] = block
 	t.addInstances(block, t.model.InstancesOf(node))
