@@ -387,6 +387,9 @@ func TestAnEstimateNamesItsBlocks(t *testing.T) {
 	plan.Stages[1].Changes = changes(splitter.Create, "a.known[0]", "a.repeated[*]")
 
 	wantAll(t, written(t, render.Text, plan), "estimated: the keys of a.repeated[*] are not known yet")
+
+	plan.Stages[1].Changes = changes(splitter.Create, "module.m[\"\u202e\"].a.repeated[*]")
+	wantTimes(t, written(t, render.Text, plan), "\u202e", 0)
 }
 
 func TestLongWarningIsWrappedAroundWhatIsCopied(t *testing.T) {

@@ -182,7 +182,7 @@ module "inner" {
 }`))
 
 	wantSaid(t, labtest.Must(t, env, "tfsplit", "apply", "--auto-approve").Stdout,
-		"The keys that stage 2 needs", "Applied in 4 stages")
+		"The module keys that stage 2 needs", "Applied in 4 stages")
 	labtest.Check(t, env.Converged())
 }
 
