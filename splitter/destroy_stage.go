@@ -72,6 +72,14 @@ func (s *Schedule) addDestroyStages() {
 
 	s.broken = slices.DeleteFunc(s.broken, s.isKeptByDestroyStage)
 	s.broken = slices.DeleteFunc(s.broken, s.isKeptByRemovedBlock)
+	s.broken = slices.DeleteFunc(s.broken, s.isStillThereForOutput)
+}
+
+// isStillThereForOutput reports whether an instance that an output may pick outlasts the output's stage.
+func (s *Schedule) isStillThereForOutput(broken brokenTie) bool {
+	before, isDestroyed := s.destroyedBefore[broken.dependent]
+
+	return broken.tie.Kind == TieOutputInstance && (!isDestroyed || before > broken.stage)
 }
 
 // isKeptByRemovedBlock reports whether an output still depends on an object that its stage leaves

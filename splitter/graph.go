@@ -185,6 +185,10 @@ const TieOutputKeys AdditionKind = "output_keys"
 // plan. A barrier must separate them. No Addition has this kind.
 const TieCycle AdditionKind = "cycle"
 
+// TieOutputInstance joins a root output that picks instances by key, and an instance that a
+// destroy stage has deleted by then. Only a BrokenTie has this kind.
+const TieOutputInstance AdditionKind = "output_instance"
+
 // isRequired reports whether the stages must keep the tie in every scope.
 func (t Tie) isRequired() bool {
 	return t.Kind != ScopeReadiness && t.Kind != TieRerun && t.Kind != TieCycle

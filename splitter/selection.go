@@ -143,6 +143,7 @@ func (s *Schedule) selectStage(number int, suppliers []Node) *selection {
 
 	stage.chooseTargetedInstances()
 	stage.reportIncompleteOutputs()
+	stage.reportInstancesLeftOutOfOutputs()
 	stage.reportBrokenOptionalTies()
 
 	return stage

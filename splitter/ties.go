@@ -348,6 +348,28 @@ func (s *selection) reportIncompleteOutputs() {
 	}
 }
 
+// reportInstancesLeftOutOfOutputs records the existing instances that an evaluated output may pick,
+// and that the stage leaves for later. The output fails if a destroy stage has deleted one.
+func (s *selection) reportInstancesLeftOutOfOutputs() {
+	g := s.graph
+
+	seen := map[Node]bool{}
+	for _, output := range s.evaluatedOutputs() {
+		if !output.Indexes {
+			continue
+		}
+
+		for _, block := range g.nearestBlocks([]Node{output.Node}, seen) {
+			for _, instance := range g.nodes[block].instances {
+				comesBack := g.nodes[instance].Action == Replace || g.nodes[instance].Action == Undecided
+				if comesBack && s.isPending(instance) && !s.applies[instance] {
+					s.reportBrokenTie(&Tie{Kind: TieOutputInstance}, output.Node, instance)
+				}
+			}
+		}
+	}
+}
+
 // evaluatedOutputs returns the root outputs that Terraform evaluates in this stage.
 // Those depend on at least one block, and on no block that the stage leaves out.
 func (s *selection) evaluatedOutputs() []Output {

@@ -126,7 +126,15 @@ func (a *Analysis) computeStages(ctx context.Context) error {
 	err := a.split(ctx)
 
 	// With errors that no rule explains, the stages are only an offer. A refusal still comes first.
-	_, isRefused := errors.AsType[*RefusedError](err)
+	refused, isRefused := errors.AsType[*RefusedError](err)
+	if len(a.graph.Unexplained) > 0 && isRefused {
+		refused.Diagnostics = slices.Concat(
+			diag.List{{Summary: "The plan has errors that tfsplit cannot explain. Look at those first, " +
+				"because they may be the reason for what is refused below."}},
+			a.graph.Unexplained,
+			refused.Diagnostics,
+		)
+	}
 	if len(a.graph.Unexplained) > 0 && !isRefused {
 		return &UnexplainedError{
 			Diagnostics: a.graph.Unexplained,

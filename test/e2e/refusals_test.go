@@ -157,3 +157,15 @@ func TestTheCommandsForADroppedVersionWork(t *testing.T) {
 		t.Error("the object is gone")
 	}
 }
+
+func TestARefusalShowsAnErrorThatNoRuleExplains(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, `
+variable "names" { default = ["a"] }
+resource "terraform_data" "tenant" { for_each = toset(var.names) }
+resource "terraform_data" "database" { for_each = toset(values(terraform_data.tenant)[*].id) }`)
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+
+	wantExit(t, env.Run("tfsplit", "plan", "--var", "names=text"), 4, "Error: Invalid function argument")
+}

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
@@ -29,7 +30,23 @@ func findOutputCrashes(facts Facts) []finding {
 		})
 	}
 
-	return append(findings, findOutputsWithUnknownKeys(facts)...)
+	return slices.Concat(findings, findOutputsWithUnknownKeys(facts), findOutputsWithDeletedInstances(facts))
+}
+
+// findOutputsWithDeletedInstances finds the stages whose plan may fail on an output, because a destroy
+// stage has deleted an instance that the output picks by key, and only a later stage creates that again.
+func findOutputsWithDeletedInstances(facts Facts) []finding {
+	var findings []finding
+	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieOutputInstance)) {
+		findings = append(findings, finding{
+			at: ties[0].DependentAt,
+			harm: fmt.Sprintf("Stage %d may fail on %s, which picks instances by key, while a destroy stage has "+
+				"deleted %s.", ties[0].Stage, listSources(ties), listDependents(ties)),
+			remedy: "Make the output depend, with depends_on, on a resource that is in the last stage.",
+		})
+	}
+
+	return findings
 }
 
 // findOutputsWithUnknownKeys finds the stages whose plan would fail on an output, perhaps after earlier
