@@ -13,6 +13,8 @@ PLATFORMS := all
 TESTFLAGS :=
 # More arguments for make differential, such as DIFFFLAGS='-mode=compare -first=5001'.
 DIFFFLAGS :=
+# More arguments for make bench, such as BENCHFLAGS=-charts=/path/to/charts.
+BENCHFLAGS :=
 # What make versions runs: sample, all, or the names of pairings with commas.
 PAIRINGS := sample
 # Most end-to-end tests wait part of the time, so more run than there are cores.
@@ -73,7 +75,7 @@ differential: tools
 
 bench: tools
 	@scripts/install-tools aws
-	go test -tags e2e -timeout 0 -run '^$$' -bench . -benchtime 1x ./test/bench
+	go test -tags e2e -timeout 0 -run '^$$' -bench . -benchtime 1x ./test/bench -args $(BENCHFLAGS)
 
 release-check:
 	@scripts/install-tools demo release

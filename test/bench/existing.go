@@ -75,11 +75,15 @@ const existingRoot = `variable "revision" {
 }
 
 resource "terraform_data" "network" {
-  triggers_replace = var.revision
+  triggers_replace = "1"
+}
+
+resource "terraform_data" "peer" {
+  count = var.revision == "1" ? 0 : 1
 }
 
 resource "terraform_data" "routes" {
-  for_each = toset([terraform_data.network.id])
+  for_each = toset(concat([terraform_data.network.id], terraform_data.peer[*].id))
 }
 `
 
