@@ -20,16 +20,16 @@ func (a *Analysis) addFactsAboutLaterStages(facts *checks.Facts, stages []splitt
 	facts.Stages = stages
 	facts.DroppedVersions = a.graph.DroppedVersions()
 
-	// Doubts matter only if something is destroyed early, and finding them evaluates all that was skipped.
-	if len(checks.DestroyedBefore(stages, len(stages))) == 0 {
-		return
-	}
+	facts.Doubts = slices.Clone(a.doubts)
 
-	facts.Doubts = slices.Concat(
-		a.doubts,
-		checks.ForecastMistakes(a.skipped, a.usersOfDelayedReads()),
-		checks.UncheckedProtections(a.skipped),
-	)
+	// These doubts matter only if something is destroyed early, and finding them evaluates all that was skipped.
+	if len(checks.DestroyedBefore(stages, len(stages))) > 0 {
+		facts.Doubts = slices.Concat(
+			facts.Doubts,
+			checks.ForecastMistakes(a.skipped, a.usersOfDelayedReads()),
+			checks.UncheckedProtections(a.skipped),
+		)
+	}
 
 	if a.source.terraform == nil && len(a.source.plan().Errors()) > 0 {
 		for i := range facts.Doubts {

@@ -56,7 +56,7 @@ var errSecretShown = errors.New("tfsplit shows the secret")
 
 // tfsplit runs a command that must succeed, and returns its calls of Terraform.
 func (tr *trial) tfsplit(command string, args ...string) (lab.Result, []engineCall, error) {
-	flags := slices.Concat([]string{command, "--scope", string(tr.scope)}, tr.replaceFlags(), tr.allowFlags(), args)
+	flags := slices.Concat([]string{command, "--scope", string(tr.scope)}, replaceFlags(tr.replace), tr.allowFlags(), args)
 	result := tr.run("tfsplit", flags...)
 
 	calls, err := tr.takeCalls()
@@ -155,10 +155,33 @@ func (tr *trial) runGenerated(command []string) error {
 	case failedPlan:
 		return fmt.Errorf("a stage's plan fails\n%s", result)
 	case !tr.plan.Complete:
-		return outcomeError{stopped, fmt.Errorf("the stage plan is incomplete\n%s", result)}
+		return tr.finishIncomplete()
 	default:
 		return fmt.Errorf("the script fails, but not at a plan\n%s", result)
 	}
+}
+
+// finishIncomplete does as the message says where saved stages stop, because no target can name the
+// next one: it runs tfsplit apply, with the --replace flags that are left.
+func (tr *trial) finishIncomplete() error {
+	tr.finishedByApply = true
+
+	args := []string{"apply", "--scope", string(tr.scope), "--auto-approve"}
+	next := slices.IndexFunc(tr.plan.Stages, func(stage splitter.Stage) bool { return stage.Incomplete })
+	for _, stage := range tr.plan.Stages[next:] {
+		args = append(args, replaceFlags(stage.Replace)...)
+	}
+
+	result := tr.run("tfsplit", append(args, tr.allowFlags()...)...)
+	tr.events = append(tr.events, readEvents(result.Stdout)...)
+	if _, err := tr.takeCalls(); err != nil {
+		return err
+	}
+	if result.Exit != 0 {
+		return fmt.Errorf("tfsplit apply does not finish an incomplete stage plan\n%s", result)
+	}
+
+	return nil
 }
 
 // errSecondRun is a fault even where the single apply fails.

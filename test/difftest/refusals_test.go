@@ -73,8 +73,9 @@ func (tr *trial) runTakingOffers() error {
 
 // foreseenErrors gives the error of a plan, by the words in which a refusal foresees it.
 var foreseenErrors = map[string]string{
-	"as a cycle":           "Cycle:",
-	"would fail on output": "Invalid for_each argument",
+	"as a cycle":                          "Cycle:",
+	"would fail on output":                "Invalid for_each argument",
+	"is likely to be deleted or replaced": "Instance cannot be destroyed",
 }
 
 // overrideRefusal demands that the expected check refused a fixture. It then runs the stages with the
@@ -121,9 +122,9 @@ func (tr *trial) allowFlags() []string {
 }
 
 // replaceFlags are written so that both tfsplit and Terraform take them.
-func (tr *trial) replaceFlags() []string {
+func replaceFlags(addresses []string) []string {
 	var flags []string
-	for _, address := range tr.replace {
+	for _, address := range addresses {
 		flags = append(flags, "-replace="+address)
 	}
 

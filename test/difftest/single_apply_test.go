@@ -45,7 +45,7 @@ func (tr *trial) runSingleApply(pins string) (*singleApply, error) {
 		return nil, err
 	}
 
-	plan := tr.engine("plan", append(tr.replaceFlags(), "-json", "-out="+singlePlan)...)
+	plan := tr.engine("plan", append(replaceFlags(tr.replace), "-json", "-out="+singlePlan)...)
 	single := &singleApply{
 		trial:      tr,
 		planned:    messagesOf(plan.Stdout, "planned_change"),

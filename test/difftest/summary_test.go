@@ -22,6 +22,8 @@ type summary struct {
 	unnecessary    [knownInstances + 1][]string
 	triggered      int
 	ranTwice       int
+	// finishedByApply names the seeds whose saved stages were incomplete.
+	finishedByApply []string
 	// unlike counts the seeds with each kind of difference, and uncompared names those that one apply cannot do.
 	unlike     map[differenceKind]int
 	uncompared []string
@@ -67,6 +69,9 @@ func (s *summary) add(tr *trial) {
 	if tr.ranTwice {
 		s.ranTwice++
 	}
+	if tr.finishedByApply {
+		s.finishedByApply = append(s.finishedByApply, tr.name)
+	}
 	for revision, count := range tr.stages {
 		if count > 0 {
 			s.stages[revision][count]++
@@ -87,7 +92,7 @@ func (s *summary) String() string {
 	fmt.Fprintf(&text, "mode %s, %d run", s.mode, s.total)
 	row(string(converged), "%s", s.share(len(s.names[converged])))
 	row(string(refused), "%s", s.share(len(s.names[refused])))
-	for _, o := range []outcome{stopped, unlisted, unfixable, broken} {
+	for _, o := range []outcome{unlisted, unfixable, broken} {
 		row(string(o), "%s %s", s.share(len(s.names[o])), strings.Join(s.names[o], " "))
 	}
 	if s.mode == byLeavingOut {
@@ -112,6 +117,7 @@ func (s *summary) String() string {
 			row("  "+string(kind), "%s", s.share(s.unlike[kind]))
 		}
 		row("run a second time", "%d", s.ranTwice)
+		row("incomplete, and finished by apply", "%s", strings.Join(s.finishedByApply, " "))
 	}
 	row("triggers kept", "%d", s.triggered)
 	for revision, counts := range s.stages {
@@ -130,13 +136,13 @@ func (s *summary) share(count int) string {
 }
 
 // shortfalls demands that every seed converges or is refused. Fewer than one in a hundred runs of
-// saved stages may stop at a change that the forecast failed to list, and as few at an incomplete stage.
+// saved stages may stop at a change that the forecast failed to list.
 func (s *summary) shortfalls() []string {
 	var found []string
-	for _, o := range []outcome{stopped, unlisted, unfixable, broken} {
+	for _, o := range []outcome{unlisted, unfixable, broken} {
 		names := s.names[o]
 
-		isTolerated := s.mode != byApply && (o == stopped || o == unlisted) && len(names)*100 < s.total
+		isTolerated := s.mode != byApply && o == unlisted && len(names)*100 < s.total
 		if len(names) > 0 && !isTolerated {
 			found = append(found, fmt.Sprintf("mode %s: %s: %s", s.mode, o, strings.Join(names, " ")))
 		}

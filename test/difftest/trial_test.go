@@ -18,8 +18,6 @@ type outcome string
 const (
 	// converged is also a revision that is rightly refused: one apply refuses it too.
 	converged outcome = "converged"
-	// stopped is a script that ended where its review said it would, at a stage that no target can name.
-	stopped outcome = "stopped as announced"
 	// unlisted is a script that ended at a change which the forecast had failed to list.
 	unlisted outcome = "stopped as unreviewed"
 	// unfixable is exit 3 from tfsplit, although some staging applies the revision.
@@ -75,6 +73,8 @@ type trial struct {
 	triggered int
 	// ranTwice is set if the finished stages were run a second time.
 	ranTwice bool
+	// finishedByApply is set if saved stages stopped where their review said that they would.
+	finishedByApply bool
 }
 
 func runTrial(env *lab.Env, s subject, m mode) *trial {

@@ -3,12 +3,12 @@
 package difftest
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"tfsplit/splitter"
+	"tfsplit/test/lab"
 )
 
 // runWithoutEachTarget applies the stages with Terraform alone, and tries each target on the way.
@@ -25,10 +25,17 @@ func (tr *trial) runWithoutEachTarget() error {
 	if err := tr.generate(); err != nil {
 		return err
 	}
-	if tr.stages[tr.revision-1] = len(tr.plan.Stages); !tr.plan.Complete {
-		return outcomeError{stopped, errors.New("the stage plan is incomplete")}
+	tr.stages[tr.revision-1] = len(tr.plan.Stages)
+	if tr.plan.Complete {
+		return tr.findUnnecessaryTargets()
 	}
-	return tr.findUnnecessaryTargets()
+
+	// No replay can name the targets of an incomplete stage.
+	err := tr.runApply()
+	if err == nil {
+		tr.before, err = tr.environment()
+	}
+	return err
 }
 
 // findUnnecessaryTargets replays the stages from the state before them, once without
@@ -63,6 +70,10 @@ func (tr *trial) findUnnecessaryTargets() error {
 // tryTargets tries the targets of one stage, counted from 0.
 func (tr *trial) tryTargets(i int) (unnecessary []unnecessaryTarget, err error) {
 	stages := tr.plan.Stages
+	if stages[i].Kind != splitter.ApplyStage {
+		return nil, nil
+	}
+
 	for _, target := range stages[i].Targets {
 		if servesTie(stages[i], target) {
 			continue
@@ -72,7 +83,9 @@ func (tr *trial) tryTargets(i int) (unnecessary []unnecessaryTarget, err error) 
 		}
 		tr.tried++
 		tr.note("log.txt", fmt.Sprintf("--- replay from stage %d without %s\n", i+1, target))
-		if !tr.applies(filter(stages[i].Targets, func(other string) bool { return other != target })) {
+		smaller := stages[i]
+		smaller.Targets = filter(smaller.Targets, func(other string) bool { return other != target })
+		if !tr.applies(smaller) {
 			continue
 		}
 		// There is none yet if the only target of the first stage is left out.
@@ -82,16 +95,27 @@ func (tr *trial) tryTargets(i int) (unnecessary []unnecessaryTarget, err error) 
 			return nil, err
 		}
 		// The last stage is only planned: a barrier fails at the plan.
-		if !slices.ContainsFunc(stages[i+1:], func(s splitter.Stage) bool { return !tr.applies(s.Targets) }) && tr.engine("plan").Exit == 0 {
+		if !slices.ContainsFunc(stages[i+1:], func(s splitter.Stage) bool { return !tr.applies(s) }) && tr.engine("plan").Exit == 0 {
 			unnecessary = append(unnecessary, unnecessaryTarget{target, without})
 		}
 	}
 	return unnecessary, nil
 }
 
-// applies reports whether some targets apply. None do nothing.
-func (tr *trial) applies(targets []string) bool {
-	return len(targets) == 0 || tr.engine("apply", append(targetFlags(targets), "-auto-approve")...).Exit == 0
+// applies reports whether a stage applies. One with no targets is passed over.
+func (tr *trial) applies(stage splitter.Stage) bool {
+	return len(stage.Targets) == 0 || tr.applyStage(stage).Exit == 0
+}
+
+// applyStage runs a stage as docs/stage-plan.md describes.
+func (tr *trial) applyStage(stage splitter.Stage) lab.Result {
+	flags := map[splitter.StageKind][]string{
+		splitter.ApplyStage:       replaceFlags(stage.Replace),
+		splitter.DestroyStage:     {"-destroy", "-refresh=false"},
+		splitter.RefreshOnlyStage: {"-refresh-only"},
+	}
+
+	return tr.engine("apply", slices.Concat(flags[stage.Kind], targetFlags(stage.Targets), []string{"-auto-approve"})...)
 }
 
 // advance moves the environment on by a whole stage.
@@ -99,8 +123,8 @@ func (tr *trial) advance(stage splitter.Stage) (err error) {
 	if err := tr.writeRevision(tr.files); err != nil {
 		return err
 	}
-	if result := tr.engine("apply", append(targetFlags(stage.Targets), "-auto-approve")...); result.Exit != 0 {
-		return outcomeError{stopped, fmt.Errorf("a stage fails\n%s", result)}
+	if result := tr.applyStage(stage); result.Exit != 0 {
+		return fmt.Errorf("a stage fails\n%s", result)
 	}
 	tr.before, err = tr.environment()
 	return err

@@ -33,7 +33,7 @@ var safetyChecks = []struct {
 	{name: splitter.CheckCreateBeforeDestroy, find: findEarlyDeletesOfOldObjects},
 	{name: splitter.CheckSharedValue, find: findSeparatedValues},
 	{name: splitter.CheckLostTrigger, find: findLostTriggers},
-	{name: splitter.CheckUnconfirmed, find: findUnconfirmedDestroys},
+	{name: splitter.CheckUnconfirmed, find: findUnconfirmedChanges},
 	{name: splitter.CheckDroppedVersion, find: findDroppedVersions},
 	{name: splitter.CheckOutputCrash, find: findOutputCrashes},
 }

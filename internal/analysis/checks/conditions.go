@@ -37,7 +37,7 @@ func (r *Protections) checkResourceConditions(node *config.Node, forecast *eval.
 				r.refuseCondition(node, condition, address.String())
 				refused[condition] = true
 			} else {
-				r.doubtCondition(condition, address.String())
+				r.doubtCondition(condition, address.String(), hasKnownInstance(node, forecast.Guess()))
 			}
 		}
 	}
@@ -59,7 +59,8 @@ func (r *Protections) checkValueConditions(skipped Skipped) {
 		}
 
 		if mayHaveNoInstance(node.Module, forecast) {
-			r.doubtCondition(failure.At, node.String())
+			guess := forecast.Guess()
+			r.doubtCondition(failure.At, node.String(), guess.IsCalled(node.Module) && !mayHaveNoInstance(node.Module, guess))
 		} else {
 			r.refuseCondition(node, failure.At, node.String())
 		}
@@ -79,11 +80,19 @@ func mayHaveNoInstance(module *config.Module, forecast *eval.Forecast) bool {
 	return false
 }
 
-func (r *Protections) doubtCondition(condition hcl.Range, address string) {
+// hasKnownInstance reports whether the configuration gives a block an instance whose keys are all known.
+func hasKnownInstance(node *config.Node, forecast *eval.Forecast) bool {
+	return slices.ContainsFunc(forecast.Instances(node), func(instance *eval.Instance) bool {
+		return instance.IsConfigured() && !instance.Address.HasUnknownKey()
+	})
+}
+
+func (r *Protections) doubtCondition(condition hcl.Range, address string, isLikely bool) {
 	r.Doubts = append(r.Doubts, Doubt{
-		At:     model.Location(condition),
-		Reason: fmt.Sprintf("A condition of %s will fail, unless count or for_each turns out to be empty.", address),
-		Remedy: "Correct the values that the condition tests.",
+		At:       model.Location(condition),
+		Reason:   fmt.Sprintf("A condition of %s will fail, unless count or for_each turns out to be empty.", address),
+		Remedy:   "Correct the values that the condition tests.",
+		IsLikely: isLikely,
 	})
 }
 

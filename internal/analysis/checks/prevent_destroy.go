@@ -7,8 +7,10 @@ import (
 
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
 )
 
@@ -66,9 +68,27 @@ func (r *Protections) checkPreventDestroy(node *config.Node, skipped Skipped) {
 	if len(destroyed) > 0 {
 		r.Refusals = append(r.Refusals, PreventDestroyRefusal(node, destroyed))
 	}
-	if len(undecided) > 0 {
-		r.Doubts = append(r.Doubts, preventDestroyDoubt(node, undecided))
+	if len(undecided) == 0 {
+		return
 	}
+
+	doubt := preventDestroyDoubt(node, undecided)
+	if likely := likelyDestroyed(node, undecided, skipped.Forecast.Guess()); len(likely) > 0 {
+		doubt.IsLikely = true
+		doubt.Reason = nameInstances(likely) + " has prevent_destroy, and is likely to be deleted or replaced. " +
+			"No plan can tell yet."
+	}
+	r.Doubts = append(r.Doubts, doubt)
+}
+
+// likelyDestroyed returns those of a block's undecided instances that a guess deletes or replaces.
+func likelyDestroyed(node *config.Node, undecided []addrs.Instance, guess *eval.Forecast) []addrs.Instance {
+	isDestroyed := map[addrs.Instance]bool{}
+	for _, instance := range guess.Instances(node) {
+		isDestroyed[instance.Address] = instance.Exists() && instance.MustGo()
+	}
+
+	return lists.Filter(undecided, func(address addrs.Instance) bool { return isDestroyed[address] })
 }
 
 // UncheckedProtections returns a doubt for each protected object that only the forecast takes to be

@@ -80,16 +80,34 @@ func TestForecastProtections(t *testing.T) {
 			message + "\n}\n}"
 	}
 
-	for name, test := range map[string]struct{ body, refusal, doubt string }{
+	for name, test := range map[string]struct {
+		body, refusal, doubt string
+		isLikely             bool
+	}{
 		"kept":          {body: keptKey + protected},
 		"not protected": {body: otherKeys + "lifecycle { prevent_destroy = false }"},
 		"deleted": {
 			body:    otherKeys + protected,
 			refusal: `main.tf:6: terraform_data.a["old"] cannot be destroyed`,
 		},
-		"perhaps deleted": {
-			body:  unknownKeys + protected,
+		"the only key is a new id": {
+			body:     unknownKeys + protected,
+			doubt:    `terraform_data.a["old"] has prevent_destroy, and is likely to be deleted or replaced`,
+			isLikely: true,
+		},
+		"a new id beside the old key": {
+			body:  `for_each = toset(["old", terraform_data.seed.id])` + "\n" + protected,
 			doubt: `terraform_data.a["old"] has prevent_destroy, and no plan can tell yet`,
+		},
+		"the old key stays, and a new id replaces its object": {
+			body: `for_each = toset(["old", terraform_data.seed.id])` +
+				"\ntriggers_replace = terraform_data.seed.id\n" + protected,
+			doubt:    "is likely to be deleted or replaced",
+			isLikely: true,
+		},
+		"keys that cannot be guessed": {
+			body:  "for_each = toset(jsondecode(terraform_data.seed.id))\n" + protected,
+			doubt: "no plan can tell yet",
 		},
 		"a condition fails for each key": {
 			body: otherKeys + failing(`"Wrong workspace."`),
@@ -101,7 +119,12 @@ func TestForecastProtections(t *testing.T) {
 			refusal: "change nothing.\nCorrect the values",
 		},
 		"a condition fails for unknown keys": {
-			body:  unknownKeys + failing(`"Wrong workspace."`),
+			body:     unknownKeys + failing(`"Wrong workspace."`),
+			doubt:    "will fail, unless count or for_each turns out to be empty",
+			isLikely: true,
+		},
+		"a condition fails, and there may well be no keys": {
+			body:  `count = terraform_data.seed.id == "x" ? 1 : 0` + "\n" + failing(`"Wrong workspace."`),
 			doubt: "will fail, unless count or for_each turns out to be empty",
 		},
 	} {
@@ -114,6 +137,9 @@ func TestForecastProtections(t *testing.T) {
 			wantText(t, got.Refusals.String(), test.refusal)
 			for _, doubt := range got.Doubts {
 				wantText(t, doubt.Reason, test.doubt)
+				if doubt.IsLikely != test.isLikely {
+					t.Errorf("IsLikely is %t", doubt.IsLikely)
+				}
 			}
 		})
 	}

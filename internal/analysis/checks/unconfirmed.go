@@ -14,6 +14,8 @@ type Doubt struct {
 	// Instances are the addresses that the doubt is about. The stage that changes them settles it. With
 	// none, only the last stage does.
 	Instances []string
+	// IsLikely is set if the refusal is expected, by a guess at the values that are not known yet.
+	IsLikely bool
 	// Reason says what is in doubt, and Remedy how to settle it. Both are full sentences.
 	Reason string
 	Remedy string
@@ -24,26 +26,33 @@ func (d Doubt) Note() splitter.Warning {
 	return splitter.Warning{Kind: splitter.WarnUnsure, At: d.At, Message: d.Reason}
 }
 
-// findUnconfirmedDestroys finds the doubts that are still open when a stage destroys something.
+// findUnconfirmedChanges finds the doubts that are still open when a stage changes something.
 //
 // One apply plans everything before it changes anything. Suppose that stage 1 replaces a network, and
 // that Terraform then refuses stage 2 because of a prevent_destroy. The network is gone, the run cannot
 // finish, and undoing the change does not bring the network back.
 //
-// A stage that only creates or updates is not refused: the run can continue once the error is fixed.
-func findUnconfirmedDestroys(facts Facts) []finding {
+// After a stage that only creates or updates, the run can continue once the error is fixed. Such a stage
+// is refused only if the error is likely.
+func findUnconfirmedChanges(facts Facts) []finding {
 	var findings []finding
 	for _, doubt := range facts.Doubts {
-		destroyed := DestroyedBefore(facts.Stages, doubt.settledInStage(facts.Stages))
-		if len(destroyed) == 0 {
+		settled := doubt.settledInStage(facts.Stages)
+
+		verb, affected := "destroyed", DestroyedBefore(facts.Stages, settled)
+		if len(affected) == 0 && doubt.IsLikely {
+			verb = "changed"
+			affected = changedBefore(facts.Stages, settled, func(action splitter.Action) bool { return action != splitter.Read })
+		}
+		if len(affected) == 0 {
 			continue
 		}
 
 		findings = append(findings, finding{
 			at: doubt.At,
 			harm: fmt.Sprintf("%s If a later stage fails for that reason, "+
-				"an earlier one will have already destroyed %s.",
-				doubt.Reason, listInstances(destroyed)),
+				"an earlier one will have already %s %s.",
+				doubt.Reason, verb, listInstances(affected)),
 			remedy: doubt.Remedy,
 		})
 	}
@@ -71,16 +80,23 @@ func (d Doubt) settledInStage(stages []splitter.Stage) int {
 
 // DestroyedBefore returns the instances that may be deleted or replaced before a stage, counted from 1.
 func DestroyedBefore(stages []splitter.Stage, stage int) []string {
-	var destroyed []string
+	return changedBefore(stages, stage, func(action splitter.Action) bool {
+		return action.Destroys() || action == splitter.Undecided
+	})
+}
+
+// changedBefore returns the instances that have a matching action before a stage, counted from 1.
+func changedBefore(stages []splitter.Stage, stage int, matches func(splitter.Action) bool) []string {
+	var changed []string
 	for _, earlier := range stages[:max(stage-1, 0)] {
 		for _, change := range earlier.Changes {
-			if change.Action.Destroys() || change.Action == splitter.Undecided {
-				destroyed = append(destroyed, change.Address)
+			if matches(change.Action) {
+				changed = append(changed, change.Address)
 			}
 		}
 	}
 
-	return lists.Distinct(destroyed)
+	return lists.Distinct(changed)
 }
 
 // lastStageChanging returns the last stage, counted from 1, that lists an address, or 0 if none does.

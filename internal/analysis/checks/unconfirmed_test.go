@@ -26,13 +26,21 @@ func TestUnconfirmed(t *testing.T) {
 	for name, test := range map[string]struct {
 		stages    []splitter.Stage
 		about     []string
+		isLikely  bool
 		isRefused bool
 	}{
-		"an early replacement":   {stages: stagesOf(network(splitter.Replace), create), isRefused: true},
-		"an early delete":        {stages: stagesOf(network(splitter.Delete), create), isRefused: true},
-		"what may be destroyed":  {stages: stagesOf(network(splitter.Undecided), create), isRefused: true},
-		"an early create":        {stages: stagesOf(network(splitter.Create), database)},
-		"an early update":        {stages: stagesOf(network(splitter.Update), database)},
+		"an early replacement":  {stages: stagesOf(network(splitter.Replace), create), isRefused: true},
+		"an early delete":       {stages: stagesOf(network(splitter.Delete), create), isRefused: true},
+		"what may be destroyed": {stages: stagesOf(network(splitter.Undecided), create), isRefused: true},
+		"an early create":       {stages: stagesOf(network(splitter.Create), database)},
+		"an early update":       {stages: stagesOf(network(splitter.Update), database)},
+		"a likely error after an update": {
+			stages: stagesOf(network(splitter.Update), database), isLikely: true, isRefused: true,
+		},
+		"a likely error after a read": {stages: stagesOf(network(splitter.Read), database), isLikely: true},
+		"a likely error in the first stage": {
+			stages: stagesOf(database, create), about: []string{"t.database"}, isLikely: true,
+		},
 		"a replacement at last":  {stages: stagesOf(create, network(splitter.Replace))},
 		"one apply that deletes": {stages: stagesOf(network(splitter.Delete))},
 		"a doubt that is settled before the delete": {
@@ -55,7 +63,7 @@ func TestUnconfirmed(t *testing.T) {
 				t.Errorf("refused with no doubt: %s", got.Refusals)
 			}
 
-			doubt := Doubt{At: line7, Instances: test.about, Reason: "It may fail.", Remedy: "Fix it."}
+			doubt := Doubt{At: line7, Instances: test.about, IsLikely: test.isLikely, Reason: "It may fail.", Remedy: "Fix it."}
 			facts := Facts{Stages: test.stages, Doubts: []Doubt{doubt}}
 			refusals := Run(facts, nil).Refusals
 			if (len(refusals) > 0) != test.isRefused {

@@ -91,11 +91,14 @@ func (i *Instance) markLikeArgument(name string, stored *value) *value {
 func (i *Instance) plannedObject() *value {
 	return lazyObject(plannedAttributeNames(i.Change.After, i.Change.AfterUnknown), func(name string) *value {
 		after, afterUnknown := i.Change.After[name], i.Change.AfterUnknown[name]
-		if i.forecast.updatesAreOpen && i.Change.Action == splitter.Update && afterUnknown != true {
+		if i.forecast.outlook == openUpdates && i.Change.Action == splitter.Update && afterUnknown != true {
 			afterUnknown = openEmptyParts(after, afterUnknown, i.argument(name))
 		}
 		if !planjson.Marked(afterUnknown) {
 			return fromJSON(after)
+		}
+		if i.forecast.outlook == guessing && i.argument(name) != nil {
+			return i.configuredAttribute(name)
 		}
 
 		return plannedValue(after, afterUnknown, i.argument(name), i.computedAttribute(name))
@@ -285,6 +288,12 @@ func (i *Instance) keptAttribute(name string) *value {
 // computedAttribute returns an attribute that is unknown until this instance is
 // applied. For a data source, it is unknown until the read is no longer deferred.
 func (i *Instance) computedAttribute(name string) *value {
+	if i.forecast.outlook == guessing {
+		if guessed := i.guessedAttribute(name); guessed != nil {
+			return guessed
+		}
+	}
+
 	origins := originOf(i, name)
 	if !i.isManaged() {
 		origins = i.deferralOrigins()

@@ -85,9 +85,7 @@ func (f *Forecast) followsPlannedUpdate(node *config.Node) bool {
 // withOpenUpdates returns a forecast like this one, in which the empty attributes of planned updates are unknown.
 func (f *Forecast) withOpenUpdates() *Forecast {
 	if f.cache.withOpenUpdates == nil {
-		// The variables were read once already, so they cannot fail now.
-		f.cache.withOpenUpdates, _ = New(f.config, f.evidence, f.describeType)
-		f.cache.withOpenUpdates.updatesAreOpen = true
+		f.cache.withOpenUpdates = f.variant(openUpdates)
 	}
 
 	return f.cache.withOpenUpdates

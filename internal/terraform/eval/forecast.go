@@ -97,8 +97,7 @@ type Forecast struct {
 	// an unknown value, such as that it is not null or how it starts.
 	refinesUnknowns bool
 
-	// updatesAreOpen is set in the forecast that withOpenUpdates returns.
-	updatesAreOpen bool
+	outlook outlook
 
 	root *scope
 
@@ -121,6 +120,18 @@ type Forecast struct {
 	firstLimit *Doubt
 }
 
+// outlook is how a forecast treats the values that only an apply can tell.
+type outlook uint8
+
+const (
+	// asPlanned takes them as Terraform's plan does.
+	asPlanned outlook = iota
+	// openUpdates is the outlook of withOpenUpdates.
+	openUpdates
+	// guessing is the outlook of Guess.
+	guessing
+)
+
 // cache holds results that are computed on first use and that belong to no
 // single module instance or resource instance.
 type cache struct {
@@ -136,9 +147,10 @@ type cache struct {
 	// mayBeImpure is indexed by node ID. It is nil until it is first needed.
 	mayBeImpure []bool
 
-	// followsUpdate and withOpenUpdates are nil until they are first needed.
+	// These three are nil until they are first needed.
 	followsUpdate   map[*config.Node]bool
 	withOpenUpdates *Forecast
+	guess           *Forecast
 }
 
 func newCache() cache {
@@ -194,6 +206,15 @@ func New(c *config.Config, evidence Evidence, describeType func(addrs.Resource) 
 	}
 
 	return f, nil
+}
+
+// variant returns a new forecast from the same evidence, with another outlook.
+func (f *Forecast) variant(outlook outlook) *Forecast {
+	// The variables were read once already, so they cannot fail now.
+	variant, _ := New(f.config, f.evidence, f.describeType)
+	variant.outlook = outlook
+
+	return variant
 }
 
 // EngineIsAtLeast reports whether the plan was made by at least the given
