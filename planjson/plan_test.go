@@ -271,7 +271,7 @@ func TestReadState(t *testing.T) {
 		`{"version":4,"resources":[`:    "not what",
 		`{"format_version":"1.0"}`:      "has no version",
 		`{"version":3,"modules":[]}`:    "format 3",
-		`{"encrypted_data":"c2VjcmV0"}`: "encrypted",
+		`{"encrypted_data":"c2VjcmV0"}`: "has no version",
 		`{"version":4,"resources":[{"mode":"managed","type":"a","name":"b","instances":[{"index_key":-1}]}]}`: "not an instance key",
 	} {
 		objects, err := ReadState(strings.NewReader(text))

@@ -64,20 +64,14 @@ func ReadState(r io.Reader) ([]Object, error) {
 	return state.Objects()
 }
 
-// ParseStateFile parses what "state pull" prints. It refuses a state that is encrypted, or
-// that has another format than the current one.
+// ParseStateFile parses what "state pull" prints. It refuses a state that has another format than
+// the current one.
 func ParseStateFile(text []byte) (*StateFile, error) {
-	var file struct {
-		StateFile
-		EncryptedData json.RawMessage `json:"encrypted_data"`
-	}
+	var file StateFile
 	if err := newDecoder(text).Decode(&file); err != nil {
 		return nil, notAStateError(err)
 	}
 
-	if file.EncryptedData != nil {
-		return nil, errors.New(`the state is encrypted: "tofu state pull" prints it in the clear`)
-	}
 	if file.Version == 0 {
 		return nil, notAStateError(errors.New("it has no version"))
 	}
@@ -92,7 +86,7 @@ func ParseStateFile(text []byte) (*StateFile, error) {
 		}
 	}
 
-	return &file.StateFile, nil
+	return &file, nil
 }
 
 func notAStateError(err error) error {

@@ -64,7 +64,8 @@ var table = []row{
 			"unable to build kubernetes objects from current release manifest",
 		},
 		remedy: "The stored release uses an API version that the cluster no longer serves. " +
-			"Rewrite it with the helm-mapkubeapis plugin, then upgrade the chart.",
+			"If that is a CRD's, serve it again until the chart is upgraded. For a built-in kind, the stored " +
+			`release must be rewritten: see "Deprecated Kubernetes APIs" in Helm's documentation.`,
 	},
 
 	// An earlier stage can fix these.

@@ -137,3 +137,42 @@ resource "helm_release" "app" {
 
 	paste(t, env, "kubectl get depot main")
 }
+
+func TestAdviceToServeTheVersionOfAReleaseAgain(t *testing.T) {
+	t.Parallel()
+
+	env := newEnvWithCluster(t)
+	writeFiles(t, env, map[string]string{
+		"crd/Chart.yaml":           "{apiVersion: v2, name: crd, version: 1.0.0}",
+		"crd/templates/crd.yaml":   depotDefinition,
+		"app/Chart.yaml":           "{apiVersion: v2, name: app, version: 1.0.0}",
+		"app/templates/depot.yaml": "apiVersion: depot.example.com/{{ .Values.api }}\nkind: Depot\nmetadata: {name: main}\n",
+		"main.tf": helmProvider + `
+variable "api" { default = "v1beta1" }
+resource "helm_release" "app" {
+  name  = "app"
+  chart = "./app"
+  set   = [{ name = "api", value = var.api }]
+}`,
+	})
+
+	// serve waits until the API server offers the first version, and also the second if both is set.
+	serve := func(version string, both bool) {
+		edit := "cat"
+		if both {
+			edit = "sed 's/served: false/served: true/'"
+		}
+		paste(t, env, fmt.Sprintf(`helm template crd --set api=%s | %s | kubectl apply -f - &&
+			until kubectl get --raw /apis/depot.example.com/%[1]s/depots; do sleep 1; done`, version, edit))
+	}
+	serve("v1beta1", false)
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+
+	serve("v1", false)
+	env.Setenv("TF_VAR_api", "v1")
+	wantExit(t, env.Run("tfsplit", "apply", "--auto-approve"), 1, "serve it again until the chart is upgraded")
+
+	serve("v1beta1", true)
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+	labtest.Check(t, env.Converged())
+}

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -114,4 +115,79 @@ func TestAdviceToPassTerraformsFlagsInTheEnvironment(t *testing.T) {
 	env.Setenv("TF_CLI_ARGS_plan", "-lock=false -refresh=false")
 
 	wantExit(t, env.Run("tfsplit", "plan"), 0, "3 stages are needed")
+}
+
+func TestAdviceToWaitForALock(t *testing.T) {
+	t.Parallel()
+
+	env := newEnv(t, lab.Versions{})
+	backend := env.StartBackend()
+	labtest.Check(t, env.Write("main.tf", backend.Block("state")+chained))
+	labtest.Check(t, env.Init())
+	unlock := backend.Lock("state")
+
+	flag := advised(t, env.Run("tfsplit", "plan"), `--lock-timeout`)
+
+	refusedBefore := backend.RefusedLocks()
+	waiting := launch(t, env.Command("tfsplit", "plan", flag, "10m"))
+	waiting.until("a refused lock", func() bool { return backend.RefusedLocks() > refusedBefore })
+	unlock()
+	waiting.wantSuccess()
+}
+
+func TestAdviceToInitializeAPartialBackend(t *testing.T) {
+	t.Parallel()
+
+	env := newEnv(t, lab.Versions{})
+	labtest.Check(t, env.Write("main.tf", partialBackend+chained))
+	const split = "terraform plan -json >plan.log; tfsplit plan --from-log plan.log"
+
+	wantExit(t, env.Run("sh", "-c", split), 1, `"terraform init", with -backend-config`)
+	paste(t, env, "terraform init -backend-config=address="+env.StartBackend().Address("state"))
+
+	wantSaid(t, paste(t, env, split).Stdout, "3 stages are needed")
+}
+
+const partialBackend = `
+terraform {
+  backend "http" {}
+}
+`
+
+func TestAdviceToUpgradeAProviderInAnEnvironment(t *testing.T) {
+	t.Parallel()
+
+	env := newEnv(t, lab.Versions{})
+	writeFiles(t, env, map[string]string{
+		"main.tf":             partialBackend + `resource "random_pet" "name" {}`,
+		".terraform.lock.hcl": "provider \"registry.terraform.io/hashicorp/random\" {\n  version = \"0.0.1\"\n}\n",
+		".tfsplit.yaml": "environments:\n  staging:\n    backend_config: [address=" +
+			env.StartBackend().Address("staging") + "]\n",
+	})
+	plan := []string{"plan", "--environment", "staging"}
+
+	wantExit(t, env.Run("tfsplit", plan...), 1, "run `terraform init` yourself", "-upgrade", "-backend=false")
+	paste(t, env, "terraform init -upgrade -backend=false")
+
+	wantExit(t, env.Run("tfsplit", plan...), 0, "One apply is enough")
+}
+
+func TestAdviceToUseTheDefaultDownloadDirectory(t *testing.T) {
+	t.Parallel()
+
+	// The dependency is outside the directory in which tfsplit looks for units.
+	env := newEnv(t, lab.Versions{})
+	writeFiles(t, env, map[string]string{
+		"module/main.tf":          chained,
+		"network/terragrunt.hcl":  `terraform { source = "../module" }`,
+		"live/app/terragrunt.hcl": `dependencies { paths = ["../../network"] }`,
+		"live/app/main.tf":        "",
+	})
+	env.Setenv("TG_QUEUE_INCLUDE_EXTERNAL", "true")
+	env.Setenv("TG_DOWNLOAD_DIR", filepath.Join(env.Root, "downloads"))
+	apply := []string{"apply", "--all", "live", "--auto-approve"}
+
+	env.Unsetenv(advised(t, env.Run("tfsplit", apply...), `TG_DOWNLOAD_DIR`))
+
+	wantExit(t, env.Run("tfsplit", apply...), 0, "Stage 3 of 3")
 }

@@ -177,13 +177,15 @@ resource "kubernetes_manifest" "backup" {
 }`, ledgerEntry("operator"), group))
 
 	r.generate(t, s.Env)
+	var raised []string
 	if r.name == applyRunner.name {
 		launch(t, r.unattended(s.Env, "--wait-timeout", "0s")).wantFailure(`no matches for kind "Backup"`,
-			"Stage 1 applied terraform_data.operator", "--wait-timeout")
+			"Stage 1 applied terraform_data.operator", "raise --wait-timeout")
 		labtest.Check(t, s.RunEngine("taint", "terraform_data.operator").Err())
+		raised = []string{"--wait-timeout", "10m"}
 	}
 
-	p := launch(t, r.unattended(s.Env))
+	p := launch(t, r.unattended(s.Env, raised...))
 	p.untilPaused()
 	_, err := cluster.Request(http.MethodPost, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", fmt.Sprintf(`{
 	  "metadata": {"name": "backups.%[1]s"},

@@ -16,6 +16,7 @@ type Backend struct {
 
 	mu            sync.Mutex
 	states, locks map[string][]byte
+	refusedLocks  int
 }
 
 // StartBackend starts a backend that is closed with the environment.
@@ -56,6 +57,13 @@ func (b *Backend) Locked(name string) bool {
 	return b.locks[name] != nil
 }
 
+// RefusedLocks returns how often a run has asked for a lock that was held.
+func (b *Backend) RefusedLocks() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.refusedLocks
+}
+
 // Lock takes a state's lock as another run would, until the returned function is called.
 func (b *Backend) Lock(name string) (unlock func()) {
 	b.mu.Lock()
@@ -94,6 +102,7 @@ func (b *Backend) answer(method, name, id string, body []byte) (int, []byte) {
 	case method == http.MethodGet:
 		return http.StatusOK, b.states[name]
 	case method == "LOCK" && lock != nil:
+		b.refusedLocks++
 		return http.StatusLocked, lock
 	case method == "LOCK":
 		b.locks[name] = body

@@ -337,8 +337,8 @@ func exitStatus(err error) string {
 	}
 
 	if errors.Is(err, syscall.E2BIG) {
-		return "the arguments are longer than this system allows; move long --var values to a --var-file, " +
-			"and for many thousands of targets try --scope eager, or OpenTofu, which takes them from a file"
+		return "the arguments are longer than this system allows. " +
+			"For a stage with thousands of targets, try --scope eager, or OpenTofu, which takes them from a file"
 	}
 
 	return err.Error()

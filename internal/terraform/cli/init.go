@@ -93,7 +93,7 @@ func (e *Engine) initAdvice() string {
 	advice := fmt.Sprintf("tfsplit never upgrades a provider or migrates a state. "+
 		"If that is needed, run `%s init` yourself first, with -upgrade or -migrate-state", e.name)
 	if e.options.IsolatedDataDir != "" {
-		advice += ". After a change of the backend, also delete " + e.dataPath()
+		advice += ". An upgrade needs no backend if you add -backend=false. After a change of the backend, also delete " + e.dataPath()
 	}
 
 	return advice

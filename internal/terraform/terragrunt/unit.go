@@ -97,7 +97,7 @@ func (p Program) Inspect(ctx context.Context) (*Unit, error) {
 	unit.WorkDir = filepath.Clean(info.WorkDir)
 	if unit.WorkDir == p.dir && unit.Terraform.Source != "" {
 		return nil, fmt.Errorf("terragrunt did not report the unit's working directory\n"+
-			"Run `terragrunt plan` in the unit, and fix what it reports\n\n%s", strings.TrimSpace(log))
+			"Fix what it reports here:\n\n%s", strings.TrimSpace(log))
 	}
 
 	return unit, nil

@@ -79,7 +79,8 @@ func warnOfUnseenMoves(m *model.Model) []model.Finding {
 	var findings []model.Finding
 	for _, module := range m.Config().Modules() {
 		for _, move := range module.Moves {
-			destination := move.To
+			source, destination := move.From, move.To
+			source.Module = module.Path.Unkeyed().Join(source.Module)
 			destination.Module = module.Path.Unkeyed().Join(destination.Module)
 
 			for _, block := range skippedBlocks {
@@ -91,7 +92,7 @@ func warnOfUnseenMoves(m *model.Model) []model.Finding {
 					Kind: splitter.WarnUnsure,
 					At:   model.Location(block.Range),
 					Cause: fmt.Sprintf("Could not tell whether the move of %s to %s is still pending: that needs "+
-						"the state, which saved output lacks.", move.From, move.To),
+						"the state, which saved output lacks.", source, destination),
 					Remedy: fmt.Sprintf(`If it is, the first stage fails: make the move first with "%s state mv".`,
 						m.Engine()),
 				})
