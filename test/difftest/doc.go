@@ -13,7 +13,8 @@
 //   - saved: the same with tfsplit apply --stages.
 //   - compare: checks only the second revision, by script.
 //   - unnecessary: leaves out each target of --scope minimal in turn. A target that
-//     a tie added is not tried, because leaving it out does harm without an error.
+//     a tie added is not tried, nor one of a destroy or refresh-only stage, because
+//     leaving it out does harm without an error.
 //   - greedy: checks the generator without tfsplit, by targeting what a failing
 //     plan reached until a plan succeeds.
 //
@@ -29,7 +30,8 @@
 //     plan changes, no replace_triggered_by may be lost, and no output may hold the
 //     secret. A refused seed runs again with the --replace flags that it is offered.
 //     Saved stages with a destroy stage, a refresh-only stage or --replace then run a
-//     second time, which must change nothing.
+//     second time, which must change nothing. Where they stop at a stage that no
+//     target can name, tfsplit apply finishes the run, as their message says.
 //  2. The value of each count and for_each is read from that environment.
 //  3. The single apply starts from the earlier state, with those keys pinned. Each
 //     expression stays in place, with its dependencies.

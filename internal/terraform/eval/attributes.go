@@ -307,6 +307,9 @@ func (i *Instance) computedAttribute(name string) *value {
 	if i.isTerraformData() && name == "output" && input != nil {
 		v.notSequence = !input.maybeSequence()
 		v.fillPlaceholders = input.withPlaceholders
+		if !i.Node.Ignores("input") {
+			v = v.withSurePart(func() *value { return input })
+		}
 	}
 
 	return v

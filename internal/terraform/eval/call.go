@@ -57,6 +57,9 @@ func (ev evaluator) evalCall(expr *hclsyntax.FunctionCallExpr) *value {
 	}
 
 	result := ev.callFunction(name, args, at)
+	if result.sure == nil {
+		result = result.withSurePart(func() *value { return sureResultOfFunction(name, args) })
+	}
 	if len(args) > 0 && readsFile(name) {
 		ev.noteFileRead(expr, args[0], result)
 	}

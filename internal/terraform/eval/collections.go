@@ -113,12 +113,21 @@ func elementOfObject(object, key *value, at hcl.Range) *value {
 }
 
 func elementOfUnknown(collection, key *value, at hcl.Range) *value {
+	if collection.isInstances {
+		if instance := index(collection.surePart(), key, at); instance.kind != kindFailed {
+			return instance
+		}
+	}
+
 	candidates := slices.Clone(collection.possibleElements)
 	for _, candidate := range collection.candidates {
 		candidates = append(candidates, index(candidate, key, at))
 	}
 
 	element := unknownChoice(collection.origins.union(mayBeAbsent), candidates...)
+	if collection.sure != nil {
+		element = element.withSurePart(func() *value { return sureAttribute(collection, key) })
+	}
 	if collection.fillPlaceholders != nil {
 		element.fillPlaceholders = func() cty.Value {
 			return index(knownValue(collection.withPlaceholders()), key, at).withPlaceholders()
@@ -308,14 +317,18 @@ func (ev evaluator) evalFor(expr *hclsyntax.ForExpr) *value {
 		return tooLarge(expr.SrcRange)
 	}
 
-	if expr.KeyExpr != nil || loop.output.failure != nil {
-		return loop.output.result()
+	return loop.result().withSurePart(func() *value { return ev.sureResultOfFor(expr, collection) })
+}
+
+func (l *forLoop) result() *value {
+	if l.expr.KeyExpr != nil || l.output.failure != nil {
+		return l.output.result()
 	}
-	if failed := firstFailure(loop.items); failed != nil {
+	if failed := firstFailure(l.items); failed != nil {
 		return failed
 	}
 
-	list := listBuilder{shapeBuilder: loop.output.shapeBuilder, items: loop.items}
+	list := listBuilder{shapeBuilder: l.output.shapeBuilder, items: l.items}
 
 	return list.result()
 }
@@ -412,7 +425,9 @@ func (ev evaluator) evalSplat(expr *hclsyntax.SplatExpr, source *value) *value {
 	}
 
 	if source.kind == kindUnknown {
-		return unknownCollection(source.shapeOrigins(), results...)
+		return unknownCollection(source.shapeOrigins(), results...).withSurePart(func() *value {
+			return ev.evalSplat(expr, listValue(source.surePart().items))
+		})
 	}
 
 	return listValue(results)

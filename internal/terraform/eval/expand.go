@@ -83,10 +83,14 @@ func (s *scope) plannedKeys(node *config.Node) []addrs.Key {
 // expansion is the evaluated count, for_each or enabled argument of a block or
 // module call, in one module instance.
 type expansion struct {
-	// keys holds the instance keys. If keysUnknown is set, it holds one placeholder:
+	// keys holds the instance keys. If keysUnknown is set, it ends with a placeholder:
 	// the unknown key, or for enabled the zero key.
 	keys        []addrs.Key
 	keysUnknown bool
+
+	// isSure holds the keys before the placeholder, and sure is the expansion that gives them.
+	isSure map[addrs.Key]bool
+	sure   *expansion
 
 	// origins says why the keys are unknown.
 	origins *originSet
@@ -148,6 +152,8 @@ func (s *scope) expand(node *config.Node) *expansion {
 	}
 	if unknown != nil {
 		e.origins = unknown.origins
+		s.addSureKeys(node, e)
+
 		return e
 	}
 
@@ -264,6 +270,10 @@ type repetitionData struct {
 func (e *expansion) repetitionFor(key addrs.Key) repetitionData {
 	if n, ok := key.Int(); ok {
 		return repetitionData{key: intValue(n), value: intValue(n)}
+	}
+
+	if e.isSure[key] {
+		return e.sure.repetitionFor(key)
 	}
 
 	data := repetitionData{key: unknownScalar(nil)}

@@ -1,11 +1,11 @@
 package eval
 
-// This file guesses the values that are unknown until the apply. Suppose that a new tenant is added:
+// This file guesses the values that are unknown until the apply. Suppose that a network is new:
 //
-//	for_each = { for tenant in terraform_data.tenant : tenant.id => tenant }
+//	for_each = toset([try(terraform_data.network[0].id, "none")])
 //
-// No key is known while one id is missing, so every existing instance is Undecided. With a made-up id
-// for the new tenant, the expression has a result, and that shows which of the existing keys stay.
+// The instance "none" in the state is Undecided, because the id could be anything. With a made-up id,
+// the expression has a result, and that shows that the instance is likely to go.
 
 import "tfsplit/splitter"
 

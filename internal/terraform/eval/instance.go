@@ -14,7 +14,7 @@ import (
 // forecast from the configuration, or exist only in the state.
 //
 // A block whose keys are not known yet has one instance with the unknown key,
-// written [*], which represents all of its future instances.
+// written [*], which represents all of its new instances.
 type Instance struct {
 	Address addrs.Instance
 

@@ -23,6 +23,9 @@ type planIndex struct {
 	// identified by its address without a key.
 	moduleKeys map[addrs.ModuleInstance][]addrs.Key
 
+	// storedModules holds the module instances that have an object in the state, in them or below them.
+	storedModules map[addrs.ModuleInstance]bool
+
 	// planned and failed are indexed by node ID. A node that Terraform skipped is
 	// neither.
 	planned []bool
@@ -63,9 +66,15 @@ func (f *Forecast) indexPlan() {
 		}
 	}
 
+	stored := map[addrs.ModuleInstance]bool{{}: len(f.run.Prior) > 0}
+	f.plan.storedModules = stored
 	for n := range f.run.Prior {
 		object := &f.run.Prior[n]
 		f.recordInstance(object.Address).Prior = object
+
+		for module := object.Address.Module; !stored[module]; module = module.Parent() {
+			stored[module] = true
+		}
 	}
 
 	// A plan's log lists instances in the order in which Terraform reached them.

@@ -33,7 +33,7 @@ func (f *Forecast) IsCalled(module *config.Module) bool {
 }
 
 // scopesOf returns every instance of a module. A call whose keys are unknown has
-// one instance, with the unknown key.
+// the instances that it is sure to keep, and one with the unknown key.
 func (f *Forecast) scopesOf(module *config.Module) []*scope {
 	if module.Parent == nil {
 		return []*scope{f.root}
@@ -159,15 +159,28 @@ func (s *scope) collectInstances(node *config.Node, instanceValue func(addrs.Key
 	keys := s.keysOf(node)
 	argument, _ := node.Repetition()
 
-	switch {
-	case argument == "enabled" && s.expand(node).keysUnknown && !s.forecast.Planned(node):
+	if argument == "enabled" && s.expand(node).keysUnknown && !s.forecast.Planned(node) {
 		return unknownChoice(nil, instanceValue(addrs.Key{}))
+	}
 
-	case len(keys) == 1 && keys[0].IsUnknown():
-		// The keys have no origins here. Whatever refers to the block is planned after
-		// it, and by then they are known.
-		return unknownCollection(nil, instanceValue(keys[0]))
+	last := len(keys) - 1
+	if last < 0 || !keys[last].IsUnknown() {
+		return instancesWithKeys(argument, keys, instanceValue)
+	}
 
+	// The keys have no origins here. Whatever refers to the block is planned after
+	// it, and by then they are known.
+	instances := unknownCollection(nil, instanceValue(keys[last])).withSurePart(func() *value {
+		return instancesWithKeys(argument, keys[:last], instanceValue)
+	})
+	instances.isInstances = true
+
+	return instances
+}
+
+// instancesWithKeys is collectInstances for known keys. argument is "count", "for_each", "enabled" or empty.
+func instancesWithKeys(argument string, keys []addrs.Key, instanceValue func(addrs.Key) *value) *value {
+	switch {
 	case argument == "count":
 		items := make([]*value, len(keys))
 		for n, key := range keys {

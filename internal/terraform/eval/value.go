@@ -91,6 +91,11 @@ type value struct {
 	// Terraform need not know that.
 	notEmpty bool
 
+	// sure, if set, computes the result of surePart. isInstances is set if the value is the instances of a block
+	// or module call. Terraform knows those by the time that it plans a reference to them.
+	sure        func() *value
+	isInstances bool
+
 	// fillPlaceholders, if set, computes the result of withPlaceholders.
 	fillPlaceholders func() cty.Value
 

@@ -274,6 +274,10 @@ func (f *Forecast) convertUnknown(v *value, to declaredType, at hcl.Range) *valu
 	converted.notSequence = ty.IsPrimitiveType() || ty.IsMapType() || ty.IsObjectType()
 	converted.fillPlaceholders = v.withPlaceholders
 
+	if ty.IsCollectionType() || ty == cty.Number {
+		converted = converted.withSurePart(func() *value { return f.convert(v.surePart(), to, at) })
+	}
+
 	// The shape of a set depends on all of its elements.
 	if ty.IsSetType() {
 		converted.origins = converted.origins.union(v.allOrigins())
