@@ -21,6 +21,12 @@ func (a *Analysis) addFactsAboutLaterStages(facts *checks.Facts, stages []splitt
 	facts.DroppedVersions = a.graph.DroppedVersions()
 
 	facts.Doubts = slices.Clone(a.doubts)
+	for _, failure := range a.graph.LikelyFailures() {
+		if !a.skipped.Untargeted[failure.LikelyToFail] {
+			doubt := checks.Doubt{At: failure.At, Reason: failure.Cause, Remedy: failure.Remedy, IsLikely: true}
+			facts.Doubts = append(facts.Doubts, doubt)
+		}
+	}
 
 	// These doubts matter only if something is destroyed early, and finding them evaluates all that was skipped.
 	if len(checks.DestroyedBefore(stages, len(stages))) > 0 {

@@ -66,11 +66,7 @@ func (e *separatedValueError) Error() string {
 		"To give them all one value:", name(slices.Concat(e.created, e.updated)), name(e.left))}
 
 	if len(e.created) > 0 {
-		var flags []string
-		for _, address := range lists.SortedSet(e.created) {
-			flags = append(flags, "--replace "+shell.Quote(address))
-		}
-		lines = append(lines, "Compute the stages again with "+strings.Join(flags, " "))
+		lines = append(lines, "Compute the stages again with "+shell.Flags("--replace", lists.SortedSet(e.created)))
 	}
 
 	// An object that was only updated may hold data, so it is never advised to replace that.

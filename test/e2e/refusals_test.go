@@ -169,3 +169,30 @@ resource "terraform_data" "database" { for_each = toset(values(terraform_data.te
 
 	wantExit(t, env.Run("tfsplit", "plan", "--var", "names=text"), 4, "Error: Invalid function argument")
 }
+
+func TestAMissingFileBehindABarrierIsRefused(t *testing.T) {
+	t.Parallel()
+
+	const reader = chained + `
+variable "licence" { default = "licence.txt" }
+resource "terraform_data" "reader" {
+  count = terraform_data.c[0].id == "x" ? 0 : 1
+  input = file(var.licence)
+}`
+	env := newModule(t, lab.Versions{}, reader)
+
+	wantExit(t, env.Run("tfsplit", "apply", "--auto-approve"), 4, "reads a file that is not there", "--allow unconfirmed")
+	wantInState(t, env)
+	wantExit(t, env.Run("tfsplit", "check"), 0, "reads a file that is not there")
+	wantExit(t, env.Run("tfsplit", "plan", "--target", "terraform_data.c"), 0, "3 stages are needed")
+
+	writeFiles(t, env, map[string]string{".tfsplit.yaml": `
+steps:
+  - name: fetch the licence
+    after: terraform_data.a
+    before: terraform_data.reader
+    run: echo text >licence.txt
+`})
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+	labtest.Check(t, env.Converged())
+}

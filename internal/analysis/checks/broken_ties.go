@@ -57,12 +57,7 @@ func destroyVerb(ties []splitter.BrokenTie) string {
 
 // replaceFlags returns the flags that replace some instances, ready to paste into a shell.
 func replaceFlags(addresses []string) string {
-	var flags []string
-	for _, address := range lists.SortedSet(addresses) {
-		flags = append(flags, "--replace "+shell.Quote(address))
-	}
-
-	return strings.Join(flags, " ")
+	return shell.Flags("--replace", lists.SortedSet(addresses))
 }
 
 func listSources(ties []splitter.BrokenTie) string {

@@ -20,6 +20,9 @@ func (r *Result) MovedFrom() map[addrs.Instance]addrs.Instance {
 	return r.translation.findings.MovedFrom
 }
 
+// LikelyFailures returns the warnings that expect the plan of a later stage to fail.
+func (r *Result) LikelyFailures() []model.Warning { return r.translation.findings.LikelyFailures() }
+
 // Blocked is the consumer of a barrier: one instance or, if Instance is nil, all of a node.
 type Blocked struct {
 	// Node is nil for an orphan.

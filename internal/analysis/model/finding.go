@@ -173,6 +173,9 @@ type Warning struct {
 	Remedy string
 	// Hint is text to paste into .tfsplit.yaml.
 	Hint string
+	// LikelyToFail, if set, is a node whose plan will fail for this cause. The safety check "unconfirmed" then
+	// refuses the stages before it.
+	LikelyToFail *config.Node
 }
 
 // OpenQuestion becomes the warning "Could not tell QUESTION: WHY." Those with the same reason share one.

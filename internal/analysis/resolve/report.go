@@ -96,6 +96,11 @@ func (f *Findings) Warnings() []splitter.Warning {
 	return warnings
 }
 
+// LikelyFailures returns the warnings that expect a plan to fail, without repeats.
+func (f *Findings) LikelyFailures() []model.Warning {
+	return lists.Filter(lists.Distinct(f.warnings), func(warning model.Warning) bool { return warning.LikelyToFail != nil })
+}
+
 // doubtsAsWarnings makes one warning of all doubts that have the same reason on the same line.
 func doubtsAsWarnings(doubts []model.OpenQuestion) []model.Warning {
 	type reason struct {
