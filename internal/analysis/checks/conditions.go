@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -11,7 +12,6 @@ import (
 
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
-	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 )
@@ -37,7 +37,7 @@ func (r *Protections) checkResourceConditions(node *config.Node, forecast *eval.
 				r.refuseCondition(node, condition, address.String())
 				refused[condition] = true
 			} else {
-				r.doubtCondition(condition, address.String(), hasKnownInstance(node, forecast.Guess()))
+				r.doubtCondition(condition, address.String(), failsInGuess(instance, condition, forecast.Guess()))
 			}
 		}
 	}
@@ -45,9 +45,9 @@ func (r *Protections) checkResourceConditions(node *config.Node, forecast *eval.
 
 // checkValueConditions checks the validations of variables and the preconditions of outputs.
 func (r *Protections) checkValueConditions(skipped Skipped) {
-	forecast := skipped.Forecast
+	guessed := sync.OnceValue(func() []eval.FailingCheck { return skipped.Forecast.Guess().FailingChecks() })
 
-	for _, failure := range forecast.FailingChecks() {
+	for _, failure := range skipped.Forecast.FailingChecks() {
 		node := failure.Node
 		if skipped.Untargeted[node] {
 			continue
@@ -58,32 +58,23 @@ func (r *Protections) checkValueConditions(skipped Skipped) {
 			continue
 		}
 
-		if mayHaveNoInstance(node.Module, forecast) {
-			guess := forecast.Guess()
-			r.doubtCondition(failure.At, node.String(), guess.IsCalled(node.Module) && !mayHaveNoInstance(node.Module, guess))
-		} else {
+		if failure.IsSure {
 			r.refuseCondition(node, failure.At, node.String())
+			continue
 		}
+
+		isLikely := slices.ContainsFunc(guessed(), func(other eval.FailingCheck) bool {
+			return other.IsSure && other.Node == node
+		})
+		r.doubtCondition(failure.At, node.String(), isLikely)
 	}
 }
 
-// mayHaveNoInstance reports whether a module, or one around it, is called with unknown keys.
-func mayHaveNoInstance(module *config.Module, forecast *eval.Forecast) bool {
-	for ; module.Parent != nil; module = module.Parent {
-		for _, keys := range forecast.Keys(module.Call) {
-			if slices.ContainsFunc(keys, addrs.Key.IsUnknown) {
-				return true
-			}
-		}
-	}
-
-	return false
-}
-
-// hasKnownInstance reports whether the configuration gives a block an instance whose keys are all known.
-func hasKnownInstance(node *config.Node, forecast *eval.Forecast) bool {
-	return slices.ContainsFunc(forecast.Instances(node), func(instance *eval.Instance) bool {
-		return instance.IsConfigured() && !instance.Address.HasUnknownKey()
+// failsInGuess reports whether a guess gives an address with an unknown key an instance that fails a condition.
+func failsInGuess(instance *eval.Instance, condition hcl.Range, guess *eval.Forecast) bool {
+	return slices.ContainsFunc(guess.Instances(instance.Node), func(guessed *eval.Instance) bool {
+		isMatch := !guessed.Address.HasUnknownKey() && guessed.Address.MayEqual(instance.Address)
+		return isMatch && slices.Contains(guessed.FailingConditions(), condition)
 	})
 }
 

@@ -307,7 +307,7 @@ func (i *Instance) computedAttribute(name string) *value {
 	if i.isTerraformData() && name == "output" && input != nil {
 		v.notSequence = !input.maybeSequence()
 		v.fillPlaceholders = input.withPlaceholders
-		if !i.Node.Ignores("input") {
+		if !i.Node.IgnoresPartOf("input") {
 			v = v.withSurePart(func() *value { return input })
 		}
 	}

@@ -57,6 +57,8 @@ func (ev evaluator) evalCall(expr *hclsyntax.FunctionCallExpr) *value {
 	}
 
 	result := ev.callFunction(name, args, at)
+
+	// A function that returns one of its arguments, as tolist may, returns the sure part with it.
 	if result.sure == nil {
 		result = result.withSurePart(func() *value { return sureResultOfFunction(name, args) })
 	}

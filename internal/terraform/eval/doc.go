@@ -101,6 +101,7 @@
 //     depends on what will happen to the instance, which action.go decides with
 //     compare.go, triggers.go and deferral.go.
 //   - plan.go indexes what the plan has already answered.
+//   - guess.go makes a second forecast, with likely values in place of unknown ones.
 //
 // The tests compare the interpreter with real plans: testdata/oracle for what is
 // known, testdata/marks for what is sensitive, and testdata/hidden for actions.

@@ -20,6 +20,13 @@ func (f *Forecast) Keys(node *config.Node) map[addrs.ModuleInstance][]addrs.Key 
 	return keys
 }
 
+// hasUnknownKeys reports whether a block or module call has the unknown key, in any instance of its module.
+func (f *Forecast) hasUnknownKeys(node *config.Node) bool {
+	return !f.Planned(node) && slices.ContainsFunc(f.scopesOf(node.Module), func(s *scope) bool {
+		return s.expand(node).keysUnknown
+	})
+}
+
 // keysOf returns the instance keys of a block or module call in this module
 // instance. It takes them from the plan where it can, and evaluates them otherwise.
 func (s *scope) keysOf(node *config.Node) []addrs.Key {
@@ -88,9 +95,8 @@ type expansion struct {
 	keys        []addrs.Key
 	keysUnknown bool
 
-	// isSure holds the keys before the placeholder, and sure is the expansion that gives them.
-	isSure map[addrs.Key]bool
-	sure   *expansion
+	// sureKeys holds the keys before the placeholder, with their count.index or each.value.
+	sureKeys map[addrs.Key]repetitionData
 
 	// origins says why the keys are unknown.
 	origins *originSet
@@ -272,8 +278,8 @@ func (e *expansion) repetitionFor(key addrs.Key) repetitionData {
 		return repetitionData{key: intValue(n), value: intValue(n)}
 	}
 
-	if e.isSure[key] {
-		return e.sure.repetitionFor(key)
+	if data, isSure := e.sureKeys[key]; isSure {
+		return data
 	}
 
 	data := repetitionData{key: unknownScalar(nil)}

@@ -12,7 +12,8 @@ import "tfsplit/splitter"
 // Guess returns a forecast like this one, with the likely value in place of what the apply will tell:
 //
 //   - The output of a terraform_data is its input.
-//   - An attribute of a new object is a string that no other value equals.
+//   - An attribute of a new object is a string that no other value equals. Where it is really a list
+//     or a number, an expression that needs one fails, and its result stays unknown unless try catches that.
 //
 // What an update or a deferred read returns stays unknown. A guess can be wrong, for example where an
 // id is compared with a constant, so no stage may rest on it.
@@ -26,8 +27,11 @@ func (f *Forecast) Guess() *Forecast {
 
 // guessedAttribute returns the likely value of a computed attribute, or nil if there is none.
 func (i *Instance) guessedAttribute(name string) *value {
-	if input := i.argument("input"); input != nil && i.isTerraformData() && name == "output" {
-		return input.replaceMarks(0)
+	if i.isTerraformData() && name == "output" {
+		if input := i.argument("input"); input != nil && !i.Node.IgnoresPartOf("input") {
+			return input.replaceMarks(0)
+		}
+		return nil
 	}
 	if action := i.Action(); action == splitter.Create || action == splitter.Replace {
 		return stringValue(i.Address.String() + "." + name)

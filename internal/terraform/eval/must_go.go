@@ -8,6 +8,9 @@ package eval
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"tfsplit/internal/terraform/config"
 	"tfsplit/splitter"
 )
@@ -87,8 +90,7 @@ func (i *Instance) replacingChanges() []string {
 // isUnknownInOneApply reports whether an argument would be unknown even in a plan that knew all
 // keys, because it comes from an object that does not exist yet.
 func (i *Instance) isUnknownInOneApply(name string) bool {
-	expr := i.Node.Attribute(name)
-	if expr == nil || i.readsUnknownKeys(i.Node.Module.References(expr)) {
+	if i.Node.Attribute(name) == nil || i.argumentReadsUnknownKeys(name) {
 		return false
 	}
 
@@ -107,11 +109,41 @@ func (i *Instance) isUnknownInOneApply(name string) bool {
 	})
 }
 
+// argumentReadsUnknownKeys is readsUnknownKeys for an argument. A nested block counts as reading all that its
+// resource does.
+func (i *Instance) argumentReadsUnknownKeys(name string) bool {
+	expr := i.Node.Attribute(name)
+	if expr == nil {
+		return i.readsUnknownKeys(i.Node.DirectReferences())
+	}
+
+	return i.readsUnknownKeys(slices.Concat(i.Node.Module.References(expr), referencesOfEachValue(i.Node, expr)))
+}
+
+// referencesOfEachValue returns what the for_each of a block or module call refers to, if an expression in
+// there uses each.value.
+func referencesOfEachValue(node *config.Node, expr hclsyntax.Expression) []*config.Node {
+	isEachValue := func(traversal hcl.Traversal) bool {
+		attribute, _ := traversal[min(1, len(traversal)-1)].(hcl.TraverseAttr)
+		return traversal.RootName() == "each" && attribute.Name != "key"
+	}
+	if !slices.ContainsFunc(expr.Variables(), isEachValue) {
+		return nil
+	}
+
+	_, forEach := node.Repetition()
+
+	return node.Module.References(forEach)
+}
+
 // readsUnknownKeys reports whether references lead to a block, or to another module than the
 // instance's own, whose keys are not known. A value from there may be unknown for that reason alone.
 func (i *Instance) readsUnknownKeys(references []*config.Node) bool {
 	found := false
 	config.WalkDependencies(references, func(node *config.Node) bool {
+		if node.Kind == config.Variable && node.Argument != nil {
+			found = found || i.readsUnknownKeys(referencesOfEachValue(node.Module.Call, node.Argument.Expr))
+		}
 		if node.Kind != config.Resource && node.Kind != config.Call {
 			return true
 		}
@@ -119,9 +151,8 @@ func (i *Instance) readsUnknownKeys(references []*config.Node) bool {
 			return false
 		}
 
-		for _, argument := range i.forecast.RequiredArguments(node) {
-			found = found || argument.IsUnknownInPlan()
-		}
+		found = found || i.forecast.hasUnknownKeys(node) ||
+			slices.ContainsFunc(i.forecast.RequiredArguments(node), RequiredArgument.IsUnknownInPlan)
 
 		// A module within another module has no instances until the keys of that are known too.
 		if node.Kind == config.Call && node.Module.Call != nil {

@@ -67,10 +67,19 @@ func (i *Instance) FailingConditions() []hcl.Range {
 	return i.evaluator().falseConditions(i.Node, i)
 }
 
-// FailingChecks returns the outputs with a precondition, and the variables with a
-// validation, that is known to be false. It skips those that Terraform planned.
-func (f *Forecast) FailingChecks() []Failure {
-	var failures []Failure
+// FailingCheck is a precondition of an output, or a validation of a variable, that is known to be false.
+type FailingCheck struct {
+	Node *config.Node
+	At   hcl.Range
+
+	// IsSure is set unless it fails only in a module instance whose key is not known, which may not exist.
+	IsSure bool
+}
+
+// FailingChecks returns one failing check for each output and variable that has any. It skips those that
+// Terraform planned.
+func (f *Forecast) FailingChecks() []FailingCheck {
+	var failures []FailingCheck
 
 	for _, node := range f.config.Nodes {
 		isOutputOrVariable := node.Kind == config.Output || node.Kind == config.Variable
@@ -78,16 +87,17 @@ func (f *Forecast) FailingChecks() []Failure {
 			continue
 		}
 
+		var failure FailingCheck
 		for _, s := range f.scopesOf(node.Module) {
-			conditions := evaluator{scope: s}.falseConditions(node, nil)
-			if len(conditions) == 0 {
-				continue
+			if conditions := (evaluator{scope: s}).falseConditions(node, nil); len(conditions) > 0 {
+				failure = FailingCheck{Node: node, At: conditions[0], IsSure: s.address.IsKnown()}
 			}
-
-			doubt := Doubt{Reason: "its condition is false", At: conditions[0]}
-			failures = append(failures, Failure{Node: node, Doubt: doubt})
-
-			break
+			if failure.IsSure {
+				break
+			}
+		}
+		if failure.Node != nil {
+			failures = append(failures, failure)
 		}
 	}
 

@@ -14,7 +14,9 @@ package eval
 //   - of a list or set, a list with some of its elements, whose positions mean nothing;
 //   - of a number, the least that it can be.
 //
-// Terraform knows none of this during a plan, so a sure part never makes an argument known.
+// Terraform knows none of this during a plan, so a sure part never makes an argument known. But its elements
+// become each.value, and are compared with the state. They must be exact, because a wrong one could make an
+// instance seem replaced, and so put it in a destroy stage. When in doubt, leave an element out.
 
 import (
 	"slices"
@@ -87,6 +89,7 @@ func (s *scope) addSureKeys(node *config.Node, e *expansion) {
 		return instance != nil && instance.Prior != nil
 	}
 
+	// This is the expansion as it would be if the argument were only its sure part.
 	sure := &expansion{argument: s.evalTopLevel(node, nil, e.argument.surePart)}
 
 	var keys []addrs.Key
@@ -105,10 +108,9 @@ func (s *scope) addSureKeys(node *config.Node, e *expansion) {
 		keys = lists.Filter(keys, isStored)
 	}
 
-	e.sure = sure
-	e.isSure = map[addrs.Key]bool{}
+	e.sureKeys = map[addrs.Key]repetitionData{}
 	for _, key := range keys {
-		e.isSure[key] = true
+		e.sureKeys[key] = sure.repetitionFor(key)
 	}
 	e.keys = slices.Concat(keys, e.keys)
 }
@@ -119,6 +121,9 @@ func sureResultOfFunction(name string, args []*value) *value {
 	var elements []*value
 	for _, arg := range args {
 		elements = append(elements, arg.surePart().elements()...)
+		if len(elements) > maxInstances {
+			return nullValue()
+		}
 	}
 
 	switch name {
@@ -168,14 +173,12 @@ func sureLeaves(elements []*value) []*value {
 }
 
 // sureMerge returns the attributes that a merge of maps is sure to have. A map with unknown keys may override
-// the values before it.
+// all before it.
 func sureMerge(maps []*value) *value {
 	attrs := map[string]*value{}
 	for _, next := range maps {
 		if next.hasUnknownKeys() {
-			for key := range attrs {
-				attrs[key] = unknownValue(nil)
-			}
+			attrs = map[string]*value{}
 		}
 
 		sure := next.surePart()
@@ -189,12 +192,18 @@ func sureMerge(maps []*value) *value {
 
 // sureResultOfFor returns the sure part of a for expression over a collection.
 func (ev evaluator) sureResultOfFor(expr *hclsyntax.ForExpr, collection *value) *value {
+	// A group may get more items.
+	if expr.Group {
+		return nullValue()
+	}
+
 	var items []*value
 	attrs := map[string]*value{}
 
 	sure := collection.surePart()
 	ev.forecast.iterate(sure, func(key, element *value) {
-		if collection.kind == kindUnknown && sure.kind == kindList && !sure.isSet {
+		// An unknown set may yet be converted to a list, so not even its elements have known keys.
+		if collection.kind == kindUnknown && sure.kind == kindList {
 			key = unknownScalar(nil)
 		}
 		inner := ev.bind(expr.KeyVar, key).bind(expr.ValVar, element)
@@ -211,10 +220,6 @@ func (ev evaluator) sureResultOfFor(expr *hclsyntax.ForExpr, collection *value) 
 			return
 		}
 
-		// A group may get more items.
-		if expr.Group {
-			item = unknownValue(nil)
-		}
 		if name, isKnown := inner.eval(expr.KeyExpr).asString(); isKnown {
 			attrs[name] = item
 		}
@@ -227,7 +232,7 @@ func (ev evaluator) sureResultOfFor(expr *hclsyntax.ForExpr, collection *value) 
 	return objectValue(attrs)
 }
 
-// sureAttribute returns the sure part of an attribute of an unknown value.
+// sureAttribute returns an attribute from the sure part of an unknown value.
 func sureAttribute(object, key *value) *value {
 	if sure := object.surePart(); sure.kind == kindObject {
 		return index(sure, key, hcl.Range{})

@@ -36,33 +36,34 @@ func growingForecast(t *testing.T, blocks, stored string, values planjson.Values
 
 func TestKeysThatAreSureToStay(t *testing.T) {
 	for repetition, isSure := range map[string]bool{
-		`for_each = toset(local.ids)`:                                             true,
-		`for_each = local.byID`:                                                   true,
-		`for_each = toset(keys(tomap(local.byID)))`:                               true,
-		`for_each = toset(sort(compact(distinct(local.ids))))`:                    true,
-		`for_each = setunion(toset(local.ids), ["other"])`:                        true,
-		`for_each = toset(flatten([distinct(local.ids), ["other"]]))`:             true,
-		`for_each = toset(concat(tolist(toset(local.ids)), ["other"]))`:           true,
-		`for_each = merge([for id in local.ids : { for k in [id] : k => 1 }]...)`: true,
-		`for_each = { for id in distinct(local.ids) : id => 1 if id != "x" }`:     true,
-		`for_each = terraform_data.database`:                                      true,
-		`for_each = toset(values(terraform_data.database)[*].id)`:                 true,
-		`for_each = toset(terraform_data.settings.output.names)`:                  true,
-		`count = length(toset(local.ids))`:                                        true,
-		`count = length(terraform_data.database)`:                                 true,
-		`count = terraform_data.settings.output.size`:                             true,
+		`for_each = toset(local.ids)`:                                                      true,
+		`for_each = local.byID`:                                                            true,
+		`for_each = toset(keys(tomap(local.byID)))`:                                        true,
+		`for_each = toset(sort(compact(distinct(local.ids))))`:                             true,
+		`for_each = setunion(toset(local.ids), ["other"])`:                                 true,
+		`for_each = toset(flatten([distinct(local.ids), ["other"]]))`:                      true,
+		`for_each = toset(concat(tolist(toset(local.ids)), ["other"]))`:                    true,
+		`for_each = merge([for id in reverse(local.ids) : { for k in [id] : k => 1 }]...)`: true,
+		`for_each = { for id in distinct(local.ids) : id => 1 if id != "x" }`:              true,
+		`for_each = terraform_data.database`:                                               true,
+		`for_each = toset(values(terraform_data.database)[*].id)`:                          true,
+		`for_each = toset(terraform_data.settings.output.names)`:                           true,
+		`count = length(toset(local.ids))`:                                                 true,
+		`count = length(terraform_data.database)`:                                          true,
+		`count = terraform_data.settings.output.size`:                                      true,
 
-		`for_each = toset([local.newID])`:                                       false,
-		`for_each = toset([for id in local.ids : id if id != local.newID])`:     false,
-		`for_each = local.newID == "x" ? {} : local.byID`:                       false,
-		`for_each = setsubtract(local.ids, [local.newID])`:                      false,
-		`for_each = toset(slice(sort(local.ids), 0, 1))`:                        false,
-		`for_each = toset([keys(local.byID)[0]])`:                               false,
-		`for_each = { for n, id in distinct(local.ids) : id => 1 if n == 0 }`:   false,
-		`for_each = length(local.byID) == 1 ? local.byID : {}`:                  false,
-		`count = 2 - length(toset(local.ids))`:                                  false,
-		`count = length(compact(["", local.newID]))`:                            false,
-		`count = length([for id in local.ids : id if length(local.byID) == 1])`: false,
+		`for_each = toset([local.newID])`:                                                    false,
+		`for_each = toset([for id in local.ids : id if id != local.newID])`:                  false,
+		`for_each = local.newID == "x" ? {} : local.byID`:                                    false,
+		`for_each = setsubtract(local.ids, [local.newID])`:                                   false,
+		`for_each = toset(slice(sort(local.ids), 0, 1))`:                                     false,
+		`for_each = toset([keys(local.byID)[0]])`:                                            false,
+		`for_each = { for n, id in distinct(local.ids) : id => 1 if n == 0 }`:                false,
+		`for_each = length(local.byID) == 1 ? local.byID : {}`:                               false,
+		`for_each = { for n, id in tolist(toset(distinct(local.ids))) : id => 1 if n != 0 }`: false,
+		`count = 2 - length(toset(local.ids))`:                                               false,
+		`count = length(compact(["", local.newID]))`:                                         false,
+		`count = length([for id in local.ids : id if length(local.byID) == 1])`:              false,
 	} {
 		stored := `terraform_data.user["old"]`
 		if strings.HasPrefix(repetition, "count") {
@@ -91,6 +92,8 @@ func TestArgumentsUnderAKeyThatIsSureToStay(t *testing.T) {
 		{"toset(local.ids)", "each.value", "old", splitter.NoOp},
 		{"local.byID", "terraform_data.database[each.key].id", "old", splitter.NoOp},
 		{"merge(local.byID, { old = \"last\" })", "each.value", "last", splitter.NoOp},
+
+		{"{ for n, id in tolist(toset(distinct(local.ids))) : id => \"n${n}\" }", "each.value", "n0", splitter.Undecided},
 
 		// The new key may override the value.
 		{"merge({ old = \"first\" }, { (local.newID) = \"x\" })", "each.value", "first", splitter.Undecided},
@@ -128,4 +131,67 @@ resource "terraform_data" "part" {
 	want(t, "action", instance(t, f, stored).Action(), splitter.NoOp)
 	want(t, "instances", addresses(f.Instances(block(t, f, stored))),
 		stored+` module.app["old"].terraform_data.part[*] module.app[*].terraform_data.part[*]`)
+}
+
+// A value that is unknown only because the keys of another block are may well stay the same.
+func TestUnknownKeysAloneDestroyNothing(t *testing.T) {
+	const (
+		stored    = `terraform_data.user["old"]`
+		withInput = `resource "terraform_data" "copy" {
+  for_each = terraform_data.database
+  input    = local.newID
+}
+`
+		someInput = `try(terraform_data.copy["other"].input, "none")`
+	)
+
+	for name, test := range map[string]struct{ blocks, stored string }{
+		"each.value": {
+			blocks: behindGate("terraform_data", "user", "for_each = { old = "+someInput+" }\ntriggers_replace = each.value"),
+			stored: stored,
+		},
+		"each.value of a module": {
+			blocks: `module "app" {
+  source   = "./app"
+  for_each = { old = ` + someInput + ` }
+  value    = each.value
+}
+-- app/main.tf --
+variable "value" {}
+resource "terraform_data" "user" { triggers_replace = var.value }
+`,
+			stored: `module.app["old"].terraform_data.user`,
+		},
+	} {
+		f := growingForecast(t, withInput+test.blocks, test.stored, planjson.Values{"triggers_replace": "none"})
+		want(t, name, instance(t, f, test.stored).MustGo(), false)
+	}
+
+	f := forecastOf(t, growing+`
+resource "terraform_data" "server" { input = element(values(terraform_data.database)[*].id, 0) }
+resource "terraform_data" "disk" {
+  lifecycle { replace_triggered_by = [terraform_data.server] }
+}`, eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{
+		"terraform_data.server": {"input": "old"},
+		"terraform_data.disk":   {},
+	})})
+	want(t, "a trigger", instance(t, f, "terraform_data.disk").MustGo(), false)
+}
+
+func TestAnIgnoredInputGivesNoSureKeys(t *testing.T) {
+	const stored = `terraform_data.user["old"]`
+
+	f := forecastOf(t, gate+behindGate("terraform_data", "settings", `
+input = { revision = 2, sizes = { old = "large" } }
+lifecycle { ignore_changes = [input.sizes] }`)+`
+resource "terraform_data" "user" {
+  for_each         = terraform_data.settings.output.sizes
+  triggers_replace = each.value
+}`, eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{
+		"terraform_data.settings": {"input": planjson.Values{"revision": "1", "sizes": planjson.Values{"old": "small"}}},
+		stored:                    {"triggers_replace": "small"},
+	})})
+
+	want(t, "the forecast", instance(t, f, stored).MustGo(), false)
+	want(t, "the guess", instance(t, forecast{Forecast: f.Guess(), config: f.config}, stored).MustGo(), false)
 }

@@ -220,7 +220,8 @@ func valueAtPath(v *value, path []addrs.Part, at hcl.Range) *value {
 
 // isCertainToChange reports whether the update or replacement of an instance will
 // really happen. It may not if the only changed arguments are values that Terraform
-// knows and the forecast does not, because those may equal the state.
+// knows and the forecast does not, or values from a block whose keys are not known,
+// because those may equal the state.
 func (i *Instance) isCertainToChange() bool {
 	action := i.Action()
 	if action == splitter.Undecided {
@@ -232,7 +233,10 @@ func (i *Instance) isCertainToChange() bool {
 
 	for _, name := range i.ChangedArguments() {
 		v := i.argument(name)
-		if v == nil || v.isWhollyKnown() || v.allOrigins().isDeferred() {
+		if v == nil || v.isWhollyKnown() {
+			return true
+		}
+		if v.allOrigins().isDeferred() && !i.argumentReadsUnknownKeys(name) {
 			return true
 		}
 	}
