@@ -14,6 +14,7 @@
 package planjson
 
 import (
+	"encoding/json"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -138,6 +139,19 @@ func Marked(marks any) bool {
 	}
 
 	return false
+}
+
+// IsEmpty reports whether a value is one that a provider may store for an
+// argument that is not set.
+func IsEmpty(stored any) bool {
+	switch stored := stored.(type) {
+	case []any:
+		return len(stored) == 0
+	case map[string]any:
+		return len(stored) == 0
+	default:
+		return stored == nil || stored == "" || stored == false || stored == json.Number("0")
+	}
 }
 
 // Path leads into a resource's values. Its first step is the name of an attribute.

@@ -95,7 +95,10 @@ func TestForecastProtections(t *testing.T) {
 			doubt:    `terraform_data.a["old"] has prevent_destroy, and is likely to be deleted or replaced`,
 			isLikely: true,
 		},
-		"a new id beside the old key": {body: `for_each = toset(["old", terraform_data.seed.id])` + "\n" + protected},
+		"a new id beside the old key": {
+			body:  `for_each = toset(["old", terraform_data.seed.id])` + "\n" + protected,
+			doubt: "no plan can tell yet",
+		},
 		"the old key is likely to stay": {
 			body:  `for_each = toset(terraform_data.seed.id == "x" ? [] : ["old"])` + "\n" + protected,
 			doubt: `terraform_data.a["old"] has prevent_destroy, and no plan can tell yet`,

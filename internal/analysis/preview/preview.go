@@ -105,7 +105,7 @@ type Result struct {
 
 // ConfirmsAnything reports whether the preview has anything to add to the forecast.
 func (r Result) ConfirmsAnything() bool {
-	return len(r.Confirmed.Changes)+len(r.Confirmed.IfConfigured)+len(r.Confirmed.Read) > 0
+	return len(r.Confirmed.Changes)+len(r.Confirmed.IfConfigured)+len(r.Confirmed.NoKnownChange)+len(r.Confirmed.Read) > 0
 }
 
 // Run runs a preview plan, if one could tell more than the first plan did.
@@ -258,7 +258,8 @@ func (p *preview) skippedInstances(node *config.Node) []*eval.Instance {
 // isWorthPlanning reports whether the copy can tell anything about a hidden object or condition.
 //
 // It cannot if none of the skipped instances is in the copy. Nor can it for objects whose keys are
-// not known, which may be deleted whatever a plan says, unless the plan could refuse them.
+// not known, which may be deleted whatever a plan says, unless the plan could refuse them, or could
+// confirm that they stay unchanged.
 func (p *preview) isWorthPlanning(node *config.Node) bool {
 	if node.Kind != config.Resource {
 		return true
@@ -272,7 +273,7 @@ func (p *preview) isWorthPlanning(node *config.Node) bool {
 		if !p.isInCopy(instance) {
 			continue
 		}
-		if canRefuse || instance.IsConfigured() || !p.failedItself(node) {
+		if canRefuse || instance.IsConfigured() || !p.failedItself(node) || instance.SeemsUnchanged() {
 			return true
 		}
 	}

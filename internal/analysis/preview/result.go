@@ -45,6 +45,7 @@ func (p *preview) read(run *planjson.Run) Result {
 		mayTriggerFalsely: nodeSet{},
 		result:            Result{Kept: map[addrs.Instance]bool{}},
 	}
+	r.result.Confirmed.NoKnownChange = map[addrs.Instance]bool{}
 	for _, change := range run.Changes {
 		node := p.Config.ResourceNode(change.Address.Block())
 		r.changes[node] = append(r.changes[node], change)
@@ -181,6 +182,10 @@ func (r *reader) readChanges(node *config.Node) {
 			r.result.Kept[change.Address] = true
 		}
 
+		if r.leavesKnownValues(node, change) {
+			confirmed.NoKnownChange[change.Address] = true
+		}
+
 		change, isReal := r.realChange(node, change)
 		if !isReal {
 			r.mayTriggerFalsely[node] = true
@@ -211,6 +216,13 @@ func (r *reader) readChanges(node *config.Node) {
 	if len(destroyed) > 0 && checks.HasPreventDestroy(node) {
 		r.result.Refusals = append(r.result.Refusals, checks.PreventDestroyRefusal(node, destroyed))
 	}
+}
+
+// leavesKnownValues reports whether an object under an assumed key changes only in what the copy does not know.
+func (r *reader) leavesKnownValues(node *config.Node, change planjson.Change) bool {
+	isComparable := change.Before != nil && change.After != nil && !change.Importing
+
+	return isComparable && r.hasAssumedKeys(node) && !r.understated[node.Declaration] && !hasKnownChange(change)
 }
 
 // readDataSources confirms the values of the data sources that only the copy's plan got to.

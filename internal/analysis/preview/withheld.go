@@ -44,8 +44,8 @@ func (p *preview) doubtWithheld() []checks.Doubt {
 
 		doubt := doubtAbout(blocks, fmt.Sprintf("%s is configured from something that a preview plan leaves out, "+
 			"such as an external data source or an ephemeral value", provider))
-		doubt.Remedy = fmt.Sprintf("Give %s those values in variables for this run, or apply the deletes and "+
-			"replacements as a separate change.", provider)
+		doubt.Remedy = fmt.Sprintf("Change the block of %s to take those values from variables, or apply the "+
+			"deletes and replacements as a separate change.", provider)
 		doubts = append(doubts, doubt)
 	}
 

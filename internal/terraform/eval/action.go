@@ -94,6 +94,8 @@ func (i *Instance) forecastAction() splitter.Action {
 		return splitter.Create
 	case i.isLeftOutByTargets():
 		return splitter.NoOp
+	case i.staysUnchanged():
+		return splitter.NoOp
 	case i.keyUndecided:
 		return splitter.Undecided
 	case i.Node == nil && i.isForgotten(), i.keyRemoved && i.Node.ForgetsObjects():

@@ -45,13 +45,13 @@ func (i *Instance) unmarkedObject() *value {
 }
 
 // isStaleRead reports whether the state holds the result of a data source that was
-// read with other arguments than it has now.
+// read with other arguments than it has now. Under sure keys no old result is trusted.
 func (i *Instance) isStaleRead() bool {
 	if i.Address.Resource.Mode != addrs.Data || i.forecast.plannedWithValues(i.Node) {
 		return false
 	}
 
-	return len(i.ChangedArguments()) > 0
+	return i.forecast.outlook == withSureKeys || len(i.ChangedArguments()) > 0
 }
 
 // markAttributes marks the attributes that a plan, the state or the provider says

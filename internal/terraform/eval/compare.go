@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"tfsplit/planjson"
 )
 
 // ChangedArguments returns the names of the arguments that differ from the state, or
@@ -117,25 +119,12 @@ func (c comparison) wasRemoved(name string, stored any) bool {
 		return c.mapDiffers(objectValue(nil), attrs)
 	}
 	if defaultText == "" {
-		return !isZeroValue(stored)
+		return !planjson.IsEmpty(stored)
 	}
 
 	storedText, _ := fromJSON(stored).asString()
 
 	return storedText != defaultText
-}
-
-// isZeroValue reports whether a value is one that a provider may store for an
-// argument that is not set.
-func isZeroValue(stored any) bool {
-	switch stored := stored.(type) {
-	case []any:
-		return len(stored) == 0
-	case map[string]any:
-		return len(stored) == 0
-	default:
-		return stored == nil || stored == "" || stored == false || stored == json.Number("0")
-	}
 }
 
 // differs reports whether a configured value differs from the stored one, or may.
@@ -269,7 +258,7 @@ func (c comparison) entryDiffers(key string, configured *value, storedMap map[st
 	case configured != nil, c.inList && stored == "":
 		// The key may be an optional attribute of an object, such as the type in an
 		// element of Helm's set.
-		return !isZeroValue(stored)
+		return !planjson.IsEmpty(stored)
 	default:
 		return stored != nil
 	}

@@ -50,8 +50,8 @@
 //   - Only what feeds the keys of a for_each counts, not what feeds its values.
 //   - A block that cannot be expanded yet has an instance with the key [*]. It may
 //     turn out to have none, so where try picks one, its fallback counts too.
-//   - Such a block also has those instances of the state whose keys are sure to stay
-//     (sure.go). The others in the state are undecided.
+//   - Its instances in the state are undecided, unless they are sure to keep their keys
+//     and have no change (unchanged.go).
 //   - coalesce waits for its arguments up to the first that cannot be empty.
 //   - A data source is read during the apply, and so is unknown, if an argument is
 //     unknown, if it refers directly to a resource that changes, or if its own or

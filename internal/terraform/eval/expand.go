@@ -96,6 +96,7 @@ type expansion struct {
 	keysUnknown bool
 
 	// sureKeys holds the keys before the placeholder, with their count.index or each.value.
+	// There are none unless the outlook is withSureKeys.
 	sureKeys map[addrs.Key]repetitionData
 
 	// origins says why the keys are unknown.
@@ -158,7 +159,9 @@ func (s *scope) expand(node *config.Node) *expansion {
 	}
 	if unknown != nil {
 		e.origins = unknown.origins
-		s.addSureKeys(node, e)
+		if f.outlook == withSureKeys {
+			s.addSureKeys(node, e)
+		}
 
 		return e
 	}

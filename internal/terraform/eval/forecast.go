@@ -68,6 +68,10 @@ type PreviewResult struct {
 	// counts only if the forecast finds the same key.
 	IfConfigured []planjson.Change
 
+	// NoKnownChange holds the instances with such keys in which nothing changes apart
+	// from values that are unknown in the copy.
+	NoKnownChange map[addrs.Instance]bool
+
 	// Read holds the data sources that the preview plan read.
 	Read []planjson.Object
 }
@@ -128,6 +132,8 @@ const (
 	asPlanned outlook = iota
 	// openUpdates is the outlook of withOpenUpdates.
 	openUpdates
+	// withSureKeys is the outlook of the forecast that SeemsUnchanged asks.
+	withSureKeys
 	// guessing is the outlook of Guess.
 	guessing
 )
@@ -147,9 +153,10 @@ type cache struct {
 	// mayBeImpure is indexed by node ID. It is nil until it is first needed.
 	mayBeImpure []bool
 
-	// These three are nil until they are first needed.
+	// These are nil until they are first needed.
 	followsUpdate   map[*config.Node]bool
 	withOpenUpdates *Forecast
+	withSureKeys    *Forecast
 	guess           *Forecast
 }
 

@@ -14,7 +14,7 @@ import (
 // forecast from the configuration, or exist only in the state.
 //
 // A block whose keys are not known yet has one instance with the unknown key,
-// written [*], which represents all of its new instances.
+// written [*], which represents all of its future instances.
 type Instance struct {
 	Address addrs.Instance
 
@@ -161,7 +161,7 @@ func (i *Instance) IsConfigured() bool {
 // instance that the configuration no longer has, or may not have, although its
 // block is still in the module's source.
 func (i *Instance) IsInRemovedModule() bool {
-	if i.Node == nil || !i.Node.IsManaged() || i.IsConfigured() || i.Address.Module.IsRoot() {
+	if i.Node == nil || !i.Node.IsManaged() || i.IsConfigured() || i.Address.Module.IsRoot() || i.staysUnchanged() {
 		return false
 	}
 

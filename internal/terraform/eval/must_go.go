@@ -23,7 +23,7 @@ func (i *Instance) ReplaceRequested() bool {
 // IsKeyUndecided reports whether the instance is in the state, and the keys of its block or
 // of its module are not known yet.
 func (i *Instance) IsKeyUndecided() bool {
-	return i.keyUndecided && i.plannedChange() == nil
+	return i.keyUndecided && i.plannedChange() == nil && !i.staysUnchanged()
 }
 
 // MustGo reports whether a single apply is sure to delete or replace the instance.

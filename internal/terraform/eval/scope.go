@@ -33,7 +33,7 @@ func (f *Forecast) IsCalled(module *config.Module) bool {
 }
 
 // scopesOf returns every instance of a module. A call whose keys are unknown has
-// the instances that it is sure to keep, and one with the unknown key.
+// an instance with the unknown key.
 func (f *Forecast) scopesOf(module *config.Module) []*scope {
 	if module.Parent == nil {
 		return []*scope{f.root}

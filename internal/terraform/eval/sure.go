@@ -15,8 +15,7 @@ package eval
 //   - of a number, the least that it can be.
 //
 // Terraform knows none of this during a plan, so a sure part never makes an argument known. But its elements
-// become each.value, and are compared with the state. They must be exact, because a wrong one could make an
-// instance seem replaced, and so put it in a destroy stage. When in doubt, leave an element out.
+// become keys and each.value in the forecast that unchanged.go asks. When in doubt, leave an element out.
 
 import (
 	"slices"

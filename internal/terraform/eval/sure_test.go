@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"tfsplit/internal/terraform/addrs"
+
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -22,11 +24,13 @@ locals {
 }
 `
 
-// growingForecast adds blocks to growing, and one more object to its state.
+// growingForecast adds blocks to growing, and one more object to its state. The preview plan shows no change to that.
 func growingForecast(t *testing.T, blocks, stored string, values planjson.Values) forecast {
 	t.Helper()
 
-	return forecastOf(t, growing+blocks, eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{
+	previewed := eval.PreviewResult{NoKnownChange: map[addrs.Instance]bool{address(t, stored): true}}
+
+	return forecastOf(t, growing+blocks, eval.Evidence{Preview: previewed, Run: failedPlan(t, map[string]planjson.Values{
 		`terraform_data.tenant["a"]`:     {"id": "old"},
 		`terraform_data.database["old"]`: {"id": "old"},
 		"terraform_data.settings":        {"id": "s", "input": "before", "output": "before"},
@@ -88,7 +92,7 @@ func TestArgumentsUnderAKeyThatIsSureToStay(t *testing.T) {
 		action                   splitter.Action
 	}{
 		{"local.byID", "each.value", "a", splitter.NoOp},
-		{"local.byID", "each.value", "other", splitter.Replace},
+		{"local.byID", "each.value", "other", splitter.Undecided},
 		{"toset(local.ids)", "each.value", "old", splitter.NoOp},
 		{"local.byID", "terraform_data.database[each.key].id", "old", splitter.NoOp},
 		{"merge(local.byID, { old = \"last\" })", "each.value", "last", splitter.NoOp},
@@ -129,8 +133,26 @@ resource "terraform_data" "part" {
 `, stored, planjson.Values{"input": "a"})
 
 	want(t, "action", instance(t, f, stored).Action(), splitter.NoOp)
-	want(t, "instances", addresses(f.Instances(block(t, f, stored))),
-		stored+` module.app["old"].terraform_data.part[*] module.app[*].terraform_data.part[*]`)
+	want(t, "in a removed module", instance(t, f, stored).IsInRemovedModule(), false)
+}
+
+func TestOnlyAPreviewPlanSettlesAnInstanceUnderUnknownKeys(t *testing.T) {
+	f := growingForecast(t, "", "terraform_data.gone", planjson.Values{})
+	database := instance(t, f, `terraform_data.database["old"]`)
+
+	want(t, "by its arguments", database.SeemsUnchanged(), true)
+	want(t, "action", database.Action(), splitter.Undecided)
+}
+
+func TestASureKeyDestroysNothing(t *testing.T) {
+	const stored = `terraform_data.user["old"]`
+
+	// Terraform converts the number to a string, which the forecast does not.
+	f := growingForecast(t, behindGate("terraform_data", "user", `
+for_each         = tomap({ for id in local.ids : id => 10 })
+triggers_replace = each.value`), stored, planjson.Values{"triggers_replace": "10"})
+
+	want(t, "must go", instance(t, f, stored).MustGo(), false)
 }
 
 // A value that is unknown only because the keys of another block are may well stay the same.
@@ -178,7 +200,7 @@ resource "terraform_data" "disk" {
 	want(t, "a trigger", instance(t, f, "terraform_data.disk").MustGo(), false)
 }
 
-func TestAnIgnoredInputGivesNoSureKeys(t *testing.T) {
+func TestAGuessDoesNotTakeAnIgnoredInput(t *testing.T) {
 	const stored = `terraform_data.user["old"]`
 
 	f := forecastOf(t, gate+behindGate("terraform_data", "settings", `
@@ -192,6 +214,5 @@ resource "terraform_data" "user" {
 		stored:                    {"triggers_replace": "small"},
 	})})
 
-	want(t, "the forecast", instance(t, f, stored).MustGo(), false)
 	want(t, "the guess", instance(t, forecast{Forecast: f.Guess(), config: f.config}, stored).MustGo(), false)
 }
