@@ -51,7 +51,22 @@ func findEarlyDeletesOfOldObjects(facts Facts) []finding {
 // destroyed something. Terraform shows such a cycle only in a plan that has no other error.
 func findCycles(facts Facts) []finding {
 	var findings []finding
-	for _, ties := range groupByStage(facts.BrokenTies, hasKind(splitter.TieCycle)) {
+
+	isThroughAction := func(tie splitter.BrokenTie) bool {
+		return tie.Kind == splitter.TieCycle && tie.ActionAwaitsDelete && tie.CreatesFirst
+	}
+	for _, ties := range groupByStage(facts.BrokenTies, isThroughAction) {
+		findings = append(findings, finding{
+			at: ties[0].DependentAt,
+			harm: fmt.Sprintf("Stage %d %s %s under create_before_destroy, and change %s, which depends on that "+
+				"whole module. Terraform refuses such a plan as a cycle, because of the after_create action.",
+				ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
+			remedy: keepOldObjectRemedy(ties),
+		})
+	}
+
+	isOfFormerUser := func(tie splitter.BrokenTie) bool { return tie.Kind == splitter.TieCycle && !isThroughAction(tie) }
+	for _, ties := range groupByStage(facts.BrokenTies, isOfFormerUser) {
 		findings = append(findings, finding{
 			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d %s %s, and may replace its former dependent %s under create_before_destroy. "+

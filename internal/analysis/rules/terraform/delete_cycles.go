@@ -30,7 +30,7 @@ func (DeleteCycles) Check(m *model.Model) []model.Finding {
 		return nil
 	}
 
-	return slices.Concat(reportedCycles(m), cyclesOfFormerUsers(m))
+	return slices.Concat(reportedCycles(m), cyclesOfFormerUsers(m), cyclesOfActions(m))
 }
 
 // reportedCycles opens the cycles that the plan's errors name.
@@ -82,6 +82,35 @@ func cyclesOfFormerUsers(m *model.Model) []model.Finding {
 
 			for _, used := range use.used {
 				findings = append(findings, afterFormerUsers(m, used, use.users))
+			}
+		}
+	}
+	return findings
+}
+
+// cyclesOfActions finds a cycle that no stages open, so that a safety check can refuse before it stops one.
+//
+// Suppose that a resource in a module is replaced under create_before_destroy, and has an after_create action. The
+// action waits for the delete of the old object, and the module is complete only after the action. What depends on the
+// whole module waits for that, and yet the delete waits for its change.
+func cyclesOfActions(m *model.Model) []model.Finding {
+	isReplacedLast := func(instance *eval.Instance) bool {
+		return model.MayReplace(instance) && m.DeleteOrder(instance) != model.DeletedFirst
+	}
+	isWritten := func(instance *eval.Instance) bool {
+		return instance.Action() == splitter.Update || model.IsNew(instance) || model.MayReplace(instance)
+	}
+
+	var findings []model.Finding
+	for _, block := range m.ManagedBlocks() {
+		if !block.HasActionAfterCreate() {
+			continue
+		}
+		replaced := lists.Filter(m.InstancesOf(block), isReplacedLast)
+
+		for module := block.Module; module.Parent != nil && len(replaced) > 0; module = module.Parent {
+			if waiting := lists.Filter(m.DependentInstances(module.Completion), isWritten); len(waiting) > 0 {
+				findings = append(findings, model.Tie{Kind: splitter.TieCycle, Sources: replaced, Dependents: waiting})
 			}
 		}
 	}
