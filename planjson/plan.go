@@ -130,7 +130,7 @@ func decodePlan(text []byte) (*planJSON, error) {
 
 	versionOnly := tfjson.Plan{FormatVersion: plan.FormatVersion}
 	if err := versionOnly.Validate(); err != nil {
-		return nil, fmt.Errorf("the plan is in a format that this version of tfsplit cannot read: %w", err)
+		return nil, fmt.Errorf("the plan is in a format that this version of tfsplit cannot read: %w\nUpgrade tfsplit", err)
 	}
 
 	return &plan, nil

@@ -216,7 +216,8 @@ func checkSameRun(log *transcript, plan *shownPlan) error {
 		return errIncompletePlan
 	}
 	if plan.failed && !log.hasErrors() {
-		return errors.New("the plan failed, but the log holds no error: the log is cut off, or is from another run")
+		return errors.New("the plan failed, but the log holds no error: the log is cut off, or is from another run\n" +
+			"Save both from one plan")
 	}
 
 	if difference := firstDifference(log, plan); difference != "" {

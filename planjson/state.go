@@ -76,7 +76,8 @@ func ParseStateFile(text []byte) (*StateFile, error) {
 		return nil, notAStateError(errors.New("it has no version"))
 	}
 	if file.Version != stateVersion {
-		return nil, fmt.Errorf("the state is in format %d, and this version of tfsplit reads only format %d",
+		return nil, fmt.Errorf("the state is in format %d, and this version of tfsplit reads only format %d\n"+
+			"Upgrade whichever of tfsplit and Terraform is older",
 			file.Version, stateVersion)
 	}
 

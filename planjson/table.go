@@ -272,7 +272,7 @@ var table = []row{
 		cause:   Mistake,
 		phrases: []string{"cannot re-use a name that is still in use"},
 		remedy: "The cluster has a release of this name that is not in the state, often from an install that " +
-			`failed. Import it as NAMESPACE/NAME, or remove it with "helm uninstall". ` +
+			`failed. Import it as NAMESPACE/NAME, or remove it with "helm uninstall NAME --namespace NAMESPACE". ` +
 			"Waiting does not help.",
 	},
 	{

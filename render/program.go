@@ -429,6 +429,9 @@ func (p program) ReplaceID() string {
 // Policies returns the commands that must accept the plan of each stage.
 func (p program) Policies() []string { return p.plan.Run.Policy }
 
+// IsForecast reports whether the stages come from tfsplit check, and so from no state.
+func (p program) IsForecast() bool { return p.plan.Basis == splitter.FromConfiguration }
+
 // HasIncomplete reports whether a stage cannot be run.
 func (p program) HasIncomplete() bool { return !p.plan.Complete }
 

@@ -104,8 +104,9 @@ var terraformFlags = map[string]string{
 	"out":     "use -o FILE with `tfsplit plan` to save the stages as a script (*.sh) or a stage plan (*.json)",
 	"json":    "use `tfsplit plan --format json`",
 	"destroy": "use `tfsplit destroy`, or `tfsplit plan --destroy` to review its stages",
-	"lock":    "put -lock=false in TF_CLI_ARGS_plan, and in TF_CLI_ARGS_apply or TF_CLI_ARGS_destroy",
-	"refresh": "put -refresh=false in TF_CLI_ARGS_plan",
+	"lock": "locking is the default; for none, put -lock=false in TF_CLI_ARGS_plan, " +
+		"and in TF_CLI_ARGS_apply or TF_CLI_ARGS_destroy",
+	"refresh": "refreshing is the default; for none, put -refresh=false in TF_CLI_ARGS_plan",
 }
 
 func flagError(_ *cobra.Command, err error) error {

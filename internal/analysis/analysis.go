@@ -248,7 +248,7 @@ func (a *Analysis) preview(ctx context.Context, untargeted map[*config.Node]bool
 func (a *Analysis) split(ctx context.Context) error {
 	schedule, err := splitter.Split(a.graph.Graph, a.request.Scope)
 	if err != nil {
-		return splitError(err, a.request.EngineName())
+		return splitError(err, a.request.Commands())
 	}
 	a.schedule = schedule
 
@@ -341,7 +341,7 @@ func (r Request) graphInput(ctx context.Context, cfg *config.Config, from source
 		State:            from.stateReader(ctx),
 		Hints:            r.Hints,
 		Charts:           r.Charts,
-		Engine:           r.EngineName(),
+		Commands:         r.Commands(),
 		Scope:            r.Scope,
 		ProviderVersions: providerVersions,
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/project"
+
 	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
@@ -54,7 +56,7 @@ func (e *UnexplainedError) Error() string {
 			strings.TrimRight(e.Hint, "\n")
 	}
 	if e.Plan != nil {
-		advice += fmt.Sprintf("\n\nOr run `tfsplit apply --allow %s`. It applies the changes that could be planned, "+
+		advice += fmt.Sprintf("\n\nOr add --allow %s to your `tfsplit apply`. It then applies the changes that could be planned, "+
 			"and plans again for as long as that makes progress.", splitter.CheckUnexplainedError)
 	}
 
@@ -172,26 +174,26 @@ func validate(cfg *config.Config) diag.List {
 	return diagnostics.Distinct()
 }
 
-// splitError adds the remedy to an error of [splitter.Split]. engine is "terraform" or "tofu".
-func splitError(err error, engine string) error {
+// splitError adds the remedy to an error of [splitter.Split].
+func splitError(err error, commands project.Commands) error {
 	if cycle, ok := errors.AsType[*splitter.CycleError](err); ok {
 		return unfixable(diag.List{{
 			Summary: "Cycle through a barrier: " + cycle.Error(),
-			Detail:  cycleRemedy(cycle, engine),
+			Detail:  cycleRemedy(cycle, commands),
 		}})
 	}
 
 	if blocked, ok := errors.AsType[*splitter.BlockedMoveError](err); ok {
-		var commands strings.Builder
+		var moves strings.Builder
 		for _, move := range blocked.Moves {
 			from := shell.Quote(move.MovedFrom.String())
 			to := shell.Quote(move.Address.String())
-			fmt.Fprintf(&commands, "\n  %s state mv %s %s", engine, from, to)
+			fmt.Fprintf(&moves, "\n  %s %s %s", commands.OnState("state mv"), from, to)
 		}
 
 		return unfixable(diag.List{{
 			Summary: blocked.Error() + ". Move it in the state first, and run tfsplit again:",
-			Detail:  commands.String(),
+			Detail:  moves.String(),
 			Range:   blocked.At,
 		}})
 	}
@@ -199,10 +201,10 @@ func splitError(err error, engine string) error {
 	return err
 }
 
-func cycleRemedy(cycle *splitter.CycleError, engine string) string {
+func cycleRemedy(cycle *splitter.CycleError, commands project.Commands) string {
 	isOtherLink := func(link splitter.Link) bool { return link.Reason.Kind != splitter.BarrierHandover }
 	if !slices.ContainsFunc(cycle.Links, isOtherLink) {
-		return model.SwapRemedy(engine)
+		return model.SwapRemedy(commands)
 	}
 
 	return "Remove one of these references or depends_on entries. " +

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"tfsplit/internal/shell"
+
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )
@@ -41,7 +43,8 @@ func (a *Analysis) checkReplaceAddress(address addrs.Instance) error {
 		}
 
 		if action := instance.Action(); action == splitter.NoOp || action == splitter.Update {
-			return fmt.Errorf("--replace %s: the plan does not replace it. Make the plan with -replace too", address)
+			return fmt.Errorf("--replace %s: the saved plan does not replace it\n"+
+				"Plan again with -replace=%s, and give tfsplit that output", address, shell.Quote(address.String()))
 		}
 
 		return nil

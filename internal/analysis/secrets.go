@@ -3,6 +3,7 @@ package analysis
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"tfsplit/internal/diag"
 	"tfsplit/internal/providers"
@@ -75,11 +76,16 @@ func (r Request) Describe(reported []planjson.Diagnostic) diag.List {
 	return r.presentDiagnostics(diag.ListFromTerraform(reported))
 }
 
-// presentDiagnostics masks diagnostics, and makes their remedies name the program that is in use.
+// presentDiagnostics masks diagnostics, and makes their remedies name the program and the state that are in use.
 func (r Request) presentDiagnostics(diagnostics diag.List) diag.List {
+	onState := strings.NewReplacer(
+		`"terraform state `, `"`+r.Commands().OnState("state "),
+		`"terraform force-unlock `, `"`+r.Commands().OnState("force-unlock "),
+	)
+
 	presented := diagnostics.Masked(r.Mask)
 	for i := range presented {
-		presented[i].Detail = planjson.RemedyFor(r.EngineName(), presented[i].Detail)
+		presented[i].Detail = planjson.RemedyFor(r.EngineName(), onState.Replace(presented[i].Detail))
 	}
 
 	return presented

@@ -44,9 +44,11 @@ func (a *App) applyStagePlan(ctx context.Context, opts ApplyOptions, plan *split
 	options.SavedAt = modifiedAt(opts.StagesFile)
 
 	// The runner adds the replacements that are still owed.
-	withoutReplace := *plan
-	withoutReplace.Run.Replace = nil
-	options.RewriteCommand = render.WrittenBy(&withoutReplace, render.JSON, writableName(opts.StagesFile))
+	again := *plan
+	again.Run.Replace = nil
+	// tfsplit check sees no state, so it would write the same stages that have just proved wrong.
+	again.Basis = splitter.FromPlan
+	options.RewriteCommand = render.WrittenBy(&again, render.JSON, writableName(opts.StagesFile))
 
 	userNamedEngine := opts.Inputs.Engine != "" && !opts.Inputs.engineFromTerragrunt
 	if requiresOwnEngine(plan) && !userNamedEngine {
@@ -91,8 +93,8 @@ func (opts ApplyOptions) requireFits(plan *splitter.Plan) error {
 	case plan.Destroy && !opts.Destroy:
 		return UsageErrorf("%s is the stage plan of a destroy: run it with `tfsplit destroy --stages %[1]s`", file)
 	case opts.Destroy && !plan.Destroy:
-		return UsageErrorf("%s is for tfsplit apply: write a stage plan for a destroy with "+
-			"`tfsplit plan --destroy -o destroy.json`", file)
+		return UsageErrorf("%s is for tfsplit apply: for a destroy, add --destroy to the "+
+			"`tfsplit plan` that wrote it", file)
 	case opts.From > len(plan.Stages), opts.DryRun && opts.Through > len(plan.Stages):
 		return UsageErrorf("%s has no stage %d: its last is stage %d",
 			file, max(opts.From, opts.Through), len(plan.Stages))

@@ -80,7 +80,7 @@ func (a *App) Check(ctx context.Context, opts CheckOptions) error {
 		}
 
 		a.notef("tfsplit: %s: an empty environment needs %d stages, and the limit is %d\n"+
-			"To see how a stage could be avoided, run `tfsplit check --verbose`",
+			"To see how a stage could be avoided, add --verbose",
 			modules[i], len(plan.Stages), limit)
 		verdict = ErrGateFailed
 	}

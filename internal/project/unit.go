@@ -205,7 +205,7 @@ func (r *Root) addExtraArguments() error {
 
 	if len(extra.Variables) > 0 && len(r.Args.Variables) > 0 {
 		return fmt.Errorf("both %s and the unit's extra_arguments give variables\n"+
-			"Move those of %[1]s to --var and --var-file, which take precedence", cli.ArgumentsVariable)
+			"Remove -var and -var-file from %[1]s, and give them to tfsplit as --var and --var-file", cli.ArgumentsVariable)
 	}
 
 	r.Args.Plan = extra.Plan

@@ -256,6 +256,9 @@ func withLocation(text string, at splitter.Location) string {
 	return fmt.Sprintf("%s (%s)", text, at)
 }
 
+// unsavedStateFile is where Terraform leaves a state that the backend did not accept.
+const unsavedStateFile = "errored.tfstate"
+
 // explainStop adds to an error how far the run got, if it changed anything.
 func (r *runner) explainStop(err error) error {
 	if !r.history.touched {
@@ -275,6 +278,12 @@ func (r *runner) explainStop(err error) error {
 		}
 
 		return fmt.Errorf("%w\n\n%s", err, stopped)
+	}
+
+	// Until that file is pushed, another run would make its objects again.
+	if strings.Contains(err.Error(), unsavedStateFile) {
+		return fmt.Errorf("%w\n\n%s The state was not saved. Before you run again, save it with:\n  %s %s%s",
+			err, stopped, r.commands.OnState("state push"), unsavedStateFile, r.replaceAdvice())
 	}
 
 	failedOnRelease := slices.ContainsFunc(errorsIn(err), func(d planjson.Diagnostic) bool {

@@ -185,7 +185,8 @@ func (a *applyRetries) next(
 	// Saved stages are checked against the review instead, and a destroy takes dependents along by itself.
 	if r.opts.Saved == nil && !r.destroy && !r.isAtLastStage() && destroysMore(plan.Run, failed.Run) {
 		plan.Discard()
-		return nil, fmt.Errorf("after its failed apply, %s would delete or replace more than was approved",
+		return nil, fmt.Errorf("after its failed apply, %s would delete or replace more than was approved\n"+
+			"The next run starts with a new review, which lists that",
 			r.stageName())
 	}
 

@@ -200,7 +200,7 @@ func (r *runner) refuseChanges(subject string, changes []string) error {
 	harm := fmt.Sprintf("%s has changes that were not reviewed:\n  %s", subject, strings.Join(changes, "\n  "))
 
 	if r.opts.Saved == nil {
-		return r.refuseUnreviewed(harm, "Run `tfsplit plan` to review what is left to do, and then apply again.")
+		return r.refuseUnreviewed(harm, "Run the same command again, and read its new review.")
 	}
 
 	return r.refuseUnreviewed(harm, "Write the stage plan again, and review it:\n  "+r.rewriteCommand())

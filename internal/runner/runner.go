@@ -19,6 +19,8 @@ import (
 	"slices"
 	"time"
 
+	"tfsplit/internal/project"
+
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
@@ -125,6 +127,7 @@ func Run(ctx context.Context, request analysis.Request, opts Options) (err error
 		allow:     request.Allow,
 		waitLimit: request.Wait,
 		workspace: request.CurrentWorkspace(),
+		commands:  request.Commands(),
 		records:   stepRecords{dir: opened.StepRecordDir(), workspace: request.CurrentWorkspace()},
 		terraform: opened,
 		analyzer:  opened,
@@ -147,6 +150,7 @@ type runner struct {
 	allow     []splitter.CheckName
 	waitLimit time.Duration
 	workspace string
+	commands  project.Commands
 	records   stepRecords
 	// ownRecordDir is where the records of steps are kept if a flag chose the backend.
 	ownRecordDir string

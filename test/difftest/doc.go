@@ -31,7 +31,7 @@
 //     secret. A refused seed runs again with the --replace flags that it is offered.
 //     Saved stages with a destroy stage, a refresh-only stage or --replace then run a
 //     second time, which must change nothing. Where they stop at a stage that no
-//     target can name, tfsplit apply finishes the run, as their message says.
+//     target can name, they are written and run again, as their message says.
 //  2. The value of each count and for_each is read from that environment.
 //  3. The single apply starts from the earlier state, with those keys pinned. Each
 //     expression stays in place, with its dependencies.
@@ -77,7 +77,7 @@
 //     there, which the check lost-trigger can refuse.
 //   - A failing condition on a value that hangs on unknown keys, which no plan can foresee.
 //   - A count or for_each that may be unknown inside a module whose own keys may
-//     be. The exception is every 333rd seed, which only tfsplit apply can finish.
+//     be. The exception is every 333rd seed, whose first stage plan is incomplete.
 //   - create_before_destroy on a resource whose dependencies differ between the
 //     revisions, where even a plain plan can fail with a cycle.
 //   - Clusters and servers, and so every barrier kind but "unknown"; check blocks,

@@ -155,33 +155,36 @@ func (tr *trial) runGenerated(command []string) error {
 	case failedPlan:
 		return fmt.Errorf("a stage's plan fails\n%s", result)
 	case !tr.plan.Complete:
-		return tr.finishIncomplete()
+		return tr.finishIncomplete(command, result)
 	default:
 		return fmt.Errorf("the script fails, but not at a plan\n%s", result)
 	}
 }
 
+var rewriteCommand = regexp.MustCompile(`tfsplit plan .*`)
+
 // finishIncomplete does as the message says where saved stages stop, because no target can name the
-// next one: it runs tfsplit apply, with the --replace flags that are left.
-func (tr *trial) finishIncomplete() error {
-	tr.finishedByApply = true
+// next one: it writes them again, and runs them again.
+func (tr *trial) finishIncomplete(command []string, stopped lab.Result) error {
+	tr.wasIncomplete = true
 
-	args := []string{"apply", "--scope", string(tr.scope), "--auto-approve"}
-	next := slices.IndexFunc(tr.plan.Stages, func(stage splitter.Stage) bool { return stage.Incomplete })
-	for _, stage := range tr.plan.Stages[next:] {
-		args = append(args, replaceFlags(stage.Replace)...)
+	for range len(tr.plan.Stages) {
+		rewrite := rewriteCommand.FindString(stopped.Stderr)
+		if !strings.Contains(stopped.Stderr, "whose keys were not known") || rewrite == "" {
+			break
+		}
+		if result := tr.run("sh", "-c", rewrite+" "+strings.Join(tr.allowFlags(), " ")); result.Exit != 0 {
+			return fmt.Errorf("incomplete stages cannot be written again\n%s", result)
+		}
+
+		stopped = tr.run(command[0], command[1:]...)
+		tr.events = append(tr.events, readEvents(stopped.Stdout)...)
+		if _, err := tr.takeCalls(); err != nil || stopped.Exit == 0 {
+			return err
+		}
 	}
 
-	result := tr.run("tfsplit", append(args, tr.allowFlags()...)...)
-	tr.events = append(tr.events, readEvents(result.Stdout)...)
-	if _, err := tr.takeCalls(); err != nil {
-		return err
-	}
-	if result.Exit != 0 {
-		return fmt.Errorf("tfsplit apply does not finish an incomplete stage plan\n%s", result)
-	}
-
-	return nil
+	return fmt.Errorf("incomplete stages do not finish\n%s", stopped)
 }
 
 // errSecondRun is a fault even where the single apply fails.

@@ -22,8 +22,8 @@ type summary struct {
 	unnecessary    [knownInstances + 1][]string
 	triggered      int
 	ranTwice       int
-	// finishedByApply names the seeds whose saved stages were incomplete.
-	finishedByApply []string
+	// incomplete names the seeds whose saved stages were incomplete.
+	incomplete []string
 	// unlike counts the seeds with each kind of difference, and uncompared names those that one apply cannot do.
 	unlike     map[differenceKind]int
 	uncompared []string
@@ -69,8 +69,8 @@ func (s *summary) add(tr *trial) {
 	if tr.ranTwice {
 		s.ranTwice++
 	}
-	if tr.finishedByApply {
-		s.finishedByApply = append(s.finishedByApply, tr.name)
+	if tr.wasIncomplete {
+		s.incomplete = append(s.incomplete, tr.name)
 	}
 	for revision, count := range tr.stages {
 		if count > 0 {
@@ -117,7 +117,7 @@ func (s *summary) String() string {
 			row("  "+string(kind), "%s", s.share(s.unlike[kind]))
 		}
 		row("run a second time", "%d", s.ranTwice)
-		row("incomplete, and finished by apply", "%s", strings.Join(s.finishedByApply, " "))
+		row("incomplete, and written again", "%s", strings.Join(s.incomplete, " "))
 	}
 	row("triggers kept", "%d", s.triggered)
 	for revision, counts := range s.stages {

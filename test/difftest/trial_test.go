@@ -73,8 +73,8 @@ type trial struct {
 	triggered int
 	// ranTwice is set if the finished stages were run a second time.
 	ranTwice bool
-	// finishedByApply is set if saved stages stopped where their review said that they would.
-	finishedByApply bool
+	// wasIncomplete is set if saved stages stopped where their review said that they would.
+	wasIncomplete bool
 }
 
 func runTrial(env *lab.Env, s subject, m mode) *trial {

@@ -138,6 +138,21 @@ resource "helm_release" "app" {
 	paste(t, env, "kubectl get depot main")
 }
 
+func TestAdviceToPutACRDBack(t *testing.T) {
+	t.Parallel()
+
+	env := newTrial(t, lab.Versions{}, "helm-crd").Env
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+	crds := lab.Path("fixtures", "scenarios", "charts", "balancer", "crds")
+	paste(t, env, "terraform state rm kubernetes_manifest.pool && kubectl delete -f "+crds)
+
+	command := advised(t, env.Run("tfsplit", "plan"), `kubectl apply`)
+	paste(t, env, command+" -f "+crds+" && kubectl wait --for=condition=Established -f "+crds)
+
+	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
+	labtest.Check(t, env.Converged())
+}
+
 func TestAdviceToServeTheVersionOfAReleaseAgain(t *testing.T) {
 	t.Parallel()
 

@@ -148,30 +148,6 @@ func TestAdviceToInitializeAPartialBackend(t *testing.T) {
 	wantSaid(t, paste(t, env, split).Stdout, "3 stages are needed")
 }
 
-const partialBackend = `
-terraform {
-  backend "http" {}
-}
-`
-
-func TestAdviceToUpgradeAProviderInAnEnvironment(t *testing.T) {
-	t.Parallel()
-
-	env := newEnv(t, lab.Versions{})
-	writeFiles(t, env, map[string]string{
-		"main.tf":             partialBackend + `resource "random_pet" "name" {}`,
-		".terraform.lock.hcl": "provider \"registry.terraform.io/hashicorp/random\" {\n  version = \"0.0.1\"\n}\n",
-		".tfsplit.yaml": "environments:\n  staging:\n    backend_config: [address=" +
-			env.StartBackend().Address("staging") + "]\n",
-	})
-	plan := []string{"plan", "--environment", "staging"}
-
-	wantExit(t, env.Run("tfsplit", plan...), 1, "run `terraform init` yourself", "-upgrade", "-backend=false")
-	paste(t, env, "terraform init -upgrade -backend=false")
-
-	wantExit(t, env.Run("tfsplit", plan...), 0, "One apply is enough")
-}
-
 func TestAdviceToUseTheDefaultDownloadDirectory(t *testing.T) {
 	t.Parallel()
 
@@ -190,4 +166,62 @@ func TestAdviceToUseTheDefaultDownloadDirectory(t *testing.T) {
 	env.Unsetenv(advised(t, env.Run("tfsplit", apply...), `TG_DOWNLOAD_DIR`))
 
 	wantExit(t, env.Run("tfsplit", apply...), 0, "Stage 3 of 3")
+}
+
+func TestAdviceToApplyAndDestroyWithoutALock(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, chained)
+	wantExit(t, env.Run("tfsplit", "apply", "-lock=false"), 1, "TF_CLI_ARGS_apply or TF_CLI_ARGS_destroy")
+
+	// This engine refuses every call that would lock the state.
+	labtest.Check(t, env.Script(env.Engine, `case "$1 $*" in plan*-lock=true* | apply*-lock=true*) exit 1 ;; esac
+exec `+env.EnginePath+` "$@"`))
+	wantExit(t, env.Run("tfsplit", "apply", "--auto-approve"), 1)
+
+	paste(t, env, "export TF_CLI_ARGS_plan=-lock=false; TF_CLI_ARGS_apply=-lock=false tfsplit apply --auto-approve && "+
+		"TF_CLI_ARGS_destroy=-lock=false tfsplit destroy --auto-approve")
+	wantInState(t, env)
+}
+
+func TestAdviceToNameTheProgram(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, chained)
+	labtest.Check(t, env.Script(env.Engine, "exit 1"))
+
+	flag := advised(t, env.Run("tfsplit", "plan"), `--terraform PATH`)
+
+	wantSaid(t, paste(t, env, "tfsplit plan "+strings.Replace(flag, "PATH", env.EnginePath, 1)).Stdout, "3 stages are needed")
+}
+
+func TestAdviceToChooseAnEnvironmentAndItsWorkspace(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, chained)
+	wantExit(t, env.Run("tfsplit", "plan", "--environment", "test"), 1, "use --workspace and --var-file")
+	labtest.Check(t, env.Write(".tfsplit.yaml", "environments: {test: {}, live: {workspace: live}}"))
+
+	flag := advised(t, env.Run("tfsplit", "check"), `--environment NAME`)
+	if result := paste(t, env, "tfsplit check "+strings.Replace(flag, "NAME", "test", 1)); strings.Contains(result.Output(), flag) {
+		t.Errorf("the advice is given again\n%s", result)
+	}
+
+	labtest.Must(t, env, "terraform", "workspace", "new", "live")
+	flag = advised(t, env.Run("tfsplit", "plan", "--environment", "test"), `--workspace`)
+	wantSaid(t, paste(t, env, "tfsplit plan --environment test "+flag+" default").Stdout, "3 stages are needed")
+}
+
+func TestAdviceToRunAStagePlanWithItsOwnCommand(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, chained)
+	paste(t, env, "tfsplit plan -o stages.json && tfsplit apply --auto-approve")
+
+	flag := advised(t, env.Run("tfsplit", "destroy", "--stages", "stages.json"), `--destroy`)
+	paste(t, env, "tfsplit plan -o stages.json "+flag)
+	command := advised(t, env.Run("tfsplit", "apply", "--stages", "stages.json"), `tfsplit destroy --stages stages.json`)
+	paste(t, env, command+" --auto-approve")
+
+	wantInState(t, env)
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"tfsplit/test/lab"
@@ -119,9 +120,103 @@ moved {
   to   = terraform_data.new
 }`))
 
-	wantExit(t, env.Run("tfsplit", "plan"), 4, "make the moves with the state mv command")
-	paste(t, env, "terraform state mv terraform_data.old terraform_data.new")
+	command := advised(t, env.Run("tfsplit", "plan"), `terraform state mv FROM TO`)
+	paste(t, env, strings.Replace(command, "FROM TO", "terraform_data.old terraform_data.new", 1))
 
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 	labtest.Check(t, env.Converged())
+}
+
+func TestAdviceToWriteAGeneratedFileAgain(t *testing.T) {
+	t.Parallel()
+
+	for file, command := range map[string]string{
+		"apply.sh":  "sh apply.sh --auto-approve",
+		"stages.mk": "make -f stages.mk AUTO_APPROVE=1",
+	} {
+		env := newModule(t, lab.Versions{}, `resource "terraform_data" "a" {}`)
+		labtest.Must(t, env, "tfsplit", "plan", "-o", file)
+		labtest.Check(t, env.Write("more.tf", `resource "terraform_data" "more" {}`))
+
+		paste(t, env, advised(t, env.Run("sh", "-c", command), `tfsplit plan .*`))
+
+		paste(t, env, command)
+		wantInState(t, env, "terraform_data.a", "terraform_data.more")
+	}
+}
+
+// No forecast can name a target within module instances whose keys are not known.
+func TestAdviceToFinishIncompleteStages(t *testing.T) {
+	t.Parallel()
+
+	for _, test := range []struct{ write, run, advice, then string }{
+		{"plan -o apply.sh", "sh apply.sh --auto-approve", `tfsplit plan .*`, " && sh apply.sh --auto-approve"},
+		{"check -o apply.sh", "sh apply.sh --auto-approve", `tfsplit apply`, " --auto-approve"},
+		{
+			"check -o stages.json", "tfsplit apply --stages stages.json --auto-approve",
+			`tfsplit plan .*`, " && tfsplit apply --stages stages.json --auto-approve",
+		},
+	} {
+		env := newEnv(t, lab.Versions{})
+		writeFiles(t, env, map[string]string{
+			"main.tf": `
+resource "terraform_data" "tenant" {}
+module "app" {
+  source   = "./app"
+  for_each = toset([terraform_data.tenant.id])
+}`,
+			"app/main.tf": `
+resource "terraform_data" "a" {}
+resource "terraform_data" "b" { for_each = toset([terraform_data.a.id]) }`,
+		})
+		paste(t, env, "terraform init && tfsplit "+test.write)
+
+		paste(t, env, advised(t, env.Run("sh", "-c", test.run), test.advice)+test.then)
+
+		labtest.Check(t, env.Converged())
+	}
+}
+
+func TestAdviceToRemoveAnImpossibleHint(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, chained)
+	labtest.Check(t, env.Write(".tfsplit.yaml", "together: [[terraform_data.a, terraform_data.b]]"))
+
+	command := advised(t, env.Run("tfsplit", "plan"), `tfsplit explain ADDRESS`)
+	explained := paste(t, env, "rm .tfsplit.yaml && "+strings.Replace(command, "ADDRESS", "terraform_data.b", 1))
+
+	wantSaid(t, explained.Stdout, "terraform_data.a")
+}
+
+// sharedToken has two users of one ephemeral value. The second fails for as long as the file "broken" exists.
+const sharedToken = `
+ephemeral "random_password" "token" { length = 20 }
+resource "terraform_data" "first" {
+  provisioner "local-exec" {
+    command     = "echo $TOKEN >first"
+    environment = { TOKEN = ephemeral.random_password.token.result }
+  }
+}
+resource "terraform_data" "second" {
+  depends_on = [terraform_data.first]
+  provisioner "local-exec" {
+    command     = "test ! -e broken && echo $TOKEN >second"
+    environment = { TOKEN = ephemeral.random_password.token.result }
+  }
+}`
+
+func TestAdviceToGiveAllUsersOneValue(t *testing.T) {
+	t.Parallel()
+
+	for command, advice := range map[string]string{
+		"tfsplit apply --auto-approve $FLAGS":                           "with --replace 'terraform_data.first'",
+		"tfsplit plan -o apply.sh $FLAGS && sh apply.sh --auto-approve": "with --replace for each that was created",
+	} {
+		env := newModule(t, lab.Versions{}, chained+sharedToken)
+
+		wantExit(t, env.Run("sh", "-c", "touch broken; "+command), 1, advice)
+
+		paste(t, env, "rm broken; FLAGS='--replace terraform_data.first'; "+command+" && cmp first second")
+	}
 }

@@ -206,14 +206,16 @@ provider "helm" {
   kubernetes = { config_path = var.kubeconfig }
 }
 resource "helm_release" "app" {
-  name  = "failing-app"
-  chart = "./chart"
+  name      = "failing-app"
+  namespace = "kube-public"
+  chart     = "./chart"
 }`,
 	})
 
 	failure := env.Run("tfsplit", "apply", "--auto-approve")
 	wantSaid(t, paste(t, env, advised(t, failure, `helm list [a-z -]*`)).Stdout, "failing-app")
-	paste(t, env, advised(t, failure, `helm uninstall`)+" failing-app")
+	uninstall := advised(t, failure, `helm uninstall NAME --namespace NAMESPACE`)
+	paste(t, env, strings.NewReplacer("NAMESPACE", "kube-public", "NAME", "failing-app").Replace(uninstall))
 
 	labtest.Check(t, os.Remove(filepath.Join(env.Dir, "chart", "templates", "typo.yaml")))
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")

@@ -167,8 +167,11 @@ func (p *running) until(what string, holds func() bool) {
 // untilAsked waits for the nth question.
 func (p *running) untilAsked(n int) {
 	p.t.Helper()
-	p.until("a question", func() bool { return strings.Count(p.String(), " approves: ") >= n })
+	p.until("a question", func() bool { return p.questions() >= n })
 }
+
+// questions returns how many questions have been asked.
+func (p *running) questions() int { return strings.Count(p.String(), " approves: ") }
 
 func (p *running) answer(n int, text string) {
 	p.t.Helper()

@@ -190,6 +190,29 @@ func TestGitLabAppliesOnlyWhatWasReviewed(t *testing.T) {
 	if result.Exit == 0 || !strings.Contains(result.Output(), "was not reviewed") {
 		t.Errorf("a changed plan must be refused:\n%s", result)
 	}
+
+	// As the message says, the plan job runs again, now that nothing drifts.
+	p.write("ci.yml", ".drift:\n  before_script:\n    - echo apply >input\n")
+	p.wantObjects(p.child("--manual", "apply-1"), "main", 1)
+}
+
+func TestGitLabSkipsAPauseThatHasNoJob(t *testing.T) {
+	p := newGitLabProject(t)
+	p.write("main.tf", pipelineModule+p.backend.Block("main"))
+	plan := pipelinePlan(".")
+	plan.Stages[0].Changes = nil
+	plan.Run.Pipeline.AutoApprove = true
+	plan.Steps = []splitter.Step{{
+		Name: "registrar", Kind: splitter.StepPause, Text: "Call the registrar.", AfterStage: 1,
+		After: []string{"terraform_data.a"}, Before: []string{"terraform_data.c"},
+	}}
+	p.generate(plan)
+	allow := []string{"--variable", "TFSPLIT_ALLOW=unreviewed"}
+
+	wantExit(t, p.child(allow...), 1, "run this again with its name in TFSPLIT_DONE")
+
+	labtest.Check(t, p.Write("main.tf", pipelineModule+p.backend.Block("other")))
+	p.wantObjects(p.child(append(allow, "--variable", "TFSPLIT_DONE=registrar")...), "other", 2)
 }
 
 func TestGitLabAppliesEnvironmentsInOrder(t *testing.T) {

@@ -29,6 +29,8 @@ func offersOfRefusal(t *testing.T, env *lab.Env, check string, firstWords ...str
 		t.Fatalf("the refused run changed %v", changed)
 	}
 
+	wantExit(t, env.Run("tfsplit", "plan", "--allow", check), 0, "Allowed by --allow "+check)
+
 	offer := regexp.MustCompile(`(?m)^ +(` + strings.Join(firstWords, "|") + `) .*$`)
 	offers := offer.FindAllString(result.Stderr, -1)
 	if len(offers) == 0 {
@@ -195,4 +197,25 @@ steps:
 `})
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 	labtest.Check(t, env.Converged())
+}
+
+func TestASharedValueCanBeSeparatedOnPurpose(t *testing.T) {
+	t.Parallel()
+
+	env := newModule(t, lab.Versions{}, `
+locals { token = uuid() }
+resource "terraform_data" "early" {
+  input = local.token
+  lifecycle { ignore_changes = [input] }
+}
+resource "terraform_data" "late" {
+  count = terraform_data.early.id == "" ? 0 : 1
+  input = local.token
+  lifecycle { ignore_changes = [input] }
+}`)
+
+	flag := advised(t, env.Run("tfsplit", "apply", "--auto-approve"), `--allow shared-value`)
+	paste(t, env, "tfsplit apply --auto-approve "+flag)
+
+	wantInState(t, env, "terraform_data.early", "terraform_data.late[0]")
 }

@@ -61,6 +61,8 @@ func wantUntouched(t *testing.T, trial *lab.Trial, calls *lab.Calls) {
 	}
 }
 
+var allowFlag = regexp.MustCompile(`--allow [a-z-]+`)
+
 func wantRefusal(t *testing.T, trial *lab.Trial, d driver) {
 	t.Helper()
 
@@ -75,6 +77,12 @@ func wantRefusal(t *testing.T, trial *lab.Trial, d driver) {
 	wantUntouched(t, trial, calls)
 	if _, err := trial.Read(d.file); err == nil {
 		t.Errorf("%s was written despite the refusal", d.file)
+	}
+
+	if overrides := allowFlag.FindAllString(result.Stderr, -1); result.Exit == 4 {
+		flags := strings.Fields(strings.Join(overrides, " "))
+		allowed := labtest.Must(t, trial.Env, "tfsplit", slices.Concat([]string{"plan"}, trial.Scenario.Flags(), flags)...)
+		wantSaid(t, allowed.Stdout, "Allowed by --allow")
 	}
 }
 

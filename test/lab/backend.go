@@ -17,6 +17,7 @@ type Backend struct {
 	mu            sync.Mutex
 	states, locks map[string][]byte
 	refusedLocks  int
+	isReadOnly    bool
 }
 
 // StartBackend starts a backend that is closed with the environment.
@@ -55,6 +56,13 @@ func (b *Backend) Locked(name string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.locks[name] != nil
+}
+
+// SetReadOnly makes the backend refuse to save a state, as when credentials expire, or accept that again.
+func (b *Backend) SetReadOnly(isReadOnly bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.isReadOnly = isReadOnly
 }
 
 // RefusedLocks returns how often a run has asked for a lock that was held.
@@ -109,6 +117,8 @@ func (b *Backend) answer(method, name, id string, body []byte) (int, []byte) {
 	// force-unlock sends no body.
 	case method == "UNLOCK" && (lock == nil || len(body) == 0 || lockID(body) == lockID(lock)):
 		delete(b.locks, name)
+	case method == http.MethodPost && b.isReadOnly:
+		return http.StatusForbidden, nil
 	case method == http.MethodPost && (lock == nil || id == lockID(lock)):
 		b.states[name] = body
 	case method == "UNLOCK", method == http.MethodPost:

@@ -24,6 +24,8 @@ type DroppedVersion struct {
 	NewVersion   string
 	IsConfigured bool
 
+	// Apply is the command tfsplit apply for this state.
+	Apply string
 	// Remove and Import are the commands that take the manifest out of the state, and bring it back in
 	// NewVersion. Import is empty if the object is lost in the upgrade.
 	Remove string
@@ -78,10 +80,10 @@ func reimportRemedy(manifests []DroppedVersion) string {
 		}
 	}
 
-	upgrade := "tfsplit apply --target " + shell.Quote(manifests[0].Upgrade)
+	upgrade := manifests[0].Apply + " --target " + shell.Quote(manifests[0].Upgrade)
 	commands := slices.Concat(removes, []string{upgrade}, imports)
 
 	return strings.Join(edits, "") + "Keep each manifest out of the state during the upgrade. That does not " +
-		"delete its object. With your usual variables and backend, run:\n\n  " + strings.Join(commands, "\n  ") +
+		"delete its object. With any --var and --backend-config that you gave, run:\n\n  " + strings.Join(commands, "\n  ") +
 		"\n\nThen run tfsplit again."
 }

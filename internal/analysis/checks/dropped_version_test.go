@@ -39,6 +39,7 @@ func TestDroppedVersion(t *testing.T) {
 				Upgrade:      upgrade.Address,
 				NewVersion:   "v1",
 				IsConfigured: test.isConfigured,
+				Apply:        "tfsplit apply",
 				Remove:       "REMOVE",
 				Import:       "IMPORT",
 			}

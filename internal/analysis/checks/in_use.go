@@ -59,7 +59,7 @@ func earlyDeleteRemedy(ties []splitter.BrokenTie) string {
 
 	if ties[0].MovesArePending {
 		return "No destroy stage can go first, because a pending move needs a new resource. " +
-			"Apply the moved blocks in a change of their own, or make the moves with the state mv command."
+			"Apply the moved blocks in a change of their own, or make each first with " + `"terraform state mv FROM TO".`
 	}
 
 	return "To delete the dependents first, and create them again afterwards, add:\n  " + replaceFlags(undecided)

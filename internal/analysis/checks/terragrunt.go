@@ -21,7 +21,8 @@ func Terragrunt(plan *splitter.Plan) diag.List {
 	for _, difference := range plan.Run.TerragruntDifferences {
 		refusals = append(refusals, diag.Diagnostic{
 			Summary: fmt.Sprintf("A generated file would not do what `terragrunt %s` does. %s", command, difference),
-			Detail: fmt.Sprintf("Run `tfsplit %s`, which lets Terragrunt run its own command, or change the unit. "+
+			Detail: fmt.Sprintf("Run `tfsplit %s` with the same flags, which lets Terragrunt run its own command, "+
+				"or change the unit. "+
 				"To write the file anyway, compute the stages with --allow %s.",
 				command, splitter.CheckTerragrunt),
 		})

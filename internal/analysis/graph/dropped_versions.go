@@ -42,6 +42,7 @@ func droppedVersionOf(m *model.Model, resource *model.ClusterResource, crd model
 		Upgrade:      crd.Installer.Address.String(),
 		NewVersion:   upgraded.Version,
 		IsConfigured: isConfigured,
+		Apply:        m.Commands().Apply(),
 		Remove:       m.StateRemoveCommand(resource),
 	}
 	if !resource.IsLost() {

@@ -252,7 +252,7 @@ func (m *Model) StartsOperator(instance *eval.Instance) bool {
 
 // StateRemoveCommand returns the command that takes a resource out of the state, and leaves its object as it is.
 func (m *Model) StateRemoveCommand(resource *ClusterResource) string {
-	return m.Engine() + " state rm " + shell.Quote(resource.Address.String())
+	return m.Commands().OnState("state rm") + " " + shell.Quote(resource.Address.String())
 }
 
 // ImportCommand returns the command that imports an object as a resource whose type has an ImportID. A name that is
@@ -266,5 +266,5 @@ func (m *Model) ImportCommand(resource *ClusterResource, object kubernetes.Objec
 	}
 
 	address := shell.Quote(resource.Address.String())
-	return m.Engine() + " import " + address + " " + shell.Quote(resource.Type.ImportID(object))
+	return m.Commands().WithVariables("import") + " " + address + " " + shell.Quote(resource.Type.ImportID(object))
 }

@@ -3,6 +3,8 @@ package model
 import (
 	"fmt"
 
+	"tfsplit/internal/project"
+
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
@@ -206,11 +208,11 @@ func UnsetVariableGap(variable *config.Node) Gap {
 }
 
 // SwapRemedy is the remedy for replacements that each create the object that another deletes, as when the list behind
-// a count is reordered. engine is "terraform" or "tofu".
-func SwapRemedy(engine string) string {
+// a count is reordered.
+func SwapRemedy(commands project.Commands) string {
 	return fmt.Sprintf("Restore the old order, or use for_each and a moved block for each instance. "+
-		`To keep the new order, delete them first with "%s destroy -target=ADDRESS", `+
-		"which also deletes all that depends on them.", engine)
+		`To keep the new order, delete them first with "%s -target=ADDRESS", `+
+		"which also deletes all that depends on them.", commands.WithVariables("destroy"))
 }
 
 func (Barrier) isFinding()         {}

@@ -3,6 +3,8 @@ package model
 import (
 	"sync"
 
+	"tfsplit/internal/project"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"tfsplit/internal/kubernetes"
@@ -24,9 +26,8 @@ type Input struct {
 	// Discarded lists the instances whose planned result is wrong although Terraform reported no error.
 	Discarded []Discarded
 	Hints     settings.Hints
-	// Engine is "terraform" or "tofu".
-	Engine string
-	Scope  splitter.Scope
+	Commands  project.Commands
+	Scope     splitter.Scope
 	// ProviderVersions holds the versions in the lock file, by provider type.
 	ProviderVersions map[string]string
 	Reader           Reader
@@ -133,8 +134,11 @@ func (m *Model) Hints() settings.Hints { return m.input.Hints }
 // Scope returns the value of --scope.
 func (m *Model) Scope() splitter.Scope { return m.input.Scope }
 
-// Engine returns "terraform" or "tofu", for the commands that a remedy recommends.
-func (m *Model) Engine() string { return m.input.Engine }
+// Engine returns "terraform" or "tofu".
+func (m *Model) Engine() string { return m.input.Commands.Engine }
+
+// Commands writes the commands on the state that a remedy recommends.
+func (m *Model) Commands() project.Commands { return m.input.Commands }
 
 // IsTerraformAtLeast reports whether the plan is known to come from Terraform, and not OpenTofu, in this version or
 // a later one.

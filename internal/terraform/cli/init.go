@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 
+	"tfsplit/internal/shell"
+
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"tfsplit/internal/terraform/config"
@@ -93,7 +95,8 @@ func (e *Engine) initAdvice() string {
 	advice := fmt.Sprintf("tfsplit never upgrades a provider or migrates a state. "+
 		"If that is needed, run `%s init` yourself first, with -upgrade or -migrate-state", e.name)
 	if e.options.IsolatedDataDir != "" {
-		advice += ". An upgrade needs no backend if you add -backend=false. After a change of the backend, also delete " + e.dataPath()
+		advice += ".\nGive it the -backend-config arguments of this run, and set TF_DATA_DIR=" +
+			shell.Quote(e.options.IsolatedDataDir)
 	}
 
 	return advice

@@ -89,7 +89,7 @@ stage() {
 incomplete() {
   if [ "$1" -gt "$_through" ]; then return; fi
   fail "stage $1 is in module instances whose keys were not known, so no target can name it." \
-    "Run tfsplit apply, now that the stages before it are done. $_again"
+    "The stages before it are done. Finish with tfsplit apply and the flags that wrote this file. $_again"
 }
 
 # Asks about the plan. After a failed apply, it asks only if there is a new change.
@@ -112,13 +112,13 @@ approve() {
 
 # Saves a plan, and lists its changes. Returns 1 if there is nothing to do.
 plan() {
-  tf workspace show | grep -Fqx -e "$_workspace" || fail "select the workspace $_workspace, or set TFSPLIT_WORKSPACE."
+  tf workspace show | grep -Fqx -e "$_workspace" || fail "another workspace is selected. Select $_workspace, or set TFSPLIT_WORKSPACE."
   [ "$(recorded_backend)" = "$_backend" ] || fail "the backend has changed during the run. Restore the first one."
   until tf plan -input=false -json -out="$_plan" "$@" >"$_tmp/log"; do
     grep '"@level":"error"' "$_tmp/log" | tee "$_tmp/errors" | grep -o 'Error: [^"]*' >&2
     if back_off "$_retry"; then continue; fi
     tf plan -input=false "$@" >/dev/null # Once more, for the errors as text.
-    fail "the plan of stage $_stage failed. This file may be out of date. $_again"
+    fail "the plan of stage $_stage failed. Fix the error, or this file if it is out of date. $_again"
   done
   grep -v '[ "]-target' "$_tmp/log" | grep -Eo 'Warning: [^"]*|"detail":"([^"\\]|\\.)*"' >&2
   LC_ALL=C sed -E '/^\{("@level":"error"|.*"type":"planned_change")/!d
@@ -128,7 +128,7 @@ plan() {
     s/.*"change":\{"resource":\{"addr":"(([^"\\]|\\.)*)".*\},"action":"([a-z]+)".*/\3 \1/
     s/\\u003c/</g; s/\\u003e/>/g; s/\\u0026/\&/g; s/\\(.)/\1/g' "$_tmp/log" | sort >"$_tmp/changes"
   if [ -s "$_tmp/changes" ]; then return; fi
-  grep -q '"add":0,"change":0,.*"remove":0,' "$_tmp/log" || fail "cannot read the plan of stage $_stage."
+  grep -q '"add":0,"change":0,.*"remove":0,' "$_tmp/log" || fail "cannot read the plan of stage $_stage. Does a wrapper change Terraform's output?"
   # Outputs alone are left to the last stage.
   [ "$_stage" = "$_last" ] && grep -Eq '"action":"(create|update|delete)".*"type":"outputs"' "$_tmp/log"
 }
@@ -142,7 +142,7 @@ review() {
   if [ ! -s "$_tmp/unlisted" ]; then return; fi
   say "These changes were not reviewed:" "$(cat "$_tmp/unlisted")"
   if [ -z "$_auto_approve" ] && ! grep -Evq '^(create|update|import|move) ' "$_tmp/unlisted"; then return; fi
-  [ "$_allow" = unreviewed ] || fail "stage $_stage needs --allow unreviewed, or a new review. $_again"
+  [ "$_allow" = unreviewed ] || fail "stage $_stage needs a new review, or --allow unreviewed. $_again"
 }
 
 # Applies the saved plan. Returns 1 if the stage must be planned again.
@@ -154,8 +154,9 @@ apply() {
   sed "s/^Error:/$(printf '\f')/" "$_tmp/log" | tr -s '\n \f' '  \n' | sed 1d >"$_tmp/errors" # One on each line.
   if grep -q ' in resource "helm_release" ' "$_tmp/errors"; then
     say \
-      'A Helm release that fails to install stays on the cluster, and may not be in the state. Another run then fails, because the release'\''s name is in use.' \
-      'Find it with "helm list --all-namespaces --failed --pending". Remove it with "helm uninstall", or import it as NAMESPACE/NAME.' \
+      'If an upgrade of a Helm release failed, keep the release: fix the cause, and run again.' \
+      'If a first install failed, the release stays on the cluster, and may not be in the state. Another run then fails, because the release'\''s name is in use.' \
+      'Find it with "helm list --all-namespaces --failed --pending". Remove it with "helm uninstall NAME --namespace NAMESPACE", or import it as NAMESPACE/NAME.' \
       'If it timed out on something that a later stage creates, list both under together in .tfsplit.yaml, or it will time out again.'
     fail "the apply of stage $_stage failed."
   fi
@@ -254,10 +255,10 @@ _checksum=$(printf '%s\n' "${TF_CLI_ARGS_init-}" "$_backend_arguments" | cat - '
 _own_data=$_data/tfsplit/prod-${_checksum%% *}
 mkdir -p "$_data/providers" "$_own_data/modules" || exit 1
 if [ ! -e "$_own_data/providers" ]; then ln -s ../../providers "$_own_data/providers"; fi
-tf get >&2 || fail "cannot install the modules."
+tf get >&2 || fail "cannot install the modules. Fix the error above."
 if [ -f "$_data/modules/modules.json" ]; then cp "$_data/modules/modules.json" "$_own_data/modules/" || exit 1; fi
 export TF_DATA_DIR="$_own_data"
-tf init -input=false -get=false >&2 || fail "init failed."
+tf init -input=false -get=false >&2 || fail "init failed. Fix the error above."
 _backend=$(recorded_backend)
 if [ -z "${TF_WORKSPACE-}" ] && [ -f "$_data/environment" ]; then
   TF_WORKSPACE=$(cat "$_data/environment") && export TF_WORKSPACE

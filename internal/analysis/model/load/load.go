@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"runtime"
 
+	"tfsplit/internal/project"
+
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/project/settings"
@@ -27,12 +29,11 @@ type Input struct {
 	Evidence eval.Evidence
 	// State pulls the state before moves and refresh. It is nil if there is no backend to ask. It is called at most
 	// once for each Loader, and only if an answer depends on it.
-	State  func() ([]planjson.Object, error)
-	Hints  settings.Hints
-	Charts *helm.Charts
-	// Engine is "terraform" or "tofu".
-	Engine string
-	Scope  splitter.Scope
+	State    func() ([]planjson.Object, error)
+	Hints    settings.Hints
+	Charts   *helm.Charts
+	Commands project.Commands
+	Scope    splitter.Scope
 	// ProviderVersions holds the versions in the lock file, by provider type.
 	ProviderVersions map[string]string
 }
@@ -53,7 +54,7 @@ func New(ctx context.Context, input Input) *Loader {
 			Config:           input.Config,
 			Evidence:         input.Evidence,
 			Hints:            input.Hints,
-			Engine:           input.Engine,
+			Commands:         input.Commands,
 			Scope:            input.Scope,
 			ProviderVersions: input.ProviderVersions,
 			Reader:           reader,

@@ -117,7 +117,7 @@ func diagnoseSwap(m *model.Model, swapped []*eval.Instance) model.Diagnosis {
 		At: model.InstanceLocation(swapped[0]),
 		Cause: fmt.Sprintf("These replacements swap their objects: %s. In any order, one of them may delete what "+
 			"another has just created.", lists.Summarize(addresses, maxNamed)),
-		Remedy:  model.SwapRemedy(m.Engine()),
+		Remedy:  model.SwapRemedy(m.Commands()),
 		IsFinal: true,
 	}
 }

@@ -201,8 +201,8 @@ func removedCRDClues(m *model.Model, consumer *model.ClusterResource, kind neede
 		}
 
 		clues = append(clues, fmt.Sprintf("%s installed this CRD, so it was removed outside Terraform. Put the CRD "+
-			"back with kubectl apply. Do not replace %s for that: uninstalling it can delete its other CRDs, and "+
-			"every object of those kinds.", model.Describe(resource.Instance), resource.Address))
+			"back with kubectl apply, from the chart or the manifest that holds it. Do not replace %s for that: "+
+			"uninstalling it can delete its other CRDs, and every object of those kinds.", model.Describe(resource.Instance), resource.Address))
 	}
 	return clues
 }

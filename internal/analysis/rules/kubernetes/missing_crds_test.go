@@ -170,7 +170,8 @@ provider "kubernetes" { host = azurerm_kubernetes_cluster.it.fqdn }
 			Plan: widgetFailsBesideOperator(planjson.MissingKind),
 			Apply: []string{
 				`final diagnosis of kubernetes_manifest.w: helm_release.operator (main.tf:3) installed this CRD, so
-				it was removed outside Terraform. Put the CRD back with kubectl apply. Do not replace
+				it was removed outside Terraform. Put the CRD back with kubectl apply, from the chart or the
+				manifest that holds it. Do not replace
 				helm_release.operator for that: uninstalling it can delete its other CRDs, and every object of
 				those kinds. kubernetes_manifest.w needs the kind Widget.example.com, and no pending change installs
 				it. If another resource installs it, list that under supplies in .tfsplit.yaml.`,

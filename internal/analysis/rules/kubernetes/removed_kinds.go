@@ -72,7 +72,7 @@ func diagnoseRemovedKind(
 
 	remedy := "Check that the provider connects to the right cluster. If it does, the objects were deleted together " +
 		"with their CRD, so remove them from the state:\n\n" +
-		fmt.Sprintf("  %s state rm %s", m.Engine(), strings.Join(addresses, " "))
+		fmt.Sprintf("  %s %s", m.Commands().OnState("state rm"), strings.Join(addresses, " "))
 	if !isOneCluster {
 		remedy += "\n\nThese are on several clusters. Leave out those whose cluster still has the CRD."
 	}

@@ -23,6 +23,8 @@ import (
 	"strings"
 	"testing"
 
+	"tfsplit/internal/project"
+
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"tfsplit/internal/analysis/model"
@@ -88,7 +90,11 @@ func Run(t *testing.T, tested Rules, cases map[string]Case) {
 func (c Case) Input(t *testing.T) load.Input {
 	t.Helper()
 
-	input := load.Input{Engine: "terraform", Scope: splitter.Safe, ProviderVersions: c.ProviderVersions}
+	input := load.Input{
+		Commands:         project.Commands{Engine: "terraform"},
+		Scope:            splitter.Safe,
+		ProviderVersions: c.ProviderVersions,
+	}
 	input.Evidence.Run = c.Plan
 
 	dir := t.TempDir()
