@@ -192,6 +192,11 @@ func (i *Instance) configuredAttribute(name string) *value {
 		return previewed
 	}
 
+	if before := i.Before(); before != nil && i.Action() != splitter.Replace && i.Node.IgnoresPartOf(name) {
+		ignored, _ := comparison{ignoredPaths: i.Node.IgnoredPaths()}.descend(name)
+		configured = ignored.keepIgnored(configured, before[name])
+	}
+
 	return i.asProviderReturnsIt(configured, name)
 }
 

@@ -81,6 +81,22 @@ func (c comparison) descend(step string) (inner comparison, isIgnored bool) {
 	return inner, false
 }
 
+// keepIgnored returns a configured value with the stored one in each part that ignore_changes covers.
+func (c comparison) keepIgnored(configured *value, stored any) *value {
+	if len(c.ignoredPaths) == 0 {
+		return configured
+	}
+
+	return configured.mapElements(func(step string, element *value) *value {
+		inner, isIgnored := c.descend(step)
+		if isIgnored {
+			return fromJSON(jsonChild(stored, step))
+		}
+
+		return inner.keepIgnored(element, jsonChild(stored, step))
+	})
+}
+
 // argumentDiffers compares an argument of a resource or of a nested block. The
 // configured value is nil if the argument is not set.
 func (c comparison) argumentDiffers(name string, configured *value, stored any) bool {

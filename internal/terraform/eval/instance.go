@@ -47,10 +47,11 @@ type Instance struct {
 
 // instanceCache holds the results of the Instance methods of the same names.
 type instanceCache struct {
-	arguments       map[string]*value
-	object          *value
-	perpetualChange *perpetualChange
-	mustGo          *bool
+	arguments         map[string]*value
+	object            *value
+	perpetualChange   *perpetualChange
+	mustGo            *bool
+	isCertainToChange *bool
 
 	// The zero value of these two is a result too, so each has a flag.
 	action             splitter.Action

@@ -3,6 +3,8 @@ package eval
 // This file forecasts the effect of replace_triggered_by.
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -194,6 +196,11 @@ func (t trigger) effect() splitter.Action {
 		return splitter.NoOp
 	}
 
+	name := t.attribute()
+	if !after.isWhollyKnown() && source.Change == nil && source.argument(name) != nil && !source.isCertainToDiffer(name) {
+		return splitter.Undecided
+	}
+
 	// Only the provider knows whether an update keeps a computed attribute.
 	isForecastUpdate := source.plannedChange() == nil && source.Action() != splitter.Replace
 	if isForecastUpdate && !after.isWhollyKnown() && !source.isTerraformData() {
@@ -231,15 +238,29 @@ func (i *Instance) isCertainToChange() bool {
 		return true
 	}
 
-	for _, name := range i.ChangedArguments() {
-		v := i.argument(name)
-		if v == nil || v.isWhollyKnown() {
-			return true
-		}
-		if v.allOrigins().isDeferred() && !i.argumentReadsUnknownKeys(name) {
-			return true
-		}
+	if i.cache.isCertainToChange == nil {
+		// The result is cached before it is complete, so that a cycle of references ends here.
+		i.cache.isCertainToChange = new(bool)
+		*i.cache.isCertainToChange = slices.ContainsFunc(i.ChangedArguments(), i.isCertainToDiffer)
 	}
 
-	return false
+	return *i.cache.isCertainToChange
+}
+
+// isCertainToDiffer reports whether one of the ChangedArguments is a change in one apply too. An unknown
+// value is, if it comes from a change that is certain.
+func (i *Instance) isCertainToDiffer(name string) bool {
+	v := i.argument(name)
+	if v == nil || v.isWhollyKnown() {
+		return true
+	}
+	if i.argumentReadsUnknownKeys(name) {
+		return false
+	}
+
+	sources := v.allOrigins().sources()
+
+	return sources.ImpureFunction != "" || slices.ContainsFunc(sources.Instances(), func(source *Instance) bool {
+		return !source.Address.HasUnknownKey() && (source.Action() == splitter.Create || source.isCertainToChange())
+	})
 }

@@ -1,0 +1,108 @@
+package eval_test
+
+import (
+	"testing"
+
+	"tfsplit/internal/terraform/eval"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
+)
+
+// A value that is unknown only because the keys of another block are may well stay the same.
+func TestUnknownKeysAloneDestroyNothing(t *testing.T) {
+	const (
+		stored    = `terraform_data.user["old"]`
+		withInput = `resource "terraform_data" "copy" {
+  for_each = terraform_data.database
+  input    = local.newID
+}
+`
+		someInput = `try(terraform_data.copy["other"].input, "none")`
+	)
+
+	for name, test := range map[string]struct{ blocks, stored string }{
+		"each.value": {
+			blocks: behindGate("terraform_data", "user", "for_each = { old = "+someInput+" }\ntriggers_replace = each.value"),
+			stored: stored,
+		},
+		"each.value of a module": {
+			blocks: `module "app" {
+  source   = "./app"
+  for_each = { old = ` + someInput + ` }
+  value    = each.value
+}
+-- app/main.tf --
+variable "value" {}
+resource "terraform_data" "user" { triggers_replace = var.value }
+`,
+			stored: `module.app["old"].terraform_data.user`,
+		},
+	} {
+		f := growingForecast(t, withInput+test.blocks, test.stored, planjson.Values{"triggers_replace": "none"})
+		want(t, name, instance(t, f, test.stored).MustGo(), false)
+	}
+}
+
+func TestATriggerIsCertainOnlyIfItsSourceIs(t *testing.T) {
+	const (
+		someID = "element(values(terraform_data.database)[*].id, 0)"
+		pick   = `resource "terraform_data" "pick" { input = ` + someID + " }\n"
+	)
+
+	for _, test := range []struct {
+		server, watched string
+		mustGo          bool
+	}{
+		{server: "input = " + someID},
+		{server: "input = terraform_data.pick.output"},
+		{server: "triggers_replace = 2\ninput = " + someID, watched: ".input"},
+		{server: "triggers_replace = 2\ninput = " + someID, mustGo: true},
+		{server: "input = local.newID", watched: ".input", mustGo: true},
+	} {
+		disk := behindGate("terraform_data", "disk",
+			"lifecycle { replace_triggered_by = [terraform_data.server"+test.watched+"] }")
+		f := forecastOf(t, growing+pick+behindGate("terraform_data", "server", test.server)+disk, eval.Evidence{
+			Run: failedPlan(t, map[string]planjson.Values{
+				"terraform_data.pick":   {"input": "old", "output": "old"},
+				"terraform_data.server": {"input": "old"},
+				"terraform_data.disk":   {},
+			}),
+		})
+
+		want(t, test.server+test.watched, instance(t, f, "terraform_data.disk").MustGo(), test.mustGo)
+	}
+}
+
+func TestAnUpdateKeepsWhatItIgnores(t *testing.T) {
+	f := forecastOf(t, gate+behindGate("terraform_data", "server", `
+input = { image = "new", size = "large" }
+lifecycle { ignore_changes = [input.image] }`)+`
+resource "terraform_data" "disk" { triggers_replace = terraform_data.server.input.image }
+resource "terraform_data" "swap" { triggers_replace = terraform_data.server.input.size }`, eval.Evidence{
+		Run: failedPlan(t, map[string]planjson.Values{
+			"terraform_data.server": {"input": planjson.Values{"image": "old", "size": "small"}},
+			"terraform_data.disk":   {"triggers_replace": "old"},
+			"terraform_data.swap":   {"triggers_replace": "small"},
+		}),
+	})
+
+	want(t, "ignored", instance(t, f, "terraform_data.disk").Action(), splitter.NoOp)
+	want(t, "changed", instance(t, f, "terraform_data.swap").Action(), splitter.Replace)
+}
+
+func TestAGuessDoesNotTakeAnIgnoredInput(t *testing.T) {
+	const stored = `terraform_data.user["old"]`
+
+	f := forecastOf(t, gate+behindGate("terraform_data", "settings", `
+input = { revision = 2, sizes = { old = "large" } }
+lifecycle { ignore_changes = [input.sizes] }`)+`
+resource "terraform_data" "user" {
+  for_each         = terraform_data.settings.output.sizes
+  triggers_replace = each.value
+}`, eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{
+		"terraform_data.settings": {"input": planjson.Values{"revision": "1", "sizes": planjson.Values{"old": "small"}}},
+		stored:                    {"triggers_replace": "small"},
+	})})
+
+	want(t, "the guess", instance(t, forecast{Forecast: f.Guess(), config: f.config}, stored).MustGo(), false)
+}
