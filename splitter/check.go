@@ -16,7 +16,8 @@ const (
 	CheckSharedValue CheckName = "shared-value"
 	// CheckLostTrigger refuses a stage after which a replace_triggered_by would never fire.
 	CheckLostTrigger CheckName = "lost-trigger"
-	// CheckUnconfirmed refuses a stage that destroys while Terraform may still refuse a later one.
+	// CheckUnconfirmed refuses a stage that destroys while Terraform may still refuse a later one, and
+	// any change while that is likely.
 	CheckUnconfirmed CheckName = "unconfirmed"
 	// CheckDroppedVersion refuses an upgrade that stops serving an API version that the state holds.
 	CheckDroppedVersion CheckName = "dropped-version"

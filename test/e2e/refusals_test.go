@@ -219,3 +219,22 @@ resource "terraform_data" "late" {
 
 	wantInState(t, env, "terraform_data.early", "terraform_data.late[0]")
 }
+
+func TestAMistakeBehindABarrierIsFoundBeforeTheFirstApply(t *testing.T) {
+	forEachEngine(t, func(t *testing.T, versions lab.Versions) {
+		// The preview plan is sure of the first. In the second it also has a placeholder, which may be the reason.
+		for arguments, exit := range map[string]int{
+			"input = var.zones[3]":                           3,
+			"input = [var.zones[3], terraform_data.c[0].id]": 4,
+		} {
+			env := newModule(t, versions, chained+`
+variable "zones" { default = ["a"] }
+resource "terraform_data" "user" {
+  depends_on = [terraform_data.c]
+  `+arguments+"\n}")
+
+			wantExit(t, env.Run("tfsplit", "apply", "--auto-approve"), exit, "Invalid index")
+			wantInState(t, env)
+		}
+	})
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"tfsplit/internal/terraform/eval"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/analysis/checks"
@@ -53,11 +55,24 @@ func (r *reader) readErrors() {
 		if len(unconfirmed) == 0 {
 			unconfirmed = r.hidden
 		}
-		r.result.Doubts = append(r.result.Doubts, doubtAbout(unconfirmed, describeFailure(unexpected[0])))
+
+		doubt := doubtAbout(unconfirmed, describeFailure(unexpected[0]))
+		doubt.IsLikely = r.isForeseen(unexpected[0], fromOutside)
+		r.result.Doubts = append(r.result.Doubts, doubt)
 
 	case len(stillHidden) > 0:
 		r.result.Warnings = append(r.result.Warnings, doubtAbout(stillHidden, describeFailure(others[0])).Note())
 	}
+}
+
+// isForeseen reports whether the forecast, which has no placeholders, fails on the same line as the copy, and on
+// values that no earlier stage changes.
+func (r *reader) isForeseen(reported planjson.Diagnostic, fromOutside nodeSet) bool {
+	return slices.ContainsFunc(r.Forecast.Failures(), func(failure eval.Failure) bool {
+		isSameLine := failure.At.Filename == reported.Range.File && failure.At.Start.Line == reported.Range.Line
+
+		return isSameLine && !fromOutside[failure.Node] && len(r.Forecast.FilledByUpdates(failure.Node)) == 0
+	})
 }
 
 // isExpected reports whether an error says only that something must wait for an earlier stage. That is

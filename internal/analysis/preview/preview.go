@@ -164,18 +164,19 @@ type preview struct {
 //
 // There is a call for one if the first plan skipped an existing object or a condition, or if it changes
 // an existing object: a mistake in anything that it skipped must then be found before that change is made.
+// There is also one if the forecast sees such a mistake, which only Terraform can confirm.
 func prepare(input Input) *preview {
-	hasObjects := slices.ContainsFunc(input.Run.Prior, func(object planjson.Object) bool {
-		return object.Address.Resource.Mode == addrs.Managed
-	})
-	if len(input.Run.Errors()) == 0 || !hasObjects {
+	if len(input.Run.Errors()) == 0 {
 		return nil
 	}
 
 	p := &preview{Input: input, placeholders: newPlaceholders(), planned: nodeSet{}}
 
-	isNeeded := slices.ContainsFunc(input.Run.Changes, changesExistingObject)
-	if !isNeeded && !slices.ContainsFunc(input.Config.Nodes, p.hidesObjectOrCondition) {
+	hasObjects := slices.ContainsFunc(input.Run.Prior, func(object planjson.Object) bool {
+		return object.Address.Resource.Mode == addrs.Managed
+	})
+	isNeeded := slices.ContainsFunc(input.Run.Changes, changesExistingObject) || p.foreseesMistake()
+	if !isNeeded && (!hasObjects || !slices.ContainsFunc(input.Config.Nodes, p.hidesObjectOrCondition)) {
 		return nil
 	}
 
@@ -204,6 +205,13 @@ func prepare(input Input) *preview {
 
 func changesExistingObject(change planjson.Change) bool {
 	return change.Action == splitter.Update || change.Action == splitter.Replace || change.Action == splitter.Delete
+}
+
+// foreseesMistake reports whether the forecast expects an error in something that the first plan skipped.
+func (p *preview) foreseesMistake() bool {
+	// Looking at the outputs evaluates them, and so adds to the failures.
+	return slices.ContainsFunc(p.Forecast.RevealingOutputs(), p.wasSkipped) ||
+		slices.ContainsFunc(p.Forecast.Failures(), func(failure eval.Failure) bool { return p.wasSkipped(failure.Node) })
 }
 
 // hidesObjectOrCondition reports whether Terraform skipped a node that could harm an object, or fail a

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"tfsplit/internal/terraform/addrs"
@@ -11,6 +12,11 @@ import (
 // moves. Terraform then does not refresh what is omitted, does not demand that moves be targeted, and
 // spends no time on the rest of a large state.
 func (p *preview) trimState(text []byte) ([]byte, error) {
+	// Before the first apply, "state pull" prints nothing.
+	if len(bytes.TrimSpace(text)) == 0 {
+		text = []byte(`{"version": 4}`)
+	}
+
 	state, err := planjson.ParseStateFile(text)
 	if err != nil {
 		return nil, err
