@@ -216,6 +216,9 @@ func stageFlags(plan *splitter.Plan, stage splitter.Stage) []string {
 func cautions(plan *splitter.Plan) []string {
 	var lines []string
 
+	if plan.Run.Environment != "" {
+		lines = append(lines, "These stages are for the environment "+oneLine(plan.Run.Environment)+".")
+	}
 	if len(plan.Run.Targets) > 0 {
 		lines = append(lines, "Caution: this run is partial. It is limited by --target, so other changes may be left.")
 	}

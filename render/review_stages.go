@@ -158,8 +158,14 @@ func (b *reviewBuilder) stageRemarks(number int, stage splitter.Stage) []string 
 	}
 
 	if untargeted := untargetedDestructions(stage); len(untargeted) > 0 && !b.plan.Destroy {
-		remarks = append(remarks, fmt.Sprintf("also destroys or replaces %s, on which its targets depend.",
+		remarks = append(remarks, fmt.Sprintf("destroys or replaces %s, which its targets bring in as dependencies.",
 			b.nameAddresses(untargeted)))
+	}
+
+	if lost := lostIn(stage, b.plan.Stages); lost > 0 {
+		remarks = append(remarks, fmt.Sprintf("also takes %s along, marked lost above. %s's plan does not list that. "+
+			"What is lost is missing until a later stage creates it again.",
+			lists.Count(lost, "object"), productName(b.plan.Run.Engine)))
 	}
 
 	if stage.Incomplete {
@@ -167,6 +173,25 @@ func (b *reviewBuilder) stageRemarks(number int, stage splitter.Stage) []string 
 	}
 
 	return remarks
+}
+
+// lostIn counts the objects that disappear with something that a stage destroys.
+func lostIn(stage splitter.Stage, all []splitter.Stage) int {
+	destroys := map[string]bool{}
+	for _, change := range stage.Changes {
+		destroys[change.Address] = change.Action.Destroys() && change.Because != splitter.Lost
+	}
+
+	lost := 0
+	for _, other := range all {
+		for _, change := range other.Changes {
+			if slices.ContainsFunc(change.LostWith, func(cause string) bool { return destroys[cause] }) {
+				lost++
+			}
+		}
+	}
+
+	return lost
 }
 
 // untargetedDestructions returns what a targeted stage destroys although no target names it, such as a cluster
@@ -291,7 +316,7 @@ func (b *reviewBuilder) additionGroups(additions []splitter.Addition) []addition
 }
 
 // nameOrCountByModule names a few addresses. For more, it returns a text such as
-// "module.cluster (2), module.network (7)".
+// "2 in module.cluster, 7 in module.network".
 func (b *reviewBuilder) nameOrCountByModule(addresses []string) string {
 	const maxModules = 5
 
@@ -307,7 +332,7 @@ func (b *reviewBuilder) nameOrCountByModule(addresses []string) string {
 			continue
 		}
 
-		names = append(names, fmt.Sprintf("%s (%d)", topModule(group[0]), len(group)))
+		names = append(names, fmt.Sprintf("%d in %s", len(group), topModule(group[0])))
 		b.isShortened = true
 	}
 

@@ -349,6 +349,7 @@ func TestWarningsShareTheirAdviceAndNoneIsLost(t *testing.T) {
 
 func TestALostObjectIsNotSaidToLastUntilItsStage(t *testing.T) {
 	plan := planOf([]string{"a.cluster"})
+	plan.Stages[0].Changes = changes(splitter.Replace, "a.cluster")
 	plan.Stages[1].Changes = []splitter.Change{
 		{
 			Address: "a.release", Action: splitter.Replace, Forecast: true,
@@ -360,6 +361,7 @@ func TestALostObjectIsNotSaidToLastUntilItsStage(t *testing.T) {
 	text := written(t, render.Text, plan)
 
 	wantTimes(t, text, want, 1)
+	wantTimes(t, text, "This stage also takes 1 object along", 1)
 	wantAll(t, text, "Stage 2 of 2: 1 to add [forecast]", "+ 1 lost object, as listed above")
 }
 
@@ -367,7 +369,7 @@ func TestAStageNamesWhatItDestroysThroughItsTargets(t *testing.T) {
 	plan := planOf([]string{"a.nodes", "module.roles"})
 	plan.Stages[0].Changes = changes(splitter.Replace, "a.cluster", "a.nodes[0]", `module.roles["x"].a.role`)
 
-	wantAll(t, written(t, render.Text, plan), "This stage also destroys or replaces a.cluster, on which its targets")
+	wantAll(t, written(t, render.Text, plan), "This stage destroys or replaces a.cluster, which its targets bring in")
 }
 
 func TestAVerboseReviewGivesTheReasonOfItsAdditionsOnce(t *testing.T) {

@@ -256,6 +256,17 @@ func withLocation(text string, at splitter.Location) string {
 	return fmt.Sprintf("%s (%s)", text, at)
 }
 
+// reportPartialRun says how to go on after --through.
+func (r *runner) reportPartialRun() {
+	advice := "For the rest, run again without --through."
+	if r.opts.Saved == nil {
+		advice += " That computes the remaining stages, and numbers them from 1."
+	}
+
+	r.out.printf("\nStopped after stage %d of %d, as asked. %s%s\n",
+		r.history.stages, r.stageCount(), advice, r.replaceAdvice())
+}
+
 // unsavedStateFile is where Terraform leaves a state that the backend did not accept.
 const unsavedStateFile = "errored.tfstate"
 

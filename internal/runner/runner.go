@@ -238,8 +238,7 @@ func (r *runner) runStages(ctx context.Context) error {
 
 	for len(r.remaining) > 0 {
 		if r.opts.Through > 0 && r.stageNumber() > r.opts.Through {
-			r.out.printf("\nStopped after stage %d of %d, as asked. For the rest, run again without --through.%s\n",
-				r.history.stages, r.stageCount(), r.replaceAdvice())
+			r.reportPartialRun()
 
 			return errors.Join(r.keepExportingStepsDue(), r.out.failure())
 		}

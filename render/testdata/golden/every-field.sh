@@ -9,6 +9,7 @@ _environment='prod'
 _options='-parallelism=4 -lock-timeout=5m'
 
 stages() {
+  say 'These stages are for the environment prod.'
   say 'Caution: Stage 1 replaces aws_subnet.private[0] while aws_instance.bastion still uses it.'
   # Needed by provider["registry.opentofu.org/hashicorp/kubernetes"].
   stage 1 \
