@@ -366,7 +366,8 @@ func (g *Graph) afterRefresh(stage refresh) *Graph {
 	return &after
 }
 
-// storedUsersAfter adds the users that a refresh records under the new name of a block.
+// storedUsersAfter adds the users that a refresh records. It records those of the configuration: under the new name
+// of a block, and also where a reference is new.
 func (g *Graph) storedUsersAfter(stage refresh) map[Node][]Node {
 	isRefreshed := g.blocksWithDependencies(slices.Concat(g.pendingMoves(), stage.users))
 	exists := func(instance Node) bool { return !g.isNew(instance) }
@@ -374,7 +375,10 @@ func (g *Graph) storedUsersAfter(stage refresh) map[Node][]Node {
 	users := map[Node][]Node{}
 	maps.Copy(users, g.storedUsers)
 
-	for _, block := range g.blocksToRefresh(g.renamedDeletes()) {
+	losesObjects := func(block Node) bool { return slices.ContainsFunc(g.nodes[block].instances, g.mayBeDeleted) }
+	used := lists.Filter(slices.Sorted(maps.Keys(isRefreshed)), losesObjects)
+
+	for _, block := range lists.Distinct(slices.Concat(used, g.blocksToRefresh(g.renamedDeletes()))) {
 		users[block] = slices.Clone(users[block])
 
 		walk(block, g.dependentsOf, map[Node]bool{}, func(dependent Node) bool {
