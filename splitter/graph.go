@@ -112,7 +112,7 @@ type Instance struct {
 	// create_before_destroy. DeletesLast is set too if every delete of it surely is.
 	CreatesFirst bool
 	DeletesLast  bool
-	// ActionAwaitsDelete is set for a replacement that triggers an action after its create.
+	// ActionAwaitsDelete is set if the instance's block triggers an action after a change.
 	// The action waits for the delete of the old object, so no stage can leave that for later.
 	ActionAwaitsDelete bool
 	// KeyUndecided is set for an object whose key may be missing once the keys of its

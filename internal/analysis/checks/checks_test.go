@@ -93,7 +93,7 @@ func TestSafetyChecksRefuseUnlessAllowed(t *testing.T) {
 			}),
 			check:  splitter.CheckCreateBeforeDestroy,
 			harm:   "Stage 1 would replace t.a, and delete the old object before a later stage changes t.b",
-			remedy: "The after_create action of t.a waits for that delete",
+			remedy: "The action_trigger of t.a waits for that delete",
 		},
 		"a cycle": {
 			facts:  tieFacts(splitter.TieCycle),

@@ -59,7 +59,7 @@ func findCycles(facts Facts) []finding {
 		findings = append(findings, finding{
 			at: ties[0].DependentAt,
 			harm: fmt.Sprintf("Stage %d %s %s under create_before_destroy, and change %s, which depends on that "+
-				"whole module. Terraform refuses such a plan as a cycle, because of the after_create action.",
+				"whole module. Terraform refuses such a plan as a cycle, because of the action_trigger.",
 				ties[0].Stage, destroyVerb(ties), listSources(ties), listDependents(ties)),
 			remedy: keepOldObjectRemedy(ties),
 		})
@@ -82,7 +82,7 @@ func findCycles(facts Facts) []finding {
 func keepOldObjectRemedy(ties []splitter.BrokenTie) string {
 	withAction := lists.Filter(ties, func(tie splitter.BrokenTie) bool { return tie.ActionAwaitsDelete })
 	if len(withAction) > 0 {
-		return fmt.Sprintf("The after_create action of %s waits for that delete. Move the action_trigger to "+
+		return fmt.Sprintf("The action_trigger of %s waits for that delete. Move it to "+
 			"a terraform_data resource whose triggers_replace refers to the replaced resource.",
 			listSources(withAction))
 	}

@@ -234,7 +234,7 @@ func (t *translation) describeDelete(instance *eval.Instance, translated *splitt
 	// An import block applies again as soon as its object has left the state.
 	if block := instance.Node; block != nil {
 		translated.NoEarlyDelete = checks.HasPreventDestroy(block) || len(block.Imports) > 0
-		translated.ActionAwaitsDelete = block.HasActionAfterCreate() && model.MayReplace(instance)
+		translated.ActionAwaitsDelete = block.HasActionAfterChange()
 	}
 }
 

@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -115,12 +116,13 @@ func (d *Declaration) CreateBeforeDestroy() bool {
 	return literalValue(d.Lifecycle("create_before_destroy")).RawEquals(cty.True)
 }
 
-// HasActionAfterCreate reports whether an action_trigger of the block has the event after_create.
-func (d *Declaration) HasActionAfterCreate() bool {
+// HasActionAfterChange reports whether an action_trigger of the block has an event such as after_create. Even if
+// it does not fire, such a trigger waits for every delete in the block.
+func (d *Declaration) HasActionAfterChange() bool {
 	for _, lifecycle := range blocksOfType(d.Body, "lifecycle") {
 		for _, trigger := range blocksOfType(lifecycle.Body, "action_trigger") {
 			for _, event := range ListItems(attributeExpr(trigger.Body, "events")) {
-				if hcl.ExprAsKeyword(event) == "after_create" {
+				if strings.HasPrefix(hcl.ExprAsKeyword(event), "after_") {
 					return true
 				}
 			}

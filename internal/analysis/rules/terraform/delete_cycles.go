@@ -94,8 +94,8 @@ func cyclesOfFormerUsers(m *model.Model) []model.Finding {
 // action waits for the delete of the old object, and the module is complete only after the action. What depends on the
 // whole module waits for that, and yet the delete waits for its change.
 func cyclesOfActions(m *model.Model) []model.Finding {
-	isReplacedLast := func(instance *eval.Instance) bool {
-		return model.MayReplace(instance) && m.DeleteOrder(instance) != model.DeletedFirst
+	isDeletedLast := func(instance *eval.Instance) bool {
+		return model.MayDestroy(instance) && m.DeleteOrder(instance) != model.DeletedFirst
 	}
 	isWritten := func(instance *eval.Instance) bool {
 		return instance.Action() == splitter.Update || model.IsNew(instance) || model.MayReplace(instance)
@@ -103,14 +103,14 @@ func cyclesOfActions(m *model.Model) []model.Finding {
 
 	var findings []model.Finding
 	for _, block := range m.ManagedBlocks() {
-		if !block.HasActionAfterCreate() {
+		if !block.HasActionAfterChange() {
 			continue
 		}
-		replaced := lists.Filter(m.InstancesOf(block), isReplacedLast)
+		deleted := lists.Filter(m.InstancesOf(block), isDeletedLast)
 
-		for module := block.Module; module.Parent != nil && len(replaced) > 0; module = module.Parent {
+		for module := block.Module; module.Parent != nil && len(deleted) > 0; module = module.Parent {
 			if waiting := lists.Filter(m.DependentInstances(module.Completion), isWritten); len(waiting) > 0 {
-				findings = append(findings, model.Tie{Kind: splitter.TieCycle, Sources: replaced, Dependents: waiting})
+				findings = append(findings, model.Tie{Kind: splitter.TieCycle, Sources: deleted, Dependents: waiting})
 			}
 		}
 	}
