@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"tfsplit/splitter"
 )
 
 // comparison is how a staged run compares with the single apply that it stands in for.
@@ -108,7 +110,7 @@ func (tr *trial) compareFailure(failure error) error {
 	if err := tr.writeRevision(lenient); err != nil {
 		return err
 	}
-	if _, err := tr.applyGreedily(); err != nil {
+	if _, err := tr.applyGreedily(); err != nil && !tr.finishesAnyhow() {
 		return failure
 	}
 	pins, err := tr.takePins(lenient)
@@ -130,6 +132,17 @@ func (tr *trial) compareFailure(failure error) error {
 	}
 
 	return tr.checkDifferences(single.refusals("began with " + staged[0].String()))
+}
+
+// finishesAnyhow lets tfsplit apply what greedy targeting could not, with no safety check. Only the keys
+// are taken from the result, and takePins demands that a plain plan confirms them.
+func (tr *trial) finishesAnyhow() bool {
+	args := []string{"apply", "--auto-approve"}
+	for _, check := range splitter.CheckNames() {
+		args = append(args, "--allow", string(check))
+	}
+
+	return tr.run("tfsplit", args...).Exit == 0
 }
 
 // refusals returns a difference for each refusal in the plan of the single
