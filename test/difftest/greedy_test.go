@@ -36,7 +36,7 @@ func (tr *trial) setUp() (err error) {
 			tr.engine("apply", append(targetFlags(stage.Targets), "-auto-approve")...)
 		}
 	}
-	if _, err := tr.applyGreedily(); err != nil {
+	if _, err := tr.applyGreedily(); err != nil && !tr.finishesAnyhow() {
 		return fmt.Errorf("the first revision cannot be set up: %w", err)
 	}
 	tr.before, err = tr.environment()
@@ -60,6 +60,17 @@ func (tr *trial) applyGreedily() (stages int, err error) {
 		}
 	}
 	return 0, fmt.Errorf("no plan succeeds after %d stages", limit)
+}
+
+// finishesAnyhow lets tfsplit apply what greedy targeting could not, with no safety check. It serves only to
+// reach the state of a revision, and nothing that it does is compared.
+func (tr *trial) finishesAnyhow() bool {
+	args := []string{"apply", "--auto-approve"}
+	for _, check := range splitter.CheckNames() {
+		args = append(args, "--allow", string(check))
+	}
+
+	return tr.run("tfsplit", args...).Exit == 0
 }
 
 // plannedDespiteUnknownKeys leaves deletes for later where it can: beside a

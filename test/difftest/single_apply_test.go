@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-
-	"tfsplit/splitter"
 )
 
 // comparison is how a staged run compares with the single apply that it stands in for.
@@ -132,17 +130,6 @@ func (tr *trial) compareFailure(failure error) error {
 	}
 
 	return tr.checkDifferences(single.refusals("began with " + staged[0].String()))
-}
-
-// finishesAnyhow lets tfsplit apply what greedy targeting could not, with no safety check. Only the keys
-// are taken from the result, and takePins demands that a plain plan confirms them.
-func (tr *trial) finishesAnyhow() bool {
-	args := []string{"apply", "--auto-approve"}
-	for _, check := range splitter.CheckNames() {
-		args = append(args, "--allow", string(check))
-	}
-
-	return tr.run("tfsplit", args...).Exit == 0
 }
 
 // refusals returns a difference for each refusal in the plan of the single
