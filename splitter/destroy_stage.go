@@ -126,9 +126,9 @@ func (s *Schedule) isKeptByDestroyStage(broken brokenTie) bool {
 
 // isKeptByStageBefore reports whether the destroy stage before a stage keeps a tie whose dependent it deletes.
 func (s *Schedule) isKeptByStageBefore(before int, broken brokenTie) bool {
-	// A stage that may be skipped serves only the changes that it waits for.
+	// A stage that may be skipped serves only the changes that it waits for, and not even those of what it deletes.
 	stage := s.destroyStages[before]
-	if !stage.isCertain && !stage.precedes[broken.source] && !stage.deletes[broken.source] {
+	if !stage.isCertain && !stage.precedes[broken.source] {
 		return false
 	}
 

@@ -31,13 +31,18 @@ func (tr *trial) runGreedyCompared() error {
 // The stages of tfsplit check save the failing plans, and a wrong one costs only a call.
 func (tr *trial) setUp() (err error) {
 	var plan splitter.Plan
-	if json.Unmarshal([]byte(tr.run("tfsplit", "check", "--format", "json").Stdout), &plan) == nil {
+	check := tr.run("tfsplit", "check", "--format", "json")
+	if json.Unmarshal([]byte(check.Stdout), &plan) == nil {
 		for _, stage := range plan.Stages[:len(plan.Stages)-1] {
 			tr.engine("apply", append(targetFlags(stage.Targets), "-auto-approve")...)
 		}
 	}
 	if _, err := tr.applyGreedily(); err != nil && !tr.finishesAnyhow() {
-		return fmt.Errorf("the first revision cannot be set up: %w", err)
+		err = fmt.Errorf("the first revision cannot be set up: %w", err)
+		if check.Exit == 4 {
+			return readRefusal(check.Stderr, err)
+		}
+		return err
 	}
 	tr.before, err = tr.environment()
 	return err
