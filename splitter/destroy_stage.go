@@ -77,9 +77,18 @@ func (s *Schedule) addDestroyStages() {
 
 // isStillThereForOutput reports whether an instance that an output may pick outlasts the output's stage.
 func (s *Schedule) isStillThereForOutput(broken brokenTie) bool {
-	before, isDestroyed := s.destroyedBefore[broken.dependent]
+	return broken.tie.Kind == TieOutputInstance && !s.mayBeDestroyedBefore(broken.dependent, broken.stage)
+}
 
-	return broken.tie.Kind == TieOutputInstance && (!isDestroyed || before > broken.stage)
+// mayBeDestroyedBefore reports whether any of the destroy stages up to a stage holds an instance.
+func (s *Schedule) mayBeDestroyedBefore(instance Node, stage int) bool {
+	for before, destroy := range s.destroyStages {
+		if before <= stage && destroy.deletes[instance] {
+			return true
+		}
+	}
+
+	return false
 }
 
 // isKeptByRemovedBlock reports whether an output still depends on an object that its stage leaves
@@ -87,9 +96,7 @@ func (s *Schedule) isStillThereForOutput(broken brokenTie) bool {
 func (s *Schedule) isKeptByRemovedBlock(broken brokenTie) bool {
 	for _, block := range broken.onceGone {
 		for _, instance := range s.graph.nodes[block].instances {
-			before, isDestroyed := s.destroyedBefore[instance]
-
-			isGone := (isDestroyed && before <= broken.stage) || s.appliedBy(instance) < broken.stage
+			isGone := s.mayBeDestroyedBefore(instance, broken.stage) || s.appliedBy(instance) < broken.stage
 			if !isGone {
 				return true
 			}
@@ -251,15 +258,20 @@ func (s *Schedule) destroyBefore(broken brokenTie) {
 	for _, source := range broken.tie.Sources {
 		if source == broken.source || s.plannedBy(source) == broken.stage {
 			stage.precedes[source] = true
-			stage.isCertain = stage.isCertain || s.graph.surelyGoesIn(source, broken.stage)
+			stage.isCertain = stage.isCertain || s.surelyGoesIn(source, broken.stage)
 		}
 	}
 }
 
 // surelyGoesIn reports whether the plan of a stage is sure to delete or replace an instance. After
 // the first stage, a replacement may vanish, because a value that was unknown turns out the same.
-func (g *Graph) surelyGoesIn(instance Node, stage int) bool {
-	node := &g.nodes[instance]
+// And an earlier destroy stage may have left nothing to delete.
+func (s *Schedule) surelyGoesIn(instance Node, stage int) bool {
+	if s.mayBeDestroyedBefore(instance, stage-1) {
+		return false
+	}
+
+	node := &s.graph.nodes[instance]
 
 	return node.NeedsNoTrigger || node.Action == Delete || (node.Action == Replace && stage == 1)
 }
@@ -300,7 +312,7 @@ func (s *Schedule) awaitedReplacements(destroy *destroyStage) []Node {
 	all := slices.Collect(maps.Keys(destroy.precedes))
 	settling := lists.Filter(all, func(instance Node) bool { return g.nodes[instance].EveryPlan != Replace })
 
-	goesSurely := func(instance Node) bool { return g.surelyGoesIn(instance, s.plannedBy(instance)) }
+	goesSurely := func(instance Node) bool { return s.surelyGoesIn(instance, s.plannedBy(instance)) }
 	if slices.ContainsFunc(settling, goesSurely) {
 		return settling
 	}
