@@ -114,7 +114,7 @@ func TestScriptStopsWhereItMust(t *testing.T) {
 		m.Unsetenv(name)
 	}
 	m.Setenv("TF_WORKSPACE", "other")
-	m.fails(m.approved(), "select the workspace default")
+	m.fails(m.approved(), "Select default, or set TFSPLIT_WORKSPACE")
 	m.Unsetenv("TF_WORKSPACE")
 	m.wantCalls("plan", 0)
 

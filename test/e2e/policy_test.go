@@ -271,7 +271,7 @@ var policyCases = map[string]policyCase{
 	"a barrier that the stages no longer remove": {
 		reviewed: newSeeded,
 		later:    map[string]string{"main.tf": strings.ReplaceAll(seeded, "seed", "renamed") + source("")},
-		want:     fails, says: []string{"may be out of date", "tfsplit plan"},
+		want:     fails, says: []string{"out of date", "tfsplit plan"},
 	},
 	"a flag that changes what is planned": {
 		reviewed: newSeeded, env: map[string]string{"TF_CLI_ARGS_apply": "-lock-timeout 1s --state 'other state'"},

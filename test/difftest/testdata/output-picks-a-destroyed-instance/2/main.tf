@@ -24,7 +24,7 @@ locals {
 module "m5" {
   source   = "./s6"
   for_each = { a = "d", b = format("%s.%s", "b", "c") }
-  v7       = { name = local.l4, items = distinct(terraform_data.r3.output.items) }
+  v7       = { name = local.l4, items = slice(distinct(terraform_data.r3.output.items), 0, 2) }
 }
 
 resource "random_id" "r12" {

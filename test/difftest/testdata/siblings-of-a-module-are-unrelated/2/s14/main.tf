@@ -8,7 +8,7 @@ resource "terraform_data" "r16" {
 }
 
 resource "terraform_data" "r17" {
-  input = substr(sha1(lookup((false ? tomap({ b = "a", a = "b" }) : tomap({ c = "b", a = "c" })), "a", terraform_data.r16.id)), 0, 8)
+  input = substr(sha1(lookup((false ? tomap({ b = "a", a = "b" }) : tomap({ c = "b", a = "c" })), "a", terraform_data.r16.id)), 0, 9)
 }
 
 output "o18" {
