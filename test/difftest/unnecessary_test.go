@@ -102,7 +102,7 @@ func (tr *trial) tryTargets(i int) (unnecessary []unnecessaryTarget, err error) 
 	return unnecessary, nil
 }
 
-// applies reports whether a stage applies. One with no targets is passed over.
+// applies reports whether a stage applies. One with no targets is skipped.
 func (tr *trial) applies(stage splitter.Stage) bool {
 	return len(stage.Targets) == 0 || tr.applyStage(stage).Exit == 0
 }
