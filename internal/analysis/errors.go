@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/project"
-
 	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/diag"
+	"tfsplit/internal/project"
 	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"

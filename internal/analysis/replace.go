@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"tfsplit/internal/shell"
-
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/splitter"
 )

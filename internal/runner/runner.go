@@ -19,11 +19,10 @@ import (
 	"slices"
 	"time"
 
-	"tfsplit/internal/project"
-
 	"tfsplit/internal/analysis"
 	"tfsplit/internal/diag"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/project"
 	"tfsplit/internal/runner/session"
 	"tfsplit/internal/terraform/cli"
 	"tfsplit/planjson"

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"tfsplit/internal/project"
-
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"

@@ -3,13 +3,12 @@ package model
 import (
 	"sync"
 
-	"tfsplit/internal/project"
-
 	"github.com/hashicorp/hcl/v2"
 
 	"tfsplit/internal/kubernetes"
 	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/project"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/providers"
 	"tfsplit/internal/terraform/addrs"

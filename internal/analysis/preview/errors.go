@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"tfsplit/internal/terraform/eval"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/analysis/checks"
@@ -17,6 +15,7 @@ import (
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
+	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
 )

@@ -10,10 +10,9 @@ import (
 	"regexp"
 	"slices"
 
-	"tfsplit/internal/shell"
-
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"tfsplit/internal/shell"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
 )

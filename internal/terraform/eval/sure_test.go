@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"tfsplit/internal/terraform/addrs"
-
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"

@@ -11,10 +11,9 @@ import (
 	"fmt"
 	"runtime"
 
-	"tfsplit/internal/project"
-
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/kubernetes/helm"
+	"tfsplit/internal/project"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"

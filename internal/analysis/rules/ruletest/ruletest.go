@@ -23,8 +23,6 @@ import (
 	"strings"
 	"testing"
 
-	"tfsplit/internal/project"
-
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"tfsplit/internal/analysis/model"
@@ -32,6 +30,7 @@ import (
 	"tfsplit/internal/analysis/resolve"
 	"tfsplit/internal/kubernetes/helm"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/project"
 	"tfsplit/internal/project/settings"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
