@@ -52,6 +52,10 @@ func (s *Schedule) addDestroyStages() {
 	}
 	cache := map[cacheKey]earlyDelete{}
 
+	if slices.ContainsFunc(s.broken, s.needsEarlierDelete) {
+		s.holdsBackDelete = s.findFormerUsersOfOldObjects()
+	}
+
 	// The broken ties are in the order of their stages.
 	for i := range s.broken {
 		broken := &s.broken[i]
@@ -167,7 +171,7 @@ func (s *Schedule) findEarlyDelete(dependent Node, stage int) earlyDelete {
 		mayGo := node.Action.Destroys() || node.Action == Undecided
 
 		switch {
-		case !mayGo || node.CreatesFirst || node.NoEarlyDelete:
+		case !mayGo || node.CreatesFirst || node.NoEarlyDelete || s.holdsBackDelete[instance]:
 			result.obstacles = append(result.obstacles, instance)
 			continue
 		case node.Action == Undecided && !node.MustGo:
@@ -178,6 +182,44 @@ func (s *Schedule) findEarlyDelete(dependent Node, stage int) earlyDelete {
 	}
 
 	return result
+}
+
+// findFormerUsersOfOldObjects returns the instances whose object in the state is all that holds back a delete.
+//
+// Suppose that a server is replaced, and stops using a certificate that has create_before_destroy. One apply
+// deletes the old certificate only after it has created the new server. Terraform takes that order from the
+// old server, so it is lost if a destroy stage has deleted that.
+func (s *Schedule) findFormerUsersOfOldObjects() map[Node]bool {
+	g := s.graph
+	formerUsers := map[Node]bool{}
+	dependentsByBlock := map[Node]map[Node]bool{}
+
+	for _, tie := range g.ties {
+		sources := lists.Filter(tie.Sources, func(source Node) bool { return g.nodes[source].CreatesFirst })
+		if tie.Kind != TieDelete || len(sources) == 0 {
+			continue
+		}
+
+		block := g.nodes[sources[0]].block
+		if dependentsByBlock[block] == nil {
+			dependentsByBlock[block] = map[Node]bool{}
+			walk(block, g.dependentsOf, dependentsByBlock[block], func(Node) bool { return true })
+		}
+
+		firstDelete := s.lastStage()
+		for _, source := range sources {
+			firstDelete = min(firstDelete, s.plannedBy(source))
+		}
+
+		for _, user := range tie.Dependents {
+			isFormerUser := g.nodes[user].Action != Delete && !dependentsByBlock[block][g.nodes[user].block]
+			if isFormerUser && s.appliedBy(user) >= firstDelete {
+				formerUsers[user] = true
+			}
+		}
+	}
+
+	return formerUsers
 }
 
 // isOutOfTheWay reports whether an instance no longer uses anything that is blocked, by the
@@ -265,13 +307,12 @@ func (s *Schedule) destroyBefore(broken brokenTie) {
 
 // surelyGoesIn reports whether the plan of a stage is sure to delete or replace an instance. After
 // the first stage, a replacement may vanish, because a value that was unknown turns out the same.
-// And an earlier destroy stage may have left nothing to delete.
+// And earlier stages may have left nothing to delete.
 func (s *Schedule) surelyGoesIn(instance Node, stage int) bool {
-	if s.mayBeDestroyedBefore(instance, stage-1) {
+	node := &s.graph.nodes[instance]
+	if s.mayBeDestroyedBefore(instance, stage-1) || (node.IsLost && stage > 1) {
 		return false
 	}
-
-	node := &s.graph.nodes[instance]
 
 	return node.NeedsNoTrigger || node.Action == Delete || (node.Action == Replace && stage == 1)
 }

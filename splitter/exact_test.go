@@ -120,6 +120,20 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"[] -replace [t.user]: replace t.user",
 			},
 		},
+		"so does one that waits for an object that may be lost by then": {
+			build: func(b *graphBuilder) {
+				lost := splitter.Instance{Action: splitter.Delete, IsLost: true}
+				b.usedBehindBarrier(lost, splitter.Instance{Action: splitter.Replace, ReplaceRequested: true})
+				b.add("t.cluster", replaced)
+				b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.cluster"], Consumer: b.block("t.used")})
+			},
+			want: []string{
+				"[t.cluster]: replace t.cluster",
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: delete t.used",
+				"[] -replace [t.user]: replace t.user",
+			},
+		},
 		"a dependent is in two destroy stages if the first may be skipped": {
 			build: func(b *graphBuilder) {
 				b.usedBehindBarrier(replaced, replaced)
@@ -180,6 +194,31 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"destroy[t.former t.user] precedes [t.used]: delete t.former, delete t.user",
 				"[t.used]: replace t.used",
 				"[]: create t.user",
+			},
+		},
+		"a dependent that holds back the delete of an old object is not destroyed": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.former", replacedLast)
+				b.tie(splitter.TieDelete, "t.former", "t.user")
+			},
+			want: []string{
+				"[t.used]: replace t.used",
+				"[]: replace t.former, replace t.user",
+				"stage 1 breaks delete: t.used without t.user, undecided [], obstacles [t.user]",
+			},
+		},
+		"it is if it still refers to that object": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.certificate", replacedLast)
+				b.uses("t.user", "t.certificate")
+				b.tie(splitter.TieDelete, "t.certificate", "t.user")
+			},
+			want: []string{
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: replace t.used",
+				"[]: replace t.certificate, create t.user",
 			},
 		},
 		"what every plan replaces does not bring a destroy stage back": {
@@ -244,6 +283,21 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"destroy[t.server t.user] precedes [t.used]: delete t.server, delete t.user",
 				"[t.used]: replace t.used",
 				"[]: create t.server, create t.user",
+			},
+		},
+		"a refresh that fails is tried without that user": {
+			build: func(b *graphBuilder) {
+				b.AllowsRefreshOnlyStage = true
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.new", splitter.Instance{Action: splitter.Replace, MovedFrom: b.address("t.old")})
+				b.uses("t.user", "t.new")
+				b.RuleOutRefresh([]string{"t.new", "t.old", "t.user"})
+			},
+			want: []string{
+				"refresh_only[t.new t.old]: move t.new",
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: replace t.used",
+				"[]: replace t.new, create t.user",
 			},
 		},
 		"a delete and a replacement that make a cycle": {

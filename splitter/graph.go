@@ -36,6 +36,9 @@ type Graph struct {
 	providers []provider
 	outputs   []Output
 
+	// failedRefreshes holds the targets of each refresh-only stage that RuleOutRefresh was told of.
+	failedRefreshes [][]string
+
 	// narrowing is set by Narrow.
 	narrowing *narrowing
 }
@@ -120,6 +123,9 @@ type Instance struct {
 	KeyUndecided bool
 	// MustGo is set for an Undecided instance that one apply surely deletes or replaces.
 	MustGo bool
+	// IsLost is set if the object disappears with something that is replaced, such as its cluster. A
+	// later plan then finds nothing to delete.
+	IsLost bool
 	// MayExist is set for a Create that may in fact be any change, because the state is
 	// not known.
 	MayExist bool

@@ -89,6 +89,11 @@ type refresh struct {
 	leavesUsersOut bool
 }
 
+// RuleOutRefresh records that a refresh-only plan with these targets fails, so that Split does without it.
+func (g *Graph) RuleOutRefresh(targets []string) {
+	g.failedRefreshes = append(g.failedRefreshes, targets)
+}
+
 // planRefresh returns the refresh-only stage that records the pending moves. It returns false if there
 // are none, or if its plan would fail.
 func (g *Graph) planRefresh() (refresh, bool) {
@@ -196,6 +201,12 @@ func (g *Graph) blocksToRefresh(instances []Node) []Node {
 // Such a plan knows nothing about an object that is not in the state yet. It fails if a
 // barrier, a count, a for_each or a postcondition needs one, or if a reference picks one by its key.
 func (g *Graph) canRefresh(instances []Node) bool {
+	targets := g.refreshTargets(instances)
+	hasFailed := func(failed []string) bool { return slices.Equal(failed, targetNames(targets)) }
+	if slices.ContainsFunc(g.failedRefreshes, hasFailed) {
+		return false
+	}
+
 	blocks := g.blocksToRefresh(instances)
 
 	dependencies := map[Node]bool{}
@@ -221,7 +232,7 @@ func (g *Graph) canRefresh(instances []Node) bool {
 		}
 	}
 
-	if g.checksMissingInstance(blocks, g.refreshTargets(instances)) {
+	if g.checksMissingInstance(blocks, targets) {
 		return false
 	}
 
@@ -293,6 +304,15 @@ func (g *Graph) refreshTargets(instances []Node) []addrs.Target {
 	slices.SortFunc(targets, addrs.Target.Compare)
 
 	return slices.Compact(targets)
+}
+
+func targetNames(targets []addrs.Target) []string {
+	var names []string
+	for _, target := range targets {
+		names = append(names, target.String())
+	}
+
+	return names
 }
 
 // newInstancesWithPostcondition returns the instances of a block on whose postcondition a refresh-only plan
@@ -407,9 +427,7 @@ func (g *Graph) describeRefreshOnlyStage(refreshed refresh) *Stage {
 		}
 	}
 
-	for _, target := range g.refreshTargets(slices.Concat(g.pendingMoves(), refreshed.users)) {
-		stage.Targets = append(stage.Targets, target.String())
-	}
+	stage.Targets = targetNames(g.refreshTargets(slices.Concat(g.pendingMoves(), refreshed.users)))
 
 	return stage
 }

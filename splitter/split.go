@@ -64,6 +64,8 @@ type Schedule struct {
 	// destroyedBefore gives that number for each instance that they delete.
 	destroyStages   map[int]*destroyStage
 	destroyedBefore map[Node]int
+	// holdsBackDelete holds instances that no destroy stage may delete. See findFormerUsersOfOldObjects.
+	holdsBackDelete map[Node]bool
 	// refreshOnlyStage comes first of all, if there is one.
 	refreshOnlyStage *Stage
 }
@@ -97,6 +99,15 @@ func Split(g *Graph, scope Scope) (*Schedule, error) {
 	other.refreshOnlyStage = g.describeRefreshOnlyStage(refresh)
 
 	return other, nil
+}
+
+// RefreshTargets returns the targets of the refresh-only stage, and nil if there is no such stage.
+func (s *Schedule) RefreshTargets() []string {
+	if s.refreshOnlyStage == nil {
+		return nil
+	}
+
+	return s.refreshOnlyStage.Targets
 }
 
 // improvesOn reports whether a schedule with a refresh-only stage is better than the one without. If

@@ -246,9 +246,9 @@ func (a *Analysis) preview(ctx context.Context, untargeted map[*config.Node]bool
 
 // split divides the graph into stages, and sets a.Plan if the safety checks pass.
 func (a *Analysis) split(ctx context.Context) error {
-	schedule, err := splitter.Split(a.graph.Graph, a.request.Scope)
+	schedule, err := a.findSchedule(ctx)
 	if err != nil {
-		return splitError(err, a.request.Commands())
+		return err
 	}
 	a.schedule = schedule
 

@@ -8,6 +8,7 @@ import (
 	"tfsplit/internal/analysis/graph"
 	"tfsplit/internal/analysis/preview"
 	"tfsplit/internal/diag"
+	"tfsplit/internal/terraform/cli"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -17,6 +18,9 @@ import (
 type Terraform interface {
 	// State returns the objects in the state as the backend holds it, before moves and refresh.
 	State(ctx context.Context) ([]planjson.Object, error)
+
+	// Plan makes a plan, which the analysis never applies.
+	Plan(ctx context.Context, request cli.Request) (*cli.Plan, error)
 
 	preview.Terraform
 }

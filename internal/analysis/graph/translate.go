@@ -229,6 +229,7 @@ func (t *translation) describeDelete(instance *eval.Instance, translated *splitt
 
 	translated.KeyUndecided = instance.IsKeyUndecided()
 	translated.MustGo = instance.MustGo()
+	translated.IsLost = instance.IsLost()
 	translated.NeedsNoTrigger = instance.GoesWithoutTrigger()
 
 	// An import block applies again as soon as its object has left the state.
