@@ -340,7 +340,7 @@ func (s *Schedule) describeDestroyStage(destroy *destroyStage) Stage {
 		}
 	}
 
-	stage.Precedes = g.names(g.sortByAddress(s.awaitedReplacements(destroy)))
+	stage.Precedes = g.names(g.sortByAddress(s.awaitedReplacements(destroy, len(stage.Replace) > 0)))
 
 	return stage
 }
@@ -348,15 +348,25 @@ func (s *Schedule) describeDestroyStage(destroy *destroyStage) Stage {
 // awaitedReplacements returns the instances by which a runner decides whether a destroy stage is still
 // needed. One that every plan replaces is left out if another can decide, because it would make a
 // second run of the stages delete everything again.
-func (s *Schedule) awaitedReplacements(destroy *destroyStage) []Node {
+//
+// If the stage carries out a --replace, the next stage is planned without that flag, and may then replace
+// nothing that this one deletes. Unless another instance can decide, the list is empty, and the flag does.
+func (s *Schedule) awaitedReplacements(destroy *destroyStage, carriesOutReplace bool) []Node {
 	g := s.graph
 	all := slices.Collect(maps.Keys(destroy.precedes))
 	settling := lists.Filter(all, func(instance Node) bool { return g.nodes[instance].EveryPlan != Replace })
 
-	goesSurely := func(instance Node) bool { return s.surelyGoesIn(instance, s.plannedBy(instance)) }
-	if slices.ContainsFunc(settling, goesSurely) {
-		return settling
+	canDecide := func(instance Node) bool {
+		mayNeedFlag := carriesOutReplace && destroy.deletes[instance] && g.nodes[instance].Action != Delete
+		return !mayNeedFlag && s.surelyGoesIn(instance, s.plannedBy(instance))
 	}
 
-	return all
+	switch {
+	case slices.ContainsFunc(settling, canDecide):
+		return settling
+	case carriesOutReplace:
+		return nil
+	default:
+		return all
+	}
 }

@@ -110,6 +110,20 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"[]: create t.user",
 			},
 		},
+		"--replace decides on a stage that deletes all that it precedes": {
+			build: func(b *graphBuilder) {
+				requested := splitter.Instance{Action: splitter.Replace, ReplaceRequested: true, NeedsNoTrigger: true}
+				b.usedBehindBarrier(requested, replaced)
+				b.add("t.former", splitter.Instance{Action: splitter.Delete})
+				b.AddStoredDependency(b.nodes["t.used"], b.address("t.former").Block())
+				b.tie(splitter.TieFormerUse, "t.user", "t.former")
+			},
+			want: []string{
+				"destroy[t.former t.used t.user] -replace [t.used]: delete t.former, delete t.used, delete t.user",
+				"[t.used]: create t.used",
+				"[]: create t.user",
+			},
+		},
 		"a stage that may be skipped leaves -replace to a later one": {
 			build: func(b *graphBuilder) {
 				b.usedBehindBarrier(undecided, splitter.Instance{Action: splitter.Replace, ReplaceRequested: true})

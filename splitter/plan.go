@@ -60,7 +60,7 @@ type Stage struct {
 	//
 	// A runner first plans that next stage. If the plan deletes or replaces none of these, the
 	// runner skips this stage, so that a second run does not destroy the new dependents. If the
-	// list is empty, the stage always runs.
+	// list is empty, the stage runs unless it has a Replace that has been carried out already.
 	Precedes []string `json:"precedes,omitempty"`
 	// Incomplete is set when a target lies in module instances whose keys are
 	// not known yet. Such a key is written [*], and the stage cannot be run.
