@@ -168,7 +168,10 @@ func (b *reviewBuilder) stageRemarks(number int, stage splitter.Stage) []string 
 			lists.Count(lost, "object"), productName(b.plan.Run.Engine)))
 	}
 
-	if stage.Incomplete {
+	switch {
+	case stage.Incomplete && stage.Kind == splitter.DestroyStage:
+		remarks = append(remarks, "cannot run yet, because the next cannot.")
+	case stage.Incomplete:
 		remarks = append(remarks, "cannot run yet: [*] stands for keys that are known only after an earlier stage.")
 	}
 

@@ -126,6 +126,9 @@ func validateStageKind(plan *splitter.Plan, number int) error {
 	if stage.Kind == splitter.DestroyStage && plan.Stages[number].Kind != splitter.ApplyStage {
 		return errors.New("it is a destroy stage, and the next is not an ordinary stage")
 	}
+	if stage.Kind == splitter.DestroyStage && plan.Stages[number].Incomplete && !stage.Incomplete {
+		return errors.New("it is a destroy stage before an incomplete stage, and is not marked incomplete")
+	}
 
 	return nil
 }

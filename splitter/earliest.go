@@ -54,7 +54,7 @@ const (
 // delete with the block but seldom applies it.
 var tiesByImportance = []AdditionKind{
 	tieSibling, TieShared, TieTogether, TieCreatesFirst, TieTrigger, TieDelete, TieFormerUse,
-	tieModuleGone, TieUpdate, ScopeReadiness,
+	TieRead, tieModuleGone, TieUpdate, ScopeReadiness,
 }
 
 // earliestStages holds the system and its solution.

@@ -74,6 +74,29 @@ func describeStages(schedule *splitter.Schedule) []string {
 	return lines
 }
 
+func TestDestroyStageIsIncompleteIfTheNextIs(t *testing.T) {
+	b := newGraphBuilder(t)
+	b.usedBehindBarrier(replaced, replaced)
+	b.add("t.first", splitter.Instance{Action: splitter.Create})
+	b.add("module.zone[*].t.subnet", splitter.Instance{Action: splitter.Create})
+	b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.first"], Consumer: b.block("t.used")})
+	b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.first"], Consumer: b.block("module.zone[*].t.subnet")})
+	b.AddBarrier(splitter.Barrier{Supplier: b.nodes["module.zone[*].t.subnet"], Consumer: b.block("t.user")})
+
+	// This keeps the stage from targeting the whole module.
+	b.add("module.zone[*].t.route", splitter.Instance{Action: splitter.Create})
+	b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.used"], Consumer: b.block("module.zone[*].t.route")})
+
+	var got []string
+	for _, stage := range b.split(splitter.Minimal).Plan().Stages {
+		got = append(got, fmt.Sprint(stage.Kind, " ", stage.Incomplete))
+	}
+
+	if diff := cmp.Diff([]string{" false", "destroy true", " true", " false"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 	for name, test := range map[string]struct {
 		build func(*graphBuilder)
@@ -313,6 +336,15 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"[t.used]: replace t.used",
 				"[]: replace t.new, create t.user",
 			},
+		},
+		"the reader of a data source takes the delete that defers the read": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(updated, updated)
+				b.add(`t.server["a"]`, splitter.Instance{Action: splitter.Delete, CreatesFirst: true, DeletesLast: true})
+				b.depends("t.used", `t.server["a"]`)
+				b.tie(splitter.TieRead, "t.used", `t.server["a"]`)
+			},
+			want: []string{`[t.server t.used]: delete t.server["a"], update t.used`, "[]: update t.user"},
 		},
 		"a delete and a replacement that make a cycle": {
 			build: func(b *graphBuilder) {

@@ -110,6 +110,7 @@ var additionTexts = map[AdditionKind]string{
 	TieDelete:       "because the dependents of %s must change in the plan that deletes or replaces it",
 	TieUpdate:       "to keep the order of an update and a delete that involve %s",
 	TieFormerUse:    "to be deleted before %s stops using it",
+	TieRead:         "to be deleted, or a later stage would read a data source again and change %s twice",
 	TieShared:       "to get the same generated value as %s",
 	TieKeepsOld:     "as the target in place of %s, so that its old object stays until the last stage",
 	TieTogether:     "because .tfsplit.yaml asks for the same stage as %s",

@@ -20,6 +20,8 @@ type Graph struct {
 	// AllowsRefreshOnlyStage lets Split record the pending moves in a stage of their own, where
 	// the first ordinary stage cannot do so, or not without harm.
 	AllowsRefreshOnlyStage bool
+	// TriesRefresh is set if the caller plans such a stage, and calls RuleOutRefresh if that fails.
+	TriesRefresh bool
 
 	nodes  []node
 	blocks map[addrs.Block]Node

@@ -200,6 +200,7 @@ func (g *Graph) blocksToRefresh(instances []Node) []Node {
 //
 // Such a plan knows nothing about an object that is not in the state yet. It fails if a
 // barrier, a count, a for_each or a postcondition needs one, or if a reference picks one by its key.
+// Terraform may refuse to apply it if an output needs one.
 func (g *Graph) canRefresh(instances []Node) bool {
 	targets := g.refreshTargets(instances)
 	hasFailed := func(failed []string) bool { return slices.Equal(failed, targetNames(targets)) }
@@ -227,9 +228,7 @@ func (g *Graph) canRefresh(instances []Node) bool {
 		if slices.ContainsFunc(g.nearestBlocks(output.Checks, map[Node]bool{}), isLeftOut) {
 			return false
 		}
-		if output.Indexes || len(output.Calls) > 0 {
-			walk(output.Node, g.dependenciesOf, dependencies, func(Node) bool { return true })
-		}
+		walk(output.Node, g.dependenciesOf, dependencies, func(Node) bool { return true })
 	}
 
 	if g.checksMissingInstance(blocks, targets) {
@@ -247,6 +246,12 @@ func (g *Graph) canRefresh(instances []Node) bool {
 		}
 	}
 
+	// The rest is a guess on the safe side, which a real plan can do without.
+	return g.TriesRefresh || !g.mayNeedMissingKeys(dependencies)
+}
+
+// mayNeedMissingKeys reports whether some of these nodes are not in the state yet, and give keys or are picked by one.
+func (g *Graph) mayNeedMissingKeys(dependencies map[Node]bool) bool {
 	keySources := map[Node]bool{}
 	for n := range dependencies {
 		if g.nodes[n].providesKeys {
@@ -260,12 +265,12 @@ func (g *Graph) canRefresh(instances []Node) bool {
 			address := g.nodes[instance].Address
 			hasKey := !address.Key.IsZero() || address.Module != address.Module.Module().Unkeyed()
 			if (keySources[n] || hasKey) && g.isMissingFromState(instance) {
-				return false
+				return true
 			}
 		}
 	}
 
-	return true
+	return false
 }
 
 // refreshTargets returns the sorted targets that refresh some instances, at both addresses of those that move.

@@ -87,3 +87,33 @@ func TestRefreshOnlyStageAvoidsWhatIsNotInTheState(t *testing.T) {
 		})
 	}
 }
+
+func TestARefreshThatIsTriedNeedsNoGuess(t *testing.T) {
+	b, user := movedBehindBarrier(t, "t.old[0]", false)
+	b.add("t.zone[0]", splitter.Instance{Action: splitter.Create})
+	b.AddDependency(user, b.block("t.zone[0]"))
+
+	isBlocked := func() bool {
+		_, err := splitter.Split(&b.Graph, splitter.Minimal)
+		_, isBlocked := errors.AsType[*splitter.BlockedMoveError](err)
+		return isBlocked
+	}
+
+	if !isBlocked() {
+		t.Error("a refresh that is not tried may pick the new instance")
+	}
+
+	b.TriesRefresh = true
+	b.RuleOutRefresh(b.split(splitter.Minimal).RefreshTargets())
+	if !isBlocked() {
+		t.Error("a refresh that has failed is still used")
+	}
+}
+
+func TestTheOldAddressOfAMoveIsATarget(t *testing.T) {
+	b, _ := movedBehindBarrier(t, "t.old[0]", false)
+
+	if !b.Selects(b.address("t.old").Target()) || b.Selects(b.address("t.other").Target()) {
+		t.Error("only t.old should select the moved instance")
+	}
+}

@@ -84,7 +84,10 @@ func (g *Graph) Selects(target addrs.Target) bool {
 }
 
 func (g *Graph) isSelectedBy(target addrs.Target, instance Node) bool {
-	address := g.nodes[instance].Address
+	address, movedFrom := g.nodes[instance].Address, g.nodes[instance].MovedFrom
+	if !movedFrom.IsZero() && target.Contains(movedFrom) {
+		return true
+	}
 
 	return target.Contains(address) || g.hasUnknownKey(instance) && target.Matches(address)
 }

@@ -63,7 +63,8 @@ type Stage struct {
 	// list is empty, the stage runs unless it has a Replace that has been carried out already.
 	Precedes []string `json:"precedes,omitempty"`
 	// Incomplete is set when a target lies in module instances whose keys are
-	// not known yet. Such a key is written [*], and the stage cannot be run.
+	// not known yet. Such a key is written [*], and the stage cannot be run. Nor can a
+	// DestroyStage before it, which has this set too.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Changes are what the stage is expected to do. An instance that changes in every
 	// plan is listed in each stage that reaches it.
@@ -180,6 +181,8 @@ const (
 	// TieFormerUse keeps a change that drops a dependency in one stage with the delete of
 	// that dependency.
 	TieFormerUse AdditionKind = "former_use"
+	// TieRead keeps the users of a data source in one stage with the deletes that defer its read.
+	TieRead AdditionKind = "read"
 	// TieShared keeps the users of a value that differs in each run in one stage.
 	TieShared AdditionKind = "shared"
 	// TieKeepsOld targets a dependent in place of a replacement under create_before_destroy,

@@ -43,7 +43,9 @@ func (s *Schedule) withOtherKindsOfStage(ordinary []Stage) []Stage {
 
 	for i, stage := range ordinary {
 		if destroy := s.destroyStages[i+1]; destroy != nil {
-			stages = append(stages, s.describeDestroyStage(destroy))
+			before := s.describeDestroyStage(destroy)
+			before.Incomplete = stage.Incomplete
+			stages = append(stages, before)
 		}
 		stages = append(stages, stage)
 	}

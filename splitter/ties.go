@@ -1,6 +1,7 @@
 package splitter
 
 import (
+	"cmp"
 	"slices"
 
 	"tfsplit/internal/lists"
@@ -21,7 +22,7 @@ type BrokenTie struct {
 	CreatesFirst bool
 	// ActionAwaitsDelete is that of Source. See Instance.
 	ActionAwaitsDelete bool
-	// MustDelete is set if a barrier needs the old object of Source to be gone.
+	// MustDelete is set if a barrier, or the read of a data source, needs the old object of Source to be gone.
 	MustDelete bool
 	// LeftOut is set if the stage could plan Dependent, and the scope left it out.
 	LeftOut bool
@@ -54,10 +55,13 @@ type brokenTie struct {
 func (s *Schedule) BrokenTies() []BrokenTie {
 	g := s.graph
 
+	readsAwaiting := s.firstReadsAwaitingDeletes()
+
 	var ties []BrokenTie
 	for _, broken := range s.broken {
 		source := &g.nodes[broken.source]
 		dependent := &g.nodes[broken.dependent]
+		readIn, defersRead := readsAwaiting[broken.source]
 
 		ties = append(ties, BrokenTie{
 			Kind:            broken.tie.Kind,
@@ -75,11 +79,29 @@ func (s *Schedule) BrokenTies() []BrokenTie {
 			MovesArePending: broken.earlyDelete.movesArePending,
 
 			ActionAwaitsDelete: source.ActionAwaitsDelete,
-			MustDelete:         s.mustDelete[broken.source],
+			MustDelete:         s.mustDelete[broken.source] || (defersRead && readIn <= broken.stage),
 		})
 	}
 
 	return ties
+}
+
+// firstReadsAwaitingDeletes returns, for each delete that defers a read, the first stage with a user of that read.
+func (s *Schedule) firstReadsAwaitingDeletes() map[Node]int {
+	stages := map[Node]int{}
+	for _, tie := range s.graph.ties {
+		if tie.Kind != TieRead {
+			continue
+		}
+
+		for _, user := range tie.Sources {
+			for _, deleted := range tie.Dependents {
+				stages[deleted] = min(cmp.Or(stages[deleted], s.lastStage()), s.plannedBy(user))
+			}
+		}
+	}
+
+	return stages
 }
 
 // harm rates the broken ties of a schedule, so that two schedules can be compared. It is 0 if
@@ -178,7 +200,7 @@ func (s *selection) followTie(tie *Tie, source Node) {
 			continue
 		}
 
-		if tie.Kind == TieDelete || tie.Kind == TieFormerUse {
+		if tie.Kind == TieDelete || tie.Kind == TieFormerUse || tie.Kind == TieRead {
 			s.awaitedDeletes[tied] = true
 		}
 		s.requireForTie(tie.Kind, source, tied)

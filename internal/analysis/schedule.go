@@ -8,11 +8,13 @@ import (
 	"tfsplit/splitter"
 )
 
-// findSchedule splits the graph. It keeps a refresh-only stage only if Terraform can plan it.
+// findSchedule splits the graph. It keeps a refresh-only stage only if Terraform can plan and apply it.
 //
 // The splitter foresees most ways in which that plan fails, but not all. For example, a for_each that was
 // edited may no longer give the keys in the state. The stage comes first, so its plan can be tried now.
 func (a *Analysis) findSchedule(ctx context.Context) (*splitter.Schedule, error) {
+	a.graph.Graph.TriesRefresh = a.source.terraform != nil
+
 	for {
 		schedule, err := splitter.Split(a.graph.Graph, a.request.Scope)
 		if err != nil {
@@ -20,7 +22,7 @@ func (a *Analysis) findSchedule(ctx context.Context) (*splitter.Schedule, error)
 		}
 
 		targets := schedule.RefreshTargets()
-		if targets == nil || a.source.terraform == nil {
+		if targets == nil || !a.graph.Graph.TriesRefresh {
 			return schedule, nil
 		}
 
@@ -31,14 +33,14 @@ func (a *Analysis) findSchedule(ctx context.Context) (*splitter.Schedule, error)
 		}
 		plan.Discard()
 
-		if !plan.Failed() {
+		if !plan.Failed() && !plan.IsUnusable {
 			return schedule, nil
 		}
 		if err := a.request.Obstacle(plan.Run); err != nil {
 			return nil, err
 		}
 
-		slog.DebugContext(ctx, "the refresh-only stage cannot be planned", "targets", targets)
+		slog.DebugContext(ctx, "the refresh-only stage does not work", "targets", targets)
 		a.graph.Graph.RuleOutRefresh(targets)
 	}
 }

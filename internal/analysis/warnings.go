@@ -17,7 +17,7 @@ func incompleteStageWarnings(plan *splitter.Plan) []splitter.Warning {
 			continue
 		}
 
-		message := fmt.Sprintf("Stage %d changes module instances whose keys are not known yet, so no target can "+
+		message := fmt.Sprintf("Stage %d needs module instances whose keys are not known yet, so no target can "+
 			`name them. A generated file stops there: run "tfsplit apply", or generate the file again when it stops.`,
 			i+1)
 

@@ -282,13 +282,7 @@ func (r *runner) advance(ctx context.Context) error {
 	}
 
 	stage := r.remaining[0]
-
-	// A destroy stage must not run before the stage that it prepares for can.
-	planned := stage
-	if stage.Kind == splitter.DestroyStage && !stage.Incomplete && r.canReplan() {
-		planned = r.remaining[1]
-	}
-	if planned.Incomplete {
+	if stage.Incomplete {
 		if !r.canReplan() {
 			return r.unknownKeysError(stage)
 		}

@@ -65,6 +65,7 @@ func TestStagesAreComputedAgainBeforeADestroyStageIfTheNextCannotRun(t *testing.
 
 	run(plans("a.subnet").failing(unknownKeys))
 
+	stages[1].Incomplete = true
 	stages[2].Incomplete = true
 	run()
 }

@@ -89,7 +89,7 @@ func keepOldObjectRemedy(ties []splitter.BrokenTie) string {
 
 	awaited := lists.Filter(ties, func(tie splitter.BrokenTie) bool { return tie.MustDelete })
 	if len(awaited) > 0 {
-		return fmt.Sprintf("The old object of %s cannot stay, because a later stage waits for its delete. "+
+		return fmt.Sprintf("The old object of %s cannot stay, because another change waits for its delete. "+
 			"Make that delete or replacement in a change of its own.", listSources(awaited))
 	}
 

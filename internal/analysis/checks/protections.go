@@ -77,8 +77,10 @@ func ForecastProtections(skipped Skipped) Protections {
 func ForecastMistakes(skipped Skipped, mayChange map[*config.Node]bool) []Doubt {
 	var doubts []Doubt
 
+	sample := skipped.Forecast.Sample()
+
 	seen := map[eval.Doubt]bool{}
-	for _, failure := range skipped.Forecast.Failures() {
+	for _, failure := range sample.Mistakes() {
 		if !skipped.includes(failure.Node) || mayChange[failure.Node] || seen[failure.Doubt] {
 			continue
 		}
@@ -91,7 +93,7 @@ func ForecastMistakes(skipped Skipped, mayChange map[*config.Node]bool) []Doubt 
 		})
 	}
 
-	for _, output := range lists.Filter(skipped.Forecast.RevealingOutputs(), skipped.includes) {
+	for _, output := range lists.Filter(sample.RevealingOutputs(), skipped.includes) {
 		doubts = append(doubts, Doubt{
 			At:     model.Location(output.Range),
 			Reason: fmt.Sprintf("%s may hold a sensitive value, and is not marked as sensitive.", output),

@@ -68,7 +68,7 @@ func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*c
 		return writers
 	}
 
-	sources := Inferred(m.PossibleFileWriters(pathSources)...)
+	sources := Inferred(m.PossibleFileWriters(m.AbsolutePath(path), pathSources)...)
 	if !sources.IsEmpty() {
 		return sources
 	}
@@ -84,15 +84,18 @@ func (m *Model) FileSuppliers(reader *config.Node, path string, pathSources []*c
 	})
 }
 
-// PossibleFileWriters returns those of the nearest pending changes behind some nodes after which a file may have
-// appeared. Such a change writes files itself, follows one that does, or defers a data source that does.
+// PossibleFileWriters returns those of the nearest pending changes behind some nodes after which the file at an
+// absolute path may have appeared. The path is "" if it is not known. Such a change may write the file itself, follows one
+// that may, or defers a data source that may.
 //
 // Any other dependency is no evidence. If the user has forgotten an input file, applying a network or a random name
 // would create what one apply does not, and the file would still be missing.
-func (m *Model) PossibleFileWriters(nodes []*config.Node) []*eval.Instance {
+func (m *Model) PossibleFileWriters(path string, nodes []*config.Node) []*eval.Instance {
+	mayWrite := func(instance *eval.Instance) bool { return m.mayWriteFile(instance, path) }
+
 	var writers []*config.Node
 	config.WalkDependencies(nodes, func(node *config.Node) bool {
-		if node.Kind == config.Resource && slices.ContainsFunc(m.InstancesOf(node), mayWriteFile) {
+		if node.Kind == config.Resource && slices.ContainsFunc(m.InstancesOf(node), mayWrite) {
 			writers = append(writers, node)
 		}
 		return true
@@ -106,8 +109,8 @@ func (m *Model) PossibleFileWriters(nodes []*config.Node) []*eval.Instance {
 	})
 }
 
-// mayWriteFile reports whether an instance is still to be applied or read, and may then write a local file.
-func mayWriteFile(instance *eval.Instance) bool {
+// mayWriteFile reports whether an instance is still to be applied or read, and may then write the file at a path.
+func (m *Model) mayWriteFile(instance *eval.Instance, path string) bool {
 	block := instance.Node
 	if !instance.IsConfigured() || instance.Action() == splitter.NoOp {
 		return false
@@ -116,7 +119,10 @@ func mayWriteFile(instance *eval.Instance) bool {
 	runsProvisioner := block.HasCreateProvisioner() && instance.Action() != splitter.Update
 	runsLocalProvisioner := runsProvisioner && hasLocalProvisioner(block)
 
-	return runsLocalProvisioner || providers.MayWriteFiles(block.Resource, block.Arguments())
+	own := m.FileOf(instance)
+	writesOtherFile := own != "" && path != "" && own != path
+
+	return runsLocalProvisioner || (providers.MayWriteFiles(block.Resource, block.Arguments()) && !writesOtherFile)
 }
 
 func hasLocalProvisioner(resource *config.Node) bool {

@@ -69,6 +69,9 @@ type Plan struct {
 	Run *planjson.Run
 	// HasChanges reports whether an apply would do anything, if only to outputs.
 	HasChanges bool
+	// IsUnusable is set for a refresh-only plan that succeeded, and that Terraform refuses to apply. It does so if the
+	// refresh changes no object, and an output becomes unknown.
+	IsUnusable bool
 	// JSON is the output of `show -json`, if the request asked for it. It holds secrets.
 	JSON string
 
@@ -108,7 +111,7 @@ func (e *Engine) Plan(ctx context.Context, request Request) (*Plan, error) {
 	err = e.runPlan(ctx, request, plan, status)
 	if err == nil {
 		status.rename("Reading the plan")
-		err = e.readSavedPlan(ctx, plan, request.KeepJSON)
+		err = e.readSavedPlan(ctx, plan, request)
 	}
 	if err != nil {
 		plan.Discard()
@@ -236,7 +239,7 @@ func (e *Engine) planParallelism() int {
 }
 
 // readSavedPlan adds the result of `show -json` to a plan.
-func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan, keepJSON bool) error {
+func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan, request Request) error {
 	if len(firstBytes(plan.path)) == 0 {
 		if plan.Failed() {
 			return nil
@@ -254,7 +257,7 @@ func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan, keepJSON bool) e
 	}
 
 	document := e.jsonDocument(stdout)
-	if keepJSON {
+	if request.KeepJSON {
 		plan.JSON = document
 	}
 
@@ -266,6 +269,14 @@ func (e *Engine) readSavedPlan(ctx context.Context, plan *Plan, keepJSON bool) e
 	if !plan.HasChanges && !plan.Failed() {
 		plan.HasChanges, err = listsChanges(document)
 	}
+	if err != nil || !request.RefreshOnly {
+		return err
+	}
+
+	// Versions that do not have this field apply every plan.
+	flags := struct{ Applyable bool }{Applyable: true}
+	err = json.Unmarshal([]byte(document), &flags)
+	plan.IsUnusable = plan.HasChanges && !flags.Applyable
 
 	return err
 }

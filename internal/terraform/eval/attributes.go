@@ -40,6 +40,9 @@ func (i *Instance) unmarkedObject() *value {
 
 	object := lazyObject(i.argumentNames(), i.configuredAttribute)
 	object.otherAttribute = i.unsetAttribute
+	if i.forecast.outlook == sampling {
+		object.lacks = func(name string) bool { return i.forecast.lacksAttribute(i.Address.Resource, name) }
+	}
 
 	return object
 }
@@ -97,7 +100,7 @@ func (i *Instance) plannedObject() *value {
 		if !planjson.Marked(afterUnknown) {
 			return fromJSON(after)
 		}
-		if i.forecast.outlook == guessing && i.argument(name) != nil {
+		if (i.forecast.outlook == guessing || i.forecast.outlook == sampling) && i.argument(name) != nil {
 			return i.configuredAttribute(name)
 		}
 
@@ -293,10 +296,8 @@ func (i *Instance) keptAttribute(name string) *value {
 // computedAttribute returns an attribute that is unknown until this instance is
 // applied. For a data source, it is unknown until the read is no longer deferred.
 func (i *Instance) computedAttribute(name string) *value {
-	if i.forecast.outlook == guessing {
-		if guessed := i.guessedAttribute(name); guessed != nil {
-			return guessed
-		}
+	if guessed := i.guessedAttribute(name); guessed != nil {
+		return guessed
 	}
 
 	origins := originOf(i, name)

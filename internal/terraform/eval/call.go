@@ -57,6 +57,9 @@ func (ev evaluator) evalCall(expr *hclsyntax.FunctionCallExpr) *value {
 	}
 
 	result := ev.callFunction(name, args, at)
+	if ev.forecast.outlook == sampling && passesOnSensitivity(name, args) {
+		result = result.addMarks(markSensitive)
+	}
 
 	// A function that returns one of its arguments, as tolist may, returns the sure part with it.
 	if result.sure == nil {
@@ -188,7 +191,7 @@ func unknownResult(name string, args []*value) *value {
 	// A part of plantimestamp(), such as the year, may well be the same in every plan.
 	takesPart := name == "formatdate" || name == "substr"
 	if takesPart && !origins.isDeferred() && origins.sources().PerPlanFunction != "" {
-		origins = nil
+		origins = partOfPlanTime
 	}
 
 	if slices.Contains(scalarFunctions, name) {

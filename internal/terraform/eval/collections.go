@@ -49,6 +49,8 @@ func elementAt(collection, key *value, at hcl.Range) *value {
 		return key
 	case collection.isNull():
 		return noSuchElement(at)
+	case collection.sample != nil:
+		return collection.sample
 	case key.kind == kindUnknown:
 		origins := key.allOrigins().union(collection.shapeOrigins()).union(mayBeAbsent)
 		return unknownChoice(origins, collection.elements()...)
@@ -105,7 +107,7 @@ func elementOfObject(object, key *value, at hcl.Range) *value {
 		return object
 	}
 
-	if object.hasUnlistedAttributes() {
+	if object.hasUnlistedAttributes() && (object.lacks == nil || !object.lacks(name)) {
 		return object.otherAttribute(name)
 	}
 
@@ -266,7 +268,7 @@ func (f *Forecast) iterate(collection *value, visit func(key, element *value)) b
 
 	case kindUnknown:
 		origins := collection.shapeOrigins()
-		visit(unknownScalar(origins), unknownChoice(origins, collection.elements()...))
+		visit(unknownScalar(origins), collection.anyElement(origins))
 
 	default:
 		return false
@@ -338,6 +340,8 @@ func (l *forLoop) result() *value {
 func (l *forLoop) runIteration(ev evaluator) {
 	// isCertain says whether this iteration is certain to add to the result.
 	isCertain := !l.collection.hasUnknownKeys()
+	// A Sample assumes that it does.
+	isAssumed := l.collection.sample != nil && l.expr.CondExpr == nil
 
 	if l.expr.CondExpr != nil {
 		condition := ev.eval(l.expr.CondExpr)
@@ -358,6 +362,9 @@ func (l *forLoop) runIteration(ev evaluator) {
 	}
 
 	item := ev.eval(l.expr.ValExpr)
+	if isAssumed && item.kind == kindFailed {
+		l.output.failure = item
+	}
 
 	if l.expr.KeyExpr == nil {
 		// A failure in an iteration that may not happen is not an error.
@@ -422,6 +429,10 @@ func (ev evaluator) evalSplat(expr *hclsyntax.SplatExpr, source *value) *value {
 
 	for _, element := range source.elements() {
 		visit(element)
+	}
+
+	if failed := firstFailure(results); failed != nil && source.sample != nil {
+		return failed
 	}
 
 	if source.kind == kindUnknown {

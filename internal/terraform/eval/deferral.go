@@ -145,6 +145,10 @@ func (i *Instance) deferralOrigins() *originSet {
 		}
 	}
 
+	if i.Address.Resource.Mode == addrs.Ephemeral {
+		origins = origins.union(&originSet{ephemeral: i})
+	}
+
 	i.cache.deferralOrigins = origins.through(i)
 
 	return i.cache.deferralOrigins

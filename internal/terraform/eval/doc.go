@@ -101,7 +101,8 @@
 //     depends on what will happen to the instance, which action.go decides with
 //     compare.go, triggers.go and deferral.go.
 //   - plan.go indexes what the plan has already answered.
-//   - guess.go makes a second forecast, with likely values in place of unknown ones.
+//   - guess.go makes a second forecast, with likely values in place of unknown ones. sample.go
+//     makes one that finds the mistakes behind unknown keys.
 //
 // The tests compare the interpreter with real plans: testdata/oracle for what is
 // known, testdata/marks for what is sensitive, and testdata/hidden for actions.

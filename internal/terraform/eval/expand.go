@@ -96,7 +96,7 @@ type expansion struct {
 	keysUnknown bool
 
 	// sureKeys holds the keys before the placeholder, with their count.index or each.value.
-	// There are none unless the outlook is withSureKeys.
+	// There are none unless the outlook is withSureKeys. A Sample has the first index in place of the placeholder.
 	sureKeys map[addrs.Key]repetitionData
 
 	// origins says why the keys are unknown.
@@ -161,6 +161,9 @@ func (s *scope) expand(node *config.Node) *expansion {
 		e.origins = unknown.origins
 		if f.outlook == withSureKeys {
 			s.addSureKeys(node, e)
+		}
+		if f.outlook == sampling && name == "count" {
+			e.sureKeys = map[addrs.Key]repetitionData{addrs.UnknownKey(): e.repetitionFor(addrs.IntKey(0))}
 		}
 
 		return e
@@ -302,7 +305,7 @@ func (e *expansion) repetitionFor(key addrs.Key) repetitionData {
 		// Terraform has this key only once it knows the for_each, and may then know the value too.
 		data.value = unknownValue(nil)
 	case e.argument != nil && e.argument.kind == kindUnknown:
-		data.value = unknownChoice(nil, e.argument.elements()...)
+		data.value = e.argument.anyElement(nil)
 	default:
 		// In a set, each.value is the same as each.key.
 		data.value = data.key

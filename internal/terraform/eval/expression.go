@@ -94,9 +94,9 @@ func (s *scope) evalTopLevel(node *config.Node, instance *Instance, evaluate fun
 		return unknownValue(nil)
 	}
 
-	// An instance with an unknown key may turn out not to exist, so its failure is
-	// not reported.
-	if s.address.IsKnown() && (instance == nil || !instance.Address.Key.IsUnknown()) {
+	// An instance with an unknown key may turn out not to exist, so only a Sample reports its failure.
+	isSureToExist := s.address.IsKnown() && (instance == nil || !instance.Address.Key.IsUnknown())
+	if isSureToExist || f.outlook == sampling {
 		f.failures = append(f.failures, Failure{Node: node, Doubt: result.failure.Doubt})
 	}
 

@@ -136,6 +136,8 @@ const (
 	withSureKeys
 	// guessing is the outlook of Guess.
 	guessing
+	// sampling is the outlook of Sample.
+	sampling
 )
 
 // cache holds results that are computed on first use and that belong to no
@@ -149,6 +151,7 @@ type cache struct {
 	moduleInstances  map[*config.Module]map[addrs.ModuleInstance]bool
 	instances        map[*config.Node][]*Instance
 	readDependencies map[*config.Node][]readDependency
+	idIndexes        map[*config.Node]idIndex
 
 	// mayBeImpure is indexed by node ID. It is nil until it is first needed.
 	mayBeImpure []bool
@@ -158,6 +161,9 @@ type cache struct {
 	withOpenUpdates *Forecast
 	withSureKeys    *Forecast
 	guess           *Forecast
+	sample          *Forecast
+	attributeNames  map[addrs.Resource][]string
+	storedKeys      []string
 }
 
 func newCache() cache {
@@ -170,6 +176,7 @@ func newCache() cache {
 		moduleInstances:  map[*config.Module]map[addrs.ModuleInstance]bool{},
 		instances:        map[*config.Node][]*Instance{},
 		readDependencies: map[*config.Node][]readDependency{},
+		idIndexes:        map[*config.Node]idIndex{},
 	}
 }
 

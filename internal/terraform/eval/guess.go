@@ -25,15 +25,20 @@ func (f *Forecast) Guess() *Forecast {
 	return f.cache.guess
 }
 
-// guessedAttribute returns the likely value of a computed attribute, or nil if there is none.
+// guessedAttribute returns the likely value of a computed attribute, or nil if the outlook has none.
 func (i *Instance) guessedAttribute(name string) *value {
+	outlook := i.forecast.outlook
+	if outlook != guessing && outlook != sampling {
+		return nil
+	}
+
 	if i.isTerraformData() && name == "output" {
 		if input := i.argument("input"); input != nil && !i.Node.IgnoresPartOf("input") {
 			return input.replaceMarks(0)
 		}
 		return nil
 	}
-	if action := i.Action(); action == splitter.Create || action == splitter.Replace {
+	if action := i.Action(); outlook == guessing && (action == splitter.Create || action == splitter.Replace) {
 		return stringValue(i.Address.String() + "." + name)
 	}
 

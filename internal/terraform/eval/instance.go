@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
@@ -320,6 +322,31 @@ func (i *Instance) ArgumentSources(names ...string) Sources {
 	}
 
 	return i.forecast.reportSources(i.argumentOrigins(names))
+}
+
+// ExpressionSources says why some expressions of the instance's block are unknown, such as those of a provisioner.
+// It leaves out what they read through self.
+func (i *Instance) ExpressionSources(expressions []hclsyntax.Expression) Sources {
+	ev := i.evaluator().bind("self", unknownValue(nil))
+
+	var origins *originSet
+	for _, expr := range expressions {
+		// Terraform evaluates these only during the apply, so a failure or a missing file says nothing about a plan.
+		reads := len(i.forecast.currentReads)
+		steps := i.forecast.budget.steps
+		i.forecast.budget.steps = 0
+
+		v := ev.eval(expr)
+		if v.kind == kindFailed {
+			v = doubtValue(v.failure.Doubt)
+		}
+		origins = origins.union(v.allOrigins())
+
+		i.forecast.currentReads = i.forecast.currentReads[:reads]
+		i.forecast.budget.steps = steps
+	}
+
+	return origins.sources()
 }
 
 // PathSources says why one value within an argument is unknown. For example,

@@ -134,6 +134,18 @@ func resultMarks(function string, args []*value) marks {
 	return allMarksOf(args...)
 }
 
+// passesOnSensitivity reports whether the result of a function may be sensitive as a whole, once its arguments
+// are known.
+func passesOnSensitivity(function string, args []*value) bool {
+	if keepsElementMarks[function] || markFunctions[function] != nil {
+		return false
+	}
+
+	seen := map[*value]bool{}
+
+	return slices.ContainsFunc(args, func(arg *value) bool { return arg.kind == kindUnknown && arg.mayBeSensitive(seen) })
+}
+
 // markFunctions holds the functions that read or change marks.
 var markFunctions = map[string]func(*value) *value{
 	"sensitive": func(v *value) *value {
@@ -212,6 +224,7 @@ func (v *value) mapElements(transform func(step string, element *value) *value) 
 		})
 		mapped.marks = v.marks
 		mapped.isBlock = collection.isBlock
+		mapped.lacks = collection.lacks
 
 		if collection.hasUnlistedAttributes() {
 			mapped.otherAttribute = func(key string) *value {

@@ -42,7 +42,8 @@ func (i *Instance) MustGo() bool {
 	kept := i.withKeyKept()
 	result = i.GoesWithoutTrigger() ||
 		kept.triggeredAction() == splitter.Replace ||
-		slices.ContainsFunc(kept.replacingChanges(), kept.isUnknownInOneApply)
+		slices.ContainsFunc(kept.replacingChanges(), kept.isUnknownInOneApply) ||
+		slices.ContainsFunc(kept.replacingChanges(), i.holdsIDOfGoneObject)
 
 	return result
 }

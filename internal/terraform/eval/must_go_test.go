@@ -106,3 +106,49 @@ resource "terraform_data" "user" {
 
 	want(t, "the guess", instance(t, forecast{Forecast: f.Guess(), config: f.config}, stored).MustGo(), false)
 }
+
+func TestWhatHoldsTheIDOfAnObjectThatMustGoMustGo(t *testing.T) {
+	const (
+		id     = "subnet-0123456789"
+		goes   = "triggers_replace = terraform_data.gate.id"
+		server = "terraform_data.server"
+	)
+
+	for name, test := range map[string]struct {
+		subnet, server, address, stored string
+		mustGo                          bool
+	}{
+		"by index": {goes, "triggers_replace = terraform_data.subnet[0].id", server, id, true},
+		"in a text": {
+			goes, `triggers_replace = "${terraform_data.subnet[0].id}.log"`, server, id + ".log", true,
+		},
+		"through each.value": {
+			goes,
+			"for_each = { for n, subnet in terraform_data.subnet : n => subnet.id }\ntriggers_replace = each.value",
+			server + `["0"]`, id, true,
+		},
+		"the subnet may stay": {"", "triggers_replace = terraform_data.subnet[0].id", server, id, false},
+		"the state has the fallback": {
+			goes, `triggers_replace = try(terraform_data.subnet[1].id, "none")`, server, "none", false,
+		},
+		"the id is a key, which may come back": {
+			goes,
+			"for_each = toset(terraform_data.subnet[*].id)\ntriggers_replace = each.value",
+			server + `["` + id + `"]`, id, false,
+		},
+	} {
+		blocks := behindGate("terraform_data", "subnet", "count = length(terraform_data.gate.id)\n"+test.subnet) +
+			behindGate("terraform_data", "server", test.server)
+
+		subnet := planjson.Values{"id": id}
+		if test.subnet != "" {
+			subnet["triggers_replace"] = "old"
+		}
+
+		f := forecastOf(t, gate+blocks, eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{
+			"terraform_data.subnet[0]": subnet,
+			test.address:               {"triggers_replace": test.stored},
+		})})
+		want(t, name, instance(t, f, test.address).MustGo(), test.mustGo)
+	}
+}

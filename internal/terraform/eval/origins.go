@@ -22,6 +22,12 @@ type Sources struct {
 	// knows, but which gives each plan a different result.
 	PerPlanFunction string
 
+	// HasPartOfPlanTime is set for a part of that result, such as the year, which may be the same in the next plan.
+	HasPartOfPlanTime bool
+
+	// Ephemerals are the ephemeral resources that the value comes from.
+	Ephemerals []*Instance
+
 	// Doubts are the parts of the value that the forecast could not evaluate.
 	Doubts []Doubt
 }
@@ -30,6 +36,16 @@ type Sources struct {
 // "known after apply".
 func (s Sources) IsUnknownInPlan() bool {
 	return len(s.Origins) > 0 || s.ImpureFunction != ""
+}
+
+// DiffersInEachRun reports whether the value may be another one in the next run of Terraform, because it comes from a
+// function such as uuid, or from a resource that such a function changes in every plan.
+func (s Sources) DiffersInEachRun() bool {
+	return s.ImpureFunction != "" || s.PerPlanFunction != "" || s.HasPartOfPlanTime ||
+		slices.ContainsFunc(s.Origins, func(origin Origin) bool {
+			function, _ := origin.UnknownOnEveryPlan()
+			return function != ""
+		})
 }
 
 // Instances returns the instances of the origins, without duplicates.
@@ -88,10 +104,11 @@ const (
 // copies nothing, so a long chain of values takes linear time and memory. Only
 // the sources method walks the graph.
 type originSet struct {
-	// A leaf has one of these four.
+	// A leaf has one of these five.
 	origin           Origin
 	impureFunction   string
 	driftingFunction string
+	ephemeral        *Instance
 	doubt            *Doubt
 
 	// Any other node is the union of left and right.
@@ -115,6 +132,9 @@ type originSet struct {
 
 // mayBeAbsent is added to the origins of an element that may turn out not to exist.
 var mayBeAbsent = &originSet{mayFail: true}
+
+// partOfPlanTime is the origins of a part of plantimestamp().
+var partOfPlanTime = &originSet{}
 
 // originOf returns the set that holds one attribute of one pending change.
 func originOf(instance *Instance, attribute string) *originSet {
@@ -218,6 +238,12 @@ func (s *Sources) addLeaf(node *originSet, via *Instance) {
 	}
 	if node.doubt != nil {
 		s.Doubts = append(s.Doubts, *node.doubt)
+	}
+	if node.ephemeral != nil {
+		s.Ephemerals = append(s.Ephemerals, node.ephemeral)
+	}
+	if node == partOfPlanTime {
+		s.HasPartOfPlanTime = true
 	}
 	if s.ImpureFunction == "" {
 		s.ImpureFunction = node.impureFunction

@@ -6,6 +6,7 @@ package eval
 
 import (
 	"cmp"
+	"slices"
 
 	"tfsplit/internal/terraform/config"
 	"tfsplit/splitter"
@@ -34,6 +35,13 @@ func (o Origin) UnknownOnEveryPlan() (function string, source *Instance) {
 	}
 
 	return "", nil
+}
+
+// DiffersInEachRun reports whether the value of a node is known to come from a function such as uuid.
+func (f *Forecast) DiffersInEachRun(node *config.Node) bool {
+	return slices.ContainsFunc(f.scopesOf(node.Module), func(s *scope) bool {
+		return s.valueOf(node).allOrigins().sources().DiffersInEachRun()
+	})
 }
 
 // perpetualChange describes a change that every plan has. Its function is empty if

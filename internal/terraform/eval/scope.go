@@ -174,6 +174,9 @@ func (s *scope) collectInstances(node *config.Node, instanceValue func(addrs.Key
 		return instancesWithKeys(argument, keys[:last], instanceValue)
 	})
 	instances.isInstances = true
+	if s.forecast.outlook == sampling {
+		instances.sample = instanceValue(keys[last])
+	}
 
 	return instances
 }

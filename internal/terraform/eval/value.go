@@ -64,6 +64,9 @@ type value struct {
 	// returns an attribute that is not in keys. The name "" means all of them.
 	otherAttribute func(key string) *value
 
+	// lacks, if set, reports whether otherAttribute is known not to have a name.
+	lacks func(key string) bool
+
 	// isBlock is set if the object is a nested block.
 	isBlock bool
 
@@ -95,6 +98,9 @@ type value struct {
 	// or module call. Terraform knows those by the time that it plans a reference to them.
 	sure        func() *value
 	isInstances bool
+
+	// sample is set for such instances in a Sample, and is the one that it assumes to exist.
+	sample *value
 
 	// fillPlaceholders, if set, computes the result of withPlaceholders.
 	fillPlaceholders func() cty.Value

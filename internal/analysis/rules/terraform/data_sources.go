@@ -78,7 +78,7 @@ func awaitReferencedObjects(m *model.Model, dataSource *eval.Instance) []model.F
 
 	referenced := m.Forecast().NearestPending(block.DirectReferences())
 	if lacksFile {
-		referenced = m.PossibleFileWriters(block.DirectReferences())
+		referenced = m.PossibleFileWriters(path, block.DirectReferences())
 	}
 
 	suppliers := lists.Filter(referenced, func(change *eval.Instance) bool {

@@ -47,7 +47,7 @@ func failedReadBarrier(m *model.Model, planError *model.PlanError, node *config.
 	}
 
 	if planError.Class.Cause == planjson.MissingFile {
-		barrier.Suppliers = model.Inferred(m.PossibleFileWriters(inputs)...)
+		barrier.Suppliers = model.Inferred(m.PossibleFileWriters(missingPath(m, planError, node), inputs)...)
 		barrier.Cause = causeReadsUnwrittenFile
 		barrier.NeedsFile = true
 		return barrier
@@ -59,6 +59,24 @@ func failedReadBarrier(m *model.Model, planError *model.PlanError, node *config.
 		return read != nil && supplier.Address.Resource.Type == node.Resource.Type && !mayName(read, supplier)
 	})
 	return barrier
+}
+
+// missingPath returns the absolute path of the one file that a node failed to read, or "" if that is not known.
+func missingPath(m *model.Model, planError *model.PlanError, node *config.Node) string {
+	if read := m.FailedInstance(planError); read != nil && read.Address.Resource.Mode == addrs.Data {
+		return m.FileOf(read)
+	}
+
+	var paths []string
+	for _, read := range m.Forecast().FileReads(false) {
+		if read.Node == node && (read.Missing || read.Path == "") {
+			paths = append(paths, m.AbsolutePath(read.Path))
+		}
+	}
+	if paths = lists.Distinct(paths); len(paths) != 1 {
+		return ""
+	}
+	return paths[0]
 }
 
 // inputsOfFailedRead returns what a data source refers to or, for a function call, what the line of the call and

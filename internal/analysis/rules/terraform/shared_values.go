@@ -38,7 +38,11 @@ func (SharedValues) Check(m *model.Model) []model.Finding {
 
 		// Unlike the other functions, plantimestamp gives all its calls in one plan the same result.
 		if slices.Contains(calls[syntax], "plantimestamp") {
-			planTimeUsers = append(planTimeUsers, usersOfResult(m, node)...)
+			blocks := blocksReading(m, node)
+			if node.IsManaged() {
+				blocks = append(blocks, readingBlock{node: node, inArguments: true, inProvisioners: true})
+			}
+			planTimeUsers = append(planTimeUsers, usersOfResult(m, blocks)...)
 		}
 
 		switch {
@@ -46,8 +50,13 @@ func (SharedValues) Check(m *model.Model) []model.Finding {
 			for _, users := range usersOfEphemeral(m, node) {
 				findings = append(findings, tiesWithin(node.Module.Path, users)...)
 			}
-		case !node.IsManaged() && slices.ContainsFunc(calls[syntax], differsInEachCall):
-			findings = append(findings, tiesWithin(node.Module.Path, usersOfResult(m, node))...)
+		case node.IsManaged(), slices.ContainsFunc(calls[syntax], differsInEachCall):
+			findings = append(findings, tiesWithin(node.Module.Path, usersOfResult(m, blocksReading(m, node)))...)
+		case node.Kind != config.Call && slices.ContainsFunc(calls[syntax], rendersTemplate):
+			users := usersOfResult(m, blocksReading(m, node))
+			if len(users) > 0 && m.Forecast().DiffersInEachRun(node) {
+				findings = append(findings, tiesWithin(node.Module.Path, users)...)
+			}
 		}
 	}
 
@@ -56,6 +65,11 @@ func (SharedValues) Check(m *model.Model) []model.Finding {
 
 func differsInEachCall(function string) bool {
 	return function == "uuid" || function == "timestamp" || function == "bcrypt"
+}
+
+// rendersTemplate reports whether a function may call any other.
+func rendersTemplate(function string) bool {
+	return function == "templatefile" || function == "templatestring"
 }
 
 // syntaxOf returns the source text that gives a node its value, or nil if the node passes no value on.
@@ -81,7 +95,7 @@ func functionsCalledIn(syntax hclsyntax.Node) []string {
 	var names []string
 	_ = hclsyntax.VisitAll(syntax, func(visited hclsyntax.Node) hcl.Diagnostics {
 		if call, isCall := visited.(*hclsyntax.FunctionCallExpr); isCall {
-			names = append(names, call.Name)
+			names = append(names, eval.FunctionName(call))
 		}
 		return nil
 	})
@@ -90,9 +104,9 @@ func functionsCalledIn(syntax hclsyntax.Node) []string {
 
 // usersOfResult returns the changes that keep the result of a function for good. Any other user changes again in the
 // last stage, where all of them get one value.
-func usersOfResult(m *model.Model, caller *config.Node) []*eval.Instance {
+func usersOfResult(m *model.Model, blocks []readingBlock) []*eval.Instance {
 	var users []*eval.Instance
-	for _, block := range blocksReading(caller) {
+	for _, block := range blocks {
 		for _, instance := range m.InstancesOf(block.node) {
 			_, isAlwaysReplaced := instance.ChangesOnEveryPlan()
 			if !isAlwaysReplaced && keepsResult(instance, block) {
@@ -113,7 +127,7 @@ func keepsResult(instance *eval.Instance, block readingBlock) bool {
 		return instance.Action() == splitter.Update && mayHoldResult(instance, writeOnly)
 	}
 
-	return block.inProvisioners ||
+	return (block.inProvisioners && mayDiffer(instance.ExpressionSources(provisionerExpressions(block.node)))) ||
 		mayHoldResult(instance, writeOnly) ||
 		mayHoldResult(instance, lists.Filter(arguments, block.node.IgnoresPartOf)) ||
 		mayHoldResult(instance, argumentsReadThroughSelf(block.node))
@@ -125,12 +139,11 @@ func mayBeCreated(instance *eval.Instance) bool {
 
 // mayHoldResult reports whether one of some arguments may hold a result that differs in each run.
 func mayHoldResult(instance *eval.Instance, arguments []string) bool {
-	if len(arguments) == 0 {
-		return false
-	}
+	return len(arguments) > 0 && mayDiffer(instance.ArgumentSources(arguments...))
+}
 
-	sources := instance.ArgumentSources(arguments...)
-	return sources.ImpureFunction != "" || sources.PerPlanFunction != "" || len(sources.Doubts) > 0
+func mayDiffer(sources eval.Sources) bool {
+	return sources.DiffersInEachRun() || len(sources.Doubts) > 0
 }
 
 // argumentsReadThroughSelf returns the arguments that a provisioner may read when the object is created. That is all
@@ -141,115 +154,12 @@ func argumentsReadThroughSelf(resource *config.Node) []string {
 	}
 
 	isSelf := func(traversal hcl.Traversal) bool { return traversal.RootName() == "self" }
-	for _, block := range resource.Body.Blocks {
-		if block.Type != "provisioner" {
-			continue
-		}
-
-		for _, expression := range expressionsIn(block.Body) {
-			if slices.ContainsFunc(expression.Variables(), isSelf) {
-				return resource.Arguments()
-			}
+	for _, expression := range provisionerExpressions(resource) {
+		if slices.ContainsFunc(expression.Variables(), isSelf) {
+			return resource.Arguments()
 		}
 	}
 	return nil
-}
-
-// readingBlock is a resource block that reads a value, and where it does so.
-type readingBlock struct {
-	node           *config.Node
-	inArguments    bool
-	inProvisioners bool
-	// isIndirect is set if the value also comes through something else, such as a local value.
-	isIndirect bool
-}
-
-// blocksReading returns the resource blocks that a node's value reaches. It does not follow depends_on or a provider,
-// which pass no value on, nor a resource, whose value is in the state.
-func blocksReading(origin *config.Node) []readingBlock {
-	if origin.IsManaged() {
-		return []readingBlock{{node: origin, inArguments: true}}
-	}
-
-	carriers := map[*config.Node]bool{origin: true}
-	isCarrier := func(node *config.Node) bool { return carriers[node] }
-	isOtherCarrier := func(node *config.Node) bool { return carriers[node] && node != origin }
-
-	var downstream []*config.Node
-	config.WalkDependents(origin.Dependents, func(node *config.Node) bool {
-		downstream = append(downstream, node)
-		return !node.IsManaged() && node.Kind != config.Provider
-	})
-	slices.SortFunc(downstream, func(a, b *config.Node) int { return a.ID - b.ID })
-
-	var blocks []readingBlock
-	for _, node := range downstream {
-		arguments, provisioners := valueReferences(node)
-		block := readingBlock{
-			node:           node,
-			inArguments:    slices.ContainsFunc(arguments, isCarrier),
-			inProvisioners: slices.ContainsFunc(provisioners, isCarrier),
-			isIndirect:     slices.ContainsFunc(slices.Concat(arguments, provisioners), isOtherCarrier),
-		}
-
-		switch {
-		case !node.IsManaged():
-			carriers[node] = block.inArguments
-		case block.inArguments || block.inProvisioners:
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
-}
-
-// valueReferences returns the nodes whose values a node reads in its arguments, and those in its provisioners.
-func valueReferences(node *config.Node) (arguments, provisioners []*config.Node) {
-	switch {
-	case node.Kind == config.Provider:
-		return nil, nil
-	case node.Kind == config.Completion:
-		// A reference to a whole module reads its outputs.
-		isOutput := func(other *config.Node) bool { return other.Kind == config.Output }
-		return lists.Filter(node.Dependencies, isOutput), nil
-	case node.Kind == config.Call:
-		_, repetition := node.Repetition()
-		return node.Module.References(repetition), nil
-	case node.Argument != nil:
-		// The argument of a module call may read each.value, which comes from the call.
-		return append(node.Module.Parent.References(node.Argument.Expr), node.Module.Call), nil
-	case node.Kind == config.Variable:
-		return nil, nil
-	}
-
-	for name, attribute := range node.Body.Attributes {
-		if name != "depends_on" {
-			arguments = append(arguments, node.Module.References(attribute.Expr)...)
-		}
-	}
-
-	for _, block := range node.Body.Blocks {
-		references := node.Module.References(expressionsIn(block.Body)...)
-		switch block.Type {
-		case "lifecycle", "precondition":
-			continue
-		case "provisioner", "connection":
-			provisioners = append(provisioners, references...)
-		default:
-			arguments = append(arguments, references...)
-		}
-	}
-	return arguments, provisioners
-}
-
-func expressionsIn(body *hclsyntax.Body) []hclsyntax.Expression {
-	var expressions []hclsyntax.Expression
-	for _, attribute := range body.Attributes {
-		expressions = append(expressions, attribute.Expr)
-	}
-	for _, block := range body.Blocks {
-		expressions = append(expressions, expressionsIn(block.Body)...)
-	}
-	return expressions
 }
 
 // tiesWithin ties the users of a value to each other. Each instance of the module that makes the value has a value

@@ -2,76 +2,60 @@ package terraform
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfsplit/internal/analysis/model"
+	"tfsplit/internal/lists"
 	"tfsplit/internal/providers"
-	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/splitter"
 )
 
 // usersOfEphemeral returns the changes that may store the value of an ephemeral resource. Each instance of the
-// resource has its own value, so there is one list for each key that is read.
+// resource has its own value, so there is one list for each instance that is read.
 func usersOfEphemeral(m *model.Model, ephemeral *config.Node) [][]*eval.Instance {
 	if providers.ReadsStoredSecret(ephemeral.Resource.Type) {
 		return nil
 	}
 
-	blocks := blocksReading(ephemeral)
+	blocks := blocksReading(m, ephemeral)
 	if len(blocks) == 1 && !blocks[0].isIndirect && readsOnlyOwnKey(blocks[0].node, ephemeral) {
 		return nil
 	}
 
-	var keys []string
-	usersByKey := map[string][]*eval.Instance{}
-	var usersOfAnyKey []*eval.Instance
+	var opened []*eval.Instance
+	usersOf := map[*eval.Instance][]*eval.Instance{}
+	var usersOfAny []*eval.Instance
 
 	for _, block := range blocks {
-		keysReadBy := keysRead(block, ephemeral)
-
 		for _, instance := range m.InstancesOf(block.node) {
 			if !storesEphemeralValue(instance, block) {
 				continue
 			}
 
-			read := keysReadBy(instance)
-			if len(read) == 0 {
-				usersOfAnyKey = append(usersOfAnyKey, instance)
+			read, isKnown := instancesRead(instance, ephemeral)
+			if !isKnown {
+				usersOfAny = append(usersOfAny, instance)
 			}
-			for _, index := range read {
-				key := keyAsText(index)
-				if usersByKey[key] == nil {
-					keys = append(keys, key)
-				}
-				usersByKey[key] = append(usersByKey[key], instance)
+			for _, source := range read {
+				opened = append(opened, source)
+				usersOf[source] = append(usersOf[source], instance)
 			}
 		}
 	}
 
-	if len(keys) == 0 {
-		return [][]*eval.Instance{usersOfAnyKey}
+	if len(opened) == 0 {
+		return [][]*eval.Instance{usersOfAny}
 	}
 
 	var groups [][]*eval.Instance
-	for _, key := range keys {
-		groups = append(groups, slices.Concat(slices.Compact(usersByKey[key]), usersOfAnyKey))
+	for _, source := range lists.Distinct(opened) {
+		groups = append(groups, slices.Concat(usersOf[source], usersOfAny))
 	}
 	return groups
-}
-
-// keyAsText gives 0 and "0" the same text, because Terraform converts an index to the type of the keys.
-func keyAsText(key addrs.Key) string {
-	if number, isNumber := key.Int(); isNumber {
-		return strconv.Itoa(number)
-	}
-
-	text, _ := key.Text()
-	return text
 }
 
 // storesEphemeralValue leaves out an instance that every plan replaces, because it gets a new value each time anyway.
@@ -83,21 +67,17 @@ func storesEphemeralValue(instance *eval.Instance, block readingBlock) bool {
 	return (mayBeCreated(instance) || isUpdated) && !isAlwaysReplaced
 }
 
-// keysRead returns a function that tells which keys of a resource an instance of a block reads. That function returns
-// nil if the instance may read any.
-func keysRead(block readingBlock, resource *config.Node) func(*eval.Instance) []addrs.Key {
-	readsOwnKey := readsOnlyOwnKey(block.node, resource)
-
-	return func(instance *eval.Instance) []addrs.Key {
-		switch {
-		case block.isIndirect || instance.Address.Key.IsUnknown():
-			return nil
-		case readsOwnKey:
-			return []addrs.Key{instance.Address.Key}
-		default:
-			return block.node.ReferencedKeys[resource]
-		}
+// instancesRead returns the instances of an ephemeral resource whose values reach a user, if the forecast can tell.
+func instancesRead(user *eval.Instance, ephemeral *config.Node) (read []*eval.Instance, isKnown bool) {
+	arguments := user.ArgumentSources()
+	provisioners := user.ExpressionSources(provisionerExpressions(user.Node))
+	if !user.IsConfigured() || len(arguments.Doubts)+len(provisioners.Doubts) > 0 {
+		return nil, false
 	}
+
+	isOfBlock := func(source *eval.Instance) bool { return source.Node == ephemeral }
+
+	return lists.Distinct(lists.Filter(slices.Concat(arguments.Ephemerals, provisioners.Ephemerals), isOfBlock)), true
 }
 
 // readsOnlyOwnKey reports whether each reference of a block to a resource has the index each.key or count.index.

@@ -53,6 +53,55 @@ resource "terraform_data" "a" {
 			Source: users(keep("plantimestamp()")),
 			Apply:  []string{tied},
 		},
+		"plantimestamp in provisioners": {
+			Source: users(`provisioner "local-exec" { command = formatdate("hhmmss", plantimestamp()) }`),
+			Apply:  []string{tied},
+		},
+		"a function with its namespace": {
+			Source: "locals { id = core::uuid() }" + users(keep("local.id")),
+			Apply:  []string{tied},
+		},
+		"a template that calls uuid": {
+			Source: `locals { id = templatefile("id.tpl", {}) }` + users(keep("local.id")) + "\n-- id.tpl --\n${uuid()}",
+			Apply:  []string{tied},
+		},
+		"a template that does not": {
+			Source: `locals { id = templatefile("id.tpl", {}) }` + users(keep("[local.id, uuid()]")) + "\n-- id.tpl --\nid",
+		},
+		"a resource that every plan replaces": {
+			Source: `resource "random_password" "p" { keepers = { now = timestamp() } }` +
+				users(keep("random_password.p.result")),
+			Apply: []string{tied},
+		},
+		"a resource that keeps its value": {
+			Source: "resource \"terraform_data\" \"id\" {\n" + keep("uuid()") + "\n}" + users(keep("terraform_data.id.output")),
+		},
+		"provisioners that read the constant part of a local value": {
+			Source: `locals { all = { id = uuid(), team = "a" } }` +
+				users("provisioner \"local-exec\" {\ncommand = local.all.team\non_failure = continue\n}"),
+		},
+		"an ephemeral value that a condition does not choose": {
+			Source: `ephemeral "random_password" "p" { length = 9 }
+locals { password = true ? "given" : ephemeral.random_password.p.result }` + users("password_wo = local.password"),
+		},
+		"separate keys through a local value": {
+			Source: twoPasswords + `
+locals { all = ephemeral.random_password.p }
+resource "terraform_data" "a" { password_wo = local.all["x"].result }
+resource "terraform_data" "b" { password_wo = local.all["y"].result }`,
+		},
+		"an ephemeral value through a function that tfsplit lacks": {
+			Source: `ephemeral "random_password" "p" { length = 9 }` +
+				users("password_wo = provider::example::hash(ephemeral.random_password.p.result)"),
+			Apply: []string{tied},
+		},
+		"an ephemeral value through another ephemeral resource": {
+			Source: `ephemeral "random_password" "p" { length = 9 }
+ephemeral "example_hash" "h" { text = ephemeral.random_password.p.result }
+resource "terraform_data" "a" { password_wo = ephemeral.random_password.p.result }
+resource "terraform_data" "b" { password_wo = ephemeral.example_hash.h.result }`,
+			Apply: []string{tied},
+		},
 		"an ephemeral value in provisioners": {
 			Source: `ephemeral "random_password" "p" { length = 9 }` +
 				users(`provisioner "local-exec" { command = ephemeral.random_password.p.result }`),
@@ -83,7 +132,7 @@ resource "terraform_data" "b" { password_wo = ephemeral.random_password.p["0"].r
 		"unknown keys that each have their own value": {
 			Source: twoPasswords + unknownKeys(`ephemeral.random_password.p[each.key].result`),
 		},
-		"a local value may hold any key": {
+		"one of two keys is shared": {
 			Source: twoPasswords + `
 locals { all = ephemeral.random_password.p }
 resource "terraform_data" "a" { password_wo = ephemeral.random_password.p["x"].result }

@@ -26,9 +26,9 @@ func (UnwrittenFiles) Check(m *model.Model) []model.Finding {
 	likelyReads := sync.OnceValue(func() map[hcl.Range]bool { return failingReads(m.Forecast().Guess()) })
 
 	var findings []model.Finding
-	for _, read := range m.Forecast().FileReads(false) {
+	for _, read := range slices.Concat(m.Forecast().FileReads(false), readsBehindUnknownPaths(m)) {
 		// A plan reports the read that it reached, and FixedPaths the read that fails every plan.
-		if !read.Missing || m.Forecast().Reached(read.Node) || isReadByValidation(read) {
+		if !read.Missing || wasReached(m, read) || isReadByValidation(read) {
 			continue
 		}
 		if !m.FileSuppliers(read.Node, read.Path, read.PathFrom).IsEmpty() || isOrdered(m, read.Node) {
@@ -49,6 +49,36 @@ func (UnwrittenFiles) Check(m *model.Model) []model.Finding {
 		findings = append(findings, warning)
 	}
 	return findings
+}
+
+// readsBehindUnknownPaths returns one failing read for each call whose path no plan knows yet, although a sample does.
+// It leaves out a reader that depends on any change that may write a file, whose path may be just as unknown.
+func readsBehindUnknownPaths(m *model.Model) []eval.FileRead {
+	if len(m.Errors()) == 0 {
+		return nil
+	}
+
+	seen := map[hcl.Range]bool{}
+	for _, read := range m.Forecast().FileReads(false) {
+		seen[read.At] = true
+	}
+
+	var reads []eval.FileRead
+	for _, read := range m.Forecast().Sample().FileReads(false) {
+		if read.Missing && !seen[read.At] && len(m.PossibleFileWriters("", read.Node.Dependencies)) == 0 {
+			seen[read.At] = true
+			reads = append(reads, read)
+		}
+	}
+	return reads
+}
+
+// wasReached reports whether the plan got as far as a read. It did not if it failed on the keys of the reader.
+func wasReached(m *model.Model, read eval.FileRead) bool {
+	failedOnKeys := read.Instance != nil &&
+		slices.ContainsFunc(m.Forecast().RequiredArguments(read.Node), eval.RequiredArgument.IsUnknownInPlan)
+
+	return m.Forecast().Reached(read.Node) && !failedOnKeys
 }
 
 // isOrdered reports whether an order or a step delays a node, or something that uses it.

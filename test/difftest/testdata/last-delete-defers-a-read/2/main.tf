@@ -1,0 +1,22 @@
+# While the delete of server "a" is pending, Terraform defers the read. If a later stage had that
+# delete, it would replace the balancer once more.
+resource "terraform_data" "server" {
+  for_each = toset(["b"])
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+data "terraform_remote_state" "inventory" {
+  backend  = "local"
+  config   = { path = "${path.root}/remote.json" }
+  defaults = { value = [for server in terraform_data.server : server.id] }
+}
+
+resource "terraform_data" "balancer" {
+  triggers_replace = data.terraform_remote_state.inventory.outputs.value
+}
+
+resource "terraform_data" "record" {
+  for_each = toset([terraform_data.balancer.id])
+}

@@ -1,0 +1,5 @@
+resource "terraform_data" "subnet" {}
+
+output "subnet" {
+  value = terraform_data.subnet.id
+}
