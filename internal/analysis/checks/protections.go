@@ -89,7 +89,7 @@ func ForecastMistakes(skipped Skipped, mayChange map[*config.Node]bool) []Doubt 
 		doubts = append(doubts, Doubt{
 			At:     model.Location(failure.At),
 			Reason: fmt.Sprintf("An expression in %s is likely to fail: %s.", failure.Node, failure.Reason),
-			Remedy: "Correct the expression.",
+			Remedy: "Correct the expression, unless the count or for_each that leads to it will be empty.",
 		})
 	}
 

@@ -97,6 +97,9 @@ func (i *Instance) plannedObject() *value {
 		if i.forecast.outlook == openUpdates && i.Change.Action == splitter.Update && afterUnknown != true {
 			afterUnknown = openEmptyParts(after, afterUnknown, i.argument(name))
 		}
+		if !planjson.Marked(afterUnknown) && i.holdsPlanTime(name) {
+			return i.argument(name)
+		}
 		if !planjson.Marked(afterUnknown) {
 			return fromJSON(after)
 		}
@@ -106,6 +109,17 @@ func (i *Instance) plannedObject() *value {
 
 		return plannedValue(after, afterUnknown, i.argument(name), i.computedAttribute(name))
 	})
+}
+
+// holdsPlanTime reports whether an argument comes from plantimestamp, so that the next plan has another value for it.
+func (i *Instance) holdsPlanTime(name string) bool {
+	if i.Node == nil || i.Change.Action == splitter.NoOp || !i.forecast.mayBeImpure(i.Node) || i.Node.IgnoresPartOf(name) {
+		return false
+	}
+
+	sources := i.argumentOrigins([]string{name}).sources()
+
+	return sources.PerPlanFunction != "" || sources.HasPartOfPlanTime
 }
 
 // plannedAttributeNames lists the attributes of a planned object. A plan leaves the

@@ -190,8 +190,10 @@ func unknownResult(name string, args []*value) *value {
 
 	// A part of plantimestamp(), such as the year, may well be the same in every plan.
 	takesPart := name == "formatdate" || name == "substr"
-	if takesPart && !origins.isDeferred() && origins.sources().PerPlanFunction != "" {
-		origins = partOfPlanTime
+	if takesPart && !origins.isDeferred() {
+		if sources := origins.sources(); sources.PerPlanFunction != "" && len(sources.Ephemerals) == 0 {
+			origins = partOfPlanTime
+		}
 	}
 
 	if slices.Contains(scalarFunctions, name) {

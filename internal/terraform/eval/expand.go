@@ -96,7 +96,7 @@ type expansion struct {
 	keysUnknown bool
 
 	// sureKeys holds the keys before the placeholder, with their count.index or each.value.
-	// There are none unless the outlook is withSureKeys. A Sample has the first index in place of the placeholder.
+	// There are none unless the outlook is withSureKeys.
 	sureKeys map[addrs.Key]repetitionData
 
 	// origins says why the keys are unknown.
@@ -161,9 +161,6 @@ func (s *scope) expand(node *config.Node) *expansion {
 		e.origins = unknown.origins
 		if f.outlook == withSureKeys {
 			s.addSureKeys(node, e)
-		}
-		if f.outlook == sampling && name == "count" {
-			e.sureKeys = map[addrs.Key]repetitionData{addrs.UnknownKey(): e.repetitionFor(addrs.IntKey(0))}
 		}
 
 		return e

@@ -162,7 +162,7 @@ type cache struct {
 	withSureKeys    *Forecast
 	guess           *Forecast
 	sample          *Forecast
-	attributeNames  map[addrs.Resource][]string
+	attributeNames  map[addrs.Resource]map[string]bool
 	storedKeys      []string
 }
 

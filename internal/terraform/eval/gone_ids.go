@@ -10,25 +10,48 @@ package eval
 
 import (
 	"slices"
+	"strconv"
 
 	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/config"
 )
 
-// holdsIDOfGoneObject reports whether an argument takes ids from a block, and has in the state the id of an object
-// of that block that must go.
+// holdsIDOfGoneObject reports whether an argument takes an id from a block, and has at the same place in the state the
+// id of an object of that block that must go.
 func (i *Instance) holdsIDOfGoneObject(name string) bool {
+	configured := i.configuredInstance().argument(name)
+
+	return configured != nil && !i.Node.IgnoresPartOf(name) && i.forecast.holdsGoneID(configured, i.Before()[name])
+}
+
+// holdsGoneID is holdsIDOfGoneObject for a part of an argument. stored is that part as decoded JSON.
+func (f *Forecast) holdsGoneID(configured *value, stored any) bool {
+	if configured.kind == kindObject {
+		return slices.ContainsFunc(configured.keys, func(key string) bool {
+			return f.holdsGoneID(configured.attribute(key), jsonChild(stored, key))
+		})
+	}
+
+	if configured.kind == kindList && !configured.isSet {
+		for n, item := range configured.items {
+			if f.holdsGoneID(item, jsonChild(stored, strconv.Itoa(n))) {
+				return true
+			}
+		}
+		return false
+	}
+
 	var blocks []*config.Node
-	for _, origin := range i.configuredInstance().argumentOrigins([]string{name}).sources().Origins {
-		if origin.Attribute == "id" && origin.Via == nil && !slices.Contains(blocks, origin.Instance.Node) {
+	for _, origin := range configured.allOrigins().sources().Origins {
+		if origin.Attribute == "id" && origin.Via == nil {
 			blocks = append(blocks, origin.Instance.Node)
 		}
 	}
 
 	mayStay := func(object *Instance) bool { return !object.MustGo() }
-	for _, block := range blocks {
-		index := i.forecast.idIndexOf(block)
-		for _, id := range index.idsIn(StringsIn(i.Before()[name])) {
+	for _, block := range lists.Distinct(blocks) {
+		index := f.idIndexOf(block)
+		for _, id := range index.idsIn(StringsIn(stored)) {
 			if !slices.ContainsFunc(index.objects[id], mayStay) {
 				return true
 			}
@@ -61,8 +84,8 @@ type idIndex struct {
 
 // idIndexOf returns the index of a block.
 //
-// It leaves out an id that is part of an instance key. A new object may get its old id again, and one apply knows
-// the keys, so a value that comes from such a key may stay as it is.
+// A new object may get its old id again. So this leaves out an id that a value may also have from a known source: one
+// that is part of an instance key, or that is the object's configured name.
 func (f *Forecast) idIndexOf(block *config.Node) idIndex {
 	// A shorter id may be part of another text by chance.
 	const minLength = 8
@@ -73,7 +96,10 @@ func (f *Forecast) idIndexOf(block *config.Node) idIndex {
 
 	index := idIndex{objects: map[string][]*Instance{}}
 	for _, instance := range f.Instances(block) {
-		if id, _ := instance.Before()["id"].(string); len(id) >= minLength {
+		id, _ := instance.Before()["id"].(string)
+		isID := func(argument string) bool { return instance.Before()[argument] == id }
+
+		if len(id) >= minLength && !slices.ContainsFunc(block.Arguments(), isID) {
 			index.objects[id] = append(index.objects[id], instance)
 			index.lengths = append(index.lengths, len(id))
 		}

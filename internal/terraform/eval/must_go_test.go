@@ -115,8 +115,9 @@ func TestWhatHoldsTheIDOfAnObjectThatMustGoMustGo(t *testing.T) {
 	)
 
 	for name, test := range map[string]struct {
-		subnet, server, address, stored string
-		mustGo                          bool
+		subnet, server, address string
+		stored                  any
+		mustGo                  bool
 	}{
 		"by index": {goes, "triggers_replace = terraform_data.subnet[0].id", server, id, true},
 		"in a text": {
@@ -126,6 +127,23 @@ func TestWhatHoldsTheIDOfAnObjectThatMustGoMustGo(t *testing.T) {
 			goes,
 			"for_each = { for n, subnet in terraform_data.subnet : n => subnet.id }\ntriggers_replace = each.value",
 			server + `["0"]`, id, true,
+		},
+		"in a part that is ignored": {
+			goes,
+			"triggers_replace = { subnet = terraform_data.subnet[0].id, n = length(terraform_data.subnet) }\n" +
+				`lifecycle { ignore_changes = [triggers_replace["subnet"]] }`,
+			server, planjson.Values{"subnet": id, "n": "1"}, false,
+		},
+		"in a part that is constant": {
+			goes, `triggers_replace = { a = "` + id + `", b = try(terraform_data.subnet[1].id, "none") }`,
+			server, planjson.Values{"a": id, "b": "none"}, false,
+		},
+		"in a part that comes from the subnet": {
+			goes, `triggers_replace = { subnets = [terraform_data.subnet[0].id] }`,
+			server, planjson.Values{"subnets": []any{id}}, true,
+		},
+		"the id is the subnet's name": {
+			goes + "\ninput = \"" + id + "\"", "triggers_replace = terraform_data.subnet[0].id", server, id, false,
 		},
 		"the subnet may stay": {"", "triggers_replace = terraform_data.subnet[0].id", server, id, false},
 		"the state has the fallback": {
@@ -143,6 +161,7 @@ func TestWhatHoldsTheIDOfAnObjectThatMustGoMustGo(t *testing.T) {
 		subnet := planjson.Values{"id": id}
 		if test.subnet != "" {
 			subnet["triggers_replace"] = "old"
+			subnet["input"] = id
 		}
 
 		f := forecastOf(t, gate+blocks, eval.Evidence{Run: failedPlan(t, map[string]planjson.Values{

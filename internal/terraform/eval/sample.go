@@ -8,8 +8,7 @@ package eval
 // for any key that a rule can have.
 
 import (
-	"slices"
-
+	"tfsplit/internal/lists"
 	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/planjson"
@@ -29,6 +28,20 @@ func (f *Forecast) Sample() *Forecast {
 	}
 
 	return f.cache.sample
+}
+
+// InSample returns the configured instances of a Sample that this one stands for. Its key may be known there.
+func (i *Instance) InSample() []*Instance {
+	sample := i.forecast.Sample()
+
+	instances := sample.Instances(i.Node)
+	if same := sample.Instance(i.Address); same != nil && same.IsConfigured() {
+		return []*Instance{same}
+	}
+
+	return lists.Filter(instances, func(other *Instance) bool {
+		return other.IsConfigured() && other.Address.MayEqual(i.Address)
+	})
 }
 
 // Mistakes evaluates all that Terraform did not plan, and returns the failures.
@@ -60,18 +73,22 @@ func (f *Forecast) lacksAttribute(resource addrs.Resource, name string) bool {
 
 	names := f.cache.attributeNames[typeOf(resource)]
 
-	return len(names) > 0 && !slices.Contains(names, name)
+	return len(names) > 0 && !names[name]
 }
 
-func indexAttributeNames(run *planjson.Run) map[addrs.Resource][]string {
-	names := map[addrs.Resource][]string{}
+func indexAttributeNames(run *planjson.Run) map[addrs.Resource]map[string]bool {
+	names := map[addrs.Resource]map[string]bool{}
 	if !run.HasValues {
 		return names
 	}
 
 	for _, object := range run.Prior {
-		if resourceType := typeOf(object.Address.Resource); names[resourceType] == nil {
-			names[resourceType] = plannedAttributeNames(object.Values, nil)
+		resourceType := typeOf(object.Address.Resource)
+		if names[resourceType] == nil {
+			names[resourceType] = map[string]bool{}
+		}
+		for name := range object.Values {
+			names[resourceType][name] = true
 		}
 	}
 

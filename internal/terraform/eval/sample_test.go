@@ -30,6 +30,7 @@ func TestASampleFindsMistakesBehindUnknownKeys(t *testing.T) {
 	const (
 		eachRule   = "for_each = terraform_data.rule\n"
 		eachZone   = "for_each = toset([terraform_data.zone.output])\n"
+		countZone  = "count = length(terraform_data.zone.output)\n"
 		countRules = "count = length(terraform_data.rule)\n"
 	)
 
@@ -37,8 +38,7 @@ func TestASampleFindsMistakesBehindUnknownKeys(t *testing.T) {
 		`input = [for rule in terraform_data.rule : rule.idd]`:               true,
 		`input = { for key, rule in terraform_data.rule : key => rule.idd }`: true,
 		eachRule + `input = each.value.idd`:                                  true,
-		countRules + `input = cidrsubnet("10.0.0.0/28", 8, count.index)`:     true,
-		countRules + `input = [][count.index]`:                               true,
+		countZone + `input = cidrsubnet("10.0.0.0/28", 8, count.index)`:      true,
 		eachZone + `input = { a = 1 }[each.key]`:                             true,
 
 		`input = [for rule in terraform_data.rule : rule.id]`:                    false,
@@ -48,8 +48,8 @@ func TestASampleFindsMistakesBehindUnknownKeys(t *testing.T) {
 		`input = random_password.counted[3].not_in_the_state`:                    false,
 		`input = [for rule in terraform_data.rule : split(":", rule.id)[5]]`:     false,
 		eachRule + `input = { a = 1 }[each.key]`:                                 false,
+		countRules + `input = element([], count.index)`:                          false,
 		eachZone + `input = { b = 1 }[each.key]`:                                 false,
-		countRules + `input = count.index == 0 ? null : ["a"][count.index - 1]`:  false,
 		"count = false && terraform_data.gate.id == \"\" ? 1 : 0\ninput = [][0]": false,
 	} {
 		mistakes := sampleOf(t, behindGate("terraform_data", "user", body)).Mistakes()

@@ -29,7 +29,7 @@ func (ListsAsKeys) Check(m *model.Model) []model.Finding {
 		}
 
 		argument, expr := node.Repetition()
-		if argument != "for_each" || m.Forecast().Planned(node) || !isList(node, node.Module, expr) {
+		if argument != "for_each" || m.Forecast().Planned(node) || !isList(m, node, node.Module, expr) {
 			continue
 		}
 		if !m.Forecast().IsCalled(node.Module) {
@@ -59,10 +59,10 @@ var listFunctions = []string{
 
 // isList reports whether the form of an expression shows that it is a list or a tuple. Its value could not show that,
 // because the JSON of a plan writes a set in the same way.
-func isList(user *config.Node, scope *config.Module, expr hclsyntax.Expression) bool {
+func isList(m *model.Model, user *config.Node, scope *config.Module, expr hclsyntax.Expression) bool {
 	switch expr := expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
-		return isList(user, scope, expr.Expression)
+		return isList(m, user, scope, expr.Expression)
 	case *hclsyntax.TupleConsExpr, *hclsyntax.SplatExpr:
 		return true
 	case *hclsyntax.ForExpr:
@@ -72,16 +72,16 @@ func isList(user *config.Node, scope *config.Module, expr hclsyntax.Expression) 
 	case *hclsyntax.ScopeTraversalExpr:
 		// A dependency has a lower ID, unless the references form a cycle.
 		named, rest := scope.Lookup(expr.Traversal)
-		return named != nil && named.ID < user.ID && len(rest) == 0 && holdsList(named)
+		return named != nil && named.ID < user.ID && len(rest) == 0 && holdsList(m, named)
 	default:
 		return false
 	}
 }
 
 // holdsList is isList for a local value or a variable.
-func holdsList(node *config.Node) bool {
+func holdsList(m *model.Model, node *config.Node) bool {
 	if node.Kind == config.Local {
-		return isList(node, node.Module, node.Attribute("value"))
+		return isList(m, node, node.Module, node.Attribute("value"))
 	}
 	if node.Kind != config.Variable {
 		return false
@@ -92,10 +92,16 @@ func holdsList(node *config.Node) bool {
 		call, isCall := declaredType.(*hclsyntax.FunctionCallExpr)
 		return isCall && (call.Name == "list" || call.Name == "tuple")
 	case node.Argument != nil:
-		return isList(node, node.Module.Parent, node.Argument.Expr)
+		return isList(m, node, node.Module.Parent, node.Argument.Expr)
+	case node.Module.Parent != nil:
+		return isList(m, node, node.Module, node.Attribute("default"))
 	default:
-		// The user may give a root variable a map in place of an empty default.
-		tuple, isTuple := node.Attribute("default").(*hclsyntax.TupleConsExpr)
-		return isTuple && (len(tuple.Exprs) > 0 || node.Module.Parent != nil)
+		// A variable file cannot hold a set.
+		return m.Plan() != nil && isArray(m.Plan().Variables[node.Name])
 	}
+}
+
+func isArray(decoded any) bool {
+	_, isArray := decoded.([]any)
+	return isArray
 }

@@ -127,7 +127,12 @@ func keepsResult(instance *eval.Instance, block readingBlock) bool {
 		return instance.Action() == splitter.Update && mayHoldResult(instance, writeOnly)
 	}
 
-	return (block.inProvisioners && mayDiffer(instance.ExpressionSources(provisionerExpressions(block.node)))) ||
+	provisionerSources := func(user *eval.Instance) eval.Sources {
+		return user.ExpressionSources(provisionerExpressions(block.node))
+	}
+
+	// What a plan has read from a data source does not show where it came from.
+	return (block.inProvisioners && (block.isThroughRead || mayDiffer(instance, provisionerSources))) ||
 		mayHoldResult(instance, writeOnly) ||
 		mayHoldResult(instance, lists.Filter(arguments, block.node.IgnoresPartOf)) ||
 		mayHoldResult(instance, argumentsReadThroughSelf(block.node))
@@ -139,11 +144,25 @@ func mayBeCreated(instance *eval.Instance) bool {
 
 // mayHoldResult reports whether one of some arguments may hold a result that differs in each run.
 func mayHoldResult(instance *eval.Instance, arguments []string) bool {
-	return len(arguments) > 0 && mayDiffer(instance.ArgumentSources(arguments...))
+	argumentSources := func(user *eval.Instance) eval.Sources { return user.ArgumentSources(arguments...) }
+
+	return len(arguments) > 0 && mayDiffer(instance, argumentSources)
 }
 
-func mayDiffer(sources eval.Sources) bool {
-	return sources.DiffersInEachRun() || len(sources.Doubts) > 0
+// mayDiffer reports whether some values of an instance may differ in each run.
+func mayDiffer(instance *eval.Instance, sourcesOf func(*eval.Instance) eval.Sources) bool {
+	differs := func(user *eval.Instance) bool {
+		sources := sourcesOf(user)
+		return sources.DiffersInEachRun() || len(sources.Doubts) > 0
+	}
+	if !differs(instance) {
+		return false
+	}
+
+	// All of the output of a terraform_data is unknown if a part of its input is. A sample tells the parts apart.
+	sampled := instance.InSample()
+
+	return len(sampled) == 0 || slices.ContainsFunc(sampled, differs)
 }
 
 // argumentsReadThroughSelf returns the arguments that a provisioner may read when the object is created. That is all

@@ -8,6 +8,7 @@ import (
 
 	"tfsplit/internal/analysis/model"
 	"tfsplit/internal/lists"
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/config"
 	"tfsplit/internal/terraform/eval"
 )
@@ -19,6 +20,8 @@ type readingBlock struct {
 	inProvisioners bool
 	// isIndirect is set if the value also comes through something else, such as a local value.
 	isIndirect bool
+	// isThroughRead is set if it comes through a data source.
+	isThroughRead bool
 }
 
 // blocksReading returns the resource blocks that a node's value reaches. It does not follow depends_on or a provider,
@@ -43,6 +46,9 @@ func blocksReading(m *model.Model, origin *config.Node) []readingBlock {
 	})
 	slices.SortFunc(downstream, func(a, b *config.Node) int { return a.ID - b.ID })
 
+	behindRead := map[*config.Node]bool{origin: origin.Resource.Mode == addrs.Data}
+	isBehindRead := func(node *config.Node) bool { return carriers[node] && behindRead[node] }
+
 	var blocks []readingBlock
 	for _, node := range downstream {
 		arguments, provisioners := valueReferences(node)
@@ -51,7 +57,9 @@ func blocksReading(m *model.Model, origin *config.Node) []readingBlock {
 			inArguments:    slices.ContainsFunc(arguments, isCarrier),
 			inProvisioners: slices.ContainsFunc(provisioners, isCarrier),
 			isIndirect:     slices.ContainsFunc(slices.Concat(arguments, provisioners), isOtherCarrier),
+			isThroughRead:  slices.ContainsFunc(slices.Concat(arguments, provisioners), isBehindRead),
 		}
+		behindRead[node] = block.isThroughRead || node.Resource.Mode == addrs.Data
 
 		carriers[node] = block.inArguments && passesValueOn(node)
 		if node.IsManaged() && (block.inArguments || block.inProvisioners) {

@@ -4,7 +4,20 @@ import (
 	"testing"
 
 	"tfsplit/internal/analysis/rules/ruletest"
+	"tfsplit/internal/terraform/addrs"
+	"tfsplit/planjson"
+	"tfsplit/splitter"
 )
+
+// planOfCreates returns a plan that creates a terraform_data for each name.
+func planOfCreates(valuesByName map[string]planjson.Values, read ...planjson.Object) *planjson.Run {
+	run := &planjson.Run{HasValues: true, Prior: read}
+	for name, values := range valuesByName {
+		address := addrs.Instance{Resource: addrs.Resource{Type: "terraform_data", Name: name}}
+		run.Changes = append(run.Changes, planjson.Change{Address: address, Action: splitter.Create, After: values})
+	}
+	return run
+}
 
 func TestSharedValues(t *testing.T) {
 	const tied = "terraform_data.a terraform_data.b takes terraform_data.a terraform_data.b (shared)"
@@ -71,6 +84,35 @@ resource "terraform_data" "a" {
 		"a resource that every plan replaces": {
 			Source: `resource "random_password" "p" { keepers = { now = timestamp() } }` +
 				users(keep("random_password.p.result")),
+			Apply: []string{tied},
+		},
+		"a constant part of a resource that every plan updates": {
+			Source: `resource "terraform_data" "vpc" { input = { created = timestamp(), name = "main" } }` +
+				users(keep("terraform_data.vpc.output.name")),
+		},
+		"the part that differs": {
+			Source: `resource "terraform_data" "vpc" { input = { created = timestamp(), name = "main" } }` +
+				users(keep("terraform_data.vpc.output.created")),
+			Apply: []string{tied},
+		},
+		"plantimestamp through a planned argument": {
+			Source: `resource "terraform_data" "run" { input = plantimestamp() }` + users(keep("terraform_data.run.input")),
+			Plan:   planOfCreates(map[string]planjson.Values{"run": {"input": "12:00"}, "a": {"input": "12:00"}, "b": {"input": "12:00"}}),
+			Apply:  []string{tied},
+		},
+		"plantimestamp through a data source that the plan has read": {
+			Source: `data "example_text" "it" { template = plantimestamp() }` +
+				users(`provisioner "local-exec" { command = data.example_text.it.rendered }`),
+			Plan: planOfCreates(map[string]planjson.Values{"a": {}, "b": {}}, planjson.Object{
+				Address: addrs.Instance{Resource: addrs.Resource{Mode: addrs.Data, Type: "example_text", Name: "it"}},
+				Values:  planjson.Values{"template": "12:00", "rendered": "12:00"},
+			}),
+			Apply: []string{tied},
+		},
+		"a part of an ephemeral value and of plantimestamp": {
+			Source: `ephemeral "random_password" "p" { length = 9 }
+resource "terraform_data" "a" { password_wo = ephemeral.random_password.p.result }
+resource "terraform_data" "b" { password_wo = substr("${ephemeral.random_password.p.result}${plantimestamp()}", 0, 9) }`,
 			Apply: []string{tied},
 		},
 		"a resource that keeps its value": {
