@@ -223,7 +223,7 @@ func (s *Schedule) findFormerUsersOfOldObjects() map[Node]bool {
 }
 
 // isOutOfTheWay reports whether an instance no longer uses anything that is blocked, by the
-// time that a stage starts, because an earlier stage has changed or deleted it.
+// time that a stage starts, because an earlier stage has changed it or taken it out of the state.
 func (s *Schedule) isOutOfTheWay(instance Node, stage int) bool {
 	before, isDestroyed := s.destroyedBefore[instance]
 	if isDestroyed && before < stage && s.destroyStages[before].isCertain {
@@ -231,7 +231,7 @@ func (s *Schedule) isOutOfTheWay(instance Node, stage int) bool {
 	}
 
 	action := s.graph.nodes[instance].Action
-	isRewritten := action == Update || action.Destroys()
+	isRewritten := action == Update || action.Removes()
 
 	return isRewritten && s.appliedBy(instance) < stage
 }

@@ -52,7 +52,8 @@
 // Three more means give the result of a single apply: keeping an old object
 // deposed until the last stage (deposed.go), a destroy stage (destroy_stage.go),
 // and a refresh-only stage for moves (moves.go). Only a tie that none of them
-// keeps is a [BrokenTie].
+// keeps is a [BrokenTie]. Where these are needed, Split tries a few ways to use
+// them, and takes the best (choose.go).
 //
 // # The result
 //

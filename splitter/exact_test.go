@@ -209,6 +209,36 @@ func TestStagesDoWhatOneApplyDoes(t *testing.T) {
 				"[]: update t.listener",
 			},
 		},
+		"a delete does not wait for a dependent that a destroy stage takes anyway": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.network", replaced)
+				b.add("t.rule", replaced)
+				b.uses("t.user", "t.network")
+				b.uses("t.rule", "t.network")
+				b.tie(splitter.TieDelete, "t.network", "t.user")
+				b.tie(splitter.TieDelete, "t.network", "t.rule")
+				b.AddBarrier(splitter.Barrier{Supplier: b.nodes["t.network"], Consumer: b.block("t.rule")})
+			},
+			want: []string{
+				"destroy[t.rule t.user] precedes [t.network t.used]: delete t.rule, delete t.user",
+				"[t.network t.used]: replace t.network, replace t.used",
+				"[]: create t.rule, create t.user",
+			},
+		},
+		"a user that is only forgotten leaves the state before a destroy stage": {
+			build: func(b *graphBuilder) {
+				b.usedBehindBarrier(replaced, replaced)
+				b.add("t.database", splitter.Instance{Action: splitter.Forget})
+				b.AddStoredDependency(b.nodes["t.database"], b.address("t.user").Block())
+			},
+			want: []string{
+				"[t.database]: forget t.database",
+				"destroy[t.user] precedes [t.used]: delete t.user",
+				"[t.used]: replace t.used",
+				"[]: replace t.user",
+			},
+		},
 		"a bystander is not destroyed": {
 			build: func(b *graphBuilder) {
 				b.usedBehindBarrier(replaced, replaced)

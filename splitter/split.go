@@ -1,8 +1,6 @@
 package splitter
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"tfsplit/internal/terraform/addrs"
@@ -10,9 +8,10 @@ import (
 
 // Schedule is the result of Split. It says which stage applies each node of a Graph.
 type Schedule struct {
-	graph *Graph
-	scope Scope
-	// barriers are those of the graph, and those that the scope adds.
+	graph    *Graph
+	scope    Scope
+	approach approach
+	// barriers are those of the graph, and those that the scope and the approach add.
 	barriers []Barrier
 	earliest *earliestStages
 
@@ -70,37 +69,6 @@ type Schedule struct {
 	refreshOnlyStage *Stage
 }
 
-// Split schedules a graph in the fewest stages. The same graph always gives the
-// same result. If no staging works, the error is a *CycleError or a
-// *BlockedMoveError.
-func Split(g *Graph, scope Scope) (*Schedule, error) {
-	if scope != Minimal && scope != Safe && scope != Eager {
-		return nil, fmt.Errorf("unknown scope %q: use minimal, safe or eager", scope)
-	}
-
-	schedule, err := split(g, scope)
-
-	_, movesAreBlocked := errors.AsType[*BlockedMoveError](err)
-	isHarmful := err == nil && schedule.harm() > 0
-	if !movesAreBlocked && !isHarmful {
-		return schedule, err
-	}
-
-	refresh, canRefresh := g.planRefresh()
-	if !canRefresh {
-		return schedule, err
-	}
-
-	// The pending moves may be what stands in the way, so try with those recorded first.
-	other, otherErr := split(g.afterRefresh(refresh), scope)
-	if otherErr != nil || (isHarmful && !other.improvesOn(schedule)) {
-		return schedule, err
-	}
-	other.refreshOnlyStage = g.describeRefreshOnlyStage(refresh)
-
-	return other, nil
-}
-
 // RefreshTargets returns the targets of the refresh-only stage, and nil if there is no such stage.
 func (s *Schedule) RefreshTargets() []string {
 	if s.refreshOnlyStage == nil {
@@ -110,23 +78,13 @@ func (s *Schedule) RefreshTargets() []string {
 	return s.refreshOnlyStage.Targets
 }
 
-// improvesOn reports whether a schedule with a refresh-only stage is better than the one without. If
-// both are refused, it is better where the other refusal would wrongly blame the pending moves.
-func (s *Schedule) improvesOn(without *Schedule) bool {
-	if s.harm() != without.harm() {
-		return s.harm() < without.harm()
-	}
-
-	return slices.ContainsFunc(without.broken, func(broken brokenTie) bool {
-		return broken.earlyDelete.movesArePending && len(broken.earlyDelete.obstacles) == 0
-	})
-}
-
-func split(g *Graph, scope Scope) (*Schedule, error) {
+// split makes one schedule.
+func split(g *Graph, scope Scope, choices approach) (*Schedule, error) {
 	s := &Schedule{
 		graph:             g,
 		scope:             scope,
-		barriers:          slices.Clone(g.barriers),
+		barriers:          slices.Concat(g.barriers, choices.barriers),
+		approach:          choices,
 		blocksByModule:    g.groupBlocksByModule(),
 		instancesByModule: map[Node]map[addrs.ModuleInstance][]Node{},
 		moves:             g.pendingMoves(),
@@ -258,7 +216,9 @@ func (s *Schedule) indexTies() (enforced []Tie) {
 			continue
 		}
 
-		enforced = append(enforced, *tie)
+		if s.approach.postponesFor(s.graph, tie) {
+			enforced = append(enforced, *tie)
+		}
 		for _, tied := range tie.Dependents {
 			s.mustFinish[tied] = true
 		}
