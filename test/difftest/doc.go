@@ -45,8 +45,7 @@
 // that runs in each stage, and an update before the delete of what used it.
 //
 // The test also fails if over a fifth of the seeds are not compared, if over a third
-// are refused, or if over 1% of the scripts stop. A script may stop only at a plan,
-// with no failed apply and no lock left.
+// are refused, or if any script stops at a change that its review did not list.
 //
 // # What is generated
 //

@@ -104,7 +104,8 @@ func (tr *trial) compareFailure(failure error) error {
 	tr.comparison = notCompared
 	staged := tr.events
 
-	lenient := without(without(tr.files, refusingArguments...), actionBlocks...)
+	// create_before_destroy changes no key, and may give that run a cycle.
+	lenient := without(tr.files, slices.Concat(refusingArguments, actionBlocks, []string{"create_before_destroy"})...)
 	if err := tr.writeRevision(lenient); err != nil {
 		return err
 	}

@@ -135,15 +135,11 @@ func (s *summary) share(count int) string {
 	return fmt.Sprintf("%d (%.1f%%)", count, 100*float64(count)/float64(s.total))
 }
 
-// shortfalls demands that every seed converges or is refused. Fewer than one in a hundred runs of
-// saved stages may stop at a change that the forecast failed to list.
+// shortfalls demands that every seed converges or is refused.
 func (s *summary) shortfalls() []string {
 	var found []string
 	for _, o := range []outcome{unlisted, unfixable, broken} {
-		names := s.names[o]
-
-		isTolerated := s.mode != byApply && o == unlisted && len(names)*100 < s.total
-		if len(names) > 0 && !isTolerated {
+		if names := s.names[o]; len(names) > 0 {
 			found = append(found, fmt.Sprintf("mode %s: %s: %s", s.mode, o, strings.Join(names, " ")))
 		}
 	}
@@ -166,9 +162,9 @@ func TestThresholds(t *testing.T) {
 		unlisted, broken, unnecessary int
 		passes                        bool
 	}{
-		{byScript, 9, 0, 0, true},
+		{byScript, 0, 0, 0, true},
 		{byLeavingOut, 0, 0, 4, true},
-		{byScript, 10, 0, 0, false},
+		{byScript, 1, 0, 0, false},
 		{byScript, 0, 1, 0, false},
 		{byLeavingOut, 0, 0, 5, false},
 		{byApply, 0, 0, 0, true},
