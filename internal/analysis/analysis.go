@@ -218,7 +218,7 @@ func (a *Analysis) checkSkippedChanges(ctx context.Context) error {
 		Config:     a.config,
 		Forecast:   a.graph.Forecast(),
 		Untargeted: untargeted,
-		Kept:       previewed.Kept,
+		Kept:       previewed.Confirmed.Kept,
 	}
 
 	protections := checks.ForecastProtections(a.skipped)

@@ -92,9 +92,6 @@ type Input struct {
 // Result is what a preview plan says about the original.
 type Result struct {
 	Confirmed eval.PreviewResult
-	// Kept holds the instances that the copy's plan neither deletes nor replaces. That holds for the
-	// original too, even where the rest of the change cannot be confirmed.
-	Kept map[addrs.Instance]bool
 	// Refusals are the errors with which a single apply would fail before it changed anything.
 	Refusals diag.List
 	// Doubts say why the preview could not rule out such an error.
@@ -105,7 +102,9 @@ type Result struct {
 
 // ConfirmsAnything reports whether the preview has anything to add to the forecast.
 func (r Result) ConfirmsAnything() bool {
-	return len(r.Confirmed.Changes)+len(r.Confirmed.IfConfigured)+len(r.Confirmed.NoKnownChange)+len(r.Confirmed.Read) > 0
+	c := r.Confirmed
+
+	return len(c.Changes)+len(c.IfConfigured)+len(c.NoKnownChange)+len(c.Kept)+len(c.Read) > 0
 }
 
 // Run runs a preview plan, if one could tell more than the first plan did.

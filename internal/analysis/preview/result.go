@@ -43,8 +43,8 @@ func (p *preview) read(run *planjson.Run) Result {
 		copyRun:           run,
 		changes:           map[*config.Node][]planjson.Change{},
 		mayTriggerFalsely: nodeSet{},
-		result:            Result{Kept: map[addrs.Instance]bool{}},
 	}
+	r.result.Confirmed.Kept = map[addrs.Instance]bool{}
 	r.result.Confirmed.NoKnownChange = map[addrs.Instance]bool{}
 	for _, change := range run.Changes {
 		node := p.Config.ResourceNode(change.Address.Block())
@@ -179,7 +179,7 @@ func (r *reader) readChanges(node *config.Node) {
 	for _, change := range r.changes[node] {
 		keepsObject := change.Action == splitter.NoOp || change.Action == splitter.Update
 		if keepsObject && !r.understated[node.Declaration] {
-			r.result.Kept[change.Address] = true
+			confirmed.Kept[change.Address] = true
 		}
 
 		if r.leavesKnownValues(node, change) {

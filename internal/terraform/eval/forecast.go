@@ -72,6 +72,10 @@ type PreviewResult struct {
 	// from values that are unknown in the copy.
 	NoKnownChange map[addrs.Instance]bool
 
+	// Kept holds the instances that the preview plan neither deletes nor replaces. If their keys stay,
+	// that holds for the original too, even where the rest of the change cannot be confirmed.
+	Kept map[addrs.Instance]bool
+
 	// Read holds the data sources that the preview plan read.
 	Read []planjson.Object
 }

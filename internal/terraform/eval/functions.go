@@ -100,7 +100,7 @@ func lengthFunc(v *value) *value {
 
 	collection := v.enumerable()
 	if collection.kind == kindUnknown {
-		return unknownScalar(collection.shapeOrigins())
+		return unknownScalar(collection.shapeOrigins().union(fromShape))
 	}
 
 	return intValue(len(collection.items) + len(collection.keys))
@@ -109,7 +109,7 @@ func lengthFunc(v *value) *value {
 func keysFunc(v *value) *value {
 	object := v.enumerable()
 	if object.kind != kindObject {
-		return unknownCollection(object.shapeOrigins(), unknownScalar(nil))
+		return unknownCollection(object.shapeOrigins().union(fromShape), unknownScalar(nil))
 	}
 
 	keys := make([]*value, len(object.keys))

@@ -31,6 +31,9 @@ func (i *Instance) MustGo() bool {
 	if action := i.Action(); action != splitter.Undecided {
 		return action == splitter.Delete || action == splitter.Replace
 	}
+	if i.forecast.evidence.Preview.Kept[i.Address] {
+		return false
+	}
 	if i.cache.mustGo != nil {
 		return *i.cache.mustGo
 	}
@@ -100,7 +103,7 @@ func (i *Instance) isUnknownInOneApply(name string) bool {
 		return true
 	}
 
-	return slices.ContainsFunc(sources.Origins, func(origin Origin) bool {
+	return !sources.mayBeKnownByType && slices.ContainsFunc(sources.Origins, func(origin Origin) bool {
 		source := origin.Instance
 		if origin.Via != nil || source.Address.HasUnknownKey() {
 			return false

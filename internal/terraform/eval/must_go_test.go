@@ -3,6 +3,7 @@ package eval_test
 import (
 	"testing"
 
+	"tfsplit/internal/terraform/addrs"
 	"tfsplit/internal/terraform/eval"
 	"tfsplit/planjson"
 	"tfsplit/splitter"
@@ -170,4 +171,24 @@ func TestWhatHoldsTheIDOfAnObjectThatMustGoMustGo(t *testing.T) {
 		})})
 		want(t, name, instance(t, f, test.address).MustGo(), test.mustGo)
 	}
+}
+
+func TestWhatTerraformMayKnowDestroysNothing(t *testing.T) {
+	const server = "terraform_data.server"
+
+	mustGo := func(value string, preview eval.PreviewResult) bool {
+		f := forecastOf(t, gate+behindGate("terraform_data", "server", "triggers_replace = "+value), eval.Evidence{
+			Preview: preview,
+			Run:     failedPlan(t, map[string]planjson.Values{server: {"triggers_replace": "1"}}),
+		})
+		return instance(t, f, server).MustGo()
+	}
+
+	const unknown = "terraform_data.gate.id"
+	kept := eval.PreviewResult{Kept: map[addrs.Instance]bool{address(t, server): true}}
+
+	want(t, "an unknown value", mustGo(unknown, eval.PreviewResult{}), true)
+	want(t, "the preview plan keeps the object", mustGo(unknown, kept), false)
+	want(t, "its length", mustGo("length("+unknown+")", eval.PreviewResult{}), false)
+	want(t, "its keys", mustGo("keys("+unknown+")", eval.PreviewResult{}), false)
 }

@@ -30,6 +30,10 @@ type Sources struct {
 
 	// Doubts are the parts of the value that the forecast could not evaluate.
 	Doubts []Doubt
+
+	// mayBeKnownByType is set if the value comes from the length or the keys of an unknown one. Terraform knows
+	// those if it knows the type to be an object or a tuple, which the forecast cannot tell.
+	mayBeKnownByType bool
 }
 
 // IsUnknownInPlan reports whether the value is also unknown to Terraform, which calls it
@@ -132,6 +136,9 @@ type originSet struct {
 
 // mayBeAbsent is added to the origins of an element that may turn out not to exist.
 var mayBeAbsent = &originSet{mayFail: true}
+
+// fromShape is added to the origins of the length or the keys of an unknown value.
+var fromShape = &originSet{}
 
 // partOfPlanTime is the origins of a part of plantimestamp().
 var partOfPlanTime = &originSet{}
@@ -241,6 +248,9 @@ func (s *Sources) addLeaf(node *originSet, via *Instance) {
 	}
 	if node.ephemeral != nil {
 		s.Ephemerals = append(s.Ephemerals, node.ephemeral)
+	}
+	if node == fromShape {
+		s.mayBeKnownByType = true
 	}
 	if node == partOfPlanTime {
 		s.HasPartOfPlanTime = true

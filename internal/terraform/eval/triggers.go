@@ -259,6 +259,9 @@ func (i *Instance) isCertainToDiffer(name string) bool {
 	}
 
 	sources := v.allOrigins().sources()
+	if sources.mayBeKnownByType {
+		return false
+	}
 
 	return sources.ImpureFunction != "" || slices.ContainsFunc(sources.Instances(), func(source *Instance) bool {
 		return !source.Address.HasUnknownKey() && (source.Action() == splitter.Create || source.isCertainToChange())
