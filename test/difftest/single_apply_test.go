@@ -104,15 +104,12 @@ func (tr *trial) compareFailure(failure error) error {
 	tr.comparison = notCompared
 	staged := tr.events
 
-	// create_before_destroy changes no key, and may give that run a cycle.
-	lenient := without(tr.files, slices.Concat(refusingArguments, actionBlocks, []string{"create_before_destroy"})...)
-	if err := tr.writeRevision(lenient); err != nil {
-		return err
+	lenient := without(without(tr.files, refusingArguments...), actionBlocks...)
+	pins, err := tr.pinsAfterApplying(lenient)
+	if err != nil {
+		// create_before_destroy changes no key, and may have given that run a cycle.
+		pins, err = tr.pinsAfterApplying(without(lenient, "create_before_destroy"))
 	}
-	if _, err := tr.applyGreedily(); err != nil && !tr.finishesAnyhow() {
-		return failure
-	}
-	pins, err := tr.takePins(lenient)
 	if err != nil {
 		return failure
 	}
@@ -131,6 +128,17 @@ func (tr *trial) compareFailure(failure error) error {
 	}
 
 	return tr.checkDifferences(single.refusals("began with " + staged[0].String()))
+}
+
+func (tr *trial) pinsAfterApplying(files Files) (string, error) {
+	if err := tr.writeRevision(files); err != nil {
+		return "", err
+	}
+	if _, err := tr.applyGreedily(); err != nil && !tr.finishesAnyhow() {
+		return "", err
+	}
+
+	return tr.takePins(files)
 }
 
 // refusals returns a difference for each refusal in the plan of the single
