@@ -112,16 +112,25 @@ resource "terraform_data" "mount" {
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 
 	env.Setenv("TF_VAR_v", "2")
+
+	// No refresh-only stage can record this move, because it would fail on the postcondition of the new instance.
 	labtest.Check(t, env.Write("main.tf", `
-resource "terraform_data" "tag" { count = 1 }
-resource "terraform_data" "new" { input = terraform_data.tag[0].id }
+resource "terraform_data" "old" {
+  count = 2
+  lifecycle {
+    postcondition {
+      condition     = self.id != ""
+      error_message = "There is no id."
+    }
+  }
+}
 moved {
   from = terraform_data.old
-  to   = terraform_data.new
+  to   = terraform_data.old[0]
 }`))
 
 	command := advised(t, env.Run("tfsplit", "plan"), `terraform state mv FROM TO`)
-	paste(t, env, strings.Replace(command, "FROM TO", "terraform_data.old terraform_data.new", 1))
+	paste(t, env, strings.Replace(command, "FROM TO", "terraform_data.old 'terraform_data.old[0]'", 1))
 
 	labtest.Must(t, env, "tfsplit", "apply", "--auto-approve")
 	labtest.Check(t, env.Converged())
